@@ -11,7 +11,8 @@ const Strings kCommandNames{"init",   "presets", "resolve",  "render", "check", 
 class CommandLine : public testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_EQ(box.shell(formatted("cp -r {}/. .", shellWord(sourcePath("configs/examples")))).status, 0);
+    ASSERT_EQ(
+        box.shell(formatted("cp -r {}/. .", shellWord(sourcePath("configs/examples")))).status, 0);
   }
   const Sandbox box;
 };
@@ -20,7 +21,8 @@ TEST_F(CommandLine, EachHelpHasAnExample) {
   for (const std::string& command : kCommandNames) {
     const Outcome help = box.run(command + " --help");
     EXPECT_EQ(help.status, 0);
-    EXPECT_TRUE(contains(help.out.substr(help.out.find("Example:")), "moeconf " + command)) << help.out;
+    EXPECT_TRUE(contains(help.out.substr(help.out.find("Example:")), "moeconf " + command))
+        << help.out;
   }
 }
 
@@ -30,9 +32,10 @@ TEST_F(CommandLine, DiffVouchesOnlyForWhatItCouldRead) {
         std::tuple("a3-64k.yaml", R"(s/"ep_level": 2/"ep_level": 3/)", 1),
         std::tuple("a3-64k.yaml", R"(s/800I_A3/A3/)", 1),
         std::tuple("a3-pymotor.yaml", "0,/deepseek-r1-w8a8/s//other-weights/", 3)}) {
-    const Outcome outcome = box.shell(formatted(
-        "rm -rf a z; moeconf render {} -o a; cp -rp a z; sed -i {} z/user_config.json; moeconf diff a z",
-        spec, shellWord(edit)));
+    const Outcome outcome =
+        box.shell(formatted("rm -rf a z; moeconf render {} -o a; cp -rp a z; sed -i {} "
+                            "z/user_config.json; moeconf diff a z",
+                            spec, shellWord(edit)));
     EXPECT_EQ(outcome.status, status) << edit << outcome.out << outcome.err;
   }
 }
@@ -46,8 +49,9 @@ moeconf render a3-64k.yaml --running live/user_config.json 2>&1 | grep -c runnin
 
 TEST_F(CommandLine, NothingSlipsByUnsaid) {
   for (const auto& [arguments, words] :
-       {std::pair("a3-64k.yaml --set 'patch={user_config.json: {/deploy_config/p_instances_num: 15}}'",
-                  "with the patch, the roles take"),
+       {std::pair(
+            "a3-64k.yaml --set 'patch={user_config.json: {/deploy_config/p_instances_num: 15}}'",
+            "with the patch, the roles take"),
         std::pair("a2-mixed.yaml --set 'patch={hosts/npu-2/env: {/MIES_CONTAINER_IP: 192.0.2.1}}'",
                   "two hosts have MIES_CONTAINER_IP"),
         std::pair("a3-vllm.yaml --set 'patch={hosts/npu-2/start.sh: {/flags/max-model-len: 4096}}'",
@@ -62,39 +66,42 @@ TEST_F(CommandLine, NothingSlipsByUnsaid) {
         std::pair("a3-64k.yaml --set 'decode={maxSeqLen: 18,000}'", "a comma ends a value"),
         std::pair("a3-64k.yaml --nodes 1", "mixed: {}")}) {
     const Outcome outcome = box.run(formatted("check {}", arguments));
-    EXPECT_TRUE(contains(outcome.out + outcome.err, words)) << arguments << outcome.out << outcome.err;
+    EXPECT_TRUE(contains(outcome.out + outcome.err, words))
+        << arguments << outcome.out << outcome.err;
   }
 }
 
 TEST_F(CommandLine, ARoleWithoutASizeGetsTheNodesThatAreLeft) {
   const Outcome outcome = box.run(
-      "resolve --hardware A3 --max-seq-len 16k --nodes 8 --set preset=none --set prefill.tp=16 --set "
+      "resolve --hardware A3 --max-seq-len 16k --nodes 8 --set preset=none --set prefill.tp=16 "
+      "--set "
       "decode.tp=1 --prefill-instances 4 --nodes-per-prefill 1 --decode-instances 1");
   EXPECT_EQ(parse(outcome.out).at("/decode/dp").integer(), 64) << outcome.out << outcome.err;
 }
 
 TEST_F(CommandLine, AWrongCommandLineExitsWithTwoAndSaysWhy) {
-  for (const auto& [arguments, cause] : {std::pair("rendr", "did you mean render?"),
-                                         std::pair("render a3-64k.yaml --nodez 3", "did you mean --nodes?"),
-                                         std::pair("render a3-64k.yaml --nodes ''", "unset"),
-                                         std::pair("render --nodes= a3-64k.yaml", "unset"),
-                                         std::pair("render a3-64k.yaml --nodes --name x", "unset"),
-                                         std::pair("render a3-64k.yaml -o", "unset"),
-                                         std::pair("render a3-64k.yaml --set decode.tp=", "unset"),
-                                         std::pair("render ''", "unset"),
-                                         std::pair("render a3-64k.yaml --set x", "KEY=VALUE"),
-                                         std::pair("render a3-64k.yaml --nodes 8 --nodes 16", "twice"),
-                                         std::pair("render a3-64k.yaml -x", "no option"),
-                                         std::pair("render a3-64k.yaml --format xml", "json or yaml"),
-                                         std::pair("render a3-64k.yaml --check", "-o"),
-                                         std::pair("render a3-64k.yaml --file x", "mindie_env.json"),
-                                         std::pair("render missing.yaml", "No such file"),
-                                         std::pair("render hccn", "directory"),
-                                         std::pair("resolve a3-64k.yaml a2-16k.yaml", "unexpected"),
-                                         std::pair("resolve a3-vllm.yaml --host x", "npu-4"),
-                                         std::pair("diff a3-64k.yaml", "two sides"),
-                                         std::pair("rules atention-product", "attention-product"),
-                                         std::pair("plan --top 0", "from 1")}) {
+  for (const auto& [arguments, cause] :
+       {std::pair("rendr", "did you mean render?"),
+        std::pair("render a3-64k.yaml --nodez 3", "did you mean --nodes?"),
+        std::pair("render a3-64k.yaml --nodes ''", "unset"),
+        std::pair("render --nodes= a3-64k.yaml", "unset"),
+        std::pair("render a3-64k.yaml --nodes --name x", "unset"),
+        std::pair("render a3-64k.yaml -o", "unset"),
+        std::pair("render a3-64k.yaml --set decode.tp=", "unset"),
+        std::pair("render ''", "unset"),
+        std::pair("render a3-64k.yaml --set x", "KEY=VALUE"),
+        std::pair("render a3-64k.yaml --nodes 8 --nodes 16", "twice"),
+        std::pair("render a3-64k.yaml -x", "no option"),
+        std::pair("render a3-64k.yaml --format xml", "json or yaml"),
+        std::pair("render a3-64k.yaml --check", "-o"),
+        std::pair("render a3-64k.yaml --file x", "mindie_env.json"),
+        std::pair("render missing.yaml", "No such file"),
+        std::pair("render hccn", "directory"),
+        std::pair("resolve a3-64k.yaml a2-16k.yaml", "unexpected"),
+        std::pair("resolve a3-vllm.yaml --host x", "npu-4"),
+        std::pair("diff a3-64k.yaml", "two sides"),
+        std::pair("rules atention-product", "attention-product"),
+        std::pair("plan --top 0", "from 1")}) {
     const Outcome outcome = box.run(arguments);
     EXPECT_EQ(outcome.status, 2) << arguments;
     EXPECT_EQ(outcome.out, "") << arguments;
@@ -107,13 +114,14 @@ TEST_F(CommandLine, AFileStandardInputAndFlagsGiveTheSameBytes) {
   EXPECT_EQ(parse(fromFile).at("/deploy_config/job_id").text(), "r1-prod");
   EXPECT_EQ(box.run("render - <a3-64k.yaml").out, fromFile);
   EXPECT_EQ(box.run("render <(cat a3-64k.yaml)").out, fromFile);
-  EXPECT_EQ(box.shell("LC_ALL=de_DE.UTF-8 TZ=Asia/Shanghai moeconf render --name r1-prod --hardware A3 "
-                      "--max-seq-len=64k --prefill-instances 4 "
-                      "--decode-instances 2 --nodes-per-prefill 1 --nodes-per-decode 2 --image "
-                      "mindie:3.0.0-800I-A3 --model deepseek-r1 "
-                      "--quantization w8a8 --model-path /data/weights/deepseek-r1-w8a8")
-                .out,
-            fromFile);
+  EXPECT_EQ(
+      box.shell("LC_ALL=de_DE.UTF-8 TZ=Asia/Shanghai moeconf render --name r1-prod --hardware A3 "
+                "--max-seq-len=64k --prefill-instances 4 "
+                "--decode-instances 2 --nodes-per-prefill 1 --nodes-per-decode 2 --image "
+                "mindie:3.0.0-800I-A3 --model deepseek-r1 "
+                "--quantization w8a8 --model-path /data/weights/deepseek-r1-w8a8")
+          .out,
+      fromFile);
   EXPECT_EQ(box.run("render --set nodes=8 a3-64k.yaml --set tls=null").out, fromFile);
   EXPECT_TRUE(equal(parse(box.run("render a3-64k.yaml --format yaml").out), parse(fromFile)));
 }
@@ -132,10 +140,11 @@ TEST_F(CommandLine, ResolveServesScripts) {
   EXPECT_EQ(box.run("resolve a3-vllm.yaml --get hosts.3.masterAddress").out, "192.0.2.13\n");
   EXPECT_EQ(box.run("resolve a3-vllm.yaml --host 192.0.2.12 --format tsv").out,
             "npu-2\t192.0.2.12\tprefill\t1\t0\t192.0.2.12\t0\t7100,7101\n");
-  EXPECT_EQ(box.shell("eval \"$(moeconf resolve a3-64k.yaml --format env --image 'a b:$(touch hit)')\"; "
-                      "echo \"$MOECONF_DECODE_NODES_PER_INSTANCE $MOECONF_PREFILL_MTP $MOECONF_IMAGE\"")
-                .out,
-            "2 true a b:$(touch hit)\n");
+  EXPECT_EQ(
+      box.shell("eval \"$(moeconf resolve a3-64k.yaml --format env --image 'a b:$(touch hit)')\"; "
+                "echo \"$MOECONF_DECODE_NODES_PER_INSTANCE $MOECONF_PREFILL_MTP $MOECONF_IMAGE\"")
+          .out,
+      "2 true a b:$(touch hit)\n");
   EXPECT_FALSE(box.has("hit"));
 }
 
@@ -154,7 +163,8 @@ TEST_F(CommandLine, InitGivesASpecThatResolvesAndRendersOnceFilledIn) {
 
 TEST_F(CommandLine, EveryExampleIsCleanAndSoIsWhatItRenders) {
   const Outcome outcome = box.shell(
-      "moeconf check --strict *.yaml && moeconf render *.yaml --out-root out && moeconf check --strict out");
+      "moeconf check --strict *.yaml && moeconf render *.yaml --out-root out && moeconf check "
+      "--strict out");
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 }
 
@@ -162,9 +172,9 @@ TEST_F(CommandLine, ABaseSpecNeedNotBeCompleteWhenAnotherExtendsIt) {
   box.write("specs/base.yaml", "hardware: A3\nmaxSeqLen: 16k\nnodes: 8\n");
   box.write("specs/values.yaml", "replicas: 3\n");
   EXPECT_EQ(box.run("check specs").status, 1);
-  box.write(
-      "specs/prod.yaml",
-      "extends: base.yaml\nname: a\nimage: a:1\nmodel: {id: deepseek-r1, quantization: w8a8, path: /w/r1}\n");
+  box.write("specs/prod.yaml",
+            "extends: base.yaml\nname: a\nimage: a:1\nmodel: {id: deepseek-r1, quantization: w8a8, "
+            "path: /w/r1}\n");
   EXPECT_EQ(box.run("check specs").out, "2 files: 0 errors, 0 warnings\n");
 }
 
@@ -182,15 +192,17 @@ TEST_F(CommandLine, AnInventoryNamedAsASpecShowsNoPassword) {
 }
 
 TEST_F(CommandLine, ARealValidatorAcceptsEveryExampleAndRefusesMistakes) {
-  box.write("validate.py",
-            "import glob, json, jsonschema, yaml\n"
-            "schema = json.load(open('schema.json'))\n"
-            "jsonschema.Draft7Validator.check_schema(schema)\n"
-            "valid = jsonschema.Draft7Validator(schema).is_valid\n"
-            "print([name for name in glob.glob('*.yaml') if not valid(yaml.safe_load(open(name)))], "
-            "len(glob.glob('*.yaml')) > 7)\n"
-            "print([spec for spec in ({'nodez': 8}, {'nodes': 0}, {'hardware': 'H100'}, {'decode': {'tp': "
-            "'x'}}) if valid(spec)])\n");
+  box.write(
+      "validate.py",
+      "import glob, json, jsonschema, yaml\n"
+      "schema = json.load(open('schema.json'))\n"
+      "jsonschema.Draft7Validator.check_schema(schema)\n"
+      "valid = jsonschema.Draft7Validator(schema).is_valid\n"
+      "print([name for name in glob.glob('*.yaml') if not valid(yaml.safe_load(open(name)))], "
+      "len(glob.glob('*.yaml')) > 7)\n"
+      "print([spec for spec in ({'nodez': 8}, {'nodes': 0}, {'hardware': 'H100'}, {'decode': "
+      "{'tp': "
+      "'x'}}) if valid(spec)])\n");
   const Outcome outcome = box.shell(
       "moeconf schema >schema.json && moeconf init >init.yaml && "
       "moeconf plan --hardware A3 --nodes 4 --pick 1 >plan.yaml && /usr/bin/python3 validate.py");
@@ -200,9 +212,10 @@ TEST_F(CommandLine, ARealValidatorAcceptsEveryExampleAndRefusesMistakes) {
 TEST_F(CommandLine, CompletionsWorkInTheirShells) {
   const auto inBash = [&](const std::string& words) {
     return box
-        .shell(formatted("source <(moeconf completion bash); COMP_WORDS=({}); "
-                         "COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _moeconf; echo \"${{COMPREPLY[*]}}\"",
-                         words))
+        .shell(formatted(
+            "source <(moeconf completion bash); COMP_WORDS=({}); "
+            "COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _moeconf; echo \"${{COMPREPLY[*]}}\"",
+            words))
         .out;
   };
   EXPECT_EQ(inBash("moeconf ren"), "render\n");
@@ -210,12 +223,14 @@ TEST_F(CommandLine, CompletionsWorkInTheirShells) {
   EXPECT_EQ(inBash("moeconf check --format s"), "sarif\n");
   EXPECT_EQ(inBash("moeconf rules kv-si"), "kv-sizes\n");
   EXPECT_EQ(box.shell("moeconf completion bash | shellcheck -").status, 0);
-  EXPECT_EQ(box.shell("moeconf completion fish >c.fish; HOME=$PWD fish -c 'source c.fish; complete -C "
-                      "\"moeconf check --format s\"' | cut -f1")
-                .out,
-            "sarif\n");
+  EXPECT_EQ(
+      box.shell("moeconf completion fish >c.fish; HOME=$PWD fish -c 'source c.fish; complete -C "
+                "\"moeconf check --format s\"' | cut -f1")
+          .out,
+      "sarif\n");
   const Outcome zsh = box.shell(
-      "moeconf completion zsh >c.zsh; zsh -fc 'compdef() { }; _arguments() { print -l -- $@ }; source c.zsh; "
+      "moeconf completion zsh >c.zsh; zsh -fc 'compdef() { }; _arguments() { print -l -- $@ }; "
+      "source c.zsh; "
       "words=(moeconf check --); CURRENT=3; _moeconf'");
   EXPECT_TRUE(contains(zsh.out, ":value:(text json sarif github)")) << zsh.err;
   EXPECT_TRUE(contains(box.run("completion man").out, ".SS render"));

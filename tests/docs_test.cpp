@@ -19,7 +19,9 @@ std::vector<FencedBlock> blocksOf(const std::string& page) {
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("```")) {
       inside = !inside;
-      if (inside) blocks.push_back({line.substr(3), ""});
+      if (inside) {
+        blocks.push_back({line.substr(3), ""});
+      }
     } else if (inside) {
       blocks.back().text += line + "\n";
     }
@@ -43,10 +45,15 @@ void runTranscript(const Sandbox& box, const std::string& transcript) {
 int runPage(const Sandbox& box, const std::string& page) {
   int scripts = 0;
   for (const FencedBlock& block : blocksOf(page)) {
-    if (block.language == "yaml" && block.text.starts_with("# "))
+    if (block.language == "yaml" && block.text.starts_with("# ")) {
       box.write(block.text.substr(2, block.text.find('\n') - 2), block.text);
-    if (block.language == "console") runTranscript(box, block.text);
-    if (block.language != "sh") continue;
+    }
+    if (block.language == "console") {
+      runTranscript(box, block.text);
+    }
+    if (block.language != "sh") {
+      continue;
+    }
     const Outcome outcome = box.shell("set -e; PATH=$PWD/bin:$PATH\n" + block.text);
     EXPECT_EQ(outcome.status, 0) << page << "\n" << block.text << outcome.out << outcome.err;
     ++scripts;
@@ -68,14 +75,17 @@ TEST(Docs, TheReadmesCommandsWork) {
 
 TEST(Docs, TheRecipesWork) {
   const Sandbox box;
-  for (const char* remote : {"ssh", "rsync"})
+  for (const char* remote : {"ssh", "rsync"}) {
     box.write(formatted("bin/{}", remote), "#!/bin/sh\necho \"${0##*/} $*\" >> remote.log\n", 0750);
-  ASSERT_EQ(box.shell(formatted("git init -q . && cp -r {} specs", shellWord(sourcePath("configs/examples"))))
+  }
+  ASSERT_EQ(box.shell(formatted("git init -q . && cp -r {} specs",
+                                shellWord(sourcePath("configs/examples"))))
                 .status,
             0);
   EXPECT_EQ(runPage(box, "docs/recipes.md"), 6);
   EXPECT_EQ(box.readTree("moeconf.sarif")["version"].text(), "2.1.0");
-  EXPECT_TRUE(contains(box.read("remote.log"), "ssh -n 192.0.2.14 nohup /srv/v31-vllm/hosts/npu-4/start.sh"));
+  EXPECT_TRUE(contains(box.read("remote.log"),
+                       "ssh -n 192.0.2.14 nohup /srv/v31-vllm/hosts/npu-4/start.sh"));
   const std::string commit =
       "git add specs && git -c user.name=a -c user.email=a@example.org -c commit.gpgsign=false -c "
       "core.hooksPath=.git/hooks commit -qm a";
@@ -98,7 +108,8 @@ TEST(Docs, TheSpecPagesExamplesWork) {
 }
 
 TEST(Docs, TheKeyReferenceIsCurrent) {
-  EXPECT_EQ(readFile(sourcePath("docs/spec-keys.md")), Sandbox().run("schema --format markdown").out);
+  EXPECT_EQ(readFile(sourcePath("docs/spec-keys.md")),
+            Sandbox().run("schema --format markdown").out);
 }
 
 TEST(Docs, TheReadmeLinksEveryPageAndEveryLinkLeadsSomewhere) {
@@ -124,14 +135,20 @@ TEST(Docs, AFolderIncludesOnlyThoseAboveIt) {
                       "resolve", "sizing",   "rules",      "engines", "pipeline", "cli"};
   constexpr std::string_view kInclude = "#include \"";
   for (const auto& entry : std::filesystem::recursive_directory_iterator(sourcePath("src"))) {
-    if (!entry.is_regular_file()) continue;
-    const auto own =
-        std::ranges::find(order, entry.path().lexically_relative(sourcePath("src")).begin()->string());
+    if (!entry.is_regular_file()) {
+      continue;
+    }
+    const auto own = std::ranges::find(
+        order, entry.path().lexically_relative(sourcePath("src")).begin()->string());
     ASSERT_NE(own, order.end()) << entry.path();
     const std::string text = readFile(entry.path());
     for (const std::string_view line : split(text, "\n")) {
-      if (!line.starts_with(kInclude)) continue;
-      EXPECT_LE(std::ranges::find(order, line.substr(kInclude.size(), line.find('/') - kInclude.size())), own)
+      if (!line.starts_with(kInclude)) {
+        continue;
+      }
+      EXPECT_LE(
+          std::ranges::find(order, line.substr(kInclude.size(), line.find('/') - kInclude.size())),
+          own)
           << entry.path() << ": " << line;
     }
   }

@@ -17,8 +17,8 @@ TEST(Numbers, AreDecimalAndUnambiguous) {
   EXPECT_EQ(parseInteger("18_000"), 18000);
   EXPECT_EQ(parseInteger("1,234,567"), 1234567);
   EXPECT_EQ(parseInteger("-0"), 0);
-  for (const char* text :
-       {"010", "0x10", "1,5", "18,00", "1_000,000", ",100", "", "-", "1e3", "9223372036854775808"}) {
+  for (const char* text : {"010", "0x10", "1,5", "18,00", "1_000,000", ",100", "", "-", "1e3",
+                           "9223372036854775808"}) {
     EXPECT_EQ(parseInteger(text), std::nullopt) << text;
   }
   EXPECT_EQ(numberText(1), "1.0");
@@ -42,7 +42,9 @@ TEST(Tree, MergesMapsReplacesListsAndDeletesNulls) {
 
 TEST(Tree, FindsEveryKeyOfALargeMapAfterRemovals) {
   Node map;
-  for (int i = 0; i < 500; ++i) map.set(std::to_string(i * 7 % 500), i);
+  for (int i = 0; i < 500; ++i) {
+    map.set(std::to_string(i * 7 % 500), i);
+  }
   map.take("7");
   map.eraseIf([](const Node& value) { return value.integer() == 2; });
   for (int i = 0; i < 500; ++i) {
@@ -55,7 +57,9 @@ TEST(StrictJson, ReportsEachFlawAtItsLineAndGoesOn) {
   const auto found =
       flawsOf("{\n\"a\": 1, // one\n\"b\": [1,],\n\"c\": True\n\"a\": 010\n}", JsonDialect::Strict);
   std::vector<std::pair<int, std::string>> places;
-  for (const Diagnostic& each : found) places.emplace_back(each.line, each.rule);
+  for (const Diagnostic& each : found) {
+    places.emplace_back(each.line, each.rule);
+  }
   const std::vector<std::pair<int, std::string>> expected{{2, "strict-json"},  {3, "strict-json"},
                                                           {4, "strict-json"},  {4, "strict-json"},
                                                           {5, "repeated-key"}, {5, "strict-json"}};
@@ -94,7 +98,9 @@ Node awkwardTexts() {
                        "\x7f",       "\uFEFF", std::string(200, 'k')};
   std::mt19937 random(1);
   Node texts;
-  for (const std::string& piece : pieces) texts.set(piece, piece);
+  for (const std::string& piece : pieces) {
+    texts.set(piece, piece);
+  }
   for (int i = 0; i < 200; ++i) {
     const std::string text = pieces[random() % pieces.size()] + pieces[random() % pieces.size()];
     texts.set(text, text);

@@ -6,7 +6,9 @@ namespace moeconf::test::mindie {
 namespace {
 
 void writeFolder(const Sandbox& box, const std::string& folder, const Texts& files) {
-  for (const auto& [path, text] : files) box.write(joinPath(folder, path), text);
+  for (const auto& [path, text] : files) {
+    box.write(joinPath(folder, path), text);
+  }
 }
 
 /// Imports the files, which carry the names that moeconf writes, and returns the spec.
@@ -18,7 +20,8 @@ std::string expectRoundTrip(const Texts& files) {
   Texts again = rendered(imported.out);
   for (const auto& [path, text] : files) {
     if (path.ends_with(".json")) {
-      EXPECT_EQ(differences(parse(again[path]), parse(text)), Strings{}) << path << "\n" << imported.out;
+      EXPECT_EQ(differences(parse(again[path]), parse(text)), Strings{}) << path << "\n"
+                                                                         << imported.out;
     } else if (path.ends_with("env")) {
       EXPECT_EQ(again[path], text) << imported.out;
     }
@@ -26,7 +29,9 @@ std::string expectRoundTrip(const Texts& files) {
   return imported.out;
 }
 
-std::size_t linesOf(const std::string& text) { return split(text, "\n").size(); }
+std::size_t linesOf(const std::string& text) {
+  return split(text, "\n").size();
+}
 
 using MindieImportData = WithData;
 
@@ -37,8 +42,9 @@ TEST_F(MindieImportData, DeployerOutputsGiveAPresetAndNoOverrides) {
     const Node spec = parse(text);
     EXPECT_EQ(spec["preset"].text(), each.bucket);
     for (const char* role : {"prefill", "decode"}) {
-      for (const Node& field : spec[role])
+      for (const Node& field : spec[role]) {
         EXPECT_TRUE(oneOf(field.key(), {"instances", "nodesPerInstance"})) << text;
+      }
     }
     EXPECT_LE(linesOf(text), 28U) << text;
   }
@@ -48,11 +54,12 @@ TEST_F(MindieImportData, TemplatesAndPublishedFilesRenderEqualValues) {
   const auto data = [](const std::string& path) { return readFile(dataPath(path)); };
   for (const char* name : {"mindie/", "mindie/older-kmc/"}) {
     const std::string folder = name;
-    for (const Texts& files : {Texts{{"user_config.json", data(folder + "user_config.json")},
-                                     {"mindie_env.json", data(folder + "mindie_env.json")}},
-                               Texts{{"user_config.json", data(folder + "user_config_base_A3.json")},
-                                     {"mindie_env.json", data(folder + "mindie_env_a3.json")}},
-                               Texts{{"config.json", data(folder + "server_config.json")}}}) {
+    for (const Texts& files :
+         {Texts{{"user_config.json", data(folder + "user_config.json")},
+                {"mindie_env.json", data(folder + "mindie_env.json")}},
+          Texts{{"user_config.json", data(folder + "user_config_base_A3.json")},
+                {"mindie_env.json", data(folder + "mindie_env_a3.json")}},
+          Texts{{"config.json", data(folder + "server_config.json")}}}) {
       EXPECT_LE(linesOf(expectRoundTrip(files)), 55U);
     }
   }
@@ -67,7 +74,8 @@ TEST(MindieImport, WhatHasASpecKeyNeedsNoPatch) {
   for (const std::string& spec :
        {kA3, kA2 + "engineVersion: '2.1'\ntls: false", kA3 + "tls: {infer: false}",
         kA2 + "tls: {etcd: false, metrics: {cert: /c/a.pem}, infer: {key: /c/i.key}}",
-        kA3 + "mounts: {/a: /b}\nlogPath: /logs\nports: {http: 8000}\nenv: {A: 1}\ndecode: {maxBatchSize: "
+        kA3 + "mounts: {/a: /b}\nlogPath: /logs\nports: {http: 8000}\nenv: {A: 1}\ndecode: "
+              "{maxBatchSize: "
               "32, options: {cpuMemSize: 0}, memoryFraction: 0.95}",
         replaced(kA3, "servedName", "expertMap: /maps/r1.json, servedName"), kMixed,
         kMixed + "tls: false\nports: {http: 8000}",
@@ -81,9 +89,8 @@ TEST(MindieImport, WhatHasASpecKeyNeedsNoPatch) {
 }
 
 TEST(MindieImport, KeepsOneHostsOwnValues) {
-  expectRoundTrip(rendered(
-      kMixed +
-      "patch: {hosts/n2/config.json: {/ServerConfig/maxLinkNum: 9}, hosts/n2/env: {/OMP_NUM_THREADS: 4}}"));
+  expectRoundTrip(rendered(kMixed + "patch: {hosts/n2/config.json: {/ServerConfig/maxLinkNum: 9}, "
+                                    "hosts/n2/env: {/OMP_NUM_THREADS: 4}}"));
 }
 
 TEST(MindieImport, LeavesOutTheStateOfARunningService) {
@@ -101,7 +108,9 @@ std::string difference(const Sandbox& box, const std::string& sides) {
   const Outcome outcome = box.run("diff --format json " + sides);
   const Node report = parse(outcome.out);
   Strings words{report["action"].text()};
-  for (const Node& change : report["changes"]) words.push_back(change["path"].text());
+  for (const Node& change : report["changes"]) {
+    words.push_back(change["path"].text());
+  }
   EXPECT_EQ(outcome.status, words.size() > 1 ? 3 : 0) << outcome.err;
   return join(words, " ");
 }
@@ -116,7 +125,8 @@ TEST(MindieDiff, GoesByMeaning) {
       {"deploy/deploy_mount_path/ms_controller_mount: {$a: $b}, D/M/pp: remove", "none"},
       {"deploy/p_instances_num: 6", "scale prefill.instances"},
       {"deploy/model_id: x, deploy/d_instances_scale_num: -1", "scale decode.instances"},
-      {"D/S/maxBatchSize: 32, deploy/p_instances_num: 6", "restart prefill.instances decode.maxBatchSize"},
+      {"D/S/maxBatchSize: 32, deploy/p_instances_num: 6",
+       "restart prefill.instances decode.maxBatchSize"},
       {"Denv/HCCL_BUFFSIZE: 512", "restart decode.env.HCCL_BUFFSIZE"},
       {"deploy/image_name: 'mindie:other'", "restart image"},
       {"deploy/tls_config/tls_enable: false", "restart deploy_config.tls_config.tls_enable"},
@@ -137,32 +147,37 @@ TEST(MindieDiff, GoesByMeaning) {
 TEST(MindieDiff, MixedHosts) {
   const Sandbox box;
   box.write("spec.yaml", kMixed);
-  box.write("more.yaml", replaced(replaced(kMixed, hostsOf(2, 8), hostsOf(4, 8)), "nodes: 2\nmixed: {}",
-                                  "mixed: {instances: 2, nodesPerInstance: 2}"));
+  box.write("more.yaml",
+            replaced(replaced(kMixed, hostsOf(2, 8), hostsOf(4, 8)), "nodes: 2\nmixed: {}",
+                     "mixed: {instances: 2, nodesPerInstance: 2}"));
   writeFolder(box, "same", rendered(kMixed));
   writeFolder(box, "device",
               edited(rendered(kMixed), "table/server_list/1/device/0/device_ip: 198.51.100.99"));
-  writeFolder(box, "host", rendered(kMixed + "patch: {hosts/n2/config.json: {/ServerConfig/maxLinkNum: 9}}"));
+  writeFolder(box, "host",
+              rendered(kMixed + "patch: {hosts/n2/config.json: {/ServerConfig/maxLinkNum: 9}}"));
   EXPECT_EQ(difference(box, "spec.yaml same"), "none");
-  EXPECT_EQ(difference(box, "spec.yaml more.yaml"), "scale mixed.instances hosts.192.0.2.3 hosts.192.0.2.4");
+  EXPECT_EQ(difference(box, "spec.yaml more.yaml"),
+            "scale mixed.instances hosts.192.0.2.3 hosts.192.0.2.4");
   EXPECT_EQ(difference(box, "same device"), "restart hosts.192.0.2.2.deviceIps");
   EXPECT_EQ(difference(box, "same host"), "restart hostFiles");
 }
 
 TEST(MindieScale, WritesTheStepAndRefusesAnythingElse) {
   const Sandbox box;
-  const Texts live =
-      edited(rendered(kA3), "deploy/model_id: mindie_1, coordinator/request_limit/max_requests: 10000");
+  const Texts live = edited(
+      rendered(kA3), "deploy/model_id: mindie_1, coordinator/request_limit/max_requests: 10000");
   writeFolder(box, "live", live);
   writeFolder(box, "fresh", rendered(kA3));
   box.write("spec.yaml", PresetCase{"A3", "64k", 2}.spec(6, 1));
   const Outcome step = box.run("render spec.yaml --running live/user_config.json");
   ASSERT_EQ(step.status, 0) << step.err;
-  const Texts wanted = edited(live, "deploy/p_instances_scale_num: 2, deploy/d_instances_scale_num: -1");
+  const Texts wanted =
+      edited(live, "deploy/p_instances_scale_num: 2, deploy/d_instances_scale_num: -1");
   EXPECT_EQ(differences(parse(step.out), parse(wanted.at("user_config.json"))), Strings{});
-  for (const char* other : {"live/user_config.json --max-seq-len 16k", "live/user_config.json --set env.A=1",
-                            "live/user_config.json --nodes-per-decode 4",
-                            "live/user_config.json --image mindie:new", "fresh/user_config.json"}) {
+  for (const char* other :
+       {"live/user_config.json --max-seq-len 16k", "live/user_config.json --set env.A=1",
+        "live/user_config.json --nodes-per-decode 4", "live/user_config.json --image mindie:new",
+        "fresh/user_config.json"}) {
     const Outcome refused = box.run(formatted("render spec.yaml --running {}", other));
     EXPECT_EQ(refused.status, 1) << other;
     EXPECT_EQ(refused.out, "");
@@ -174,8 +189,8 @@ TEST(MindieScale, InTheDeployedFolder) {
   const Sandbox box;
   box.write("spec.yaml", PresetCase{"A3", "64k", 2}.spec(4, 2));
   ASSERT_EQ(box.run("render spec.yaml -o out").status, 0);
-  box.write("out/user_config.json",
-            replaced(box.read("out/user_config.json"), R"("model_id": "")", R"("model_id": "mindie_1")"));
+  box.write("out/user_config.json", replaced(box.read("out/user_config.json"), R"("model_id": "")",
+                                             R"("model_id": "mindie_1")"));
   const Outcome step =
       box.run("render spec.yaml --prefill-instances 5 --running out/user_config.json -o out");
   ASSERT_EQ(step.status, 0) << step.err;

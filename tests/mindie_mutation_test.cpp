@@ -16,7 +16,8 @@ struct Mutation {
 void collectPointers(const Node& tree, const std::string& pointer, Strings& pointers) {
   std::size_t index = 0;
   for (const Node& child : tree) {
-    const std::string below = pointer + pointerToken(tree.isArray() ? std::to_string(index++) : child.key());
+    const std::string below =
+        pointer + pointerToken(tree.isArray() ? std::to_string(index++) : child.key());
     pointers.push_back(below);
     collectPointers(child, below, pointers);
   }
@@ -37,14 +38,26 @@ std::vector<Mutation> formMutations(const Texts& files) {
       const Node& value = tree.at(pointer);
       const std::string key = pointerKeys(pointer).back();
       // The engine does not read these.
-      if (oneOf(lower(key), {"version", "modelcutpolicy", "dpscheduling"})) continue;
+      if (oneOf(lower(key), {"version", "modelcutpolicy", "dpscheduling"})) {
+        continue;
+      }
       all.push_back({file, pointer, value.isObject() ? Node::array() : Node::object()});
       // Any name and any text may be a variable's.
-      if (file == "mindie_env.json" && value.isScalar()) continue;
-      if (!allDigits(key)) all.push_back({file, pointer, Node()});
-      if (key != "tls_enable") all.push_back({file, pointer, Node(Node::Kind::Null)});
-      if (!value.isString()) all.push_back({file, pointer, "many"});
-      if (value.number() && !key.ends_with("_scale_num")) all.push_back({file, pointer, -7});
+      if (file == "mindie_env.json" && value.isScalar()) {
+        continue;
+      }
+      if (!allDigits(key)) {
+        all.push_back({file, pointer, Node()});
+      }
+      if (key != "tls_enable") {
+        all.push_back({file, pointer, Node(Node::Kind::Null)});
+      }
+      if (!value.isString()) {
+        all.push_back({file, pointer, "many"});
+      }
+      if (value.number() && !key.ends_with("_scale_num")) {
+        all.push_back({file, pointer, -7});
+      }
     }
   }
   return all;
@@ -64,8 +77,11 @@ void expectOneFindingInPlace(Texts files, const Mutation& mutation, const String
   auto found = checked(files, settings);
   std::erase_if(found, [](const Diagnostic& each) { return each.severity == Severity::Note; });
   Strings places;
-  for (const Diagnostic& each : found) places.push_back(formatted("{}:{}", each.file, each.line));
-  EXPECT_EQ(places, Strings{formatted("{}:{}", mutation.file, origin.source->position(origin.offset).line)})
+  for (const Diagnostic& each : found) {
+    places.push_back(formatted("{}:{}", each.file, each.line));
+  }
+  EXPECT_EQ(places,
+            Strings{formatted("{}:{}", mutation.file, origin.source->position(origin.offset).line)})
       << pointer << " = " << toCompactJson(mutation.value) << "\n"
       << describe(found);
 }
@@ -80,16 +96,19 @@ TEST(MindieMutation, AWrongTypeRangeOrSpellingIsReportedOnceAtItsLine) {
   std::mt19937 random(1);
   for (const Texts& files : mutationBases()) {
     const std::vector<Mutation> all = formMutations(files);
-    for (int round = 0; round < 80; ++round)
+    for (int round = 0; round < 80; ++round) {
       expectOneFindingInPlace(files, all[random() % all.size()], kMutatedModel);
+    }
   }
 }
 
 TEST(MindieMutation, AWrongDegreeOrCountIsReportedOnceAtItsLine) {
   const std::string split =
-      "P/M/dp: 4, P/M/tp: 2, P/M/cp: 4, P/M/sp: 3, P/M/moe_ep: 8, P/M/moe_tp: 2, D/M/dp: 31, D/M/tp: 2, "
+      "P/M/dp: 4, P/M/tp: 2, P/M/cp: 4, P/M/sp: 3, P/M/moe_ep: 8, P/M/moe_tp: 2, D/M/dp: 31, "
+      "D/M/tp: 2, "
       "D/M/moe_ep: 64, D/M/moe_tp: 4, D/M/dp: 0, "
-      "deploy/single_p_instance_pod_num: 4, deploy/single_d_instance_pod_num: 8, deploy/p_pod_npu_num: 4, "
+      "deploy/single_p_instance_pod_num: 4, deploy/single_d_instance_pod_num: 8, "
+      "deploy/p_pod_npu_num: 4, "
       "deploy/d_pod_npu_num: 4, "
       "deploy/p_instances_num: 21, deploy/d_instances_num: 0, deploy/decode_distribute_enable: 0, "
       "deploy/weight_mount_path: /other, "
@@ -97,16 +116,20 @@ TEST(MindieMutation, AWrongDegreeOrCountIsReportedOnceAtItsLine) {
       "P/S/maxPrefillTokens: 4096, "
       "D/MD/maxInputTokenLen: 99999, D/S/maxIterTimes: 99999, D/S/maxPrefillBatchSize: 99, "
       "coordinator/http_config/predict_port: '1026', "
-      "coordinator/request_limit/max_requests: 20000, Denv/HCCL_BUFFSIZE: 8192, Penv/NPU_MEMORY_FRACTION: 92";
+      "coordinator/request_limit/max_requests: 20000, Denv/HCCL_BUFFSIZE: 8192, "
+      "Penv/NPU_MEMORY_FRACTION: 92";
   const std::string mixed =
       "config/M/dp: 8, config/M/tp: 2, config/M/cp: 2, config/M/moe_ep: 8, config/M/moe_tp: 2, "
       "config/M/worldSize: 16, config/S/maxIterTimes: 99999, "
-      "config/ServerConfig/port: 70000, table/server_count: '3', table/server_list/0/device/2/device_id: "
+      "config/ServerConfig/port: 70000, table/server_count: '3', "
+      "table/server_list/0/device/2/device_id: "
       "'3', "
-      "table/server_list/1/device/2/rank_id: '2', table/server_list/1/device/2/device_ip: 198.51.100.256, "
+      "table/server_list/1/device/2/rank_id: '2', table/server_list/1/device/2/device_ip: "
+      "198.51.100.256, "
       "table/server_list/1/container_ip: 192.0.2.1";
   for (const Texts& files : mutationBases()) {
-    for (const std::string_view edit : moeconf::split(files.contains("config.json") ? mixed : split, ",")) {
+    for (const std::string_view edit :
+         moeconf::split(files.contains("config.json") ? mixed : split, ",")) {
       const Node value = *parse(std::string(trim(edit))).begin();
       const auto where = place(value.key());
       expectOneFindingInPlace(files, {where.first, where.second, value}, kMutatedModel);
@@ -117,7 +140,8 @@ TEST(MindieMutation, AWrongDegreeOrCountIsReportedOnceAtItsLine) {
 TEST(MindieMutation, NoDamageCrashesTheChecker) {
   std::mt19937 random(2);
   const Node values = parse(
-      "[null, {}, [], [[]], [null], [{}], 0, -1, 1, 3, '', '0', 0.5, 1.0e+300, 9223372036854775807, true]");
+      "[null, {}, [], [[]], [null], [{}], 0, -1, 1, 3, '', '0', 0.5, 1.0e+300, "
+      "9223372036854775807, true]");
   for (const Texts& base : mutationBases()) {
     for (int round = 0; round < 40; ++round) {
       Texts files = base;

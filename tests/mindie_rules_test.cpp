@@ -12,7 +12,8 @@ struct RuleCase {
 
 const Strings kR1{"model.id=deepseek-r1", "model.quantization=w8a8", "ignore=[memory-fit]"};
 
-void expectFindings(const Texts& files, const Strings& settings, const std::vector<RuleCase>& cases) {
+void expectFindings(const Texts& files, const Strings& settings,
+                    const std::vector<RuleCase>& cases) {
   EXPECT_EQ(complaints(checked(files, settings)), Strings{}) << describe(checked(files, settings));
   for (const RuleCase& each : cases) {
     const auto found = checked(edited(files, each.edits), settings);
@@ -21,44 +22,46 @@ void expectFindings(const Texts& files, const Strings& settings, const std::vect
 }
 
 std::string plugins(const std::string& role, const std::string& types, int tokens = 1) {
-  return formatted(R"({}/M/plugin_params: '{{"plugin_type":"{}","num_speculative_tokens":{}}}')", role, types,
-                   tokens);
+  return formatted(R"({}/M/plugin_params: '{{"plugin_type":"{}","num_speculative_tokens":{}}}')",
+                   role, types, tokens);
 }
 
 TEST(MindieRules, Parallelism) {
-  expectFindings(rendered(kA3), kR1,
-                 {
-                     {"D/M/dp: 16", "attention-product"},
-                     {"P/M/moe_ep: 8", "expert-product"},
-                     {"P/M/dp: 2, P/M/tp: 4, P/M/sp: 4", "cp-with-dp"},
-                     {"P/M/sp: 4", "sp-equals-tp"},
-                     {"P/M/cp: 0", "key-range"},
-                     {"P/M/dp: -1", "key-range"},
-                     {"P/M/pp: 2", "pp-ignored?"},
-                     {"P/M/sp: 1", "context-parallel?"},
-                     {"P/M/cp: 4, P/M/tp: 4, P/M/sp: 4", "context-parallel?"},
-                     {"P/M/tp: remove", "missing-key"},
-                     {"D/M/dp: 16, D/M/tp: 2", "local-tp"},
-                     {"deploy/single_p_instance_pod_num: 2, P/B/multiNodesInferEnabled: true, P/M: "
-                      "{modelName: m, modelWeightPath: /data/weights/m, worldSize: 16, "
-                      "cpuMemSize: 5, npuMemSize: -1, backendType: atb, trustRemoteCode: false, dp: 1, cp: "
-                      "1, sp: 1, tp: 32}, D/M/plugin_params: remove",
-                      "controller-limits"},
-                 });
-  expectFindings(rendered(kA2), kR1,
-                 {
-                     {"D/M/dp: 16, D/M/tp: 2", "decode-shape?"},
-                     {"D/M/dp: 2, D/M/tp: 16", "tp-across-nodes"},
-                     {"D/M/dp: 1, D/M/cp: 32", "context-parallel?"},
-                     {"deploy/single_d_instance_pod_num: 2, D/M/dp: 16, D/M/moe_ep: 16",
-                      "small-instance? ep-level-advice?"},
-                     {"deploy/single_d_instance_pod_num: 6, D/M/dp: 48, D/M/moe_ep: 48", "expert-split"},
-                     {"deploy/p_pod_npu_num: 6, P/M/tp: 3, P/M/dp: 4, P/M/moe_tp: 3, D/M/dp: 16, D/M/tp: 2",
-                      "kv-link-tp attention-heads?"},
-                 });
+  expectFindings(
+      rendered(kA3), kR1,
+      {
+          {"D/M/dp: 16", "attention-product"},
+          {"P/M/moe_ep: 8", "expert-product"},
+          {"P/M/dp: 2, P/M/tp: 4, P/M/sp: 4", "cp-with-dp"},
+          {"P/M/sp: 4", "sp-equals-tp"},
+          {"P/M/cp: 0", "key-range"},
+          {"P/M/dp: -1", "key-range"},
+          {"P/M/pp: 2", "pp-ignored?"},
+          {"P/M/sp: 1", "context-parallel?"},
+          {"P/M/cp: 4, P/M/tp: 4, P/M/sp: 4", "context-parallel?"},
+          {"P/M/tp: remove", "missing-key"},
+          {"D/M/dp: 16, D/M/tp: 2", "local-tp"},
+          {"deploy/single_p_instance_pod_num: 2, P/B/multiNodesInferEnabled: true, P/M: "
+           "{modelName: m, modelWeightPath: /data/weights/m, worldSize: 16, "
+           "cpuMemSize: 5, npuMemSize: -1, backendType: atb, trustRemoteCode: false, dp: 1, cp: "
+           "1, sp: 1, tp: 32}, D/M/plugin_params: remove",
+           "controller-limits"},
+      });
+  expectFindings(
+      rendered(kA2), kR1,
+      {
+          {"D/M/dp: 16, D/M/tp: 2", "decode-shape?"},
+          {"D/M/dp: 2, D/M/tp: 16", "tp-across-nodes"},
+          {"D/M/dp: 1, D/M/cp: 32", "context-parallel?"},
+          {"deploy/single_d_instance_pod_num: 2, D/M/dp: 16, D/M/moe_ep: 16",
+           "small-instance? ep-level-advice?"},
+          {"deploy/single_d_instance_pod_num: 6, D/M/dp: 48, D/M/moe_ep: 48", "expert-split"},
+          {"deploy/p_pod_npu_num: 6, P/M/tp: 3, P/M/dp: 4, P/M/moe_tp: 3, D/M/dp: 16, D/M/tp: 2",
+           "kv-link-tp attention-heads?"},
+      });
   expectFindings(rendered(kA3), {}, {{"D/M/dp: 16", "attention-product"}});
-  EXPECT_EQ(complaints(checked(rendered(kA3),
-                               {"model.id=deepseek-r1", "model.quantization=bf16", "ignore=[memory-fit]"})),
+  EXPECT_EQ(complaints(checked(rendered(kA3), {"model.id=deepseek-r1", "model.quantization=bf16",
+                                               "ignore=[memory-fit]"})),
             Strings{"context-parallel?"});
 }
 
@@ -89,17 +92,20 @@ TEST(MindieRules, ExpertsAndOptions) {
           {"Denv/HCCL_BUFFSIZE: 2048", "ep-buffer"},
           {"Denv/HCCL_BUFFSIZE: 2048, D/X/parallel_options/hccl_moe_ep_buffer: remove", ""},
           {"P/X/stream_options: {micro_batch: true}", "option-conflict"},
-          {"D/X/stream_options: {micro_batch: true}, D/X/ccl: {enable_mc2: false}", "option-advice?"},
+          {"D/X/stream_options: {micro_batch: true}, D/X/ccl: {enable_mc2: false}",
+           "option-advice?"},
           {"D/X/h3p: {enable_qkvdown_dp: true}", "option-advice?"},
           {"D/X/enable_oproj_prefetch: true", "option-advice?"},
       });
-  expectFindings(rendered(kA3), kR1,
-                 {{"Denv/DP_PARTITION_UP_ENABLE: 0", "local-tp"}, {"Denv/DEEPSEEK_MTP: 1", "local-tp"}});
+  expectFindings(
+      rendered(kA3), kR1,
+      {{"Denv/DP_PARTITION_UP_ENABLE: 0", "local-tp"}, {"Denv/DEEPSEEK_MTP: 1", "local-tp"}});
 }
 
 TEST(MindieRules, ExpertMapOnThisHost) {
   const auto withMap = [](int layers, int devices) {
-    Texts files = edited(rendered(kA3), "D/X/eplb: {level: 1, expert_map_file: /data/weights/map.json}");
+    Texts files =
+        edited(rendered(kA3), "D/X/eplb: {level: 1, expert_map_file: /data/weights/map.json}");
     const Strings list(static_cast<std::size_t>(layers),
                        formatted(R"({{"device_count": {}, "device_list": []}})", devices));
     files["/data/weights/map.json"] =
@@ -112,28 +118,28 @@ TEST(MindieRules, ExpertMapOnThisHost) {
 }
 
 TEST(MindieRules, PluginsLengthsAndBatches) {
-  expectFindings(
-      rendered(kA2), kR1,
-      {
-          {"P/M/plugin_params: '{mtp'", "plugin-params"},
-          {plugins("P", "mtp,prefix_cach"), "plugin-params"},
-          {plugins("D", "mtp", 6), "plugin-params"},
-          {plugins("D", "mtp", 3), "mtp-advice?"},
-          {plugins("D", "mtp,la"), "plugin-conflict"},
-          {plugins("D", "mtp,prefix_cache"), "plugin-conflict"},
-          {plugins("P", "mtp,prefix_cache"), ""},
-          {plugins("P", "mtp,prefix_cache") + ", P/X/kv_cache_options/enable_nz: false", "option-conflict"},
-          {plugins("P", "mtp,splitfuse"), "plugin-conflict"},
-          {"P/M/plugin_params: remove", "mtp-advice?"},
-          {"D/S/maxPrefillTokens: 4096", "prefill-tokens"},
-          {"P/S/maxPrefillTokens: 4096, P/S/templateType: Mix", ""},
-          {"D/S/maxIterTimes: 20000", "length-capped?"},
-          {"D/S/maxBatchSize: 20000", "length-capped?"},
-          {"D/S/maxPrefillBatchSize: 65", "batch-limits"},
-          {"D/S/maxPreemptCount: 1, D/M/cpuMemSize: 0", "batch-limits"},
-          {"D/S/cacheBlockSize: 100", "batch-limits?"},
-          {"D/MD/maxSeqLen: 20000", "role-lengths?"},
-      });
+  expectFindings(rendered(kA2), kR1,
+                 {
+                     {"P/M/plugin_params: '{mtp'", "plugin-params"},
+                     {plugins("P", "mtp,prefix_cach"), "plugin-params"},
+                     {plugins("D", "mtp", 6), "plugin-params"},
+                     {plugins("D", "mtp", 3), "mtp-advice?"},
+                     {plugins("D", "mtp,la"), "plugin-conflict"},
+                     {plugins("D", "mtp,prefix_cache"), "plugin-conflict"},
+                     {plugins("P", "mtp,prefix_cache"), ""},
+                     {plugins("P", "mtp,prefix_cache") + ", P/X/kv_cache_options/enable_nz: false",
+                      "option-conflict"},
+                     {plugins("P", "mtp,splitfuse"), "plugin-conflict"},
+                     {"P/M/plugin_params: remove", "mtp-advice?"},
+                     {"D/S/maxPrefillTokens: 4096", "prefill-tokens"},
+                     {"P/S/maxPrefillTokens: 4096, P/S/templateType: Mix", ""},
+                     {"D/S/maxIterTimes: 20000", "length-capped?"},
+                     {"D/S/maxBatchSize: 20000", "length-capped?"},
+                     {"D/S/maxPrefillBatchSize: 65", "batch-limits"},
+                     {"D/S/maxPreemptCount: 1, D/M/cpuMemSize: 0", "batch-limits"},
+                     {"D/S/cacheBlockSize: 100", "batch-limits?"},
+                     {"D/MD/maxSeqLen: 20000", "role-lengths?"},
+                 });
 }
 
 TEST(MindieRules, NamesPortsAndCluster) {
@@ -149,7 +155,8 @@ TEST(MindieRules, NamesPortsAndCluster) {
           {"deploy/model_id: x, deploy/p_instances_scale_num: -4", "scale-state"},
           {"deploy/model_id: x, deploy/p_instances_scale_num: -3", ""},
           {"deploy/model_id: x", ""},
-          {"deploy/tls_config/tls_enable: null, deploy/tls_config/ccae_tls_enable: remove", "missing-key"},
+          {"deploy/tls_config/tls_enable: null, deploy/tls_config/ccae_tls_enable: remove",
+           "missing-key"},
           {"coordinator/request_limit/max_requests: 10241", "coordinator-memory"},
           {"coordinator/request_limit/max_requests: 5000", "request-limit?"},
           {"coordinator/http_config/predict_port: 1025", "key-type"},
@@ -162,7 +169,8 @@ TEST(MindieRules, NamesPortsAndCluster) {
           {"Penv/MINDIE_MAX_SEQ_LEN: 100", "launch-variables?"},
           // Field failures: the controller's port in one pod, and no OMP_NUM_THREADS.
           {"controller/deploy_mode: pd_disaggregation_single_container", "port-clash"},
-          {"controller/deploy_mode: pd_disaggregation_single_container, controller/http_server: {port: 1030}",
+          {"controller/deploy_mode: pd_disaggregation_single_container, controller/http_server: "
+           "{port: 1030}",
            ""},
           {"Penv/OMP_NUM_THREADS: remove", "launch-variables?"},
       });
@@ -176,7 +184,9 @@ TEST(MindieRules, MixedConfigAndRankTable) {
           {"config/B/modelInstanceNumber: 2", "device-ids"},
           {"config/ServerConfig/ipAddress: 192.0.2.9", "rank-table-host?"},
           {"config/ServerConfig/ipAddress: 0.0.0.0", "listen-address"},
-          {"config/ServerConfig/ipAddress: 0.0.0.0, config/ServerConfig/allowAllZeroIpListening: true", ""},
+          {"config/ServerConfig/ipAddress: 0.0.0.0, config/ServerConfig/allowAllZeroIpListening: "
+           "true",
+           ""},
           {"config/MD/maxSeqLen: 8192, config/S/maxIterTimes: 8192", "length-capped?"},
           {"config/S/maxIterTimes: 512", "short-answers?"},
           {"config/M/moe_ep: 16, config/M/moe_tp: remove", "expert-product"},
@@ -196,23 +206,24 @@ TEST(MindieRules, FieldFailuresThatDependOnTheModel) {
   const std::string weights =
       "name: m\nhardware: A2\nmaxSeqLen: 8k\nmodel: {quantization: w8a8, path: /w/m, id: ";
   const Strings kimi{"model.id=kimi-k2"};
-  expectFindings(withoutHostFolders(rendered(weights + "kimi-k2}\nnodes: 4\nmixed: {}\n" + hostsOf(4, 8))),
-                 kimi,
-                 {{"config/M/tp: 8, config/M/dp: 4", "kimi-layout"},
-                  {"config/X/ep_level: 1", "kimi-layout"},
-                  {"config/M/trustRemoteCode: false", "trust-remote-code"}});
+  expectFindings(
+      withoutHostFolders(rendered(weights + "kimi-k2}\nnodes: 4\nmixed: {}\n" + hostsOf(4, 8))),
+      kimi,
+      {{"config/M/tp: 8, config/M/dp: 4", "kimi-layout"},
+       {"config/X/ep_level: 1", "kimi-layout"},
+       {"config/M/trustRemoteCode: false", "trust-remote-code"}});
   // pp does not count toward the devices.
-  expectFindings(
-      withoutHostFolders(rendered(
-          weights + "other}\nnodes: 1\nmixed: {devicesPerNode: 2, tp: 2, moe_ep: 1}\n" + hostsOf(1, 8))),
-      {},
-      {{"config/M/pp: 2, config/M/tp: remove", "pp-ignored?"},
-       {"config/M/pp: 2, config/M/tp: 1", "attention-product"}});
+  expectFindings(withoutHostFolders(rendered(
+                     weights + "other}\nnodes: 1\nmixed: {devicesPerNode: 2, tp: 2, moe_ep: 1}\n" +
+                     hostsOf(1, 8))),
+                 {},
+                 {{"config/M/pp: 2, config/M/tp: remove", "pp-ignored?"},
+                  {"config/M/pp: 2, config/M/tp: 1", "attention-product"}});
   // Reported to work, though the manual stops at cp 2.
-  expectFindings(
-      withoutHostFolders(rendered(kMixed, {"nodes=4", "preset=none", "mixed.tp=8",
-                                           "hosts=" + toCompactJson(parse(hostsOf(4, 8))["hosts"])})),
-      kR1, {{"config/M/cp: 4, config/M/dp: 1, config/M/sp: 1", "context-parallel?"}});
+  expectFindings(withoutHostFolders(
+                     rendered(kMixed, {"nodes=4", "preset=none", "mixed.tp=8",
+                                       "hosts=" + toCompactJson(parse(hostsOf(4, 8))["hosts"])})),
+                 kR1, {{"config/M/cp: 4, config/M/dp: 1, config/M/sp: 1", "context-parallel?"}});
 }
 
 TEST(MindieRules, LongContextOnTwoNodesGetsAShorterLength) {
@@ -220,7 +231,8 @@ TEST(MindieRules, LongContextOnTwoNodesGetsAShorterLength) {
   const auto tight = std::ranges::find(found, "memory-tight", &Diagnostic::rule);
   ASSERT_NE(tight, found.end());
   EXPECT_TRUE(tight->help.starts_with("it would fit with mixed maxSeqLen")) << tight->help;
-  EXPECT_EQ(rulesOf(render({.text = kMixed, .settings = {"maxSeqLen=32k"}}).diagnostics), Strings{});
+  EXPECT_EQ(rulesOf(render({.text = kMixed, .settings = {"maxSeqLen=32k"}}).diagnostics),
+            Strings{});
 }
 
 TEST(MindieRules, LaunchVariables) {
@@ -241,7 +253,8 @@ TEST(MindieRules, LaunchVariables) {
 }
 
 TEST(MindieRules, MtpWithoutItsLayerIsOneFinding) {
-  const Rendered result = render({replaced(kA3, "id: deepseek-r1", "id: qwen3-235b-a22b") + "preset: 64k"});
+  const Rendered result =
+      render({replaced(kA3, "id: deepseek-r1", "id: qwen3-235b-a22b") + "preset: 64k"});
   ASSERT_EQ(rulesOf(result.diagnostics), Strings{"mtp-weights"}) << describe(result.diagnostics);
   EXPECT_EQ(std::ranges::find(result.diagnostics, "mtp-weights", &Diagnostic::rule)->line, 3);
 }
@@ -253,14 +266,17 @@ TEST(MindieRules, NodesOfAnInstanceMustAgree) {
           .at("config.json");
   const auto found = checked(files);
   ASSERT_EQ(complaints(found), Strings{"instance-mismatch"}) << describe(found);
-  EXPECT_EQ(std::ranges::find(found, "instance-mismatch", &Diagnostic::rule)->file, "hosts/n2/config.json");
+  EXPECT_EQ(std::ranges::find(found, "instance-mismatch", &Diagnostic::rule)->file,
+            "hosts/n2/config.json");
 }
 
 using MindiePublishedFiles = WithData;
 
 std::set<std::string> errorsIn(const Strings& paths, const Strings& settings = {}) {
   Texts files;
-  for (const std::string& path : paths) files[baseName(path)] = readFile(path);
+  for (const std::string& path : paths) {
+    files[baseName(path)] = readFile(path);
+  }
   const Strings rules = rulesOf(checked(files, settings));
   return {rules.begin(), rules.end()};
 }
@@ -281,12 +297,15 @@ TEST_F(MindiePublishedFiles, GetTheirVerdicts) {
   };
   for (const auto& [names, wanted] : cases) {
     Strings paths;
-    for (const std::string& name : names) paths.push_back(dataPath("wild/" + name));
+    for (const std::string& name : names) {
+      paths.push_back(dataPath("wild/" + name));
+    }
     EXPECT_EQ(errorsIn(paths), wanted) << names.front();
   }
   const Strings older{dataPath("wild/01-r1-2xa2.config.json")};
   EXPECT_EQ(errorsIn(older, {"engineVersion=2.0.T3"}), std::set<std::string>{});
-  EXPECT_EQ(errorsIn(older, {"engineVersion=3.0"}), (std::set<std::string>{"missing-key", "prefill-tokens"}));
+  EXPECT_EQ(errorsIn(older, {"engineVersion=3.0"}),
+            (std::set<std::string>{"missing-key", "prefill-tokens"}));
   EXPECT_EQ(errorsIn({dataPath("wild/03-qwen3-235b-1p1d.user_config.json"),
                       dataPath("wild/04-qwen3-235b-1p1d.mindie_env.json")},
                      {"model.id=qwen3-235b-a22b", "model.quantization=w8a8"}),
@@ -301,7 +320,9 @@ TEST_F(MindiePublishedFiles, TheVendorsHaveNoError) {
     groups.push_back({folder + "user_config_base_A3.json", folder + "mindie_env_a3.json"});
     groups.push_back({folder + "server_config.json"});
   }
-  for (const Strings& paths : groups) EXPECT_EQ(errorsIn(paths), std::set<std::string>{}) << paths.front();
+  for (const Strings& paths : groups) {
+    EXPECT_EQ(errorsIn(paths), std::set<std::string>{}) << paths.front();
+  }
   for (const PresetCase& each : presetCases()) {
     EXPECT_EQ(errorsIn({each.deployerOutput(), each.deployerEnv()},
                        {"model.id=deepseek-r1", "model.quantization=w8a8"}),

@@ -10,11 +10,13 @@ namespace moeconf::test::mindie {
 
 inline const std::string kIdentity =
     "name: mindie\nimage: mindie:example\n"
-    "model: {id: deepseek-r1, quantization: w8a8, path: /data/weights/deepseek-r1-w8a8, servedName: dsr1}\n";
+    "model: {id: deepseek-r1, quantization: w8a8, path: /data/weights/deepseek-r1-w8a8, "
+    "servedName: dsr1}\n";
 inline const std::string kA3 = kIdentity + "hardware: A3\nmaxSeqLen: 64k\nnodes: 8\n";
 inline const std::string kA2 = kIdentity + "hardware: A2\nmaxSeqLen: 16k\nnodes: 8\n";
 
-/// Hosts n1, n2, ... at 192.0.2.1 and up. The devices of n1 are at 198.51.100.10 and up, those of n2 at .20
+/// Hosts n1, n2, ... at 192.0.2.1 and up. The devices of n1 are at 198.51.100.10 and up, those of
+/// n2 at .20
 /// (.30 with 16 devices).
 inline std::string hostsOf(int count, int devices, bool superPod = false) {
   std::string text = "nic: eth0\nhosts:\n";
@@ -22,12 +24,14 @@ inline std::string hostsOf(int count, int devices, bool superPod = false) {
     Strings addresses;
     Strings ids;
     for (int device = 0; device < devices; ++device) {
-      addresses.push_back(formatted("198.51.100.{}", 10 + host * (devices > 10 ? 20 : 10) + device));
+      addresses.push_back(
+          formatted("198.51.100.{}", 10 + host * (devices > 10 ? 20 : 10) + device));
       ids.push_back(std::to_string(1000 * (host + 1) + device));
     }
-    text += formatted("- {{name: n{0}, address: 192.0.2.{0}, deviceIps: [{1}]{2}}}\n", host + 1,
-                      join(addresses, ", "),
-                      superPod ? formatted(", superPod: 7, superDeviceIds: [{}]", join(ids, ", ")) : "");
+    text += formatted(
+        "- {{name: n{0}, address: 192.0.2.{0}, deviceIps: [{1}]{2}}}\n", host + 1,
+        join(addresses, ", "),
+        superPod ? formatted(", superPod: 7, superDeviceIds: [{}]", join(ids, ", ")) : "");
   }
   return text;
 }
@@ -40,7 +44,9 @@ inline Texts rendered(const std::string& spec, const Strings& settings = {}) {
   const Rendered result = render({.text = spec, .settings = settings});
   EXPECT_TRUE(result.ok) << spec << describe(result.diagnostics);
   Texts files;
-  for (const RenderedFile& file : result.files) files[file.path] = file.text;
+  for (const RenderedFile& file : result.files) {
+    files[file.path] = file.text;
+  }
   return files;
 }
 
@@ -98,15 +104,18 @@ inline Texts withoutHostFolders(Texts files) {
 /// As `moeconf check .`, with `--set` for each setting.
 inline std::vector<Diagnostic> checked(const Texts& files, const Strings& settings = {}) {
   std::vector<Setting> parsed;
-  for (const std::string& setting : settings) parsed.push_back(parseSetting(setting));
+  for (const std::string& setting : settings) {
+    parsed.push_back(parseSetting(setting));
+  }
   return checkInMemory(files, std::move(parsed));
 }
 
 /// The pointers at which two trees differ.
 inline Strings differences(const Node& a, const Node& b) {
   Strings pointers;
-  forEachDifference(
-      a, b, [&](const std::string& pointer, const Node&, const Node&) { pointers.push_back(pointer); });
+  forEachDifference(a, b, [&](const std::string& pointer, const Node&, const Node&) {
+    pointers.push_back(pointer);
+  });
   return pointers;
 }
 
@@ -116,13 +125,15 @@ struct PresetCase {
   int decodeNodes;
 
   std::string spec(Int prefills = 2, Int decodes = 1) const {
-    return kIdentity + formatted(
-                           "hardware: {}\nmaxSeqLen: {}\nprefill: {{instances: {}}}\ndecode: {{instances: "
-                           "{}, nodesPerInstance: {}}}\n",
-                           hardware, bucket, prefills, decodes, decodeNodes);
+    return kIdentity +
+           formatted(
+               "hardware: {}\nmaxSeqLen: {}\nprefill: {{instances: {}}}\ndecode: {{instances: "
+               "{}, nodesPerInstance: {}}}\n",
+               hardware, bucket, prefills, decodes, decodeNodes);
   }
   std::string deployerOutput() const {
-    return dataPath(formatted("mindie/deployer-output/{}-{}-d{}.json", lower(hardware), bucket, decodeNodes));
+    return dataPath(
+        formatted("mindie/deployer-output/{}-{}-d{}.json", lower(hardware), bucket, decodeNodes));
   }
   std::string deployerEnv() const {
     return dataPath(formatted("mindie/deployer-output/{}.mindie_env.json", lower(hardware)));
@@ -133,8 +144,12 @@ struct PresetCase {
 inline std::vector<PresetCase> presetCases() {
   std::vector<PresetCase> cases;
   for (const char* bucket : {"16k", "64k", "128k"}) {
-    for (const int nodes : {2, 4, 8}) cases.push_back({"A910_93", bucket, nodes});
-    for (const int nodes : {4, 8}) cases.push_back({"A910B", bucket, nodes});
+    for (const int nodes : {2, 4, 8}) {
+      cases.push_back({"A910_93", bucket, nodes});
+    }
+    for (const int nodes : {4, 8}) {
+      cases.push_back({"A910B", bucket, nodes});
+    }
   }
   return cases;
 }

@@ -16,7 +16,9 @@ class Folder : public testing::Test {
     ASSERT_EQ(renderWith("").status, 0);
     first = box.read("out/user_config.json");
   }
-  Outcome renderWith(const std::string& flags) const { return box.run("render a.yaml -o out " + flags); }
+  Outcome renderWith(const std::string& flags) const {
+    return box.run("render a.yaml -o out " + flags);
+  }
   std::string listing() const { return box.shell("cd out && LC_ALL=C ls -A").out; }
 
   /// As MindIE's deploy script leaves the file.
@@ -53,7 +55,9 @@ TEST_F(Folder, NothingIsWrittenUnlessEverythingIsValid) {
   box.write("b.yaml", "extends: a.yaml\nname: other\nnodes: 2\n");
   EXPECT_EQ(box.run("render a.yaml b.yaml --out-root root").status, 1);
   EXPECT_EQ(box.run("render a.yaml a.yaml --out-root root").status, 1);
-  EXPECT_EQ(box.run("render a.yaml --out-root root --name .. --set namespace=a --set deployDir=a").status, 1);
+  EXPECT_EQ(
+      box.run("render a.yaml --out-root root --name .. --set namespace=a --set deployDir=a").status,
+      1);
   EXPECT_FALSE(box.has("root"));
   EXPECT_EQ(box.run("render a.yaml b.yaml --out-root root --nodes 8").status, 0);
   EXPECT_TRUE(box.has("root/r1-prod/user_config.json") && box.has("root/other/mindie_env.json"));
@@ -75,7 +79,8 @@ TEST_F(Folder, OnlyItsOwnStaleFilesGo) {
   EXPECT_EQ(renderWith("--engine pymotor").status, 0);
   EXPECT_EQ(listing(), ".moeconf-manifest.json\nenv.json\nnotes.txt\nuser_config.json\n");
   box.write("victim", "");
-  box.write("out/.moeconf-manifest.json", R"({"version": 1, "files": {"../victim": "cbf29ce484222325"}})");
+  box.write("out/.moeconf-manifest.json",
+            R"({"version": 1, "files": {"../victim": "cbf29ce484222325"}})");
   EXPECT_EQ(renderWith("--force").status, 0);
   EXPECT_TRUE(box.has("victim"));
 }
@@ -93,7 +98,8 @@ TEST_F(Folder, AModelIdIsNoDriftAndIsNeverLostSilently) {
 
 TEST_F(Folder, AFullDiskLeavesEveryFileWhole) {
   // The limit lets mindie_env.json through, and not user_config.json.
-  const Outcome outcome = box.shell("ulimit -f 4; moeconf render a.yaml -o out --nodes 16 --set env.A=1");
+  const Outcome outcome =
+      box.shell("ulimit -f 4; moeconf render a.yaml -o out --nodes 16 --set env.A=1");
   EXPECT_EQ(outcome.status, 2);
   EXPECT_TRUE(contains(outcome.err, "cannot write out/user_config.json")) << outcome.err;
   EXPECT_EQ(listing(), kFiles);

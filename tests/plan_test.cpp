@@ -17,7 +17,9 @@ Node jsonOf(const Sandbox& box, const std::string& arguments) {
   return parse(outcome.out);
 }
 
-double figure(const Node& tree, std::string_view pointer) { return tree.at(pointer).number().value_or(-1); }
+double figure(const Node& tree, std::string_view pointer) {
+  return tree.at(pointer).number().value_or(-1);
+}
 
 TEST(Estimate, IsTheSameForASpecAndForItsFiles) {
   const Sandbox box;
@@ -25,9 +27,9 @@ TEST(Estimate, IsTheSameForASpecAndForItsFiles) {
     const std::string spec = shellWord(sourcePath(formatted("configs/examples/{}", example)));
     ASSERT_EQ(box.run(formatted("render {} -o {}.out", spec, example)).status, 0);
     const std::string hardware = example[1] == '3' ? "A3" : "A2";
-    const Node fromFiles =
-        jsonOf(box, formatted("estimate {}.out --model deepseek-r1 --quantization w8a8 --hardware {} {}",
-                              example, hardware, kChatLoad));
+    const Node fromFiles = jsonOf(
+        box, formatted("estimate {}.out --model deepseek-r1 --quantization w8a8 --hardware {} {}",
+                       example, hardware, kChatLoad));
     EXPECT_EQ(toJson(fromFiles), toJson(jsonOf(box, formatted("estimate {} {}", spec, kChatLoad))))
         << example;
     EXPECT_GT(figure(fromFiles, "/speed/outputTokensPerSecond"), 0) << example;
@@ -41,36 +43,41 @@ TEST(Estimate, TakesTheValuesThatWillBeWritten) {
   };
   const double stock = budget("");
   EXPECT_NEAR(budget("--set decode.memoryFraction=0.82"), stock - 6.127, 0.01);
-  EXPECT_NEAR(budget("--set patch.mindie_env.json./mindie_server_decode_env/NPU_MEMORY_FRACTION=0.82"),
-              stock - 6.127, 0.01);
-  EXPECT_NEAR(budget("--set decode.options.parallel_options.hccl_moe_ep_buffer=5120"), stock - 2, 0.01);
+  EXPECT_NEAR(
+      budget("--set patch.mindie_env.json./mindie_server_decode_env/NPU_MEMORY_FRACTION=0.82"),
+      stock - 6.127, 0.01);
+  EXPECT_NEAR(budget("--set decode.options.parallel_options.hccl_moe_ep_buffer=5120"), stock - 2,
+              0.01);
   EXPECT_NEAR(budget("--set calibration.runtimeGiB=3"), stock - 2, 0.01);
 }
 
 TEST(Estimate, PrintsItsFiguresWhenTheModelDoesNotFitAndSaysWhatWould) {
   const Outcome outcome = Sandbox().run(
-      "estimate --hardware A2 --nodes 1 --max-seq-len 8k --model deepseek-r1 --quantization w8a8 --set "
+      "estimate --hardware A2 --nodes 1 --max-seq-len 8k --model deepseek-r1 --quantization w8a8 "
+      "--set "
       "mixed.tp=8 --format json");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(parse(outcome.out).at("/roles/mixed/verdict").text(), "does-not-fit");
-  EXPECT_TRUE(contains(outcome.err,
-                       "it would fit with 2 nodes an instance (and degrees that fill them), or w4a8 weights"))
+  EXPECT_TRUE(contains(
+      outcome.err,
+      "it would fit with 2 nodes an instance (and degrees that fill them), or w4a8 weights"))
       << outcome.err;
 }
 
 TEST(Estimate, GuessesNothingAboutAnUnknownModel) {
-  const Node result = jsonOf(Sandbox(),
-                             "estimate --hardware A2 --nodes 1 --max-seq-len 8k --model other --quantization "
-                             "w8a8 --set mixed.tp=8 " +
-                                 kChatLoad);
+  const Node result =
+      jsonOf(Sandbox(),
+             "estimate --hardware A2 --nodes 1 --max-seq-len 8k --model other --quantization "
+             "w8a8 --set mixed.tp=8 " +
+                 kChatLoad);
   EXPECT_EQ(result.at("/roles/mixed/verdict").text(), "unknown");
   EXPECT_TRUE(result.at("/roles/mixed/weightsGiB").isNull());
   EXPECT_FALSE(result["speed"].present());
 }
 
 TEST(Estimate, CostFollowsFromThroughput) {
-  const Node result =
-      jsonOf(Sandbox(), "estimate " + kEightNodes + kChatLoad + "--price 2 --tokens 5B --utilization 50%");
+  const Node result = jsonOf(
+      Sandbox(), "estimate " + kEightNodes + kChatLoad + "--price 2 --tokens 5B --utilization 50%");
   const double perHour = figure(result, "/speed/outputTokensPerSecond") * 3600 * 0.5;
   EXPECT_EQ(figure(result, "/cost/perHour"), 256);
   EXPECT_NEAR(figure(result, "/cost/perMillionOutputTokens"), 256e6 / perHour, 1e-3);
@@ -81,11 +88,13 @@ TEST(Estimate, CostFollowsFromThroughput) {
 TEST(Estimate, ATraceGivesTheShareThatEachBucketTurnsAway) {
   const Sandbox box;
   box.write("trace.csv",
-            "name,ContextTokens,GeneratedTokens\na,1000,100\nb,17900,100\nc,17901,100\nd,70000,100\nTotal,"
+            "name,ContextTokens,GeneratedTokens\na,1000,100\nb,17900,100\nc,17901,100\nd,70000,"
+            "100\nTotal,"
             "106801,400\n");
   const Node trace = jsonOf(box, "estimate " + kEightNodes + "--trace trace.csv")["trace"];
   EXPECT_EQ(trace["requests"].integer(), 4);
-  EXPECT_EQ(toCompactJson(trace["turnedAway"]), R"({"16k":0.5,"64k":0.25,"128k":0.0,"maxSeqLen":0.5})");
+  EXPECT_EQ(toCompactJson(trace["turnedAway"]),
+            R"({"16k":0.5,"64k":0.25,"128k":0.0,"maxSeqLen":0.5})");
 }
 
 TEST(Plan, RanksTiesAndShowsTheVendorsPreset) {
@@ -101,8 +110,10 @@ TEST(Plan, RanksTiesAndShowsTheVendorsPreset) {
     previous = throughput;
   }
   EXPECT_EQ(plan.at("/vendor/layout").text(), "4×1P dp2 tp8 ep16 + 2×2D dp32 ep32");
-  ASSERT_EQ(box.run("plan " + kEightNodes + kChatLoad + "--top 12 --pick 2 --svg plot.svg >pick.yaml").status,
-            0);
+  ASSERT_EQ(
+      box.run("plan " + kEightNodes + kChatLoad + "--top 12 --pick 2 --svg plot.svg >pick.yaml")
+          .status,
+      0);
   EXPECT_TRUE(equal(jsonOf(box, "estimate pick.yaml"), plan.at("/candidates/1/estimate")));
   EXPECT_EQ(box.shell("/usr/bin/python3 -c 'import xml.dom.minidom as x; "
                       "print(len(x.parse(\"plot.svg\").getElementsByTagName(\"polyline\")))'")
@@ -111,8 +122,9 @@ TEST(Plan, RanksTiesAndShowsTheVendorsPreset) {
 }
 
 TEST(Plan, KeepsWhatTheSpecSaysOfARole) {
-  for (const Node& candidate : Node(jsonOf(
-           Sandbox(), "plan " + kEightNodes + "--nodes-per-decode 2 --set prefill.tp=8")["candidates"])) {
+  for (const Node& candidate :
+       Node(jsonOf(Sandbox(), "plan " + kEightNodes +
+                                  "--nodes-per-decode 2 --set prefill.tp=8")["candidates"])) {
     EXPECT_EQ(candidate.at("/spec/decode/nodesPerInstance").integer(), 2);
     EXPECT_EQ(candidate.at("/spec/prefill/tp").integer(), 8);
   }
@@ -132,7 +144,8 @@ TEST(Plan, SaysWhyNothingFitsAndWhatWould) {
   const Outcome outcome =
       Sandbox().run("plan --hardware A2 --nodes 1 --model deepseek-r1 --quantization w8a8");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_TRUE(contains(outcome.err, "GiB a device for weights") && contains(outcome.err, "2 nodes would do"))
+  EXPECT_TRUE(contains(outcome.err, "GiB a device for weights") &&
+              contains(outcome.err, "2 nodes would do"))
       << outcome.err;
 }
 
@@ -140,8 +153,9 @@ std::string hostList(int nodes, int devices) {
   std::string text = "hosts:\n";
   for (int host = 1; host <= nodes; ++host) {
     Strings addresses;
-    for (int device = 0; device < devices; ++device)
+    for (int device = 0; device < devices; ++device) {
       addresses.push_back(formatted("2001:db8:{}::{}", host, device + 1));
+    }
     text += formatted("- {{address: 192.0.2.{}, deviceIps: \"{}\"}}\n", host, join(addresses, ","));
   }
   return text;
@@ -158,12 +172,14 @@ TEST(Property, EveryCandidateOfAPlanRenders) {
         "name: a\nimage: a:1\nnic: eth0\nengine: {}\nhardware: {}\nmaxSeqLen: {}\nmodel: {{id: {}, "
         "quantization: {}, path: /w/m}}\n",
         pick({"mindie", "vllm", "pymotor"}), hardware, pick({"8k", "32k", "128k"}),
-        pick({"deepseek-r1", "deepseek-v3.2", "kimi-k2", "qwen3-235b-a22b", "qwen3-30b-a3b", "glm-4.5",
-              "glm-5", "minimax-m2"}),
+        pick({"deepseek-r1", "deepseek-v3.2", "kimi-k2", "qwen3-235b-a22b", "qwen3-30b-a3b",
+              "glm-4.5", "glm-5", "minimax-m2"}),
         pick({"w8a8", "w4a8", "bf16"}));
-    box.write("spec.yaml", spec + hostList(static_cast<int>(1 + random() % 12), hardware == "A3" ? 16 : 8));
+    box.write("spec.yaml",
+              spec + hostList(static_cast<int>(1 + random() % 12), hardware == "A3" ? 16 : 8));
     const Outcome outcome = box.run("plan spec.yaml --format json");
-    EXPECT_TRUE(outcome.status == 0 || contains(outcome.err, "no layout fits")) << spec << outcome.err;
+    EXPECT_TRUE(outcome.status == 0 || contains(outcome.err, "no layout fits"))
+        << spec << outcome.err;
     for (const Node& candidate : Node(parse(outcome.out)["candidates"])) {
       const Rendered rendered = render({toYaml(candidate["spec"])});
       EXPECT_TRUE(rendered.ok) << spec << candidate["layout"].text() << "\n"

@@ -12,7 +12,9 @@ namespace moeconf::test {
 namespace fs = std::filesystem;
 
 Sandbox::Sandbox() : folder_(fs::temp_directory_path() / "moeconf-test-XXXXXX") {
-  if (::mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
+  if (::mkdtemp(folder_.data()) == nullptr) {
+    throw std::runtime_error("cannot make " + folder_);
+  }
 }
 
 Sandbox::~Sandbox() {
@@ -26,13 +28,16 @@ void Sandbox::write(const std::string& name, const std::string& text, unsigned m
   fs::permissions(path(name), static_cast<fs::perms>(mode));
 }
 
-bool Sandbox::has(const std::string& name) const { return fs::exists(path(name)); }
+bool Sandbox::has(const std::string& name) const {
+  return fs::exists(path(name));
+}
 
 Outcome Sandbox::shell(const std::string& script) const {
   write(".run/script", script);
   // A sanitizer's report must not pass for the program's own exit status 1.
   const std::string command = formatted(
-      "cd {} && PATH={}:$PATH ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 bash .run/script </dev/null "
+      "cd {} && PATH={}:$PATH ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 bash .run/script "
+      "</dev/null "
       ">.run/out 2>.run/err",
       shellWord(folder_), shellWord(parentPath(MOECONF_PROGRAM)));
   const int status = std::system(command.c_str());

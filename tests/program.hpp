@@ -38,6 +38,8 @@ class Sandbox {
 };
 
 /// A file of the project.
-inline std::string sourcePath(const std::string& relative) { return joinPath(MOECONF_SOURCE_DIR, relative); }
+inline std::string sourcePath(const std::string& relative) {
+  return joinPath(MOECONF_SOURCE_DIR, relative);
+}
 
 }  // namespace moeconf::test

@@ -36,13 +36,15 @@ model: {id: deepseek-r1, quantization: w8a8, path: /data/weights/r1}
     const std::string name = ::ptsname(terminal);
     // Held open so that nothing is discarded when the program ends; the last line marks the end.
     const int held = ::open(name.c_str(), O_RDWR | O_NOCTTY);
-    box.shell(
-        formatted("unset NO_COLOR; export TERM=xterm; {0} {1}{2}; echo END >{2}", command, redirect, name));
+    box.shell(formatted("unset NO_COLOR; export TERM=xterm; {0} {1}{2}; echo END >{2}", command,
+                        redirect, name));
     std::string text;
     std::array<char, 4096> buffer{};
     while (!contains(text, "END")) {
       const auto count = ::read(terminal, buffer.data(), buffer.size());
-      if (count <= 0) break;
+      if (count <= 0) {
+        break;
+      }
       text.append(buffer.data(), static_cast<std::size_t>(count));
     }
     ::close(held);
@@ -86,7 +88,8 @@ summary: {{errors: 1, warnings: 0, notes: 0, waived: 0}}
 
 TEST_F(Report, SarifListsEachRuleOnceAndPointsAtIt) {
   box.write("my dir/b.yaml", box.read("prod.yaml"));
-  const Node report = parse(box.run("check prod.yaml untagged.yaml 'my dir/b.yaml' --format sarif").out);
+  const Node report =
+      parse(box.run("check prod.yaml untagged.yaml 'my dir/b.yaml' --format sarif").out);
   EXPECT_EQ(report["version"].text(), "2.1.0");
   const Node& rules = report.at("/runs/0/tool/driver/rules");
   EXPECT_EQ(rules.size(), 2U);
@@ -102,9 +105,9 @@ TEST_F(Report, SarifListsEachRuleOnceAndPointsAtIt) {
                                 place.at("/region/startColumn").text()));
   }
   std::ranges::sort(results);
-  EXPECT_EQ(results,
-            (Strings{"error attention-product my%20dir/b.yaml:9:7", "error attention-product prod.yaml:9:7",
-                     "warning image-tag untagged.yaml:5:8"}));
+  EXPECT_EQ(results, (Strings{"error attention-product my%20dir/b.yaml:9:7",
+                              "error attention-product prod.yaml:9:7",
+                              "warning image-tag untagged.yaml:5:8"}));
 }
 
 TEST_F(Report, SarifWithoutFindingsHasAnEmptyList) {
@@ -115,30 +118,32 @@ TEST_F(Report, SarifWithoutFindingsHasAnEmptyList) {
 }
 
 TEST_F(Report, FlagsAndStandardInputAreNamedInTheMessageAndNotAsFiles) {
-  for (const auto& [arguments, place] :
-       {std::pair("good.yaml --image mindie", "--image: "), std::pair("- <untagged.yaml", "<stdin>:5:8: ")}) {
+  for (const auto& [arguments, place] : {std::pair("good.yaml --image mindie", "--image: "),
+                                         std::pair("- <untagged.yaml", "<stdin>:5:8: ")}) {
     const std::string command = formatted("check {} --format ", arguments);
     const Node result = parse(box.run(command + "sarif").out).at("/runs/0/results/0");
     EXPECT_FALSE(result["locations"].present());
     EXPECT_TRUE(result.at("/message/text").text().starts_with(place)) << arguments;
-    EXPECT_TRUE(
-        box.run(command + "github").out.starts_with(formatted("::warning title=image-tag::{}", place)));
+    EXPECT_TRUE(box.run(command + "github")
+                    .out.starts_with(formatted("::warning title=image-tag::{}", place)));
   }
 }
 
 TEST_F(Report, GithubGetsOneLineAFinding) {
-  EXPECT_EQ(
-      box.run("check prod.yaml --format github").out,
-      formatted("::error file=prod.yaml,line=9,col=7,title=attention-product::{}%0Anote: dp and cp come from "
-                "preset A910_93/64k%0Ahelp: set tp: 8\n",
-                kProductMessage));
+  EXPECT_EQ(box.run("check prod.yaml --format github").out,
+            formatted("::error file=prod.yaml,line=9,col=7,title=attention-product::{}%0Anote: dp "
+                      "and cp come from "
+                      "preset A910_93/64k%0Ahelp: set tp: 8\n",
+                      kProductMessage));
   EXPECT_EQ(box.run("check good.yaml --format github").out, "");
 }
 
 TEST_F(Report, GithubEscapesWhatWouldEndAPropertyOrTheLine) {
-  const Diagnostic note{"skipped", Severity::Note, "50%, a:b\r\n::error::x", "a,b:c%\n.yaml", 2, 3, ""};
+  const Diagnostic note{"skipped", Severity::Note, "50%, a:b\r\n::error::x", "a,b:c%\n.yaml", 2, 3,
+                        ""};
   EXPECT_EQ(githubReport({note}),
-            "::notice file=a%2Cb%3Ac%25%0A.yaml,line=2,col=3,title=skipped::50%25, a:b%0D%0A::error::x\n");
+            "::notice file=a%2Cb%3Ac%25%0A.yaml,line=2,col=3,title=skipped::50%25, "
+            "a:b%0D%0A::error::x\n");
 }
 
 TEST_F(Report, AWaivedFindingIsOnlyCounted) {
@@ -146,8 +151,9 @@ TEST_F(Report, AWaivedFindingIsOnlyCounted) {
   for (const std::string arguments : {"untagged.yaml --ignore image-tag", "waives.yaml"}) {
     const std::string command = "check " + arguments;
     EXPECT_EQ(box.run(command).out, "1 file: 0 errors, 0 warnings, 1 waived\n");
-    EXPECT_TRUE(equal(parse(box.run(command + " --format json").out),
-                      parse("{diagnostics: [], summary: {errors: 0, warnings: 0, notes: 0, waived: 1}}")));
+    EXPECT_TRUE(
+        equal(parse(box.run(command + " --format json").out),
+              parse("{diagnostics: [], summary: {errors: 0, warnings: 0, notes: 0, waived: 1}}")));
     EXPECT_EQ(parse(box.run(command + " --format sarif").out).at("/runs/0/results").size(), 0U);
     EXPECT_EQ(box.run(command + " --format github").out, "");
   }
@@ -176,8 +182,10 @@ TEST_F(Report, TheExitStatusIsTheSameInEveryFormat) {
       {"good.yaml --no-such-flag", 2},
   };
   for (const auto& [arguments, status] : cases) {
-    for (const std::string_view format : {"text", "json", "sarif", "github"})
-      EXPECT_EQ(box.run(formatted("check {} --format {}", arguments, format)).status, status) << arguments;
+    for (const std::string_view format : {"text", "json", "sarif", "github"}) {
+      EXPECT_EQ(box.run(formatted("check {} --format {}", arguments, format)).status, status)
+          << arguments;
+    }
   }
   EXPECT_NE(box.run("check typo.yaml --ignore unknown-key").status, 0);
   EXPECT_NE(box.run("check good.yaml --ignore image-tags").status, 0);

@@ -19,14 +19,20 @@ ExampleRun runExample(const Rule& rule, bool bad) {
   static const std::regex kHeading(R"(: ((error|warning|note)\[([a-z0-9-]+)\]): )");
   const Example example = exampleOf(rule, bad);
   const Sandbox box;
-  for (const auto& [name, text] : example.files) box.write(name, text);
+  for (const auto& [name, text] : example.files) {
+    box.write(name, text);
+  }
   const Outcome outcome = box.shell(example.command);
   ExampleRun run{outcome.status, outcome.out + outcome.err, {}};
   for (const std::string_view line : split(run.text, "\n")) {
     std::cmatch match;
-    if (line.starts_with(' ') || !std::regex_search(line.data(), line.data() + line.size(), match, kHeading))
+    if (line.starts_with(' ') ||
+        !std::regex_search(line.data(), line.data() + line.size(), match, kHeading)) {
       continue;
-    if (match[2] != "note" || match[3].str() == rule.id) run.findings.push_back(match[1]);
+    }
+    if (match[2] != "note" || match[3].str() == rule.id) {
+      run.findings.push_back(match[1]);
+    }
   }
   return run;
 }
@@ -34,8 +40,12 @@ ExampleRun runExample(const Rule& rule, bool bad) {
 TEST(Rules, TheTableAndTheFileListTheSameIds) {
   Strings inTable;
   Strings inFile;
-  for (const Rule& rule : kRules) inTable.emplace_back(rule.id);
-  for (const Node& entry : builtIn("rules.yaml")["rules"]) inFile.push_back(entry.key());
+  for (const Rule& rule : kRules) {
+    inTable.emplace_back(rule.id);
+  }
+  for (const Node& entry : builtIn("rules.yaml")["rules"]) {
+    inFile.push_back(entry.key());
+  }
   EXPECT_EQ(inTable, inFile);
 }
 
@@ -43,7 +53,9 @@ TEST(Rules, EveryEntryIsWholeAndFitsThePage) {
   for (const Rule& rule : kRules) {
     SCOPED_TRACE(rule.id);
     const RuleDoc doc = ruleDoc(rule);
-    for (const std::string& text : {doc.finds, doc.source, doc.bad, doc.good}) EXPECT_NE(text, "");
+    for (const std::string& text : {doc.finds, doc.source, doc.bad, doc.good}) {
+      EXPECT_NE(text, "");
+    }
     EXPECT_FALSE(doc.finds.ends_with('.') || contains(doc.finds, "|") || doc.source.ends_with('.'));
     EXPECT_TRUE(doc.why.ends_with('.'));
     EXPECT_NE(exampleOf(rule, true).command, "");
@@ -90,8 +102,9 @@ TEST(Rules, TheCommandExplainsOneRuleInEachFormat) {
   for (const std::string format : {"text", "json", "markdown"}) {
     const Outcome outcome = box.run("rules cp-with-dp --format " + format);
     EXPECT_EQ(outcome.status, 0);
-    for (const std::string& part : {doc.finds, doc.why, doc.bad, doc.good, doc.source})
+    for (const std::string& part : {doc.finds, doc.why, doc.bad, doc.good, doc.source}) {
       EXPECT_TRUE(contains(outcome.out, part)) << outcome.out;
+    }
     EXPECT_EQ(outcome.out.starts_with("## cp-with-dp\n"), format == "markdown");
   }
 }

@@ -20,8 +20,8 @@ Reading readScriptText(const std::string& script, const ShellVariables& given = 
   Findings findings;
   auto commands = readShell(
       std::make_shared<Source>("s.sh", script, Storage{}), given,
-      [](const std::vector<Node>& words) { return !words.empty() && words[0].text() == "run"; }, files,
-      findings);
+      [](const std::vector<Node>& words) { return !words.empty() && words[0].text() == "run"; },
+      files, findings);
   return {std::move(commands), findings.diagnostics()};
 }
 
@@ -31,9 +31,13 @@ std::string summaryOf(const Reading& reading) {
   Strings commands;
   for (const ShellCommand& command : reading.commands) {
     std::string line;
-    for (const Node& variable : command.env) line += formatted("[{}={}]", variable.key(), text(variable));
+    for (const Node& variable : command.env) {
+      line += formatted("[{}={}]", variable.key(), text(variable));
+    }
     Strings words;
-    for (std::size_t i = 1; i < command.words.size(); ++i) words.push_back(text(command.words[i]));
+    for (std::size_t i = 1; i < command.words.size(); ++i) {
+      words.push_back(text(command.words[i]));
+    }
     commands.push_back(line + join(words, "|") + (command.background ? "&" : ""));
   }
   return join(commands, ";");
@@ -86,13 +90,14 @@ TEST(ShellReader, ReportsBrokenLinesAndReadsOn) {
     int line;
     std::string message;
   };
-  for (const Case& each : std::vector<Case>{{"run --a \\ \n --b", 1, "a space follows"},
-                                            {"run --a \\ # why\n --b", 1, "a comment follows"},
-                                            {"run --a \\\n # --c \\\n --b", 2, "comment or blank line"},
-                                            {"run --a \\\n\n --b", 2, "comment or blank line"},
-                                            {"run \\\n --a\n --b", 2, "backslash is missing"},
-                                            {"run --a --b\necho 'open", 2, "never closed"},
-                                            {"export A = 1\nrun --a --b", 1, "no spaces"}}) {
+  for (const Case& each :
+       std::vector<Case>{{"run --a \\ \n --b", 1, "a space follows"},
+                         {"run --a \\ # why\n --b", 1, "a comment follows"},
+                         {"run --a \\\n # --c \\\n --b", 2, "comment or blank line"},
+                         {"run --a \\\n\n --b", 2, "comment or blank line"},
+                         {"run \\\n --a\n --b", 2, "backslash is missing"},
+                         {"run --a --b\necho 'open", 2, "never closed"},
+                         {"export A = 1\nrun --a --b", 1, "no spaces"}}) {
     SCOPED_TRACE(each.script);
     const Reading reading = readScriptText(each.script);
     ASSERT_EQ(rulesOf(reading.diagnostics), Strings{"shell-syntax"});
@@ -105,7 +110,9 @@ TEST(ShellReader, ReportsBrokenLinesAndReadsOn) {
 TEST(ShellReader, StopsAScriptThatGrowsWithoutBound) {
   for (const std::string_view line : {"a=$a$a\n", "a=(\"${a[@]}\" \"${a[@]}\")\n"}) {
     std::string script = "a='x y'\n";
-    for (int i = 0; i < 64; ++i) script += line;
+    for (int i = 0; i < 64; ++i) {
+      script += line;
+    }
     EXPECT_EQ(rulesOf(readScriptText(script + "run $a").diagnostics), Strings{"limit"}) << line;
   }
   EXPECT_EQ(summaryOf(readScriptText("source loop.sh; run a")), "a");
@@ -159,7 +166,9 @@ TEST(ShellReader, EndsOnAnyText) {
   std::mt19937 random(5);
   for (int round = 0; round < 5000; ++round) {
     std::string script;
-    for (auto count = random() % 30; count > 0; --count) script += pieces[random() % pieces.size()];
+    for (auto count = random() % 30; count > 0; --count) {
+      script += pieces[random() % pieces.size()];
+    }
     for (const ShellCommand& command : readScriptText(script).commands) {
       for (const Node& word : command.words) {
         EXPECT_TRUE(word.isString() || word.isUnknown()) << script;

@@ -19,7 +19,8 @@ struct Site {
     const Origin flag = Origin::named("--hosts", Standing::Flag);
     disk.files["site/hosts"] = inventory;
     entries = readInventory({"site/hosts", flag}, disk, findings);
-    hosts = makeHosts(entries, {}, hccnConf.empty() ? Text() : Text(hccnConf, flag), disk, findings);
+    hosts =
+        makeHosts(entries, {}, hccnConf.empty() ? Text() : Text(hccnConf, flag), disk, findings);
   }
 
   std::string report() const { return describe(findings.diagnostics()); }
@@ -29,22 +30,28 @@ struct Site {
     Strings lines;
     for (const Host& host : hosts) {
       lines.push_back(host.name + " " + *host.address);
-      for (const Text& address : host.deviceIps) lines.back() += " " + *address;
+      for (const Text& address : host.deviceIps) {
+        lines.back() += " " + *address;
+      }
     }
     return findings.failed() ? report() : join(lines, "; ");
   }
 };
 
-std::string onWindows(const std::string& text) { return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"); }
+std::string onWindows(const std::string& text) {
+  return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n");
+}
 
 std::string asUtf16(const std::string& ascii, bool bigEndian) {
   std::string bytes = bigEndian ? "\xFE\xFF" : "\xFF\xFE";
-  for (const char c : replaced(ascii, "\n", "\r\n"))
+  for (const char c : replaced(ascii, "\n", "\r\n")) {
     bytes += bigEndian ? std::string{'\0', c} : std::string{c, '\0'};
+  }
   return bytes;
 }
 
-std::string clusterNode(const std::string& name, int number, const std::string& type = "module-910b-8") {
+std::string clusterNode(const std::string& name, int number,
+                        const std::string& type = "module-910b-8") {
   std::string text = R"({"metadata": {"name": "NAME",
     "labels": {"accelerator-type": "TYPE", "mind-cluster/npu-chip-memory": "64G"},
     "annotations": {"superPodID": "3", "baseDeviceInfos":
@@ -52,7 +59,8 @@ std::string clusterNode(const std::string& name, int number, const std::string& 
     "spec": {}, "status": {"allocatable": {"huawei.com/Ascend910": "2"},
     "addresses": [{"address": "NAME", "type": "Hostname"}, {"address": "192.0.2.#", "type": "InternalIP"}],
     "conditions": [{"status": "False", "type": "DiskPressure"}, {"status": "True", "type": "Ready"}]}})";
-  return replaced(replaced(replaced(text, "NAME", name), "TYPE", type), "#", std::to_string(number));
+  return replaced(replaced(replaced(text, "NAME", name), "TYPE", type), "#",
+                  std::to_string(number));
 }
 
 std::string nodeList(const Strings& nodes) {
@@ -80,12 +88,14 @@ netmask="255.255.255.0"
       R"(npu-2 ansible_host=192.0.2.1 Device_IPs="['198.51.100.10', '198.51.100.11']"
 npu-10 ansible_host=203.0.113.2 address=192.0.2.2 deviceIps=198.51.100.20,198.51.100.21
 )",
-      ("name,address,deviceIps\nnpu-2,192.0.2.1,\"198.51.100.10,198.51.100.11\"\nnpu-10,192.0.2.2,198.51.100."
+      ("name,address,deviceIps\nnpu-2,192.0.2.1,\"198.51.100.10,198.51.100.11\"\nnpu-10,192.0.2.2,"
+       "198.51.100."
        "20 198.51.100.21\n"),
       ("sep=;\nCluster: east;;;;\n;;;;\nRack;IP Address;Host;NPU1 IP;NPU0 IP\n"
        "\"a;\n1\";192.0.2.1;npu-2;198.51.100.11;198.51.100.10\n;;;;\n\nb; 192.0.2.2 "
        ";npu-10;198.51.100.21;198.51.100.20\n"),
-      ("#\tHOSTNAME\tip\tdevice_ip_1\tdevice_ip_2\n1\tnpu-2\t192.0.2.1\t198.51.100.10\t198.51.100.11\n"
+      ("#\tHOSTNAME\tip\tdevice_ip_1\tdevice_ip_2\n1\tnpu-2\t192.0.2.1\t198.51.100.10\t198.51.100."
+       "11\n"
        "2\tnpu-10\t192.0.2.2\t198.51.100.20\t198.51.100.21\n"),
       R"(hosts:
   - {name: npu-2, address: 192.0.2.1, device_ips: [198.51.100.10, 198.51.100.11], rack: 4}
@@ -111,7 +121,9 @@ npu-10 ansible_host=203.0.113.2 address=192.0.2.2 deviceIps=198.51.100.20,198.51
 /// The one error that an inventory gives, as `line rule`.
 std::string errorOf(const Site& site) {
   const auto diagnostics = site.findings.diagnostics();
-  if (diagnostics.size() != 1 || !site.hosts.empty()) return "not one error: " + site.report();
+  if (diagnostics.size() != 1 || !site.hosts.empty()) {
+    return "not one error: " + site.report();
+  }
   return formatted("{} {}", diagnostics[0].line, diagnostics[0].rule);
 }
 
@@ -119,13 +131,15 @@ TEST(Address, HasOneSpelling) {
   EXPECT_EQ(canonicalAddress("2001:DB8:0:0::01"), "2001:db8::1");
   EXPECT_EQ(canonicalAddress("::ffff:192.0.2.1"), "192.0.2.1");
   for (const char* text :
-       {"", "12", "192.0.2", "192.0.2.256", "192.0.2.01", "192.0.2.1/24", "192.0.2.1:22", "npu"})
+       {"", "12", "192.0.2", "192.0.2.256", "192.0.2.01", "192.0.2.1/24", "192.0.2.1:22", "npu"}) {
     EXPECT_EQ(canonicalAddress(text), std::nullopt) << text;
+  }
 }
 
 TEST(Inventory, EveryFormGivesTheSameHosts) {
   for (const std::string& form : formsOfTheCluster()) {
-    for (const std::string& saved : {form, onWindows(form), asUtf16(form, false), asUtf16(form, true)}) {
+    for (const std::string& saved :
+         {form, onWindows(form), asUtf16(form, false), asUtf16(form, true)}) {
       const Site site(saved);
       EXPECT_EQ(site.summary() + site.report(), kCluster) << form;
     }
@@ -133,16 +147,20 @@ TEST(Inventory, EveryFormGivesTheSameHosts) {
 }
 
 TEST(Inventory, ReadsChineseTitlesInUtf8AndGbk) {
-  for (const std::string titles : {"主机名,IP地址", "\xD6\xF7\xBB\xFA\xC3\xFB,IP\xB5\xD8\xD6\xB7"})
+  for (const std::string titles :
+       {"主机名,IP地址", "\xD6\xF7\xBB\xFA\xC3\xFB,IP\xB5\xD8\xD6\xB7"}) {
     EXPECT_EQ(Site(titles + "\na,192.0.2.1\n").summary(), "a 192.0.2.1");
+  }
 }
 
 TEST(Inventory, ReadsPlainLists) {
-  EXPECT_EQ(Site("# rack 1\n2001:DB8::1\n\na 192.0.2.1 # spare\n192.0.2.2\tb\nc,192.0.2.3\n").summary(),
-            "2001-db8--1 2001:db8::1; a 192.0.2.1; b 192.0.2.2; c 192.0.2.3");
+  EXPECT_EQ(
+      Site("# rack 1\n2001:DB8::1\n\na 192.0.2.1 # spare\n192.0.2.2\tb\nc,192.0.2.3\n").summary(),
+      "2001-db8--1 2001:db8::1; a 192.0.2.1; b 192.0.2.2; c 192.0.2.3");
   EXPECT_EQ(Site("name ip\na 192.0.2.1\n").summary(), "a 192.0.2.1");
   EXPECT_EQ(Site("[192.0.2.1, a 192.0.2.2]").summary(), "192.0.2.1 192.0.2.1; a 192.0.2.2");
-  EXPECT_EQ(Site("[worker]\nlocalhost ansible_connection=local\n").summary(), "127.0.0.1 127.0.0.1");
+  EXPECT_EQ(Site("[worker]\nlocalhost ansible_connection=local\n").summary(),
+            "127.0.0.1 127.0.0.1");
 }
 
 TEST(Inventory, ExpandsRanges) {
@@ -167,18 +185,20 @@ nic = eth0
 NIC="bond0"
 )");
   Strings seen;
-  for (const Host& host : site.hosts)
+  for (const Host& host : site.hosts) {
     seen.push_back(formatted("{} {} {}", host.name, nameOf(*host.role), *host.nic));
+  }
   EXPECT_EQ(seen, (Strings{"npu09 prefill bond0", "npu10 prefill own0", "npu11 decode eth0"}))
       << site.report();
 }
 
 TEST(Inventory, TakesOnlyUsableClusterNodes) {
-  const Site site(nodeList({replaced(clusterNode("small", 1), "64G", "32G"),
-                            clusterNode("a3", 2, "module-a3-16-super-pod"),
-                            replaced(clusterNode("down", 3), "True", "Unknown"),
-                            replaced(clusterNode("cpu", 4), "huawei.com/Ascend910", "cpu"),
-                            replaced(clusterNode("held", 5), "{},", R"({"unschedulable": true},)")}));
+  const Site site(
+      nodeList({replaced(clusterNode("small", 1), "64G", "32G"),
+                clusterNode("a3", 2, "module-a3-16-super-pod"),
+                replaced(clusterNode("down", 3), "True", "Unknown"),
+                replaced(clusterNode("cpu", 4), "huawei.com/Ascend910", "cpu"),
+                replaced(clusterNode("held", 5), "{},", R"({"unschedulable": true},)")}));
   ASSERT_EQ(site.hosts.size(), 2U) << site.report();
   EXPECT_EQ(*site.hosts[0].hardware, "A910_93");
   EXPECT_EQ(*site.hosts[0].superPod, "3");
@@ -186,9 +206,9 @@ TEST(Inventory, TakesOnlyUsableClusterNodes) {
   EXPECT_EQ(site.hosts[0].origin.describe(), "site/hosts:9");
   EXPECT_EQ(*site.hosts[1].hardware, "A910B-32G");
   EXPECT_FALSE(site.hosts[1].superPod);
-  EXPECT_EQ(
-      site.report(),
-      "site/hosts:1: [unused-hosts] left out: cpu (no NPUs), down (not ready) and held (cordoned) | \n");
+  EXPECT_EQ(site.report(),
+            "site/hosts:1: [unused-hosts] left out: cpu (no NPUs), down (not ready) and held "
+            "(cordoned) | \n");
 }
 
 TEST(Inventory, StreamsANodeListBeyondTheFileLimit) {
@@ -234,7 +254,9 @@ TEST(Inventory, OneMistakeGivesOneErrorAtItsLine) {
       {"all:\n  hosts:\n    a:\n", "1 invalid-value"},
       {"{\"apiVersion\": \"v1\",\n\"items\": [", "2 syntax"},
   };
-  for (const auto& [text, expected] : cases) EXPECT_EQ(errorOf(Site(text)), expected) << text;
+  for (const auto& [text, expected] : cases) {
+    EXPECT_EQ(errorOf(Site(text)), expected) << text;
+  }
 }
 
 TEST(Inventory, NeverShowsAPassword) {
@@ -258,8 +280,11 @@ TEST(Inventory, NeverShowsAPassword) {
        }) {
     Site site(text);
     std::string seen = site.report() + site.summary();
-    for (const Diagnostic& diagnostic : site.findings.diagnostics()) seen += diagnostic.excerpt;
-    site.entries.visit([&](Node& node) { seen += site.findings.failed() ? "" : node.key() + node.text(); });
+    for (const Diagnostic& diagnostic : site.findings.diagnostics()) {
+      seen += diagnostic.excerpt;
+    }
+    site.entries.visit(
+        [&](Node& node) { seen += site.findings.failed() ? "" : node.key() + node.text(); });
     EXPECT_FALSE(contains(seen, "hunter2")) << seen;
   }
 }
@@ -270,8 +295,9 @@ TEST(Inventory, DamagedFilesGiveHostsOrAnError) {
   for (const std::string& form : formsOfTheCluster()) {
     for (int round = 0; round < 100; ++round) {
       std::string text = form;
-      for (int edit = 0; edit < 3; ++edit)
+      for (int edit = 0; edit < 3; ++edit) {
         text.replace(random() % text.size(), random() % 8, 1, kMarks[random() % kMarks.size()]);
+      }
       const Site site(text);
       EXPECT_EQ(site.hosts.empty(), site.findings.failed()) << text;
     }
@@ -279,11 +305,12 @@ TEST(Inventory, DamagedFilesGiveHostsOrAnError) {
 }
 
 TEST(HccnConf, GivesDeviceAddresses) {
-  const Site site("name,ip,hccnConf\nnpu-2,192.0.2.1,own.conf\nnpu-10,192.0.2.2,\n",
-                  {{"site/own.conf",
-                    onWindows("address_1=198.51.100.11\nnetmask_1=255.255.255.0\naddress_0=198.51.100.10\n")},
-                   {"npu-10/192.0.2.2", "address_0 = 198.51.100.20\naddress_1=198.51.100.21"}},
-                  "{name}/{address}");
+  const Site site(
+      "name,ip,hccnConf\nnpu-2,192.0.2.1,own.conf\nnpu-10,192.0.2.2,\n",
+      {{"site/own.conf",
+        onWindows("address_1=198.51.100.11\nnetmask_1=255.255.255.0\naddress_0=198.51.100.10\n")},
+       {"npu-10/192.0.2.2", "address_0 = 198.51.100.20\naddress_1=198.51.100.21"}},
+      "{name}/{address}");
   EXPECT_EQ(site.summary(), kCluster);
 }
 
@@ -324,16 +351,18 @@ Role roleOf(RoleKind kind, Int instances, Int nodes) {
           .pp = count(1)};
 }
 
-/// Two prefill instances of one host and one decode instance of two, on hosts named a, b, c and so on.
+/// Two prefill instances of one host and one decode instance of two, on hosts named a, b, c and so
+/// on.
 struct Placed {
   Deployment deployment;
   std::vector<Diagnostic> diagnostics;
 
   explicit Placed(const Strings& variables) {
     std::string inventory;
-    for (std::size_t i = 0; i < variables.size(); ++i)
-      inventory +=
-          formatted("{} ansible_host=192.0.2.{} {}\n", static_cast<char>('a' + i), i + 1, variables[i]);
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      inventory += formatted("{} ansible_host=192.0.2.{} {}\n", static_cast<char>('a' + i), i + 1,
+                             variables[i]);
+    }
     Site site(inventory);
     deployment.hardware = findHardware("A3");
     deployment.roles = {roleOf(RoleKind::Prefill, 2, 1), roleOf(RoleKind::Decode, 1, 2)};
@@ -344,9 +373,12 @@ struct Placed {
 
   std::string summary() const {
     Strings parts;
-    for (const Host& host : deployment.hosts)
+    for (const Host& host : deployment.hosts) {
       parts.push_back(formatted("{}:{}{}", host.name, nameOf(*host.role)[0], *host.instance));
-    for (const Diagnostic& diagnostic : diagnostics) parts.push_back(diagnostic.rule);
+    }
+    for (const Diagnostic& diagnostic : diagnostics) {
+      parts.push_back(diagnostic.rule);
+    }
     return join(parts, " ");
   }
 };
@@ -362,20 +394,24 @@ TEST(Placement, FollowsTheInventoryOrder) {
 }
 
 TEST(Placement, HonoursPins) {
-  EXPECT_EQ(Placed({"role=decode", "role=prefill instance=1", "", ""}).summary(), "c:p0 b:p1 a:d0 d:d0");
+  EXPECT_EQ(Placed({"role=decode", "role=prefill instance=1", "", ""}).summary(),
+            "c:p0 b:p1 a:d0 d:d0");
   EXPECT_EQ(Placed({"", "", "", "", "role=prefill"}).summary(), "e:p0 a:p1 b:d0 c:d0 unused-hosts");
 }
 
 TEST(Placement, KeepsAnInstanceInsideASuperPod) {
   const auto inPods = [](std::string_view pods) {
     Strings variables;
-    for (const char pod : pods) variables.push_back(formatted("super_pod={}", pod));
+    for (const char pod : pods) {
+      variables.push_back(formatted("super_pod={}", pod));
+    }
     return Placed(variables).summary();
   };
   EXPECT_EQ(inPods("1122"), "a:p0 b:p1 c:d0 d:d0");
   EXPECT_EQ(inPods("1213"), "b:p0 d:p1 a:d0 c:d0");
   EXPECT_EQ(inPods("1234"), "a:p0 b:p1 c:d0 d:d0 super-pod");
-  EXPECT_EQ(Placed({"superPod=1", "superPod=2", "superPod=2", "superPod=1 role=decode instance=0"}).summary(),
+  EXPECT_EQ(Placed({"superPod=1", "superPod=2", "superPod=2", "superPod=1 role=decode instance=0"})
+                .summary(),
             "b:p0 c:p1 a:d0 d:d0");
 }
 
@@ -397,7 +433,8 @@ TEST(Placement, ErrorsNameTheHostAndLeaveNone) {
     const Placed placed(
         {"role=decode instance=0", "role=decode instance=0", "hardware=A910_93-560T", variables});
     ASSERT_EQ(placed.summary(), rule) << variables;
-    EXPECT_TRUE(placed.diagnostics[0].message.starts_with("host d ")) << placed.diagnostics[0].message;
+    EXPECT_TRUE(placed.diagnostics[0].message.starts_with("host d "))
+        << placed.diagnostics[0].message;
   }
 }
 
@@ -406,8 +443,9 @@ TEST(Placement, PacksTheLargestCluster) {
   Deployment deployment;
   deployment.roles = {roleOf(RoleKind::Prefill, 1024, 2), roleOf(RoleKind::Decode, 512, 4)};
   deployment.hosts = site.hosts;
-  for (std::size_t i = 0; i < deployment.hosts.size(); ++i)
+  for (std::size_t i = 0; i < deployment.hosts.size(); ++i) {
     deployment.hosts[i].superPod = {std::to_string(i % 512), {}};
+  }
   placeHosts(deployment, {}, site.findings);
   EXPECT_EQ(deployment.hosts.size(), 4096U);
   EXPECT_EQ(site.report(), "");

@@ -17,7 +17,9 @@ template <class T>
 Fact<T> known(T value) {
   return {std::move(value), Origin::engineDefault()};
 }
-Count count(Int value) { return known(value); }
+Count count(Int value) {
+  return known(value);
+}
 
 template <class T>
 Fact<T> unknown() {
@@ -61,15 +63,17 @@ void draft(Role& role, Int tokens) {
 TEST(Weights, AddUpTensorByTensor) {
   const double attention = (2.0 * 2048 * 32 * 128 + 2.0 * 2048 * 4 * 128) / 2;
   const double layer = attention + 2048.0 * 128 + 64 * 3.0 * 2048 * 768;
-  EXPECT_DOUBLE_EQ(memoryOf(deploymentOf("qwen3-30b-a3b", Quantization::Bf16, {roleOf(1, 2)})).weights,
-                   2 * (48 * layer + 151936.0 * 2048));
+  EXPECT_DOUBLE_EQ(
+      memoryOf(deploymentOf("qwen3-30b-a3b", Quantization::Bf16, {roleOf(1, 2)})).weights,
+      2 * (48 * layer + 151936.0 * 2048));
 }
 
 TEST(Weights, FollowTheQuantization) {
   Role role = roleOf(1, 1);
   draft(role, 1);
   const auto gib = [&](Quantization quantization) {
-    return memoryOf(deploymentOf("deepseek-r1", quantization, {role}, "A3", "mindie")).weights / kGibibyte;
+    return memoryOf(deploymentOf("deepseek-r1", quantization, {role}, "A3", "mindie")).weights /
+           kGibibyte;
   };
   EXPECT_NEAR(gib(Quantization::Bf16), 1271.5, 0.1);
   EXPECT_NEAR(gib(Quantization::W8A8), 639.3, 0.1);
@@ -82,7 +86,8 @@ TEST(Weights, FollowLocalDegreesAndRedundantExperts) {
     role.tuning = tuning;
     return memoryOf(r1(role)).weights - memoryOf(r1(roleOf(32, 1))).weights;
   };
-  EXPECT_DOUBLE_EQ(added({.redundantExperts = 1}), 58 * (3.0 * 7168 * 2048 + 4 * (2 * 2048 + 7168)));
+  EXPECT_DOUBLE_EQ(added({.redundantExperts = 1}),
+                   58 * (3.0 * 7168 * 2048 + 4 * (2 * 2048 + 7168)));
   EXPECT_DOUBLE_EQ(added({.outputProjectionTp = 2}), -61.0 * 128 * 128 * 7168 / 2);
   EXPECT_DOUBLE_EQ(added({.headTp = 2}), -129280.0 * 7168);
   EXPECT_DOUBLE_EQ(added({.embeddingTp = 2}), -129280.0 * 7168);
@@ -164,12 +169,14 @@ TEST(Memory, MindIeNeedsRoomOnlyForWhatItAccepts) {
 }
 
 TEST(Memory, CatchesFailuresFromTheField) {
-  EXPECT_EQ(memoryOf(deploymentOf("qwen3-235b-a22b", Quantization::Bf16, {roleOf(1, 8)}, "A2")).verdict,
-            Verdict::DoesNotFit);
+  EXPECT_EQ(
+      memoryOf(deploymentOf("qwen3-235b-a22b", Quantization::Bf16, {roleOf(1, 8)}, "A2")).verdict,
+      Verdict::DoesNotFit);
   Role role = roleOf(4, 8);
   role.maxSeqLen = count(200000);
   role.memoryFraction = known(0.95);
-  EXPECT_EQ(memoryOf(deploymentOf("glm-5", Quantization::Bf16, {role}, "A2")).verdict, Verdict::DoesNotFit);
+  EXPECT_EQ(memoryOf(deploymentOf("glm-5", Quantization::Bf16, {role}, "A2")).verdict,
+            Verdict::DoesNotFit);
 }
 
 TEST(Memory, NamesWhatItDoesNotKnow) {
@@ -199,7 +206,8 @@ TEST(Speed, OneRequestOnOneDeviceIsBoundByReading) {
   Deployment deployment = deploymentOf("qwen3-30b-a3b", Quantization::W8A8, {roleOf(1, 1)});
   deployment.calibration = Node::object({{"memoryEfficiency", 0.5}, {"layerMs", 0.25}});
   EXPECT_NEAR(estimateSpeed(deployment, {1000, 200, 1})->tpotMs,
-              (48 * layer + 2 * 151936.0 * 2048) / (0.8 * 1024 * kGibibyte) * 1000 + 48 * 0.25, 1e-6);
+              (48 * layer + 2 * 151936.0 * 2048) / (0.8 * 1024 * kGibibyte) * 1000 + 48 * 0.25,
+              1e-6);
 }
 
 TEST(Speed, ConcurrencyStopsAtTheCacheTheBatchLimitOrTheTarget) {
@@ -219,8 +227,9 @@ TEST(Speed, ConcurrencyStopsAtTheCacheTheBatchLimitOrTheTarget) {
 }
 
 TEST(Speed, TheSlowerSideLimitsASplitDeployment) {
-  Deployment deployment = deploymentOf("deepseek-r1", Quantization::W8A8,
-                                       {roleOf(2, 8, RoleKind::Prefill), roleOf(32, 1, RoleKind::Decode)});
+  Deployment deployment =
+      deploymentOf("deepseek-r1", Quantization::W8A8,
+                   {roleOf(2, 8, RoleKind::Prefill), roleOf(32, 1, RoleKind::Decode)});
   const Load load{8000, 500};
   const SpeedEstimate starved = estimateSpeed(deployment, load).value();
   EXPECT_EQ(starved.limitedBy, Phase::Prefill);
@@ -243,17 +252,21 @@ TEST(Sizing, ExtremeInputsGiveFiniteFigures) {
   const Strings models = modelIds();
   for (int round = 0; round < 2000; ++round) {
     Role role = roleOf(1, 1);
-    for (Count* degree : {&role.dp, &role.tp, &role.cp, &role.sp, &role.pp, &role.moeEp, &role.moeTp})
+    for (Count* degree :
+         {&role.dp, &role.tp, &role.cp, &role.sp, &role.pp, &role.moeEp, &role.moeTp}) {
       *degree = count(any({1, 3, 64, 65536}));
+    }
     for (Count* limit :
-         {&role.maxBatchSize, &role.maxBatchedTokens, &role.maxPrefillTokens, &role.maxIterTimes})
+         {&role.maxBatchSize, &role.maxBatchedTokens, &role.maxPrefillTokens, &role.maxIterTimes}) {
       *limit = count(any({-1, 0, 1, kHuge}));
+    }
     role.epLevel = count(any({1, 2}));
     draft(role, any({0, 1, kHuge}));
-    Deployment deployment = deploymentOf(models[random() % models.size()], Quantization::W4A8, {role}, "A2",
-                                         round % 2 == 0 ? "vllm" : "mindie");
-    for (const std::string& key : builtIn("sizing.json").keys())
+    Deployment deployment = deploymentOf(models[random() % models.size()], Quantization::W4A8,
+                                         {role}, "A2", round % 2 == 0 ? "vllm" : "mindie");
+    for (const std::string& key : builtIn("sizing.json").keys()) {
       deployment.calibration.set(key, any({-1, 0, 1, kHuge}));
+    }
     EXPECT_TRUE(std::isfinite(memoryOf(deployment).kvBudget));
     const Load load{any({0, 1, 5000, kHuge}), any({1, 5000}), any({0, 1, kHuge})};
     if (const auto speed = estimateSpeed(deployment, load)) {
@@ -291,7 +304,8 @@ class Observations : public WithData {
     return role;
   }
 
-  static Deployment observed(const Node& point, const Node& settings, std::string_view engine = "vllm") {
+  static Deployment observed(const Node& point, const Node& settings,
+                             std::string_view engine = "vllm") {
     const Node& prefill = point["prefill"];
     Deployment deployment = deploymentOf("", *Fact<Quantization>(point["quant"]), {},
                                          Text(point["hardware"]).valueOr("A2"), engine);
@@ -300,16 +314,17 @@ class Observations : public WithData {
       deployment.roles.push_back(observedRole(prefill["layout"], prefill, RoleKind::Prefill));
       deployment.roles[0].instances = Count(prefill["instances"]);
     }
-    deployment.roles.push_back(
-        observedRole(point["layout"], settings, prefill.present() ? RoleKind::Decode : RoleKind::Mixed));
+    deployment.roles.push_back(observedRole(
+        point["layout"], settings, prefill.present() ? RoleKind::Decode : RoleKind::Mixed));
     return deployment;
   }
 
   /// Printed, since docs/sizing.md quotes these figures.
-  static double errorOf(const Node& point, std::string_view what, double estimate, double observation) {
+  static double errorOf(const Node& point, std::string_view what, double estimate,
+                        double observation) {
     const double error = estimate / observation - 1;
-    std::cout << formatted("{:36} {:8} {:10.2f} for {:10.2f} {:+7.2f}%\n", point["id"].text(), what, estimate,
-                           observation, 100 * error);
+    std::cout << formatted("{:36} {:8} {:10.2f} for {:10.2f} {:+7.2f}%\n", point["id"].text(), what,
+                           estimate, observation, 100 * error);
     return std::abs(error);
   }
 
@@ -332,14 +347,17 @@ class Observations : public WithData {
     }
     const MemoryEstimate memory = memoryOf(deployment);
     ASSERT_NE(memory.verdict, Verdict::Unknown) << memory.unknownBecause;
-    const double weights = kind == "overhead" ? *seen["weights_gib"].number() : memory.weights / kGibibyte;
-    const double budget = seen["kv_gib"].number().value_or(seen["kv_bytes"].number().value_or(0) / kGibibyte);
+    const double weights =
+        kind == "overhead" ? *seen["weights_gib"].number() : memory.weights / kGibibyte;
+    const double budget =
+        seen["kv_gib"].number().value_or(seen["kv_bytes"].number().value_or(0) / kGibibyte);
     if (kind == "startup" && seen["weights_gib"].present()) {
       EXPECT_LT(errorOf(point, "weights", weights, *seen["weights_gib"].number()), 0.02);
     }
     if (kind != "kv_rate" && budget > 0) {
       EXPECT_LT(
-          errorOf(point, "budget", (memory.limit - memory.overhead) / kGibibyte - weights, budget) * budget,
+          errorOf(point, "budget", (memory.limit - memory.overhead) / kGibibyte - weights, budget) *
+              budget,
           3.5);
     }
     if (kind == "starts") {
@@ -363,8 +381,8 @@ class Observations : public WithData {
     const std::optional<double> stepMs = point["observed"]["step_ms"].number();
     if (const auto input = work["input"].integer()) {
       const double rounds = *work["batch"].number() / real(*deployment.roles[0].dp);
-      return errorOf(point, "prefill", rounds * estimateSpeed(deployment, {*input, 1}).value().ttftMs,
-                     *stepMs);
+      return errorOf(point, "prefill",
+                     rounds * estimateSpeed(deployment, {*input, 1}).value().ttftMs, *stepMs);
     }
     const Load load{*work["context"].integer() - 100, 200, work["batch"].integer()};
     const double accepted = acceptedTokens(*readInstance(deployment, deployment.roles[0]).instance);
@@ -386,7 +404,9 @@ TEST_F(Observations, StepTimes) {
   for (const std::string_view engine : {"vllm", "mindie"}) {
     std::vector<double> errors;
     for (const Node& point : file["points"]) {
-      if (point["kind"].text().ends_with("_step")) errors.push_back(stepError(point, engine));
+      if (point["kind"].text().ends_with("_step")) {
+        errors.push_back(stepError(point, engine));
+      }
     }
     EXPECT_LE(median(errors), 0.20) << engine;
   }
@@ -396,12 +416,15 @@ TEST_F(Observations, ServingThroughput) {
   const Node file = data("measured/speed.json");
   std::vector<double> errors;
   for (const Node& point : file["points"]) {
-    if (point["kind"].text() != "serving") continue;
+    if (point["kind"].text() != "serving") {
+      continue;
+    }
     const Node& work = point["workload"];
-    const Load load{*work["input"].integer(), *work["output"].integer(), work["concurrency"].integer()};
-    errors.push_back(errorOf(point, "tokens/s",
-                             estimateSpeed(observed(point, work), load).value().outputTokensPerSecond,
-                             *point["observed"]["output_tokens_per_s"].number()));
+    const Load load{*work["input"].integer(), *work["output"].integer(),
+                    work["concurrency"].integer()};
+    errors.push_back(errorOf(
+        point, "tokens/s", estimateSpeed(observed(point, work), load).value().outputTokensPerSecond,
+        *point["observed"]["output_tokens_per_s"].number()));
   }
   EXPECT_LE(median(errors), 0.35);
 }
@@ -414,15 +437,20 @@ TEST_F(Observations, EveryPresetFits) {
       fact = Field(fields[key].isObject() ? fields[key][nodes] : fields[key]);
     });
     role.memoryFraction = known(0.92);
-    if (role.kind == RoleKind::Decode) role.tuning.hcclBufferMiB = hardware == "A910B" ? 1152 : 4096;
+    if (role.kind == RoleKind::Decode) {
+      role.tuning.hcclBufferMiB = hardware == "A910B" ? 1152 : 4096;
+    }
     const MemoryEstimate memory =
         memoryOf(deploymentOf("deepseek-r1", Quantization::W8A8, {role}, hardware, "mindie"));
-    EXPECT_GT(memory.concurrentRequests, 0) << hardware << ' ' << fields.key() << ' ' << *role.maxSeqLen;
+    EXPECT_GT(memory.concurrentRequests, 0)
+        << hardware << ' ' << fields.key() << ' ' << *role.maxSeqLen;
   };
   for (const std::string hardware : {"A910_93", "A910B"}) {
     for (const Node& bucket : presets[hardware]) {
       check(hardware, bucket["prefill"], "");
-      for (const std::string& nodes : bucket["decode"]["dp"].keys()) check(hardware, bucket["decode"], nodes);
+      for (const std::string& nodes : bucket["decode"]["dp"].keys()) {
+        check(hardware, bucket["decode"], nodes);
+      }
     }
   }
 }
@@ -440,16 +468,22 @@ TEST_F(Observations, NoScheduledCiDeploymentIsRefused) {
   for (const Node& row : data("known-good/vllm-ascend.json")) {
     std::string model;
     for (const auto& [prefix, id] : shapes) {
-      if (row["model"].text().starts_with(prefix)) model = id;
+      if (row["model"].text().starts_with(prefix)) {
+        model = id;
+      }
     }
-    if (!row["ci_scheduled"].isTrue() || model.empty()) continue;
+    if (!row["ci_scheduled"].isTrue() || model.empty()) {
+      continue;
+    }
     for (const Node& flags : row["roles"]) {
       Role role = roleOf(*flags["dp"].integer(), *flags["tp"].integer());
       role.pp = Count(flags["pp"]);
       role.cp = Count(flags["pcp"]);
       role.sp = Count(flags["dcp"]);
       role.moeEp = product({role.dp, role.tp, role.cp});
-      if (!flags["ep"].isTrue()) std::swap(role.moeEp, role.moeTp);
+      if (!flags["ep"].isTrue()) {
+        std::swap(role.moeEp, role.moeTp);
+      }
       role.maxSeqLen = Count(flags["max_model_len"]);
       role.memoryFraction = Real(flags["gpu_memory_utilization"]);
       role.speculativeMethod = Text(flags["speculative_method"]);

@@ -7,7 +7,8 @@ namespace moeconf::test {
 namespace {
 
 const std::string kClean =
-    "hardware: A910B\nmaxSeqLen: 18000\nnodes: 8\nprefill:\n  MTP: true\n  maxBatchSize: 32\ndecode:\n  "
+    "hardware: A910B\nmaxSeqLen: 18000\nnodes: 8\nprefill:\n  MTP: true\n  maxBatchSize: "
+    "32\ndecode:\n  "
     "maxBatchSize: 32\n";
 const std::string kSized = "hardware: A3\nmaxSeqLen: 64k\nnodes: 8\n";
 
@@ -24,7 +25,9 @@ std::string utf16(std::string_view text, bool bigEndian) {
 
 std::string repeated(const std::string& text, int times) {
   std::string result;
-  while (times-- > 0) result += text;
+  while (times-- > 0) {
+    result += text;
+  }
   return result;
 }
 
@@ -48,9 +51,11 @@ TEST(Spec, GivesTheSameResultHoweverItWasSaved) {
       replaced(kClean, "A910B", "a910b"),
       replaced(kClean, "A910B", "800I_A2"),
       replaced(replaced(kClean, "maxSeqLen", "max_seq_len"), "maxBatchSize", "MAX-BATCH-SIZE"),
-      "x-role: &role {maxBatchSize: 32}\nhardware: A2\nmaxSeqLen: 18000\nnodes: 8\nprefill: {<<: *role, MTP: "
+      "x-role: &role {maxBatchSize: 32}\nhardware: A2\nmaxSeqLen: 18000\nnodes: 8\nprefill: {<<: "
+      "*role, MTP: "
       "true}\ndecode: *role\n",
-      "// note\n{\"hardware\": \"A2\", /* 中文 */ \"maxSeqLen\": 18000, \"nodes\": 8,\n\t\"prefill\": "
+      "// note\n{\"hardware\": \"A2\", /* 中文 */ \"maxSeqLen\": 18000, \"nodes\": "
+      "8,\n\t\"prefill\": "
       "{\"maxBatchSize\": 32,},\n"
       "\"decode\": {\"maxBatchSize\": \"32\"},}",
   };
@@ -58,7 +63,8 @@ TEST(Spec, GivesTheSameResultHoweverItWasSaved) {
     const Resolved result = resolve({form});
     EXPECT_EQ(result.json, clean.json) << printable(form) << "\n" << describe(result.diagnostics);
   }
-  EXPECT_EQ(parse(resolve({replaced(kSized, "64k", "64K")}).json)["requestedSeqLen"].integer(), 65536);
+  EXPECT_EQ(parse(resolve({replaced(kSized, "64k", "64K")}).json)["requestedSeqLen"].integer(),
+            65536);
 }
 
 TEST(Spec, NamesTheCauseAndLineOfWhatIsAmbiguous) {
@@ -96,7 +102,8 @@ TEST(Spec, NamesTheCauseAndLineOfWhatIsAmbiguous) {
   };
   for (const Case& each : cases) {
     const Resolved result = resolve({kSized + each.tail});
-    ASSERT_EQ(rulesOf(result.diagnostics), Strings{each.rule}) << each.tail << describe(result.diagnostics);
+    ASSERT_EQ(rulesOf(result.diagnostics), Strings{each.rule})
+        << each.tail << describe(result.diagnostics);
     const Diagnostic& found = *std::ranges::find(result.diagnostics, each.rule, &Diagnostic::rule);
     EXPECT_EQ(found.line, each.line) << each.tail;
     EXPECT_TRUE(contains(found.message + found.help, each.cause)) << describe(result.diagnostics);
@@ -105,36 +112,44 @@ TEST(Spec, NamesTheCauseAndLineOfWhatIsAmbiguous) {
 
 TEST(Spec, RefusesWhatIsBeyondItsLimits) {
   std::string aliases = "x-0: &a0 [x, x, x, x, x, x, x, x, x, x]\n";
-  for (int i = 1; i < 9; ++i)
+  for (int i = 1; i < 9; ++i) {
     aliases += formatted("x-{0}: &a{0} [{1}]\n", i, repeated(formatted("*a{}, ", i - 1), 10));
+  }
   for (const std::string& text :
        {aliases, kSized + std::string(kMaxFileBytes, '#'), "a: " + repeated("[ ", 100000),
         "a: " + repeated("{a: ", 70), repeated("{\"a\":", 70), repeated("- ", 70) + "x"}) {
     EXPECT_EQ(rulesOf(resolve({text}).diagnostics), Strings{"limit"}) << text.substr(0, 40);
   }
   EXPECT_TRUE(resolve({kSized + "x-deep: " + repeated("[", 63) + repeated("]", 63)}).ok);
-  EXPECT_EQ(rulesOf(resolve({kSized, "spec.yaml", {"nodes=4097"}}).diagnostics), Strings{"invalid-value"});
-  for (const char* text : {",", "{\"a\":1},", "[", "- a", "a", "\"", "? [a]\n: b", "a: !x b", "\xFF\xFE\x00"})
+  EXPECT_EQ(rulesOf(resolve({kSized, "spec.yaml", {"nodes=4097"}}).diagnostics),
+            Strings{"invalid-value"});
+  for (const char* text :
+       {",", "{\"a\":1},", "[", "- a", "a", "\"", "? [a]\n: b", "a: !x b", "\xFF\xFE\x00"}) {
     EXPECT_FALSE(resolve({text}).ok) << text;
+  }
 }
 
 TEST(Spec, ReportsIndependentMistakesTogetherAndEachOnce) {
-  const Resolved result =
-      resolve({kSized + "name: Bad_Name\nimgae: x\nprefill: {tp: 4}\ndecode: {maxBatchSize: many}\n"});
+  const Resolved result = resolve(
+      {kSized + "name: Bad_Name\nimgae: x\nprefill: {tp: 4}\ndecode: {maxBatchSize: many}\n"});
   EXPECT_EQ(rulesOf(result.diagnostics),
             (Strings{"namespace", "unknown-key", "attention-product", "invalid-value"}));
 }
 
 TEST(Spec, LaterLayersWin) {
   const Sandbox box;
-  box.write("site/base.yaml",
-            kSized + "env: {A: base, B: base, C: base}\ndecode: {maxBatchSize: 10, memoryFraction: 0.9}\n");
+  box.write(
+      "site/base.yaml",
+      kSized +
+          "env: {A: base, B: base, C: base}\ndecode: {maxBatchSize: 10, memoryFraction: 0.9}\n");
   box.write("site/prod/spec.yaml",
-            "extends: ../base.yaml\nname: a\nimage: a:1\nmodel: {id: deepseek-r1, quantization: w8a8, path: "
+            "extends: ../base.yaml\nname: a\nimage: a:1\nmodel: {id: deepseek-r1, quantization: "
+            "w8a8, path: "
             "/w/r1}\n"
             "env: {B: spec, C: spec, D: 010, E: yes, F: 0.50}\ndecode: {maxBatchSize: 20}\n");
   box.write("over.yaml",
-            "env: {C: overlay, HCCL_RDMA_TIMEOUT: null}\ndecode: {maxBatchSize: 30, memoryFraction: null}\n");
+            "env: {C: overlay, HCCL_RDMA_TIMEOUT: null}\ndecode: {maxBatchSize: 30, "
+            "memoryFraction: null}\n");
   const auto get = [&](const std::string& flags) {
     return box.run("resolve site/prod/spec.yaml " + flags).out;
   };
@@ -142,17 +157,21 @@ TEST(Spec, LaterLayersWin) {
   EXPECT_EQ(get("--get decode.memoryFraction"), "0.9\n");
   EXPECT_EQ(get("--overlay over.yaml --get decode.maxBatchSize"), "30\n");
   EXPECT_EQ(get("--overlay over.yaml --get decode.memoryFraction"), "0.92\n");
-  EXPECT_EQ(get("--set decode.maxBatchSize=40 --overlay over.yaml --get decode.maxBatchSize"), "40\n");
-  EXPECT_EQ(
-      get("--set decode.maxBatchSize=40 --get decode.maxBatchSize "
-          "--set "
-          "patch.user_config.json./mindie_server_decode_config/BackendConfig/ScheduleConfig/maxBatchSize=50"),
-      "50\n");
-  const Node env = parse(box.run("render site/prod/spec.yaml --overlay over.yaml --file mindie_env.json")
-                             .out)["mindie_common_env"];
+  EXPECT_EQ(get("--set decode.maxBatchSize=40 --overlay over.yaml --get decode.maxBatchSize"),
+            "40\n");
+  EXPECT_EQ(get("--set decode.maxBatchSize=40 --get decode.maxBatchSize "
+                "--set "
+                "patch.user_config.json./mindie_server_decode_config/BackendConfig/ScheduleConfig/"
+                "maxBatchSize=50"),
+            "50\n");
+  const Node env =
+      parse(box.run("render site/prod/spec.yaml --overlay over.yaml --file mindie_env.json")
+                .out)["mindie_common_env"];
   const Node expected =
       parse(R"({"A": "base", "B": "spec", "C": "overlay", "D": "010", "E": "yes", "F": "0.50"})");
-  for (const Node& variable : expected) EXPECT_TRUE(equal(env[variable.key()], variable)) << variable.key();
+  for (const Node& variable : expected) {
+    EXPECT_TRUE(equal(env[variable.key()], variable)) << variable.key();
+  }
   EXPECT_FALSE(env["HCCL_RDMA_TIMEOUT"].present());
 }
 
@@ -166,14 +185,17 @@ TEST(Spec, NullUnsetsAPresetsValue) {
 TEST(Patch, RefusesWhatItCannotFollow) {
   const std::string complete = readFile(sourcePath("configs/examples/a3-64k.yaml")) + "patch: ";
   for (const char* patch :
-       {"{user_confg.json: {/a: 1}}", "{user_config.json: {a: 1}}", "{user_config.json: {/version/a: 1}}",
-        "{user_config.json: {/mindie_server_decode_config/BackendConfig/ModelDeployConfig/ModelConfig/1/tp: "
+       {"{user_confg.json: {/a: 1}}", "{user_config.json: {a: 1}}",
+        "{user_config.json: {/version/a: 1}}",
+        "{user_config.json: "
+        "{/mindie_server_decode_config/BackendConfig/ModelDeployConfig/ModelConfig/1/tp: "
         "1}}"}) {
     EXPECT_EQ(rulesOf(render({complete + patch}).diagnostics), Strings{"invalid-patch"}) << patch;
   }
   const Rendered broken = render(
-      {complete + "{user_config.json: "
-                  "{/mindie_server_prefill_config/BackendConfig/ModelDeployConfig/ModelConfig/0/tp: 4}}"});
+      {complete +
+       "{user_config.json: "
+       "{/mindie_server_prefill_config/BackendConfig/ModelDeployConfig/ModelConfig/0/tp: 4}}"});
   ASSERT_EQ(rulesOf(broken.diagnostics), Strings{"attention-product"});
   EXPECT_EQ(broken.diagnostics[0].line, std::ranges::count(complete, '\n') + 1);
 }

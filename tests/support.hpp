@@ -24,12 +24,16 @@ class MemoryFiles : public Reader {
 
   OpenedFile open(const std::string& path) const override {
     const auto found = files.find(normalPath(path));
-    if (found == files.end()) return {nullptr, "No such file or directory"};
+    if (found == files.end()) {
+      return {nullptr, "No such file or directory"};
+    }
     return {std::make_unique<std::istringstream>(found->second), ""};
   }
 
   std::optional<FileStatus> status(const std::string& path) const override {
-    if (files.contains(normalPath(path))) return FileStatus{};
+    if (files.contains(normalPath(path))) {
+      return FileStatus{};
+    }
     return list(path).empty() ? std::nullopt : std::optional(FileStatus{.isFolder = true});
   }
 
@@ -37,9 +41,14 @@ class MemoryFiles : public Reader {
     const std::string prefix = normalPath(folder) == "." ? "" : normalPath(folder) + "/";
     Strings names;
     for (const auto& [path, text] : files) {
-      if (!path.starts_with(prefix)) continue;
-      const std::string name = path.substr(prefix.size(), path.find('/', prefix.size()) - prefix.size());
-      if (!holds(names, name)) names.push_back(name);
+      if (!path.starts_with(prefix)) {
+        continue;
+      }
+      const std::string name =
+          path.substr(prefix.size(), path.find('/', prefix.size()) - prefix.size());
+      if (!holds(names, name)) {
+        names.push_back(name);
+      }
     }
     return names;
   }
@@ -56,16 +65,20 @@ inline std::string readFile(const std::string& path) {
 /// One line a finding, for comparisons and failure messages.
 inline std::string describe(const std::vector<Diagnostic>& diagnostics) {
   std::string text;
-  for (const Diagnostic& d : diagnostics)
+  for (const Diagnostic& d : diagnostics) {
     text += formatted("{}:{}: [{}] {} | {}\n", d.file, d.line, d.rule, d.message, d.help);
+  }
   return text;
 }
 
 /// The ids of the findings of one severity, in order.
-inline Strings rulesOf(const std::vector<Diagnostic>& diagnostics, Severity severity = Severity::Error) {
+inline Strings rulesOf(const std::vector<Diagnostic>& diagnostics,
+                       Severity severity = Severity::Error) {
   Strings ids;
   for (const Diagnostic& diagnostic : diagnostics) {
-    if (diagnostic.severity == severity && !diagnostic.waived) ids.push_back(diagnostic.rule);
+    if (diagnostic.severity == severity && !diagnostic.waived) {
+      ids.push_back(diagnostic.rule);
+    }
   }
   return ids;
 }
@@ -88,7 +101,9 @@ inline std::string dataPath(const std::string& relative) {
 class WithData : public testing::Test {
  protected:
   void SetUp() override {
-    if (dataPath(".").empty()) GTEST_SKIP() << "MOECONF_TEST_DATA is not set";
+    if (dataPath(".").empty()) {
+      GTEST_SKIP() << "MOECONF_TEST_DATA is not set";
+    }
   }
 };
 

@@ -14,7 +14,8 @@ struct TraceOutcome {
 
 TraceOutcome readFrom(const Reader& reader, const std::vector<Int>& limits = {}) {
   Findings findings;
-  auto summary = readTrace({"trace", Origin::named("--trace", Standing::Flag)}, limits, reader, findings);
+  auto summary =
+      readTrace({"trace", Origin::named("--trace", Standing::Flag)}, limits, reader, findings);
   EXPECT_NE(summary.has_value(), findings.failed());
   return {std::move(summary), findings.diagnostics()};
 }
@@ -42,10 +43,12 @@ Strings spellings() {
       R"({"input": "say \"}\"", "usage": {"prompt_tokens": 1234, "completion_tokens": 12.0}, "x": NaN}
 
  {"meta": {"input_length": 9}, "inputTokens": "6", "outputTokens": 0, "usage": null})",
-      "TIMESTAMP,ContextTokens,GeneratedTokens\r\n2023-11-16 18:15:46.68,1234,12\r\n2023-11-16,6,0\r\n",
+      "TIMESTAMP,ContextTokens,GeneratedTokens\r\n2023-11-16 "
+      "18:15:46.68,1234,12\r\n2023-11-16,6,0\r\n",
       "\xEF\xBB\xBFOutput Tokens;INPUT_TOKENS\r12.0;1234\r;\r0;6",
-      std::string("Requests, by \"day\n,,\n\n\"isl\",\"osl\",note\n\"1,234\", 12 ,\"two\n\n\"\"lines\"\", "
-                  "here\"\n6,0,5\" disk,\n\x1A"),
+      std::string(
+          "Requests, by \"day\n,,\n\n\"isl\",\"osl\",note\n\"1,234\", 12 ,\"two\n\n\"\"lines\"\", "
+          "here\"\n6,0,5\" disk,\n\x1A"),
       utf16(u"\uFEFFinput\toutput\r\n1234\t12\r\n6\t0\r\n", false),
       utf16(u"input\toutput\n1234\t12\n6\t0", true)};
 }
@@ -62,7 +65,9 @@ TEST(Trace, ReadsEverySpelling) {
 
 TEST(Trace, PercentilesAreExact) {
   std::string text = "input,output\n5000000,1\n";
-  for (int length = 1; length < 200; ++length) text += formatted("{},1\n", length);
+  for (int length = 1; length < 200; ++length) {
+    text += formatted("{},1\n", length);
+  }
   const TraceSummary summary = read(text, {100, 200, 5'000'001}).summary.value();
   EXPECT_EQ(summary.input.p50, 100);
   EXPECT_EQ(summary.input.p90, 180);
@@ -114,7 +119,9 @@ TEST(Trace, LineEndsAndCharactersMaySpanChunks) {
   const std::u16string row = u"1,2,\U0001F600\r\n";
   for (std::size_t shift = 0; shift < row.size(); ++shift) {
     std::u16string text = u"input,output,note" + std::u16string(shift, u' ') + u"\r\n";
-    for (int i = 0; i < 34000; ++i) text += row;
+    for (int i = 0; i < 34000; ++i) {
+      text += row;
+    }
     Watched disk;
     disk.files["trace"] = utf16(text + u"x,1", shift % 2 == 0);
     EXPECT_EQ(readFrom(disk).diagnostics.at(0).line, 34002);
@@ -127,8 +134,11 @@ TEST(Trace, DamagedFilesGiveASummaryOrOneError) {
   std::mt19937 random(1);
   for (const std::string& whole : spellings()) {
     for (int round = 0; round < 300; ++round) {
-      std::string text = whole.substr(0, round % 3 == 0 ? 1 + random() % whole.size() : whole.size());
-      for (int edit = 0; edit < 2; ++edit) text[random() % text.size()] = kBytes[random() % kBytes.size()];
+      std::string text =
+          whole.substr(0, round % 3 == 0 ? 1 + random() % whole.size() : whole.size());
+      for (int edit = 0; edit < 2; ++edit) {
+        text[random() % text.size()] = kBytes[random() % kBytes.size()];
+      }
       EXPECT_LE(read(text).diagnostics.size(), 1U) << text;
     }
   }

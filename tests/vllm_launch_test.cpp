@@ -14,9 +14,11 @@ struct Call {
 
   Strings values(std::string_view flag) const {
     auto first = std::ranges::find(words, flag);
-    if (first != words.end()) ++first;
-    return {first,
-            std::find_if(first, words.end(), [](const std::string& word) { return word.starts_with("--"); })};
+    if (first != words.end()) {
+      ++first;
+    }
+    return {first, std::find_if(first, words.end(),
+                                [](const std::string& word) { return word.starts_with("--"); })};
   }
   std::string value(std::string_view flag) const { return join(values(flag), " "); }
 };
@@ -32,9 +34,10 @@ class VllmLaunch : public testing::Test {
   }
 
   std::vector<Call> calls(const std::string& script) {
-    for (const std::string program : {"vllm", "python3"})
-      box.write("bin/" + program, "#!/bin/bash\n{ printf '%s\\0' \"$@\" ENV; env -0; } >\"$CALLS/$$\"\n",
-                0750);
+    for (const std::string program : {"vllm", "python3"}) {
+      box.write("bin/" + program,
+                "#!/bin/bash\n{ printf '%s\\0' \"$@\" ENV; env -0; } >\"$CALLS/$$\"\n", 0750);
+    }
     const Outcome outcome = box.shell(
         "rm -rf calls; mkdir calls; export CALLS=$PWD/calls PATH=$PWD/bin:$PATH\n"
         "(cd bin && \"../the out/" +
@@ -46,17 +49,21 @@ class VllmLaunch : public testing::Test {
       Call& call = found.emplace_back();
       bool inEnv = false;
       for (const std::string_view word : split(record, std::string_view("\0", 1))) {
-        if (inEnv) call.env.emplace(word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
+        if (inEnv) {
+          call.env.emplace(word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
+        }
         inEnv = inEnv || word == "ENV";
-        if (!inEnv) call.words.emplace_back(word);
+        if (!inEnv) {
+          call.words.emplace_back(word);
+        }
       }
     }
     return found;
   }
   std::vector<Call> callsOn(int host) { return calls(formatted("hosts/10.0.0.{}/start.sh", host)); }
 
-  /// Runs the first host's two servers, which note the signal that stops them, and then `action` once both
-  /// are up.
+  /// Runs the first host's two servers, which note the signal that stops them, and then `action`
+  /// once both are up.
   Outcome supervised(const std::string& action) {
     box.write("bin/vllm", R"sh(#!/bin/bash
 me=${ASCEND_RT_VISIBLE_DEVICES%%,*}
@@ -66,7 +73,8 @@ for ((i = 0; i < 1200; i++)); do sleep 0.05; done
 )sh",
               0750);
     return box.shell(
-        "rm -f got.* pid.*; set -m; PATH=$PWD/bin:$PATH\n'the out/hosts/10.0.0.1/start.sh' & script=$!\nset "
+        "rm -f got.* pid.*; set -m; PATH=$PWD/bin:$PATH\n'the out/hosts/10.0.0.1/start.sh' & "
+        "script=$!\nset "
         "+m\n"
         "until [[ -s pid.0 && -s pid.8 ]] || ! kill -0 $script; do sleep 0.02; done\n" +
         action + "\nwait $script; echo $? $(cat got.*)");
@@ -103,16 +111,18 @@ void expectRecipe(const Call& call, bool prefill) {
                      {"--gpu-memory-utilization", prefill ? "0.9" : "0.92"}});
   EXPECT_EQ(holds(call.words, "--enforce-eager"), prefill);
   if (!prefill) {
-    expectFlags(call, {{"--compilation-config", "{cudagraph_mode: FULL_DECODE_ONLY}"},
-                       {"--additional-config",
-                        "{recompute_scheduler_enable: true, multistream_overlap_shared_expert: true, "
-                        "finegrained_tp_config: {lmhead_tensor_parallel_size: 16}}"}});
+    expectFlags(call,
+                {{"--compilation-config", "{cudagraph_mode: FULL_DECODE_ONLY}"},
+                 {"--additional-config",
+                  "{recompute_scheduler_enable: true, multistream_overlap_shared_expert: true, "
+                  "finegrained_tp_config: {lmhead_tensor_parallel_size: 16}}"}});
   }
   const Node transfer = parse(call.value("--kv-transfer-config"));
   EXPECT_EQ(transfer["kv_connector"].text(), "MooncakeConnectorV1");
   EXPECT_EQ(transfer["kv_role"].text(), prefill ? "kv_producer" : "kv_consumer");
-  EXPECT_TRUE(equal(transfer["kv_connector_extra_config"],
-                    parse("{prefill: {dp_size: 2, tp_size: 8}, decode: {dp_size: 32, tp_size: 1}}")));
+  EXPECT_TRUE(
+      equal(transfer["kv_connector_extra_config"],
+            parse("{prefill: {dp_size: 2, tp_size: 8}, decode: {dp_size: 32, tp_size: 1}}")));
   EXPECT_EQ(call.env.at("HCCL_BUFFSIZE"), prefill ? "256" : "1100");
   EXPECT_EQ(call.env.at("GLOO_SOCKET_IFNAME"), "eth0");
   EXPECT_TRUE(contains(call.env.at("LD_LIBRARY_PATH"), "mooncake"));
@@ -131,12 +141,13 @@ TEST_F(VllmLaunch, FourNodesStartEachRankOnceAsTheVendorsRecipeDoes) {
       EXPECT_EQ(call.env.at("HCCL_IF_IP"), address);
       const Int rank = std::stol(call.value("--data-parallel-rank"));
       ranks[call.value("--data-parallel-address")].insert(rank);
-      endpoints[host <= 2 ? "--prefiller" : "--decoder"].insert(address + ":" + call.value("--port"));
+      endpoints[host <= 2 ? "--prefiller" : "--decoder"].insert(address + ":" +
+                                                                call.value("--port"));
       EXPECT_TRUE(ports.insert(std::stol(call.value("--port"))).second);
       const auto own = split(call.env.at("ASCEND_RT_VISIBLE_DEVICES"), ",");
       EXPECT_EQ(own.size(), host <= 2 ? 8U : 1U);
-      Int kvPort =
-          std::stol(parse(call.value("--kv-transfer-config"))["kv_port"].text()) + rank * std::ssize(own);
+      Int kvPort = std::stol(parse(call.value("--kv-transfer-config"))["kv_port"].text()) +
+                   rank * std::ssize(own);
       for (const std::string_view device : own) {
         devices.insert(*parseInteger(device));
         EXPECT_GE(kvPort, 36000);
@@ -146,33 +157,39 @@ TEST_F(VllmLaunch, FourNodesStartEachRankOnceAsTheVendorsRecipeDoes) {
     EXPECT_EQ(devices, (std::multiset<Int>{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}));
   }
   std::multiset<Int> all;
-  for (Int rank = 0; rank < 32; ++rank) all.insert(rank);
-  EXPECT_EQ(ranks, (decltype(ranks){{"10.0.0.1", {0, 1}}, {"10.0.0.2", {0, 1}}, {"10.0.0.3", all}}));
+  for (Int rank = 0; rank < 32; ++rank) {
+    all.insert(rank);
+  }
+  EXPECT_EQ(ranks,
+            (decltype(ranks){{"10.0.0.1", {0, 1}}, {"10.0.0.2", {0, 1}}, {"10.0.0.3", all}}));
 
   const Call proxy = calls("proxy.sh").at(0);
   EXPECT_EQ(baseName(proxy.words.at(0)), "load_balance_proxy_server_example.py");
   for (const auto& [side, wanted] : endpoints) {
     const Strings hosts = proxy.values(side + "-hosts");
     std::multiset<std::string> listedEndpoints;
-    for (const std::string& port : proxy.values(side + "-ports"))
+    for (const std::string& port : proxy.values(side + "-ports")) {
       listedEndpoints.insert(hosts.at(listedEndpoints.size()) + ":" + port);
+    }
     EXPECT_EQ(listedEndpoints, wanted);
   }
 }
 
 TEST_F(VllmLaunch, InternalDpHasOneServerAndHeadlessFollowers) {
   render(recipeSpec(), "--set decode.launch=internal --set kvConnector=MooncakeLayerwiseConnector");
-  expectFlags(
-      callsOn(3).at(0),
-      {{"--port", "7100"}, {"--data-parallel-size-local", "16"}, {"--data-parallel-address", "10.0.0.3"}});
+  expectFlags(callsOn(3).at(0), {{"--port", "7100"},
+                                 {"--data-parallel-size-local", "16"},
+                                 {"--data-parallel-address", "10.0.0.3"}});
   const auto followers = callsOn(4);
   ASSERT_EQ(followers.size(), 1U);
-  expectFlags(
-      followers[0],
-      {{"--headless", ""}, {"--data-parallel-start-rank", "16"}, {"--data-parallel-address", "10.0.0.3"}});
+  expectFlags(followers[0], {{"--headless", ""},
+                             {"--data-parallel-start-rank", "16"},
+                             {"--data-parallel-address", "10.0.0.3"}});
   const Call proxy = calls("proxy.sh").at(0);
   EXPECT_TRUE(contains(proxy.words.at(0), "layerwise"));
-  expectFlags(proxy, {{"--host", "10.0.0.1"}, {"--decoder-hosts", "10.0.0.3"}, {"--decoder-ports", "7100"}});
+  expectFlags(
+      proxy,
+      {{"--host", "10.0.0.1"}, {"--decoder-hosts", "10.0.0.3"}, {"--decoder-ports", "7100"}});
 }
 
 TEST_F(VllmLaunch, OneRankSpansNodes) {
@@ -183,9 +200,10 @@ TEST_F(VllmLaunch, OneRankSpansNodes) {
                        {"--master-addr", "10.0.0.1"},
                        {"--pipeline-parallel-size", "2"}});
   EXPECT_FALSE(holds(leader.words, "--headless") || holds(leader.words, "--data-parallel-rank"));
-  EXPECT_EQ(
-      parse(leader.value("--kv-transfer-config")).at("/kv_connector_extra_config/prefill/pp_size").integer(),
-      2);
+  EXPECT_EQ(parse(leader.value("--kv-transfer-config"))
+                .at("/kv_connector_extra_config/prefill/pp_size")
+                .integer(),
+            2);
   expectFlags(callsOn(2).at(0), {{"--node-rank", "1"},
                                  {"--headless", ""},
                                  {"--master-addr", "10.0.0.1"},
@@ -196,7 +214,9 @@ TEST_F(VllmLaunch, OneRankSpansNodes) {
 TEST_F(VllmLaunch, ARankWithPipelineStagesGetsAllItsDevices) {
   render(recipeSpec(), "--set prefill.tp=4 --set prefill.pp=2");
   std::set<std::string> devices;
-  for (const Call& call : callsOn(1)) devices.insert(call.env.at("ASCEND_RT_VISIBLE_DEVICES"));
+  for (const Call& call : callsOn(1)) {
+    devices.insert(call.env.at("ASCEND_RT_VISIBLE_DEVICES"));
+  }
   EXPECT_EQ(devices, (std::set<std::string>{"0,1,2,3,4,5,6,7", "8,9,10,11,12,13,14,15"}));
 }
 
@@ -224,9 +244,12 @@ TEST_F(VllmLaunch, ValuesStayText) {
 }
 
 TEST_F(VllmLaunch, ShellcheckIsClean) {
-  if (box.shell("command -v shellcheck").status != 0) GTEST_SKIP() << "shellcheck is not installed";
+  if (box.shell("command -v shellcheck").status != 0) {
+    GTEST_SKIP() << "shellcheck is not installed";
+  }
   render(recipeSpec() + replaced(kAwkwardValues, "@", ""));
-  const Outcome outcome = box.shell("shellcheck 'the out'/hosts/10.0.0.[13]/start.sh 'the out/proxy.sh'");
+  const Outcome outcome =
+      box.shell("shellcheck 'the out'/hosts/10.0.0.[13]/start.sh 'the out/proxy.sh'");
   EXPECT_EQ(outcome.status, 0) << outcome.out;
 }
 
@@ -241,7 +264,9 @@ TEST_F(VllmLaunch, SignalsArePassedOn) {
   // A shell cannot catch a signal that it was started to ignore, as under nohup.
   for (const auto& [signal, wanted] :
        {std::pair("HUP", "129 HUP HUP\n"), std::pair("INT", "130 INT INT\n")}) {
-    if (!box.shell(formatted("trap -p {}", signal)).out.empty()) continue;
+    if (!box.shell(formatted("trap -p {}", signal)).out.empty()) {
+      continue;
+    }
     EXPECT_EQ(supervised(formatted("kill -{} $script", signal)).out, wanted);
   }
 }

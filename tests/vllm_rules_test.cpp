@@ -19,7 +19,9 @@ struct Mistake {
 std::vector<Diagnostic> findingsWith(const Mistake& mistake, const std::string& text) {
   Texts files = mistake.others;
   files["run.sh"] = mistake.script + "\n";
-  for (auto& entry : files) entry.second = replaced(entry.second, "@", text);
+  for (auto& entry : files) {
+    entry.second = replaced(entry.second, "@", text);
+  }
   return checkTogether(files, mistake.settings);
 }
 
@@ -31,20 +33,25 @@ void expectTold(const std::vector<Mistake>& mistakes) {
   }
 }
 
-std::string sizes(std::string_view prefill = "2,\"tp_size\":8", std::string_view decode = "4,\"tp_size\":4") {
+std::string sizes(std::string_view prefill = "2,\"tp_size\":8",
+                  std::string_view decode = "4,\"tp_size\":4") {
   return formatted(R"("prefill":{{"dp_size":{}}},"decode":{{"dp_size":{}}})", prefill, decode);
 }
 
 std::string transfer(std::string_view side, const std::string& extra = sizes(),
-                     std::string_view port = "36000", std::string_view connector = "MooncakeConnectorV1") {
+                     std::string_view port = "36000",
+                     std::string_view connector = "MooncakeConnectorV1") {
   return formatted(
       R"( --kv-transfer-config '{{"kv_connector":"{}","kv_role":"kv_{}","kv_port":"{}","kv_connector_extra_config":{{{}}}}}')",
       connector, side, port, extra);
 }
 
-std::string extra(std::string_view keys) { return formatted(" --additional-config '{{{}}}'", keys); }
+std::string extra(std::string_view keys) {
+  return formatted(" --additional-config '{{{}}}'", keys);
+}
 std::string drafts(std::string_view tokens) {
-  return formatted(R"( --speculative-config '{{"method":"mtp","num_speculative_tokens":{}}}')", tokens);
+  return formatted(R"( --speculative-config '{{"method":"mtp","num_speculative_tokens":{}}}')",
+                   tokens);
 }
 
 const std::string kServe = "vllm serve /m ";
@@ -62,42 +69,47 @@ TEST(VllmFieldFailures, AreReportedAndTheirFixesPass) {
   expectTold({
       {"P1 heads", "model.id=qwen3-235b-a22b", kServe + "--tensor-parallel-size @", "5", "8",
        "attention-heads"},
-      {"P2 experts", "model.id=qwen3-30b-a3b", kServe + "-dp @ -tp 2 --enable-expert-parallel", "3", "4",
-       "expert-split"},
+      {"P2 experts", "model.id=qwen3-30b-a3b", kServe + "-dp @ -tp 2 --enable-expert-parallel", "3",
+       "4", "expert-split"},
       {"P3 MLA graphs", "model.id=deepseek-v3 engineVersion=0.9.1",
-       kServe + "-tp @" + extra(R"("torchair_graph_config":{"enabled":true})"), "16", "4", "graph-mode"},
+       kServe + "-tp @" + extra(R"("torchair_graph_config":{"enabled":true})"), "16", "4",
+       "graph-mode"},
       {"P6 tp", "model.id=qwen3-30b-a3b",
        "export VLLM_ASCEND_ENABLE_FLASHCOMM1=1\n" + kServe + "-dp 2 -ep -tp @", "1", "2",
        "sequence-parallel"},
-      {"P6 EP", "model.id=qwen3-30b-a3b", "export VLLM_ASCEND_ENABLE_FLASHCOMM1=1\n" + kServe + "-tp 2 @", "",
-       "-ep", "sequence-parallel"},
-      {"D1 slots", "", "export ASCEND_RT_VISIBLE_DEVICES=@\n" + kServe + "-tp 4", "0,1,3,4", "0,1,2,3",
-       "visible-devices?"},
+      {"P6 EP", "model.id=qwen3-30b-a3b",
+       "export VLLM_ASCEND_ENABLE_FLASHCOMM1=1\n" + kServe + "-tp 2 @", "", "-ep",
+       "sequence-parallel"},
+      {"D1 slots", "", "export ASCEND_RT_VISIBLE_DEVICES=@\n" + kServe + "-tp 4", "0,1,3,4",
+       "0,1,2,3", "visible-devices?"},
       {"L2 batch", "engineVersion=0.11",
-       kServe + "--max-num-batched-tokens @" + extra(R"("ascend_scheduler_config":{"enabled":true})"),
+       kServe + "--max-num-batched-tokens @" +
+           extra(R"("ascend_scheduler_config":{"enabled":true})"),
        "4096 --max-model-len 32768", "8192 --max-model-len 8192", "batched-tokens"},
-      {"M1 weights", "model.id=qwen3-235b-a22b model.quantization=bf16 hardware=A2", kServe + "-tp 8 -ep @",
-       "", "-dp 2 -dpl 1", "memory-fit"},
+      {"M1 weights", "model.id=qwen3-235b-a22b model.quantization=bf16 hardware=A2",
+       kServe + "-tp 8 -ep @", "", "-dp 2 -dpl 1", "memory-fit"},
       {"M2 cache", "model.id=glm-5 model.quantization=bf16 hardware=A2",
-       kServe + "-dp 4 -dpl 1 -tp 8 -ep --gpu-memory-utilization 0.95 --max-model-len @", "200000", "19328",
-       "memory-fit"},
+       kServe + "-dp 4 -dpl 1 -tp 8 -ep --gpu-memory-utilization 0.95 --max-model-len @", "200000",
+       "19328", "memory-fit"},
       {"B1 buffer", "model.id=qwen3-30b-a3b hardware=A3 engineVersion=0.13",
-       "@\n" + kServe + "-dp 2 -ep --max-num-seqs 512", "", "export HCCL_BUFFSIZE=1024", "hccl-buffer"},
+       "@\n" + kServe + "-dp 2 -ep --max-num-seqs 512", "", "export HCCL_BUFFSIZE=1024",
+       "hccl-buffer"},
       {"B1 bound", "model.id=qwen3-30b-a3b hardware=A3",
-       "export HCCL_BUFFSIZE=@\n" + kServe + "-dp 2 -ep --max-num-seqs 512", "608", "609", "hccl-buffer"},
+       "export HCCL_BUFFSIZE=@\n" + kServe + "-dp 2 -ep --max-num-seqs 512", "608", "609",
+       "hccl-buffer"},
       {"B2 buffer", "model.id=deepseek-r1 engineVersion=0.9.1",
        "export HCCL_BUFFSIZE=@\n" + kDecode + " --max-num-seqs 4", "50", "200", "hccl-buffer?"},
       {"O1 A3", "hardware=A3", kPrefill + transfer("producer", sizes(), "@"), "30000", "36000",
        "reserved-port?"},
-      {"O1 A2", "hardware=A2", kPrefill + " -dpl 1" + transfer("producer", sizes(), "@"), "27000", "28000",
-       "reserved-port?"},
-      {"X1 sizes", "", kDecode + transfer("consumer", sizes("2,\"tp_size\":8", "4,\"tp_size\":@")), "8", "4",
-       "kv-sizes"},
+      {"O1 A2", "hardware=A2", kPrefill + " -dpl 1" + transfer("producer", sizes(), "@"), "27000",
+       "28000", "reserved-port?"},
+      {"X1 sizes", "", kDecode + transfer("consumer", sizes("2,\"tp_size\":8", "4,\"tp_size\":@")),
+       "8", "4", "kv-sizes"},
       {"X2 headless", "engineVersion=0.23",
        kServe + "-tp 16 -pp 2 --nnodes 2 --node-rank 1 --master-addr 10.0.0.1 @", "", "--headless",
        "headless"},
-      {"X3 recompute", "engineVersion=0.23", kProducer + extra(R"("recompute_scheduler_enable":@)"), "true",
-       "false", "scheduler-role?"},
+      {"X3 recompute", "engineVersion=0.23", kProducer + extra(R"("recompute_scheduler_enable":@)"),
+       "true", "false", "scheduler-role?"},
       {"W1 FP8",
        "",
        kServe,
@@ -124,7 +136,8 @@ TEST(VllmFieldFailures, WorkingSetupsGiveNoError) {
   expectVerdict(checkTogether(withCp, "hardware=A3"), "prefill-cp?");
   expectVerdict(checkTogether(withCp, "hardware=A3 engineVersion=0.23"), "");
   expectVerdict(
-      checkTogether({{"p.sh", kProducer + drafts("1")}, {"d.sh", kConsumer + drafts("5")}}, "model.id=glm-5"),
+      checkTogether({{"p.sh", kProducer + drafts("1")}, {"d.sh", kConsumer + drafts("5")}},
+                    "model.id=glm-5"),
       "");
   // The vendor's Kimi-K2.5 decode recipe, whose buffer holds a batch only without its draft tokens.
   expectVerdict(
@@ -159,8 +172,8 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
       {"5 sequences", "", kServe + "--max-num-seqs 64 --max-num-batched-tokens @", "63", "64",
        "batched-tokens"},
       {"5 length", "",
-       kServe + "--no-enable-chunked-prefill --max-num-batched-tokens 32000 --max-model-len @", "32K", "32k",
-       "batched-tokens"},
+       kServe + "--no-enable-chunked-prefill --max-num-batched-tokens 32000 --max-model-len @",
+       "32K", "32k", "batched-tokens"},
       {"6", "", kPrefill + transfer("producer", sizes("@,\"tp_size\":8")), "4", "2", "kv-sizes"},
       {"6 other side",
        "",
@@ -170,7 +183,8 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
        "kv-sizes",
        {{"d.sh", kConsumer}}},
       {"7 sizes", "", kPrefill + transfer("producer", "@"), "", sizes(), "kv-config"},
-      {"7 pp", "", kServe + "-dp 4 -dpl 1 -tp 4 -pp @" + transfer("consumer"), "2", "1", "kv-layout"},
+      {"7 pp", "", kServe + "-dp 4 -dpl 1 -tp 4 -pp @" + transfer("consumer"), "2", "1",
+       "kv-layout"},
       {"8 tp", "", kDecode + transfer("consumer", sizes("2,\"tp_size\":@")), "2", "4", "kv-layout"},
       {"8 pp and cp", r23,
        kServe + "-tp 4 -pp 2 -pcp @" + kInterleave +
@@ -185,14 +199,15 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
        "kv-layout",
        {{"d.sh", kConsumer + kInterleave + " -dcp 4"}}},
       {"11", r23, kProducer + " -dcp 8@", "", kInterleave, "kv-config"},
-      {"12", r23, kServe + "-tp @" + extra(R"("enable_flashcomm1":true)"), "1", "2", "sequence-parallel"},
+      {"12", r23, kServe + "-tp @" + extra(R"("enable_flashcomm1":true)"), "1", "2",
+       "sequence-parallel"},
       {"13 balance", r23, kConsumer + extra(R"("enable_balance_scheduling":@)"), "true", "false",
        "scheduler-role"},
       {"13 recompute", "engineVersion=main",
        kDecode + extra(R"("scheduler_config":{"recompute_scheduler_enable":true})") + "@", "",
        transfer("consumer"), "scheduler-role"},
-      {"13 unchecked", "engineVersion=0.13", "export VLLM_ASCEND_BALANCE_SCHEDULING=@\n" + kConsumer, "1",
-       "0", "scheduler-role?"},
+      {"13 unchecked", "engineVersion=0.13",
+       "export VLLM_ASCEND_BALANCE_SCHEDULING=@\n" + kConsumer, "1", "0", "scheduler-role?"},
       {"14", "engineVersion=0.13",
        kDecode + extra(R"("finegrained_tp_config":{"lmhead_tensor_parallel_size":@})"), "8", "4",
        "finegrained-tp"},
@@ -212,27 +227,32 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
            extra(
                R"("recompute_scheduler_enable":@,"finegrained_tp_config":{"embedding_tensor_parallel_size":4})"),
        "false", "true", "finegrained-tp?"},
-      {"16 role", mla, "@" + extra(R"("enable_kv_nz":true)"), kProducer, kConsumer, "additional-config"},
-      {"16 model", sparse, kConsumer + extra(R"("enable_kv_nz":@)"), "true", "false", "additional-config"},
-      {"17", r23, kServe + "-pp @" + extra(R"("profiling_chunk_config":{"enabled":true})"), "1", "2",
+      {"16 role", mla, "@" + extra(R"("enable_kv_nz":true)"), kProducer, kConsumer,
        "additional-config"},
+      {"16 model", sparse, kConsumer + extra(R"("enable_kv_nz":@)"), "true", "false",
+       "additional-config"},
+      {"17", r23, kServe + "-pp @" + extra(R"("profiling_chunk_config":{"enabled":true})"), "1",
+       "2", "additional-config"},
       {"18 value", "engineVersion=main", kDecode + extra(R"("enable_fused_mc2":@)"), "2", "1",
        "additional-config"},
-      {"18 hierarchy", r23, kDecode + extra(R"("enable_fused_mc2":@,"enable_mc2_hierarchy_comm":true)"), "1",
-       "0", "additional-config"},
-      {"19 variable", r23, "@" + kDecode + extra(R"("eplb_config":{"dynamic_eplb":true})"), "", balancing,
-       "eplb-config"},
+      {"18 hierarchy", r23,
+       kDecode + extra(R"("enable_fused_mc2":@,"enable_mc2_hierarchy_comm":true)"), "1", "0",
+       "additional-config"},
+      {"19 variable", r23, "@" + kDecode + extra(R"("eplb_config":{"dynamic_eplb":true})"), "",
+       balancing, "eplb-config"},
       {"19 key", r23, kDecode + extra(R"("eplb_config":{"@":0})"), "redundant_experts",
        "num_redundant_experts", "eplb-config"},
       {"19 old place", r23, balancing + kDecode + extra("@"), R"("dynamic_eplb":true)",
        R"("eplb_config":{"dynamic_eplb":true})", "eplb-config?"},
-      {"20 EP", r23, balancing + kServe + "-tp 8 @" + extra(R"("eplb_config":{"dynamic_eplb":true})"), "",
-       "-ep", "eplb-config"},
-      {"20 redundant", mla, kDecode + extra(R"("eplb_config":{"num_redundant_experts":@})"), "8", "16",
-       "expert-split"},
+      {"20 EP", r23,
+       balancing + kServe + "-tp 8 @" + extra(R"("eplb_config":{"dynamic_eplb":true})"), "", "-ep",
+       "eplb-config"},
+      {"20 redundant", mla, kDecode + extra(R"("eplb_config":{"num_redundant_experts":@})"), "8",
+       "16", "expert-split"},
       {"21", "", kServe + drafts("@"), "16", "15", "speculative-limit"},
-      {"22", gqa + " model.quantization=w8a8c8", kDecode + transfer("consumer", sizes(), "36000", "@"),
-       "MooncakeConnectorV1", "MooncakeLayerwiseConnector", "kv-connector"},
+      {"22", gqa + " model.quantization=w8a8c8",
+       kDecode + transfer("consumer", sizes(), "36000", "@"), "MooncakeConnectorV1",
+       "MooncakeLayerwiseConnector", "kv-connector"},
       {"23", "", "ASCEND_LAUNCH_BLOCKING=@ " + kServe, "1", "0", "graph-mode"},
       {"24",
        "",
@@ -250,10 +270,10 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
        "4",
        "decode-cp-advice?",
        {{"p.sh", kProducer + kInterleave + " -dcp 8"}}},
-      {"27", gqa, balancing + kConsumer + extra(R"("eplb_config":{"dynamic_eplb":@})"), "true", "false",
-       "eplb-advice?"},
-      {"28", r23, kDecode + extra(R"("enable_fused_mc2":1,"multistream_overlap_shared_expert":@)"), "true",
-       "false", "additional-config?"},
+      {"27", gqa, balancing + kConsumer + extra(R"("eplb_config":{"dynamic_eplb":@})"), "true",
+       "false", "eplb-advice?"},
+      {"28", r23, kDecode + extra(R"("enable_fused_mc2":1,"multistream_overlap_shared_expert":@)"),
+       "true", "false", "additional-config?"},
       {"29", "hardware=A3", kPrefill + transfer("producer", sizes(), "@"), "19990", "19984",
        "reserved-port?"},
   });
@@ -279,10 +299,17 @@ TEST(VllmScripts, AreCheckedAgainstEachOther) {
        "4",
        "instance-mismatch",
        {{"a.sh", first + group + "-tp 4"}}},
-      {"port", "", first + kServe + "--port @", "8000", "8001", "port-clash", {{"a.sh", first + kServe}}},
+      {"port",
+       "",
+       first + kServe + "--port @",
+       "8000",
+       "8001",
+       "port-clash",
+       {{"a.sh", first + kServe}}},
       {"port in one script", "", kServe + "2>&1 | tee log @\n" + kServe, "&", "", "port-clash"},
       {"device", "",
-       "ASCEND_RT_VISIBLE_DEVICES=0 " + ranks + "0 &\nASCEND_RT_VISIBLE_DEVICES=@ " + ranks + "1 --port 8001",
+       "ASCEND_RT_VISIBLE_DEVICES=0 " + ranks + "0 &\nASCEND_RT_VISIBLE_DEVICES=@ " + ranks +
+           "1 --port 8001",
        "0", "1", "visible-devices"},
       {"loopback",
        "",
@@ -293,7 +320,8 @@ TEST(VllmScripts, AreCheckedAgainstEachOther) {
        {{"a.sh", first + ranks + "0 &\n" + ranks + "1 --port 8001"}}},
       {"copied address",
        "",
-       "export HCCL_IF_IP=10.0.0.@ ASCEND_RT_VISIBLE_DEVICES=0\n" + kServe + "-dp 2 -dpa 10.0.0.1 -dpn 1",
+       "export HCCL_IF_IP=10.0.0.@ ASCEND_RT_VISIBLE_DEVICES=0\n" + kServe +
+           "-dp 2 -dpa 10.0.0.1 -dpn 1",
        "1",
        "2",
        "visible-devices",
@@ -307,8 +335,9 @@ TEST(VllmScripts, AreCheckedAgainstEachOther) {
        "MooncakeConnectorV1",
        "kv-connector",
        {{"p.sh", kProducer}}},
-      {"proxy lists", "", "python proxy.py --prefiller-hosts 10.0.0.1 10.0.0.1 --prefiller-ports 7100 @", "",
-       "7101", "flag-value"},
+      {"proxy lists", "",
+       "python proxy.py --prefiller-hosts 10.0.0.1 10.0.0.1 --prefiller-ports 7100 @", "", "7101",
+       "flag-value"},
       {"proxy port",
        "",
        "python proxy.py --prefiller-hosts 10.0.0.1 --prefiller-ports @",
@@ -321,14 +350,15 @@ TEST(VllmScripts, AreCheckedAgainstEachOther) {
 
 TEST(VllmScripts, FlagsAreReadAsVllmReadsThem) {
   expectTold({
-      {"trailing comma", "", kServe + "--compilation-config '{\n\"cudagraph_mode\": \"NONE\"@\n}'", ",", "",
-       "flag-value"},
+      {"trailing comma", "", kServe + "--compilation-config '{\n\"cudagraph_mode\": \"NONE\"@\n}'",
+       ",", "", "flag-value"},
       {"unquoted JSON", "", kServe + "--additional-config @{\"a\":1}@", "", "'", "flag-value"},
       {"no value", "", kServe + "--port @ --enforce-eager", "", "80", "flag-value"},
       {"switch with a value", "", kServe + "--enforce-eager @", "true", "", "flag-value"},
       {"fraction", "", kServe + "--gpu_memory_utilization=@", "90", "0.9", "flag-value"},
       {"misspelt", "", kServe + "--@ 8", "tensor-paralel-size", "tensor-parallel", "misspelt-key?"},
-      {"placeholder", "", "export RANK=@\n" + kServe + "-dp 4 -dpn $RANK", "<1_OR_2>", "1", "placeholder?"},
+      {"placeholder", "", "export RANK=@\n" + kServe + "-dp 4 -dpn $RANK", "<1_OR_2>", "1",
+       "placeholder?"},
       {"dotted key", "", kServe + "--speculative-config.num_speculative_tokens @", "16", "3",
        "speculative-limit"},
       {"module", "", "python3 -m vllm.entrypoints.openai.api_server --model /m -tp @", "0", "1",
@@ -369,7 +399,8 @@ TEST(VllmScripts, FlagsAreReadAsVllmReadsThem) {
 TEST(VllmScripts, EachMistakeInsideJsonHasItsOwnPlace) {
   const auto found = checkTogether(
       {{"a.sh",
-        kServe + "--additional-config '{\n\"enable_kv_nz\": true,\n\"eplb_config\": {\"x\": 1}}'\n"}});
+        kServe +
+            "--additional-config '{\n\"enable_kv_nz\": true,\n\"eplb_config\": {\"x\": 1}}'\n"}});
   ASSERT_EQ(verdictOf(found), "additional-config eplb-config");
   EXPECT_EQ(std::pair(found[0].line, found[0].column), std::pair(2, 17));
   EXPECT_EQ(std::pair(found[1].line, found[1].column), std::pair(3, 17));

@@ -9,7 +9,9 @@ namespace moeconf::test::serving {
 /// A `hosts` line with this many addresses.
 inline std::string hostsLine(Int count) {
   Strings addresses;
-  for (Int host = 1; host <= count; ++host) addresses.push_back(formatted("10.0.0.{}", host));
+  for (Int host = 1; host <= count; ++host) {
+    addresses.push_back(formatted("10.0.0.{}", host));
+  }
   return formatted("nic: eth0\nhosts: [{}]\n", join(addresses, ", "));
 }
 
@@ -23,8 +25,9 @@ inline std::string recipeSpec() {
 /// From `key=value` words, as `--set` takes them.
 inline std::vector<Setting> settingsOf(std::string_view assignments) {
   std::vector<Setting> settings;
-  for (const std::string_view word : split(assignments, " "))
+  for (const std::string_view word : split(assignments, " ")) {
     settings.push_back(parseSetting(std::string(word)));
+  }
   return settings;
 }
 
@@ -34,7 +37,9 @@ struct Built {
 
   const Node& tree(std::string_view path) const {
     for (const File& file : compiled.value().files) {
-      if (file.path == path) return file.tree;
+      if (file.path == path) {
+        return file.tree;
+      }
     }
     throw std::out_of_range(std::string(path) + " was not written:\n" + describe(diagnostics));
   }
@@ -44,9 +49,9 @@ inline Built build(const std::string& spec, std::string_view settings = {}) {
   const MemoryFiles none;
   const Presets presets;
   Findings findings;
-  auto compiled =
-      compile(SpecInput{std::make_shared<Source>("spec.yaml", spec, Storage{}), {}, settingsOf(settings)},
-              Purpose::Deploy, {none, presets}, findings);
+  auto compiled = compile(
+      SpecInput{std::make_shared<Source>("spec.yaml", spec, Storage{}), {}, settingsOf(settings)},
+      Purpose::Deploy, {none, presets}, findings);
   return {std::move(compiled), findings.diagnostics()};
 }
 

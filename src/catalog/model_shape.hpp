@@ -15,7 +15,8 @@ inline const Node& textConfig(const Node& config) {
   return config["text_config"].isObject() ? config["text_config"] : config;
 }
 
-/// From a Hugging Face `config.json`. An architecture that our formulas are wrong for gives no shape.
+/// From a Hugging Face `config.json`. An architecture that our formulas are wrong for gives no
+/// shape.
 ShapeReading readShape(const Node& config);
 
 }  // namespace moeconf

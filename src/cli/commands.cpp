@@ -10,7 +10,9 @@ constexpr std::size_t kMany = std::numeric_limits<std::size_t>::max();
 constexpr Flag kPresetsFlag{"--presets", "FILE", "A site's own presets", "", true};
 constexpr Flag kVariable{"--var", "NAME=VALUE", "A value for $NAME or $1 in a script", "", true};
 
-constexpr Flag format(std::string_view choices) { return {"--format", choices, "The first is the default"}; }
+constexpr Flag format(std::string_view choices) {
+  return {"--format", choices, "The first is the default"};
+}
 
 std::vector<Flag> with(std::vector<Flag> own, const std::vector<Flag>& more) {
   own.insert(own.end(), more.begin(), more.end());
@@ -38,8 +40,9 @@ std::vector<Flag> renderFlags() {
 }
 
 std::vector<Flag> checkFlags() {
-  return with({format("text|json|sarif|github"), {"--strict", "", "Fail on warnings too"}, kVariable},
-              specFlags());
+  return with(
+      {format("text|json|sarif|github"), {"--strict", "", "Fail on warnings too"}, kVariable},
+      specFlags());
 }
 
 std::vector<Flag> planFlags() {
@@ -53,7 +56,8 @@ std::vector<Flag> planFlags() {
 
 constexpr std::array kCommands{
     Command{"init", "Print a commented starter spec", "", 0,
-            "moeconf init --hardware A3 --max-seq-len 64k --nodes 8 > prod.yaml", runInit, specFlags},
+            "moeconf init --hardware A3 --max-seq-len 64k --nodes 8 > prod.yaml", runInit,
+            specFlags},
     Command{"presets", "List the presets", "", 0, "moeconf presets --hardware A3", runPresets,
             [] {
               return std::vector<Flag>{format("text|json|yaml"),
@@ -62,16 +66,18 @@ constexpr std::array kCommands{
                                        kPresetsFlag};
             }},
     Command{"resolve", "Print the resolved deployment", "[SPEC]", 1,
-            "moeconf resolve --hardware A3 --max-seq-len 64k --nodes 16 --get decode.dp", runResolve,
-            resolveFlags},
+            "moeconf resolve --hardware A3 --max-seq-len 64k --nodes 16 --get decode.dp",
+            runResolve, resolveFlags},
     Command{"render", "Print or write the engine's files", "[SPEC...]", kMany,
             "moeconf render prod.yaml -o out", runRender, renderFlags},
     Command{"check", "Check specs, or an engine's files and scripts", "[FILE|DIR...]", kMany,
-            "moeconf check user_config.json --model deepseek-r1 --quantization w8a8", runCheck, checkFlags},
-    Command{"rules", "List the rules, or explain one", "[ID]", 1, "moeconf rules attention-product", runRules,
-            [] { return std::vector<Flag>{format("text|json|markdown")}; }},
+            "moeconf check user_config.json --model deepseek-r1 --quantization w8a8", runCheck,
+            checkFlags},
+    Command{"rules", "List the rules, or explain one", "[ID]", 1, "moeconf rules attention-product",
+            runRules, [] { return std::vector<Flag>{format("text|json|markdown")}; }},
     Command{"import", "Turn an engine's files into a short spec", "FILE|DIR...", kMany,
-            "moeconf import user_config.json --model deepseek-r1 --quantization w8a8 > prod.yaml", runImport,
+            "moeconf import user_config.json --model deepseek-r1 --quantization w8a8 > prod.yaml",
+            runImport,
             [] {
               return with({format("yaml|json"), kVariable}, specFlags());
             }},
@@ -81,23 +87,28 @@ constexpr std::array kCommands{
               return with({format("text|json"), kVariable}, specFlags());
             }},
     Command{"estimate", "Estimate memory, speed and cost", "[SPEC|FILE...]", kMany,
-            "moeconf estimate prod.yaml --input-tokens 3500 --output-tokens 1500 --price 2", runEstimate,
+            "moeconf estimate prod.yaml --input-tokens 3500 --output-tokens 1500 --price 2",
+            runEstimate,
             [] {
               return with(with({format("text|json"), kVariable}, workloadFlags()), specFlags());
             }},
     Command{"plan", "Search for layouts worth trying", "[SPEC]", 1,
-            "moeconf plan --hardware A3 --nodes 8 --model deepseek-r1 --quantization w8a8 --input-tokens "
+            "moeconf plan --hardware A3 --nodes 8 --model deepseek-r1 --quantization w8a8 "
+            "--input-tokens "
             "3500 --output-tokens 1500",
             runPlan, planFlags},
     Command{"schema", "Print the spec's JSON Schema", "", 0, "moeconf schema > moeconf.schema.json",
             runSchema, [] { return std::vector<Flag>{format("json|markdown")}; }},
-    Command{"completion", "Print a shell's completion script, or the man page", "bash|zsh|fish|man", 1,
-            "source <(moeconf completion bash)", runCompletion, [] { return std::vector<Flag>(); }},
+    Command{"completion", "Print a shell's completion script, or the man page", "bash|zsh|fish|man",
+            1, "source <(moeconf completion bash)", runCompletion,
+            [] { return std::vector<Flag>(); }},
 };
 
 }  // namespace
 
-std::span<const Command> commands() { return kCommands; }
+std::span<const Command> commands() {
+  return kCommands;
+}
 
 std::vector<Flag> specFlags() {
   return {{"--hardware", "NAME", "A910_93 (A3), A910B (A2) or A910B-32G", "hardware"},

@@ -11,10 +11,12 @@ namespace moeconf::cli {
 enum class Exit { Fine = 0, InputErrors = 1, UsageOrFile = 2, Differs = 3 };
 
 inline constexpr std::string_view kExitStatusHelp =
-    "0 fine; 1 the input has errors; 2 a wrong command line, or a file that cannot be read or written;\n"
+    "0 fine; 1 the input has errors; 2 a wrong command line, or a file that cannot be read or "
+    "written;\n"
     "3 drift, or a difference.";
 
-/// A wrong command line, or a file that cannot be written. It ends the run with `Exit::UsageOrFile`.
+/// A wrong command line, or a file that cannot be written. It ends the run with
+/// `Exit::UsageOrFile`.
 struct Failure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

@@ -12,7 +12,8 @@ void printData(std::string_view text);
 void printMessage(std::string_view text);
 /// On a terminal, and without NO_COLOR.
 bool usesColour(Stream stream);
-/// Shown on a terminal only, once the run has taken long enough to wonder. The next output replaces it.
+/// Shown on a terminal only, once the run has taken long enough to wonder. The next output replaces
+/// it.
 void showProgress(std::string_view what, std::size_t done, std::size_t total);
 
 /// `json` or `yaml`.

@@ -27,7 +27,9 @@ class StandardInput final : public std::istream {
   class Buffer final : public std::streambuf {
     int_type underflow() override {
       const ssize_t count = ::read(STDIN_FILENO, bytes_.data(), bytes_.size());
-      if (count <= 0) return traits_type::eof();
+      if (count <= 0) {
+        return traits_type::eof();
+      }
       setg(bytes_.data(), bytes_.data(), bytes_.data() + count);
       return traits_type::to_int_type(bytes_.front());
     }
@@ -39,22 +41,34 @@ class StandardInput final : public std::istream {
 }  // namespace
 
 OpenedFile DiskReader::open(const std::string& path) const {
-  if (path == "-") return {std::make_unique<StandardInput>(), ""};
+  if (path == "-") {
+    return {std::make_unique<StandardInput>(), ""};
+  }
   struct stat facts {};
-  if (::stat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode)) return {nullptr, std::strerror(EISDIR)};
+  if (::stat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode)) {
+    return {nullptr, std::strerror(EISDIR)};
+  }
   auto stream = std::make_unique<std::ifstream>(path, std::ios::binary);
-  if (!stream->is_open()) return {nullptr, std::strerror(errno)};
+  if (!stream->is_open()) {
+    return {nullptr, std::strerror(errno)};
+  }
   return {std::move(stream), ""};
 }
 
 std::optional<FileStatus> DiskReader::status(const std::string& path) const {
   constexpr unsigned kPermissionBits = 0777;
   struct stat facts {};
-  if (::lstat(path.c_str(), &facts) != 0) return std::nullopt;
+  if (::lstat(path.c_str(), &facts) != 0) {
+    return std::nullopt;
+  }
   const bool isLink = S_ISLNK(facts.st_mode);
-  if (isLink && ::stat(path.c_str(), &facts) != 0) return std::nullopt;
+  if (isLink && ::stat(path.c_str(), &facts) != 0) {
+    return std::nullopt;
+  }
   // A pipe or device in a folder would block whoever opened it.
-  if (!S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode)) return std::nullopt;
+  if (!S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode)) {
+    return std::nullopt;
+  }
   return FileStatus{S_ISDIR(facts.st_mode), isLink, facts.st_mode & kPermissionBits};
 }
 
@@ -76,7 +90,9 @@ void DiskReader::progress(std::string_view what, std::size_t done, std::size_t t
 bool writeAll(int descriptor, std::string_view text) {
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) return false;
+    if (written < 0 && errno != EINTR) {
+      return false;
+    }
     text.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
   }
   return true;
@@ -89,12 +105,18 @@ void failOn(std::string_view action, const std::string& path) {
 std::optional<std::string> readExisting(const std::string& path) {
   struct stat facts {};
   if (::stat(path.c_str(), &facts) != 0) {
-    if (errno == ENOENT) return std::nullopt;
+    if (errno == ENOENT) {
+      return std::nullopt;
+    }
     failOn("read", path);
   }
-  if (!S_ISREG(facts.st_mode)) throw Failure(formatted("cannot replace {}: it is not a plain file", path));
+  if (!S_ISREG(facts.st_mode)) {
+    throw Failure(formatted("cannot replace {}: it is not a plain file", path));
+  }
   std::ifstream stream(path, std::ios::binary);
-  if (!stream.is_open()) failOn("read", path);
+  if (!stream.is_open()) {
+    failOn("read", path);
+  }
   std::string bytes;
   readUpTo(stream, std::numeric_limits<std::size_t>::max(), bytes);
   return bytes;
@@ -104,15 +126,20 @@ std::string StagedFile::temporaryFor(const std::string& path) {
   return joinPath(parentPath(path), formatted(".{}.moeconf-new", baseName(path)));
 }
 
-StagedFile::StagedFile(std::string path, std::string_view text, unsigned mode) : path_(std::move(path)) {
+StagedFile::StagedFile(std::string path, std::string_view text, unsigned mode)
+    : path_(std::move(path)) {
   const std::string temporary = temporaryFor(path_);
   ::unlink(temporary.c_str());
   const int descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  if (descriptor < 0) failOn("write", path_);
+  if (descriptor < 0) {
+    failOn("write", path_);
+  }
   const bool written =
       ::fchmod(descriptor, mode) == 0 && writeAll(descriptor, text) && ::fsync(descriptor) == 0;
   const int cause = errno;
-  if (::close(descriptor) == 0 && written) return;
+  if (::close(descriptor) == 0 && written) {
+    return;
+  }
   const int reported = written ? errno : cause;
   ::unlink(temporary.c_str());
   errno = reported;
@@ -122,11 +149,15 @@ StagedFile::StagedFile(std::string path, std::string_view text, unsigned mode) :
 StagedFile::StagedFile(StagedFile&& other) noexcept : path_(std::exchange(other.path_, {})) {}
 
 StagedFile::~StagedFile() {
-  if (!path_.empty()) ::unlink(temporaryFor(path_).c_str());
+  if (!path_.empty()) {
+    ::unlink(temporaryFor(path_).c_str());
+  }
 }
 
 void StagedFile::commit() {
-  if (::rename(temporaryFor(path_).c_str(), path_.c_str()) != 0) failOn("replace", path_);
+  if (::rename(temporaryFor(path_).c_str(), path_.c_str()) != 0) {
+    failOn("replace", path_);
+  }
   path_.clear();
 }
 

@@ -19,8 +19,8 @@ std::optional<std::string> readExisting(const std::string& path);
 /// Throws `Failure` with the action, the path and errno's text.
 [[noreturn]] void failOn(std::string_view action, const std::string& path);
 
-/// A file's next content, written and synced beside it. The file itself changes only on `commit`, and then at
-/// once.
+/// A file's next content, written and synced beside it. The file itself changes only on `commit`,
+/// and then at once.
 class StagedFile {
  public:
   StagedFile(std::string path, std::string_view text, unsigned mode);

@@ -18,9 +18,11 @@ std::string commented(const Node& section, Fields fields, const std::string& ind
   std::string text;
   for (const Field& field : fields) {
     const Node& value = section[field.name];
-    const auto suggestion =
-        std::ranges::find(kSuggestions, field.name, &std::pair<std::string_view, std::string_view>::first);
-    if (!value.present() && !holds(suggested, field.name)) continue;
+    const auto suggestion = std::ranges::find(
+        kSuggestions, field.name, &std::pair<std::string_view, std::string_view>::first);
+    if (!value.present() && !holds(suggested, field.name)) {
+      continue;
+    }
     text += formatted("{}# {}\n", indent, replaced(field.meaning, "`", ""));
     if (!value.present()) {
       text += formatted("{}# {}: {}\n", indent, field.name, suggestion->second);
@@ -39,26 +41,38 @@ std::string commented(const Node& section, Fields fields, const std::string& ind
 Exit runInit(Session& session) {
   constexpr Int kKibi = 1024;
   Node spec = session.loadSpec();
-  if (!spec.present()) return session.report();
+  if (!spec.present()) {
+    return session.report();
+  }
   const auto suggest = [&](std::string_view pointer, Node value) {
-    if (!spec.at(pointer).present()) spec.setAt(pointer, std::move(value));
+    if (!spec.at(pointer).present()) {
+      spec.setAt(pointer, std::move(value));
+    }
   };
   suggest("/version", kSpecVersion);
   suggest("/name", "my-service");
   suggest("/hardware", "A910_93");
   suggest("/maxSeqLen", 16 * kKibi);
   if (std::ranges::none_of(Words{"hosts", "prefill", "decode", "mixed"},
-                           [&](std::string_view key) { return spec[key].present(); }))
+                           [&](std::string_view key) { return spec[key].present(); })) {
     suggest("/nodes", 8);
-  if (!spec.at("/model/config").present()) suggest("/model/id", "deepseek-r1");
+  }
+  if (!spec.at("/model/config").present()) {
+    suggest("/model/id", "deepseek-r1");
+  }
   suggest("/model/quantization", "w8a8");
   const auto compiled = compile(spec, Purpose::Describe, session.workspace(), session.findings);
-  if (const Exit status = session.report(); status != Exit::Fine) return status;
+  if (const Exit status = session.report(); status != Exit::Fine) {
+    return status;
+  }
 
-  if (const Int length = spec["maxSeqLen"].integer().value_or(1); length % kKibi == 0)
+  if (const Int length = spec["maxSeqLen"].integer().value_or(1); length % kKibi == 0) {
     spec.set("maxSeqLen", formatted("{}k", length / kKibi));
+  }
   Strings suggested{"path", compiled->stated.onKubernetes() ? "image" : "hosts"};
-  if (compiled->stated.runs(Runtime::MindIE)) suggested.emplace_back("tls");
+  if (compiled->stated.runs(Runtime::MindIE)) {
+    suggested.emplace_back("tls");
+  }
   printData(
       "# yaml-language-server: $schema=./moeconf.schema.json\n"
       "# For completion in an editor: moeconf schema > moeconf.schema.json\n"

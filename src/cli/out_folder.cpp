@@ -41,7 +41,9 @@ Content contentOf(const std::string& name, const std::string& text) {
     }
   }
   std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : meaning) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  for (const char c : meaning) {
+    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  }
   content.fingerprint = formatted("{:016x}", hash);
   return content;
 }
@@ -56,8 +58,11 @@ class FolderLock {
  public:
   explicit FolderLock(const std::string& folder)
       : descriptor_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-    if (descriptor_ < 0) failOn("open", folder);
-    ::flock(descriptor_, LOCK_EX);  // Some network file systems have no locks, and work all the same.
+    if (descriptor_ < 0) {
+      failOn("open", folder);
+    }
+    ::flock(descriptor_,
+            LOCK_EX);  // Some network file systems have no locks, and work all the same.
   }
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
@@ -73,7 +78,9 @@ class FolderLock {
 void makeFolders(const std::string& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  if (error) throw Failure(formatted("cannot create {}: {}", folder, error.message()));
+  if (error) {
+    throw Failure(formatted("cannot create {}: {}", folder, error.message()));
+  }
 }
 
 }  // namespace
@@ -82,9 +89,13 @@ OutFolder::OutFolder(std::string path, const Files& files, bool partial, bool fo
     : path_(std::move(path)), force_(force) {
   readManifest();
   during_ = before_;
-  for (const File& file : files) compare(file);
+  for (const File& file : files) {
+    compare(file);
+  }
   for (const auto& [name, fingerprints] : before_) {
-    if (after_.contains(name)) continue;
+    if (after_.contains(name)) {
+      continue;
+    }
     if (partial) {
       after_[name] = fingerprints;
     } else {
@@ -100,11 +111,14 @@ void OutFolder::readManifest() {
   // A damaged one counts as none: files that differ then need --force.
   const Node manifest = parseJsonText(Node(manifestOnDisk_.value_or("{}")), failure);
   if (manifest["version"].integer() > kManifestVersion) {
-    throw Failure(formatted("{} has format version {}, and this moeconf reads up to {}; use a newer one",
-                            path, manifest["version"].text(), kManifestVersion));
+    throw Failure(
+        formatted("{} has format version {}, and this moeconf reads up to {}; use a newer one",
+                  path, manifest["version"].text(), kManifestVersion));
   }
   for (const Node& entry : manifest["files"]) {
-    if (!staysInside(entry.key())) continue;
+    if (!staysInside(entry.key())) {
+      continue;
+    }
     const auto fingerprints = split(entry.text(), " ");
     before_[entry.key()] = {fingerprints.begin(), fingerprints.end()};
   }
@@ -138,8 +152,8 @@ void OutFolder::compare(const File& file) {
   }
   if (same && losesId && !force_) {
     entry.changes = false;
-    remarks_.push_back(
-        formatted("kept {} with its model_id {}; to deploy anew, --force empties that", path, found.modelId));
+    remarks_.push_back(formatted(
+        "kept {} with its model_id {}; to deploy anew, --force empties that", path, found.modelId));
   } else if (losesId) {
     object(file.path,
            formatted("(it holds model_id {}, which scaling that service needs; --running keeps it)",
@@ -148,7 +162,8 @@ void OutFolder::compare(const File& file) {
     object(file.path, before_.contains(file.path) ? "(it was edited after moeconf wrote it)"
                                                   : "(moeconf did not write it)");
   } else {
-    entry.changes = *existing != entry.text || DiskReader().status(path).value_or(FileStatus{}).isLink;
+    entry.changes =
+        *existing != entry.text || DiskReader().status(path).value_or(FileStatus{}).isLink;
   }
 }
 
@@ -156,7 +171,9 @@ void OutFolder::compareStale(const std::string& name) {
   const std::string path = joinPath(path_, name);
   const auto existing = readExisting(path);
   const Content found = contentOf(name, existing.value_or(""));
-  if (existing) drift_.push_back(path + " is stale");
+  if (existing) {
+    drift_.push_back(path + " is stale");
+  }
   if (existing && (!isOurs(name, found.fingerprint) || !found.modelId.empty())) {
     object(name, found.modelId.empty()
                      ? "(it is no longer needed, but was edited)"
@@ -167,7 +184,9 @@ void OutFolder::compareStale(const std::string& name) {
 
 std::string OutFolder::manifestText(const Manifest& manifest) {
   Node files = Node::object();
-  for (const auto& [name, fingerprints] : manifest) files.set(name, join(fingerprints, " "));
+  for (const auto& [name, fingerprints] : manifest) {
+    files.set(name, join(fingerprints, " "));
+  }
   return toJson(Node::object({{"version", kManifestVersion}, {"files", files}}));
 }
 
@@ -190,23 +209,32 @@ std::string OutFolder::write() const {
     }
     ::unlink(StagedFile::temporaryFor(path).c_str());
     if (DiskReader().status(path).value_or(FileStatus{}).mode != entry.mode &&
-        ::chmod(path.c_str(), entry.mode) != 0)
+        ::chmod(path.c_str(), entry.mode) != 0) {
       failOn("set the mode of", path);
+    }
   }
   const bool inTwoSteps = during_ != after_ && !staged.empty();
   const std::string first = manifestText(inTwoSteps || !stale_.empty() ? during_ : after_);
-  if (first != manifestOnDisk_) StagedFile(manifest, first, plainMode).commit();
-  for (StagedFile& file : staged) file.commit();
+  if (first != manifestOnDisk_) {
+    StagedFile(manifest, first, plainMode).commit();
+  }
+  for (StagedFile& file : staged) {
+    file.commit();
+  }
   for (const std::string& name : stale_) {
     const std::string path = joinPath(path_, name);
-    if (::unlink(path.c_str()) != 0 && errno != ENOENT) failOn("remove", path);
+    if (::unlink(path.c_str()) != 0 && errno != ENOENT) {
+      failOn("remove", path);
+    }
     ::unlink(StagedFile::temporaryFor(path).c_str());
     // Only empty folders go.
-    for (std::string folder = parentPath(name); !folder.empty(); folder = parentPath(folder))
+    for (std::string folder = parentPath(name); !folder.empty(); folder = parentPath(folder)) {
       ::rmdir(joinPath(path_, folder).c_str());
+    }
   }
-  if (const std::string last = manifestText(after_); last != first)
+  if (const std::string last = manifestText(after_); last != first) {
     StagedFile(manifest, last, plainMode).commit();
+  }
   ::unlink(StagedFile::temporaryFor(manifest).c_str());
   ::chmod(manifest.c_str(), plainMode);
   return formatted("{}: {} written, {} unchanged{}", path_, counted(std::ssize(staged), "file"),

@@ -6,24 +6,24 @@
 
 namespace moeconf::cli {
 
-/// A deployment's folder, compared with the files that belong in it. Its manifest, `.moeconf-manifest.json`,
-/// has a fingerprint of each file that moeconf wrote there. Looking changes nothing; problems with the disk
-/// throw `Failure`.
+/// A deployment's folder, compared with the files that belong in it. Its manifest,
+/// `.moeconf-manifest.json`, has a fingerprint of each file that moeconf wrote there. Looking
+/// changes nothing; problems with the disk throw `Failure`.
 class OutFolder {
  public:
   /// With `partial`, the files are one host's only, and the others are not stale.
   OutFolder(std::string path, const Files& files, bool partial, bool force);
 
-  /// One line for each file that is missing, different or stale. Modes do not count, since git does not keep
-  /// them.
+  /// One line for each file that is missing, different or stale. Modes do not count, since git does
+  /// not keep them.
   const Strings& drift() const { return drift_; }
   /// Why the folder must not be written without `--force`.
   const Strings& objections() const { return objections_; }
   /// What the user should know once it is written.
   const Strings& remarks() const { return remarks_; }
 
-  /// After a failure or a kill at any point, each file is whole, and the next run goes on without `--force`.
-  /// Returns a line that says what changed.
+  /// After a failure or a kill at any point, each file is whole, and the next run goes on without
+  /// `--force`. Returns a line that says what changed.
   std::string write() const;
 
  private:

@@ -33,10 +33,12 @@ Curve curveOf(const Candidate& candidate, Load load, std::string mark, std::stri
   const Int planned = candidate.estimate.speed->concurrency;
   for (Int step = 1; step <= kSteps; ++step) {
     load.concurrency = divideRoundingUp(planned * step, kSteps);
-    const auto speed = step == kSteps ? candidate.estimate.speed : estimateSpeed(candidate.deployment, load);
-    if (speed)
-      curve.points.push_back(
-          {speed->tpotMs, speed->outputTokensPerSecond / static_cast<double>(candidate.estimate.devices)});
+    const auto speed =
+        step == kSteps ? candidate.estimate.speed : estimateSpeed(candidate.deployment, load);
+    if (speed) {
+      curve.points.push_back({speed->tpotMs, speed->outputTokensPerSecond /
+                                                 static_cast<double>(candidate.estimate.devices)});
+    }
   }
   return curve;
 }
@@ -50,7 +52,9 @@ struct Axis {
     constexpr double kMostSteps = 7;
     const double power = std::pow(10, std::floor(std::log10(largest / kMostSteps)));
     for (const double factor : {10, 5, 2, 1}) {
-      if (largest / (power * factor) <= kMostSteps) step = power * factor;
+      if (largest / (power * factor) <= kMostSteps) {
+        step = power * factor;
+      }
     }
     steps = static_cast<int>(largest / step) + 1;
   }
@@ -62,13 +66,13 @@ std::string text(double x, double y, std::string_view attributes, std::string_vi
 }
 
 std::string line(double x1, double y1, double x2, double y2, std::string_view attributes) {
-  return formatted("<line x1=\"{:.1f}\" y1=\"{:.1f}\" x2=\"{:.1f}\" y2=\"{:.1f}\" {}/>\n", x1, y1, x2, y2,
-                   attributes);
+  return formatted("<line x1=\"{:.1f}\" y1=\"{:.1f}\" x2=\"{:.1f}\" y2=\"{:.1f}\" {}/>\n", x1, y1,
+                   x2, y2, attributes);
 }
 
 std::string marker(double x, double y, const Curve& curve) {
-  return formatted("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"8\" fill=\"{}\" stroke=\"white\"/>\n", x, y,
-                   curve.colour) +
+  return formatted("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"8\" fill=\"{}\" stroke=\"white\"/>\n",
+                   x, y, curve.colour) +
          text(x, y + 4, R"(text-anchor="middle" fill="white" font-size="11")", curve.mark);
 }
 
@@ -78,7 +82,9 @@ double freePlace(double x, double y, std::vector<std::pair<double, double>>& tak
   const auto covers = [&](const std::pair<double, double>& other) {
     return std::hypot(other.first - x, other.second - y) < kMarkerSize - 1;
   };
-  while (x < kLeft + kWidth && std::ranges::any_of(taken, covers)) x += kMarkerSize;
+  while (x < kLeft + kWidth && std::ranges::any_of(taken, covers)) {
+    x += kMarkerSize;
+  }
   taken.emplace_back(x, y);
   return x;
 }
@@ -88,8 +94,9 @@ std::string grid(const Axis& across, const Axis& up) {
   std::string svg;
   for (int i = 0; i <= across.steps; ++i) {
     const double x = kLeft + kWidth * i / across.steps;
-    svg += line(x, kTop, x, kTop + kHeight, kFaint) +
-           text(x, kTop + kHeight + 18, R"(text-anchor="middle")", formatted("{:g}", i * across.step));
+    svg +=
+        line(x, kTop, x, kTop + kHeight, kFaint) +
+        text(x, kTop + kHeight + 18, R"(text-anchor="middle")", formatted("{:g}", i * across.step));
   }
   for (int i = 0; i <= up.steps; ++i) {
     const double y = kTop + kHeight - kHeight * i / up.steps;
@@ -118,8 +125,10 @@ std::string planPlot(const Plan& plan) {
   }
   Point largest;
   for (const Curve& curve : curves) {
-    for (const Point& point : curve.points)
-      largest = {std::max(largest.tpotMs, point.tpotMs), std::max(largest.perDevice, point.perDevice)};
+    for (const Point& point : curve.points) {
+      largest = {std::max(largest.tpotMs, point.tpotMs),
+                 std::max(largest.perDevice, point.perDevice)};
+    }
   }
   constexpr double kHeadroom = 1.1;
   const Axis across(largest.tpotMs * kHeadroom);
@@ -129,38 +138,44 @@ std::string planPlot(const Plan& plan) {
 
   const double legendTop = kTop + kHeight + 66;
   std::string svg = formatted(
-      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 0 {0:.0f} "
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 "
+      "0 {0:.0f} "
       "{1:.0f}\" font-family=\"sans-serif\" font-size=\"13\">\n"
       "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
       kLeft + kWidth + 30, legendTop + kLegendRow * static_cast<double>(curves.size()));
   svg += text(kLeft, 24, R"(font-size="16" font-weight="bold")",
-              formatted("{}, {} tokens in and {} out", counted(plan.nodes, "node"), load.inputTokens,
-                        load.outputTokens));
+              formatted("{}, {} tokens in and {} out", counted(plan.nodes, "node"),
+                        load.inputTokens, load.outputTokens));
   svg += text(kLeft, 44, R"(fill="#555")",
-              "Rough estimates. Each line rises from a light load to the planned one; the band is tied with "
+              "Rough estimates. Each line rises from a light load to the planned one; the band is "
+              "tied with "
               "the first.");
   const double best = curves.front().points.back().perDevice;
-  svg += formatted("<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"{:.1f}\" height=\"{:.1f}\" fill=\"#eef4fa\"/>\n",
-                   kLeft, y(best), kWidth, y(best * (1 - kTieMargin)) - y(best));
+  svg += formatted(
+      "<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"{:.1f}\" height=\"{:.1f}\" fill=\"#eef4fa\"/>\n",
+      kLeft, y(best), kWidth, y(best * (1 - kTieMargin)) - y(best));
   svg += grid(across, up);
   if (load.tpotTargetMs && across.share(*load.tpotTargetMs) <= 1) {
     svg += line(x(*load.tpotTargetMs), kTop, x(*load.tpotTargetMs), kTop + kHeight,
                 R"(stroke="#555" stroke-dasharray="4 4")") +
-           text(x(*load.tpotTargetMs) - 4, kTop + kHeight - 6, R"(text-anchor="end" fill="#555")", "target");
+           text(x(*load.tpotTargetMs) - 4, kTop + kHeight - 6, R"(text-anchor="end" fill="#555")",
+                "target");
   }
   std::string markers;
   std::vector<std::pair<double, double>> taken;
   for (const Curve& curve : curves) {
     Strings points;
-    for (const Point& point : curve.points)
+    for (const Point& point : curve.points) {
       points.push_back(formatted("{:.1f},{:.1f}", x(point.tpotMs), y(point.perDevice)));
+    }
     svg += formatted("<polyline points=\"{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"2\"/>\n",
                      join(points, " "), curve.colour);
     const double row = legendTop + kLegendRow * static_cast<double>(&curve - curves.data());
     const double endX = x(curve.points.back().tpotMs);
     const double endY = y(curve.points.back().perDevice);
     const double markX = freePlace(endX, endY, taken);
-    svg += line(endX, endY, markX, endY, formatted(R"(stroke="{}" stroke-dasharray="1 2")", curve.colour));
+    svg += line(endX, endY, markX, endY,
+                formatted(R"(stroke="{}" stroke-dasharray="1 2")", curve.colour));
     markers += marker(markX, endY, curve) + marker(kLeft + 8, row, curve) +
                text(kLeft + 24, row + 4, "", curve.label);
   }

@@ -9,8 +9,8 @@
 namespace moeconf::cli {
 namespace {
 
-/// Maps the heap that one render needs in one call, which is faster than a fault for each page. Kernels
-/// before 5.14 refuse the call, and lose only that time.
+/// Maps the heap that one render needs in one call, which is faster than a fault for each page.
+/// Kernels before 5.14 refuse the call, and lose only that time.
 void mapHeap() {
 #if defined(M_MMAP_THRESHOLD) && defined(MADV_POPULATE_WRITE)
   constexpr std::size_t kLargestPage = std::size_t{64} * 1024;
@@ -19,7 +19,9 @@ void mapHeap() {
   mallopt(M_MMAP_THRESHOLD, 2 * kBytes);
   mallopt(M_TRIM_THRESHOLD, 4 * kBytes);
   void* block = std::aligned_alloc(kLargestPage, kBytes);
-  if (block != nullptr) madvise(block, kBytes, MADV_POPULATE_WRITE);
+  if (block != nullptr) {
+    madvise(block, kBytes, MADV_POPULATE_WRITE);
+  }
   std::free(block);
 #endif
 }

@@ -14,14 +14,19 @@ namespace {
 void checkUsage(const Arguments& arguments) {
   const bool toFolder = arguments.has("--out") || arguments.has("--out-root");
   const auto refuse = [](bool wrong, const char* why) {
-    if (wrong) throw Failure(why);
+    if (wrong) {
+      throw Failure(why);
+    }
   };
   refuse(arguments.has("--out") && arguments.has("--out-root"), "give either -o or --out-root");
-  refuse(arguments.operands.size() > 1 && !arguments.has("--out-root"), "several specs need --out-root DIR");
-  refuse(arguments.operands.size() > 1 && arguments.has("--running"), "--running scales one deployment");
+  refuse(arguments.operands.size() > 1 && !arguments.has("--out-root"),
+         "several specs need --out-root DIR");
+  refuse(arguments.operands.size() > 1 && arguments.has("--running"),
+         "--running scales one deployment");
   refuse(!toFolder && (arguments.has("--check") || arguments.has("--force")),
          "--check and --force need -o DIR or --out-root DIR");
-  refuse(toFolder && arguments.has("--file"), "--file prints one file, so it excludes -o and --out-root");
+  refuse(toFolder && arguments.has("--file"),
+         "--file prints one file, so it excludes -o and --out-root");
   refuse(toFolder && arguments.value("--format", "json") != "json",
          "the engines read JSON only, so --format yaml is for printing, without -o");
 }
@@ -30,8 +35,9 @@ void checkUsage(const Arguments& arguments) {
 void keepHostFiles(Compiled& compiled, const std::string& name) {
   const Host& host = hostNamed(compiled.stated, name);
   const std::string folder = formatted("hosts/{}/", host.name);
-  if (compiled.stated.onKubernetes())
+  if (compiled.stated.onKubernetes()) {
     throw Failure("this deployment runs on Kubernetes, so no file belongs to one host");
+  }
   const bool runsProxy = host.ports["proxy"].present();
   std::erase_if(compiled.files, [&](const File& file) {
     return !file.path.starts_with(folder) &&
@@ -45,23 +51,30 @@ void keepHostFiles(Compiled& compiled, const std::string& name) {
 void printFile(const Files& files, const Arguments& arguments) {
   const std::string name = arguments.value("--file", files.front().path);
   auto file = std::ranges::find(files, name, &File::path);
-  if (file == files.end() && arguments.has("--host"))
+  if (file == files.end() && arguments.has("--host")) {
     file = std::ranges::find(files, name, [](const File& each) { return baseName(each.path); });
+  }
   if (file == files.end()) {
     Strings names;
-    for (const File& each : files) names.push_back(each.path);
-    throw Failure(formatted("there is no file {}; there are {}", inQuotes(name), listed(names, "and")));
+    for (const File& each : files) {
+      names.push_back(each.path);
+    }
+    throw Failure(
+        formatted("there is no file {}; there are {}", inQuotes(name), listed(names, "and")));
   }
   if (!arguments.has("--format") ||
-      (file->format == FileFormat::Json && arguments.value("--format") == "json"))
+      (file->format == FileFormat::Json && arguments.value("--format") == "json")) {
     return printData(textOf(*file));
+  }
   printTree(file->tree, arguments.value("--format"));
 }
 
 /// With --out-root, the name must be safe as a folder, and no other spec's.
-std::string folderFor(const Deployment& deployment, const Arguments& arguments, std::set<std::string>& taken,
-                      Findings& findings) {
-  if (!arguments.has("--out-root")) return arguments.value("--out");
+std::string folderFor(const Deployment& deployment, const Arguments& arguments,
+                      std::set<std::string>& taken, Findings& findings) {
+  if (!arguments.has("--out-root")) {
+    return arguments.value("--out");
+  }
   const Text& name = deployment.name;
   if (!name) {
     findings.add("missing-value", {}, "--out-root needs the spec's name");
@@ -69,37 +82,48 @@ std::string folderFor(const Deployment& deployment, const Arguments& arguments, 
     findings.add("invalid-value", {name},
                  formatted("{} cannot name a folder under --out-root", inQuotes(*name)));
   } else if (!taken.insert(*name).second) {
-    findings.add("duplicate-key", {name},
-                 formatted("another spec is also named {}, and would get the same folder", inQuotes(*name)));
+    findings.add(
+        "duplicate-key", {name},
+        formatted("another spec is also named {}, and would get the same folder", inQuotes(*name)));
   }
   return joinPath(arguments.value("--out-root"), name.valueOr(""));
 }
 
 std::string lines(const Strings& texts, std::string_view prefix) {
   std::string text;
-  for (const std::string& line : texts) text += formatted("{}{}\n", prefix, line);
+  for (const std::string& line : texts) {
+    text += formatted("{}{}\n", prefix, line);
+  }
   return text;
 }
 
 Exit reportDrift(const std::vector<OutFolder>& folders) {
   std::string drift;
-  for (const OutFolder& folder : folders) drift += lines(folder.drift(), "drift: ");
+  for (const OutFolder& folder : folders) {
+    drift += lines(folder.drift(), "drift: ");
+  }
   printMessage(drift.empty() ? "no drift\n" : drift);
   return drift.empty() ? Exit::Fine : Exit::Differs;
 }
 
-void writeFolders(const std::vector<OutFolder>& folders, const Strings& steps, const Reader& reader) {
+void writeFolders(const std::vector<OutFolder>& folders, const Strings& steps,
+                  const Reader& reader) {
   std::string objections;
-  for (const OutFolder& folder : folders) objections += lines(folder.objections(), "  ");
-  if (!objections.empty())
-    throw Failure(
-        formatted("nothing was written, since this would lose:\n{}Use --force to go ahead.", objections));
+  for (const OutFolder& folder : folders) {
+    objections += lines(folder.objections(), "  ");
+  }
+  if (!objections.empty()) {
+    throw Failure(formatted(
+        "nothing was written, since this would lose:\n{}Use --force to go ahead.", objections));
+  }
   for (const OutFolder& folder : folders) {
     reader.progress("writing", static_cast<std::size_t>(&folder - folders.data()), folders.size());
     const std::string summary = folder.write();
     printMessage(lines(folder.remarks(), "note: ") + summary + "\n");
   }
-  if (folders.size() == 1) printMessage("Next:\n" + lines(steps, "  - "));
+  if (folders.size() == 1) {
+    printMessage("Next:\n" + lines(steps, "  - "));
+  }
 }
 
 }  // namespace
@@ -118,28 +142,40 @@ Exit runRender(Session& session) {
                                         paths.size());
     Findings findings;
     const Node spec = session.loadSpec(path, findings);
-    auto compiled =
-        spec.present() ? compile(spec, Purpose::Deploy, session.workspace(), findings) : std::nullopt;
-    const std::string folder =
-        compiled && !findings.failed() ? folderFor(compiled->stated, arguments, names, findings) : "";
-    if (!findings.failed() && arguments.has("--running"))
+    auto compiled = spec.present() ? compile(spec, Purpose::Deploy, session.workspace(), findings)
+                                   : std::nullopt;
+    const std::string folder = compiled && !findings.failed()
+                                   ? folderFor(compiled->stated, arguments, names, findings)
+                                   : "";
+    if (!findings.failed() && arguments.has("--running")) {
       scaleRunning(*compiled, arguments.value("--running"), session.workspace(), findings);
+    }
     status = std::max(status, Session::report(findings.diagnostics()));
-    if (status != Exit::Fine) continue;
-    if (arguments.has("--host")) keepHostFiles(*compiled, arguments.value("--host"));
+    if (status != Exit::Fine) {
+      continue;
+    }
+    if (arguments.has("--host")) {
+      keepHostFiles(*compiled, arguments.value("--host"));
+    }
     if (!toFolder) {
       printFile(compiled->files, arguments);
       continue;
     }
-    folders.emplace_back(folder, compiled->files, arguments.has("--host"), arguments.has("--force"));
+    folders.emplace_back(folder, compiled->files, arguments.has("--host"),
+                         arguments.has("--force"));
     steps = engineOf(compiled->stated).nextSteps(compiled->stated, folder);
-    if (arguments.has("--running"))
+    if (arguments.has("--running")) {
       std::erase_if(steps, [](const std::string& step) {
         return step.starts_with("kubectl") || step.starts_with("TLS");
       });
+    }
   }
-  if (status != Exit::Fine || !toFolder) return status;
-  if (arguments.has("--check")) return reportDrift(folders);
+  if (status != Exit::Fine || !toFolder) {
+    return status;
+  }
+  if (arguments.has("--check")) {
+    return reportDrift(folders);
+  }
   writeFolders(folders, steps, session.workspace().reader);
   return Exit::Fine;
 }

@@ -22,13 +22,16 @@ std::string ruleText(const RuleDoc& doc) {
   const auto block = [](std::string_view title, std::string_view text) {
     return formatted("\n{}:\n  {}\n", title, replaced(trim(text), "\n", "\n  "));
   };
-  std::string text = formatted("{} ({}{})\n\n{}.\n\nWhy it matters: {}\nSource: {}\n", doc.rule.id,
-                               nameOf(doc.rule.severity), doc.rule.waivable ? "" : "; cannot be ignored",
-                               doc.finds, doc.why, doc.source);
+  std::string text =
+      formatted("{} ({}{})\n\n{}.\n\nWhy it matters: {}\nSource: {}\n", doc.rule.id,
+                nameOf(doc.rule.severity), doc.rule.waivable ? "" : "; cannot be ignored",
+                doc.finds, doc.why, doc.source);
   text += block("Bad", doc.bad) + block("Good", doc.good);
   text += formatted("\nEach replaces @EXAMPLE@ in the base {}.\n", doc.base);
   const Example base = baseOf(doc.rule);
-  for (const auto& [name, content] : base.files) text += block(name, content);
+  for (const auto& [name, content] : base.files) {
+    text += block(name, content);
+  }
   return text + block("Run", base.command);
 }
 
@@ -39,10 +42,12 @@ Exit runRules(Session& session) {
   if (!session.arguments.operands.empty()) {
     const std::string& id = session.arguments.operands.front();
     const Rule* rule = findRule(id);
-    if (rule == nullptr)
+    if (rule == nullptr) {
       throw Failure(formatted("there is no rule {}; {}", inQuotes(id), ruleSuggestion(id)));
-    format == "json" ? printTree(ruleTree(ruleDoc(*rule)), format)
-                     : printData(format == "markdown" ? ruleSection(*rule) : ruleText(ruleDoc(*rule)));
+    }
+    format == "json"
+        ? printTree(ruleTree(ruleDoc(*rule)), format)
+        : printData(format == "markdown" ? ruleSection(*rule) : ruleText(ruleDoc(*rule)));
     return Exit::Fine;
   }
   Node list = Node::array();

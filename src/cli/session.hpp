@@ -23,7 +23,9 @@ class Session {
   /// The spec at `path`, or the flags alone if that is empty. Absent after an error.
   Node loadSpec(const std::string& path, Findings& into) const;
   /// The same for the command's one optional operand.
-  Node loadSpec() { return loadSpec(arguments.operands.empty() ? "" : arguments.operands.front(), findings); }
+  Node loadSpec() {
+    return loadSpec(arguments.operands.empty() ? "" : arguments.operands.front(), findings);
+  }
   Volume volume() const;
 
   /// Prints findings to standard error, and gives the exit status that they call for.

@@ -21,7 +21,8 @@ enum class Runtime { MindIE, Vllm };
 template <>
 inline constexpr std::array<std::string_view, 2> kNames<Runtime> = {"mindie", "vllm"};
 
-/// Where engines differ in ways that the resolver and the shared rules must know; from configs/engines.json.
+/// Where engines differ in ways that the resolver and the shared rules must know; from
+/// configs/engines.json.
 struct EngineFacts {
   std::string name;
   Runtime runtime = Runtime::MindIE;
@@ -91,8 +92,8 @@ struct Deployment {
   /// The fitted constants of configs/sizing.json, with a site's overrides.
   Node calibration;
 
-  /// What the files hold beyond the typed fields, without what has no meaning. Filled by engine readers for
-  /// `diff`.
+  /// What the files hold beyond the typed fields, without what has no meaning. Filled by engine
+  /// readers for `diff`.
   Node settings;
 
   const Role* role(RoleKind kind) const {
@@ -101,7 +102,9 @@ struct Deployment {
   }
   bool isMixed() const { return role(RoleKind::Mixed) != nullptr; }
   bool runs(Runtime runtime) const { return engine.runtime == runtime; }
-  bool onKubernetes() const { return isMixed() ? engine.mixedOnKubernetes : engine.splitOnKubernetes; }
+  bool onKubernetes() const {
+    return isMixed() ? engine.mixedOnKubernetes : engine.splitOnKubernetes;
+  }
   bool on(Generation generation) const { return hardware && hardware->generation == generation; }
   std::optional<Version> version() const {
     return engineVersion ? parseVersion(*engineVersion) : std::nullopt;
@@ -115,7 +118,9 @@ struct Deployment {
     Int total = 0;
     for (const Role& each : roles) {
       const Count count = product({each.instances, each.nodesPerInstance});
-      if (!count) return std::nullopt;
+      if (!count) {
+        return std::nullopt;
+      }
       total += *count;
     }
     return total;

@@ -7,18 +7,23 @@
 
 namespace moeconf {
 
-/// An enum's spellings, in the order of its values. Each enum that appears in files specialises this.
+/// An enum's spellings, in the order of its values. Each enum that appears in files specialises
+/// this.
 template <class Enum>
 inline constexpr std::nullptr_t kNames = nullptr;
 
 template <class Enum>
 requires std::is_enum_v<Enum>
-constexpr std::string_view nameOf(Enum value) { return kNames<Enum>.at(static_cast<std::size_t>(value)); }
+constexpr std::string_view nameOf(Enum value) {
+  return kNames<Enum>.at(static_cast<std::size_t>(value));
+}
 
 template <class Enum>
 std::optional<Enum> enumNamed(std::string_view name) {
   const auto found = std::ranges::find(kNames<Enum>, name);
-  if (found == kNames<Enum>.end()) return std::nullopt;
+  if (found == kNames<Enum>.end()) {
+    return std::nullopt;
+  }
   return static_cast<Enum>(found - kNames<Enum>.begin());
 }
 
@@ -27,8 +32,8 @@ Strings namesOf() {
   return {kNames<Enum>.begin(), kNames<Enum>.end()};
 }
 
-/// A value with its origin. It is known, or given but unknown (invalid, or settled at run time), or not
-/// given. A rule runs only on known facts.
+/// A value with its origin. It is known, or given but unknown (invalid, or settled at run time), or
+/// not given. A rule runs only on known facts.
 template <class T>
 struct Fact {
   std::optional<T> value;
@@ -39,7 +44,9 @@ struct Fact {
 
   /// Not given if the node is absent or null; unknown if it has another type.
   explicit Fact(const Node& node) {
-    if (!node.present() || node.isNull()) return;
+    if (!node.present() || node.isNull()) {
+      return;
+    }
     origin = node.origin;
     origin.standing = std::max(origin.standing, Standing::Default);
     if constexpr (std::is_same_v<T, Int>) {
@@ -66,14 +73,20 @@ struct Fact {
 
   /// Sets the fact unless it is given.
   void fill(std::optional<T> fallback, Origin from = Origin::engineDefault()) {
-    if (!given()) *this = {std::move(fallback), std::move(from)};
+    if (!given()) {
+      *this = {std::move(fallback), std::move(from)};
+    }
   }
   void fill(const Fact& fallback) {
-    if (!given()) *this = fallback;
+    if (!given()) {
+      *this = fallback;
+    }
   }
 
   Node node() const {
-    if (!value) return given() ? Node(Node::Kind::Unknown, origin) : Node();
+    if (!value) {
+      return given() ? Node(Node::Kind::Unknown, origin) : Node();
+    }
     if constexpr (std::is_enum_v<T>) {
       return {nameOf(*value), origin};
     } else {
@@ -87,28 +100,37 @@ using Real = Fact<double>;
 using Switch = Fact<bool>;
 using Text = Fact<std::string>;
 
-/// Unknown if any factor is. It stops growing far above any real size, so that no input overflows it.
+/// Unknown if any factor is. It stops growing far above any real size, so that no input overflows
+/// it.
 inline Count product(std::initializer_list<Count> factors) {
   constexpr Int kCeiling = Int{1} << 31U;
   Count result(1, Origin::engineDefault());
   for (const Count& factor : factors) {
-    if (factor.origin.standing > result.origin.standing) result.origin = factor.origin;
+    if (factor.origin.standing > result.origin.standing) {
+      result.origin = factor.origin;
+    }
     const bool known = result && factor.above(0);
-    result.value =
-        known ? std::optional(std::min(*result * std::min(*factor, kCeiling), kCeiling)) : std::nullopt;
+    result.value = known ? std::optional(std::min(*result * std::min(*factor, kCeiling), kCeiling))
+                         : std::nullopt;
   }
   return result;
 }
 
-constexpr Int divideRoundingUp(Int dividend, Int divisor) { return (dividend + divisor - 1) / divisor; }
+constexpr Int divideRoundingUp(Int dividend, Int divisor) {
+  return (dividend + divisor - 1) / divisor;
+}
 
 /// In rising order.
 inline std::vector<Int> divisors(Int number) {
   std::vector<Int> found;
   for (Int candidate = 1; candidate * candidate <= number; ++candidate) {
-    if (number % candidate != 0) continue;
+    if (number % candidate != 0) {
+      continue;
+    }
     found.push_back(candidate);
-    if (candidate * candidate != number) found.push_back(number / candidate);
+    if (candidate * candidate != number) {
+      found.push_back(number / candidate);
+    }
   }
   std::ranges::sort(found);
   return found;
@@ -116,7 +138,9 @@ inline std::vector<Int> divisors(Int number) {
 
 inline Strings asText(const std::vector<Int>& numbers) {
   Strings texts;
-  for (const Int number : numbers) texts.push_back(std::to_string(number));
+  for (const Int number : numbers) {
+    texts.push_back(std::to_string(number));
+  }
   return texts;
 }
 

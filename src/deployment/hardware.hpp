@@ -25,6 +25,8 @@ struct Hardware {
 };
 
 /// As Kubernetes deploy scripts spell it.
-inline std::string atlasName(Generation generation) { return formatted("800I_{}", nameOf(generation)); }
+inline std::string atlasName(Generation generation) {
+  return formatted("800I_{}", nameOf(generation));
+}
 
 }  // namespace moeconf

@@ -10,7 +10,8 @@ struct Host {
   std::string name;
   Text address;
   Text nic;
-  /// Pins as the user gave them; after placement, the host's place. Instances count from 0 within a role.
+  /// Pins as the user gave them; after placement, the host's place. Instances count from 0 within a
+  /// role.
   Fact<RoleKind> role;
   Count instance;
   /// By physical device id.

@@ -53,8 +53,8 @@ struct ModelShape {
 /// The C8 kinds also keep the KV cache in INT8.
 enum class Quantization { Bf16, W8A8, W8A8C8, W4A8, W4A8C8, Fp8, Other };
 template <>
-inline constexpr std::array<std::string_view, 7> kNames<Quantization> = {"bf16",   "w8a8", "w8a8c8", "w4a8",
-                                                                         "w4a8c8", "fp8",  "other"};
+inline constexpr std::array<std::string_view, 7> kNames<Quantization> = {
+    "bf16", "w8a8", "w8a8c8", "w4a8", "w4a8c8", "fp8", "other"};
 
 /// What the model's own files say, where they could be read.
 struct WeightFacts {

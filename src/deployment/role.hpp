@@ -14,8 +14,8 @@ enum class Launch { Internal, External };
 template <>
 inline constexpr std::array<std::string_view, 2> kNames<Launch> = {"internal", "external"};
 
-/// What an engine's options and environment mean for memory and speed, in terms that all engines share.
-/// A degree of 0 means that the tensor follows the engine's usual split.
+/// What an engine's options and environment mean for memory and speed, in terms that all engines
+/// share. A degree of 0 means that the tensor follows the engine's usual split.
 struct Tuning {
   Int redundantExperts = 0;
   Origin redundantExpertsOrigin;
@@ -49,7 +49,8 @@ struct Role {
   Count dp;
   Count cp;
   Count tp;
-  /// Devices of a tp group that share one request's cache: MindIE's sp, vLLM's decode context parallel size.
+  /// Devices of a tp group that share one request's cache: MindIE's sp, vLLM's decode context
+  /// parallel size.
   Count sp;
   Count pp;
   Count moeEp;

@@ -8,15 +8,26 @@
 namespace moeconf {
 
 std::optional<Version> parseVersion(std::string_view text) {
-  if (oneOf(lower(text), {"main", "master", "latest"})) return Version{std::numeric_limits<int>::max(), 0};
-  if (text.starts_with('v') || text.starts_with('V')) text.remove_prefix(1);
-  if (!madeOf(text, ".+-_") || !isDigit(text[0])) return std::nullopt;
+  if (oneOf(lower(text), {"main", "master", "latest"})) {
+    return Version{std::numeric_limits<int>::max(), 0};
+  }
+  if (text.starts_with('v') || text.starts_with('V')) {
+    text.remove_prefix(1);
+  }
+  if (!madeOf(text, ".+-_") || !isDigit(text[0])) {
+    return std::nullopt;
+  }
   Version version;
   const char* end = text.data() + text.size();
   const auto [dot, error] = std::from_chars(text.data(), end, version.majorNumber);
-  if (error != std::errc()) return std::nullopt;
-  if (dot == end) return version;
-  const bool hasMinor = *dot == '.' && std::from_chars(dot + 1, end, version.minorNumber).ec == std::errc();
+  if (error != std::errc()) {
+    return std::nullopt;
+  }
+  if (dot == end) {
+    return version;
+  }
+  const bool hasMinor =
+      *dot == '.' && std::from_chars(dot + 1, end, version.minorNumber).ec == std::errc();
   return hasMinor && version.minorNumber >= 0 ? std::optional(version) : std::nullopt;
 }
 
@@ -29,7 +40,9 @@ std::string_view imageTag(std::string_view image) {
 std::optional<Version> versionInImage(std::string_view image) {
   for (const std::string_view part : split(imageTag(image), "-_")) {
     // Three numbers, since `v1.0` is more often a site's own count of its builds.
-    if (std::ranges::count(part, '.') >= 2) return parseVersion(part);
+    if (std::ranges::count(part, '.') >= 2) {
+      return parseVersion(part);
+    }
   }
   return std::nullopt;
 }

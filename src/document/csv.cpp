@@ -8,8 +8,12 @@ char csvSeparator(std::string_view line) {
   std::string outsideQuotes;
   bool quoted = false;
   for (const char c : line) {
-    if (c == '"') quoted = !quoted;
-    if (!quoted) outsideQuotes += c;
+    if (c == '"') {
+      quoted = !quoted;
+    }
+    if (!quoted) {
+      outsideQuotes += c;
+    }
   }
   const auto most = std::ranges::max(std::string_view("\t;,"), {},
                                      [&](char c) { return std::ranges::count(outsideQuotes, c); });
@@ -21,16 +25,21 @@ void takeCsvRecord(std::string_view& text, char separator, std::vector<std::stri
   bool more = true;
   while (more) {
     std::size_t end = 0;
-    while (end < text.size() && text[end] == ' ') ++end;
+    while (end < text.size() && text[end] == ' ') {
+      ++end;
+    }
     bool quoted = false;
     const bool opensQuote =
         end < text.size() && text[end] == '"' && text.find('"', end + 1) != std::string_view::npos;
     for (; end < text.size() && (quoted || (text[end] != separator && text[end] != '\n')); ++end) {
-      if (opensQuote && text[end] == '"') quoted = !quoted;
+      if (opensQuote && text[end] == '"') {
+        quoted = !quoted;
+      }
     }
     std::string_view cell = trim(text.substr(0, end));
-    if (cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"'))
+    if (cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"')) {
       cell = trim(cell.substr(1, cell.size() - 2));
+    }
     cells.push_back(cell);
     more = end < text.size() && text[end] == separator;
     text.remove_prefix(std::min(end + 1, text.size()));

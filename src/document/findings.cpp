@@ -9,13 +9,17 @@ namespace {
 constexpr std::ptrdiff_t kMostFindings = 200;
 
 using Place = std::pair<const Source*, std::uint32_t>;
-Place placeOf(const Origin& origin) { return {origin.source.get(), origin.offset}; }
+Place placeOf(const Origin& origin) {
+  return {origin.source.get(), origin.offset};
+}
 
 }  // namespace
 
 Strings ruleIds() {
   Strings ids;
-  for (const Rule& rule : kRules) ids.emplace_back(rule.id);
+  for (const Rule& rule : kRules) {
+    ids.emplace_back(rule.id);
+  }
   return ids;
 }
 
@@ -30,20 +34,28 @@ Finding& Finding::help(std::string text) {
 }
 
 Finding& Finding::note(std::string text) {
-  if (!text.empty()) diagnostic_.notes.push_back(std::move(text));
+  if (!text.empty()) {
+    diagnostic_.notes.push_back(std::move(text));
+  }
   return *this;
 }
 
 Finding& Finding::warningIf(bool inDoubt) {
-  if (inDoubt) diagnostic_.severity = Severity::Warning;
+  if (inDoubt) {
+    diagnostic_.severity = Severity::Warning;
+  }
   return *this;
 }
 
 Finding& Findings::add(RuleId id, Suspects suspects, std::string message) {
-  if (!id.rule.waivable) ++fatalCount_;
+  if (!id.rule.waivable) {
+    ++fatalCount_;
+  }
   Origin blamed;
   for (const Suspect& suspect : suspects) {
-    if (suspect.origin.standing > blamed.standing) blamed = suspect.origin;
+    if (suspect.origin.standing > blamed.standing) {
+      blamed = suspect.origin;
+    }
   }
   // A value that goes into many hosts' files is met many times.
   auto& said = said_[id.rule.id];
@@ -63,9 +75,14 @@ Finding& Findings::add(RuleId id, Suspects suspects, std::string message) {
 }
 
 void Findings::skipped(std::string_view rules, std::string_view remedy) {
-  auto entry = std::ranges::find_if(skipped_, [&](const auto& other) { return other.first == remedy; });
-  if (entry == skipped_.end()) entry = skipped_.insert(entry, {std::string(remedy), {}});
-  if (!holds(entry->second, rules)) entry->second.emplace_back(rules);
+  auto entry =
+      std::ranges::find_if(skipped_, [&](const auto& other) { return other.first == remedy; });
+  if (entry == skipped_.end()) {
+    entry = skipped_.insert(entry, {std::string(remedy), {}});
+  }
+  if (!holds(entry->second, rules)) {
+    entry->second.emplace_back(rules);
+  }
 }
 
 void Findings::adopt(Findings other) {
@@ -73,7 +90,9 @@ void Findings::adopt(Findings other) {
   fatalCount_ += other.fatalCount_;
   truncated_ = truncated_ || other.truncated_;
   for (const auto& [remedy, rules] : other.skipped_) {
-    for (const std::string& each : rules) skipped(each, remedy);
+    for (const std::string& each : rules) {
+      skipped(each, remedy);
+    }
   }
 }
 
@@ -95,19 +114,24 @@ Diagnostic Findings::located(const Finding& finding) const {
   const Origin& blamed = finding.blamed_;
   const bool placed = blamed.source && blamed.standing > Standing::Preset;
   const Origin& origin = placed ? blamed : home_;
-  if (!origin.source) return diagnostic;
+  if (!origin.source) {
+    return diagnostic;
+  }
   diagnostic.file = origin.source->name();
   const Position position = origin.source->position(origin.offset);
   diagnostic.line = position.line;
   diagnostic.column = position.column;
-  if (placed && diagnostic.severity != Severity::Note)
+  if (placed && diagnostic.severity != Severity::Note) {
     diagnostic.excerpt = origin.source->excerpt(origin.offset);
+  }
   return diagnostic;
 }
 
 std::vector<Diagnostic> Findings::diagnostics() const {
   std::vector<const Finding*> gravestFirst;
-  for (const Finding& finding : findings_) gravestFirst.push_back(&finding);
+  for (const Finding& finding : findings_) {
+    gravestFirst.push_back(&finding);
+  }
   std::ranges::stable_sort(gravestFirst, std::greater(),
                            [](const Finding* f) { return f->diagnostic_.severity; });
 
@@ -120,13 +144,15 @@ std::vector<Diagnostic> Findings::diagnostics() const {
     const Diagnostic& own = finding->diagnostic_;
     if (finding->waivable_ && repeat != finding->suspects_.end()) {
       // A misspelt key is the cause of what was reported at its place, not a consequence.
-      if (own.rule == "misspelt-key")
+      if (own.rule == "misspelt-key") {
         result[blamed.at(placeOf(repeat->origin))].notes.push_back(own.message + "; " + own.help);
+      }
       continue;
     }
     const bool silencesOthers = !isWaived(*finding) && own.severity != Severity::Note;
-    if (silencesOthers && finding->blamed_.fromUser())
+    if (silencesOthers && finding->blamed_.fromUser()) {
       blamed.emplace(placeOf(finding->blamed_), result.size());
+    }
     result.push_back(located(*finding));
   }
   std::ranges::stable_sort(result, [](const Diagnostic& a, const Diagnostic& b) {
@@ -137,9 +163,12 @@ std::vector<Diagnostic> Findings::diagnostics() const {
   for (const auto& [remedy, rules] : skipped_) {
     closing.add("skipped", {}, "not checked: " + join(rules, "; ")).help(remedy);
   }
-  if (truncated_)
+  if (truncated_) {
     closing.add("skipped", {}, formatted("each rule's first {} findings are shown", kMostFindings));
-  for (const Finding& finding : closing.findings_) result.push_back(located(finding));
+  }
+  for (const Finding& finding : closing.findings_) {
+    result.push_back(located(finding));
+  }
   return result;
 }
 

@@ -41,8 +41,8 @@ Strings ruleIds();
 /// For an id that is not in the table: the nearest one, or where to find them.
 std::string ruleSuggestion(std::string_view id);
 
-/// Collects what is wrong with one deployment. One mistake gives one finding: a finding is dropped when a
-/// value that it depends on has already been blamed by one at least as grave.
+/// Collects what is wrong with one deployment. One mistake gives one finding: a finding is dropped
+/// when a value that it depends on has already been blamed by one at least as grave.
 class Findings {
  public:
   /// The finding points at the most deliberate suspect; among equals, at the first.

@@ -17,7 +17,9 @@ class ScalarVisitor final : public nlohmann::json_sax<Json> {
   bool boolean(bool value) override { return scalar(value ? "true" : "false"); }
   bool number_integer(number_integer_t value) override { return scalar(std::to_string(value)); }
   bool number_unsigned(number_unsigned_t value) override { return scalar(std::to_string(value)); }
-  bool number_float(number_float_t /*value*/, const string_t& text) override { return scalar(text); }
+  bool number_float(number_float_t /*value*/, const string_t& text) override {
+    return scalar(text);
+  }
   bool string(string_t& value) override { return scalar(value); }
   bool binary(binary_t& /*value*/) override { return false; }
   bool start_object(std::size_t /*size*/) override { return open(std::nullopt); }
@@ -36,7 +38,9 @@ class ScalarVisitor final : public nlohmann::json_sax<Json> {
 
  private:
   void nextItem() {
-    if (!indices_.empty() && indices_.back()) path_.back() = std::to_string((*indices_.back())++);
+    if (!indices_.empty() && indices_.back()) {
+      path_.back() = std::to_string((*indices_.back())++);
+    }
   }
   bool scalar(const std::string& text) {
     nextItem();
@@ -47,7 +51,9 @@ class ScalarVisitor final : public nlohmann::json_sax<Json> {
     nextItem();
     path_.emplace_back();
     indices_.push_back(firstIndex);
-    if (path_.size() > kMaxDepth) failure_ = "nested deeper than the limit of 64 levels";
+    if (path_.size() > kMaxDepth) {
+      failure_ = "nested deeper than the limit of 64 levels";
+    }
     return !failure_;
   }
   bool close() {

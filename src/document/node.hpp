@@ -14,13 +14,14 @@ using Int = std::int64_t;
 inline constexpr std::size_t kMaxDepth = 64;
 inline constexpr std::size_t kMaxValues = 100'000;
 
-/// The one tree that YAML, JSON, shell words and every writer's output share. Each value knows its origin.
-/// Lookups never fail: what is not there is `Absent`, so they chain.
+/// The one tree that YAML, JSON, shell words and every writer's output share. Each value knows its
+/// origin. Lookups never fail: what is not there is `Absent`, so they chain.
 class Node {
  public:
   enum class Kind : std::uint8_t {
     Absent,
-    Unknown,  // Something is there, but it cannot be used: already reported, or known at run time only.
+    Unknown,  // Something is there, but it cannot be used: already reported, or known at run time
+              // only.
     Null,
     Bool,
     Integer,
@@ -48,7 +49,8 @@ class Node {
   /// Absent members are left out.
   static Node object(std::initializer_list<std::pair<std::string_view, Node>> members = {});
   static Node array(std::vector<Node> items = {});
-  /// An unquoted scalar: typed by its look, while `text()` keeps its spelling (`0.20` is not `0.2`).
+  /// An unquoted scalar: typed by its look, while `text()` keeps its spelling (`0.20` is not
+  /// `0.2`).
   static Node plain(std::string text, Origin from);
 
   Kind kind() const { return kind_; }
@@ -85,9 +87,11 @@ class Node {
 
   /// Takes another value, and keeps this node's key.
   void become(Node value);
-  /// Adds or replaces a member; an absent value changes nothing. This node becomes an object if it is none.
+  /// Adds or replaces a member; an absent value changes nothing. This node becomes an object if it
+  /// is none.
   void set(std::string_view key, Node value);
-  /// As `set`, by JSON Pointer, making the objects on the way. False where an array has no such index.
+  /// As `set`, by JSON Pointer, making the objects on the way. False where an array has no such
+  /// index.
   bool setAt(std::string_view pointer, Node value);
   void push(Node value);
   /// Removes and returns a member.
@@ -112,11 +116,14 @@ class Node {
   std::string key_;
   std::string text_;
   std::vector<Node> children_;
-  /// Positions sorted by key, kept for large objects so that huge inputs do not take quadratic time.
+  /// Positions sorted by key, kept for large objects so that huge inputs do not take quadratic
+  /// time.
   std::vector<std::uint32_t> index_;
 };
 
-inline Node orNull(Node value) { return value.present() ? std::move(value) : Node(Node::Kind::Null); }
+inline Node orNull(Node value) {
+  return value.present() ? std::move(value) : Node(Node::Kind::Null);
+}
 
 enum class Nulls { Delete, Keep };
 
@@ -124,13 +131,15 @@ enum class Nulls { Delete, Keep };
 void merge(Node& base, Node over, Nulls nulls = Nulls::Delete);
 /// Equal in meaning: key order, origins and the spelling of numbers do not count.
 bool equal(const Node& a, const Node& b);
-/// Calls `action` with the JSON Pointer of each place where two trees differ. Arrays of objects that are
-/// equally long are compared item by item, other arrays whole.
-void forEachDifference(const Node& a, const Node& b,
-                       const std::function<void(const std::string&, const Node&, const Node&)>& action);
+/// Calls `action` with the JSON Pointer of each place where two trees differ. Arrays of objects
+/// that are equally long are compared item by item, other arrays whole.
+void forEachDifference(
+    const Node& a, const Node& b,
+    const std::function<void(const std::string&, const Node&, const Node&)>& action);
 std::string pointerToken(std::string_view key);
 Strings pointerKeys(std::string_view pointer);
-/// A value for a message: `'abc'`, `8`, `a list`. Never a value from a file that may hold passwords.
+/// A value for a message: `'abc'`, `8`, `a list`. Never a value from a file that may hold
+/// passwords.
 std::string shown(const Node& node);
 
 }  // namespace moeconf

@@ -7,7 +7,8 @@
 
 namespace moeconf {
 
-/// How a file was stored before it was decoded. Some engines read plain UTF-8 with LF line ends only.
+/// How a file was stored before it was decoded. Some engines read plain UTF-8 with LF line ends
+/// only.
 struct Storage {
   bool byteOrderMark = false;
   bool utf16 = false;

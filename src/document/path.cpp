@@ -13,14 +13,18 @@ std::string normalPath(std::string_view path) {
       parts.emplace_back(part);
     }
   }
-  if (path.starts_with('/')) return "/" + join(parts, "/");
+  if (path.starts_with('/')) {
+    return "/" + join(parts, "/");
+  }
   return parts.empty() ? "." : join(parts, "/");
 }
 
 namespace {
 
 std::string_view withoutTrailingSlashes(std::string_view path) {
-  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  while (path.size() > 1 && path.ends_with('/')) {
+    path.remove_suffix(1);
+  }
   return path;
 }
 
@@ -29,7 +33,9 @@ std::string_view withoutTrailingSlashes(std::string_view path) {
 std::string parentPath(std::string_view path) {
   path = withoutTrailingSlashes(path);
   const std::size_t slash = path.rfind('/');
-  return slash == std::string_view::npos ? "" : std::string(path.substr(0, std::max<std::size_t>(slash, 1)));
+  return slash == std::string_view::npos
+             ? ""
+             : std::string(path.substr(0, std::max<std::size_t>(slash, 1)));
 }
 
 std::string baseName(std::string_view path) {
@@ -38,7 +44,9 @@ std::string baseName(std::string_view path) {
 }
 
 std::string joinPath(std::string_view folder, std::string_view path) {
-  if (folder.empty() || path.starts_with('/')) return std::string(path);
+  if (folder.empty() || path.starts_with('/')) {
+    return std::string(path);
+  }
   return formatted("{}{}{}", folder, folder.ends_with('/') ? "" : "/", path);
 }
 

@@ -8,7 +8,8 @@ namespace moeconf {
 std::string toJson(const Node& node);
 /// On one line, without spaces.
 std::string toCompactJson(const Node& node);
-/// Reads back equal under YAML 1.1 (PyYAML) and 1.2: text is quoted unless that is provably needless.
+/// Reads back equal under YAML 1.1 (PyYAML) and 1.2: text is quoted unless that is provably
+/// needless.
 std::string toYaml(const Node& node);
 /// Text as it is, and anything else as JSON.
 std::string toBareText(const Node& node);

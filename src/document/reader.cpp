@@ -7,15 +7,18 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-bool isStrayControl(char c) { return static_cast<unsigned char>(c) < 0x20 && c != '\n' && c != '\t'; }
+bool isStrayControl(char c) {
+  return static_cast<unsigned char>(c) < 0x20 && c != '\n' && c != '\t';
+}
 
 }  // namespace
 
-std::unique_ptr<std::istream> openFile(const Reader& reader, const std::string& path, const Origin& namedAt,
-                                       Findings& findings) {
+std::unique_ptr<std::istream> openFile(const Reader& reader, const std::string& path,
+                                       const Origin& namedAt, Findings& findings) {
   OpenedFile file = reader.open(path);
   if (!file.stream) {
-    findings.add("unreadable-file", {namedAt.source ? namedAt : Origin::named(path, Standing::Written)},
+    findings.add("unreadable-file",
+                 {namedAt.source ? namedAt : Origin::named(path, Standing::Written)},
                  formatted("cannot read {}: {}", path, file.failure));
   }
   return std::move(file.stream);
@@ -50,10 +53,16 @@ std::shared_ptr<Source> decode(const std::string& path, std::string bytes, Findi
     storage.utf16 = true;
   }
   storage.byteOrderMark = bytes.starts_with(kByteOrderMark);
-  if (storage.byteOrderMark) bytes.erase(0, kByteOrderMark.size());
+  if (storage.byteOrderMark) {
+    bytes.erase(0, kByteOrderMark.size());
+  }
   storage.carriageReturns = contains(bytes, "\r");
-  if (storage.carriageReturns) bytes = replaced(replaced(bytes, "\r\n", "\n"), "\r", "\n");
-  if (bytes.ends_with('\x1A')) bytes.pop_back();  // The end-of-file mark that DOS tools append.
+  if (storage.carriageReturns) {
+    bytes = replaced(replaced(bytes, "\r\n", "\n"), "\r", "\n");
+  }
+  if (bytes.ends_with('\x1A')) {
+    bytes.pop_back();  // The end-of-file mark that DOS tools append.
+  }
 
   auto source = std::make_shared<Source>(name, std::move(bytes), storage);
   const std::string& text = source->text();
@@ -61,17 +70,20 @@ std::shared_ptr<Source> decode(const std::string& path, std::string bytes, Findi
     source->markAsHoldingPasswords();
     findings
         .add("encoding", {Origin::in(source, static_cast<std::size_t>(stray - text.begin()))},
-             formatted("control character 0x{:02x}: this is not a text file", static_cast<int>(*stray)))
+             formatted("control character 0x{:02x}: this is not a text file",
+                       static_cast<int>(*stray)))
         .help("save it as UTF-8 text");
     return nullptr;
   }
   return source;
 }
 
-std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path, const Origin& namedAt,
-                                   Findings& findings) {
+std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path,
+                                   const Origin& namedAt, Findings& findings) {
   const auto stream = openFile(reader, path, namedAt, findings);
-  if (!stream) return nullptr;
+  if (!stream) {
+    return nullptr;
+  }
   std::string bytes;
   readUpTo(*stream, kMaxFileBytes, bytes);
   if (stream->bad()) {

@@ -34,19 +34,20 @@ class Reader {
   /// The names in a folder, sorted.
   virtual Strings list(const std::string& /*folder*/) const { return {}; }
   /// Told now and then during long work. `total` is 0 when it is not known.
-  virtual void progress(std::string_view /*what*/, std::size_t /*done*/, std::size_t /*total*/) const {}
+  virtual void progress(std::string_view /*what*/, std::size_t /*done*/,
+                        std::size_t /*total*/) const {}
 };
 
 /// Opens a file, or reports why not at `namedAt`.
-std::unique_ptr<std::istream> openFile(const Reader& reader, const std::string& path, const Origin& namedAt,
-                                       Findings& findings);
+std::unique_ptr<std::istream> openFile(const Reader& reader, const std::string& path,
+                                       const Origin& namedAt, Findings& findings);
 /// Reads from `stream` until `bytes` holds more than `limit` bytes or the stream ends.
 void readUpTo(std::istream& stream, std::size_t limit, std::string& bytes);
-/// UTF-8 without a byte order mark and with LF line ends, from UTF-8 or UTF-16. Other bytes pass, so that GBK
-/// in a comment does no harm. Null after an error.
+/// UTF-8 without a byte order mark and with LF line ends, from UTF-8 or UTF-16. Other bytes pass,
+/// so that GBK in a comment does no harm. Null after an error.
 std::shared_ptr<Source> decode(const std::string& path, std::string bytes, Findings& findings);
 /// Opens, reads and decodes a file. Null after an error.
-std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path, const Origin& namedAt,
-                                   Findings& findings);
+std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path,
+                                   const Origin& namedAt, Findings& findings);
 
 }  // namespace moeconf

@@ -16,8 +16,10 @@ class ShellLexer {
         at_ = lineEnd(at_);
       } else if (peek() == '(' && peek(1) == '(') {
         const std::size_t start = at_;
-        tokens_.push_back(
-            {ShellToken::Kind::Arithmetic, start, std::string(take(bracketedLength(0, '(', ')'))), {}});
+        tokens_.push_back({ShellToken::Kind::Arithmetic,
+                           start,
+                           std::string(take(bracketedLength(0, '(', ')'))),
+                           {}});
       } else if (!continuation() && !shellOperator()) {
         word();
       }
@@ -26,8 +28,12 @@ class ShellLexer {
   }
 
  private:
-  char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
-  std::size_t lineEnd(std::size_t from) const { return std::min(text_.find('\n', from), text_.size()); }
+  char peek(std::size_t ahead = 0) const {
+    return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+  }
+  std::size_t lineEnd(std::size_t from) const {
+    return std::min(text_.find('\n', from), text_.size());
+  }
   Finding& report(std::size_t at, std::string message) {
     return findings_.add("shell-syntax", {Origin::in(source_, at)}, std::move(message));
   }
@@ -36,19 +42,27 @@ class ShellLexer {
   std::optional<std::size_t> nextFlag(std::size_t from) const {
     for (; from < text_.size(); from = lineEnd(from) + 1) {
       const std::string_view line = trim(text_.substr(from, lineEnd(from) - from));
-      if (line.starts_with("--")) return from;
-      if (!line.empty() && !line.starts_with('#')) break;
+      if (line.starts_with("--")) {
+        return from;
+      }
+      if (!line.empty() && !line.starts_with('#')) {
+        break;
+      }
     }
     return std::nullopt;
   }
 
-  /// A backslash that ends a line, or was meant to. After reporting a broken one, reads on as it was meant,
-  /// so that the flags below are still checked.
+  /// A backslash that ends a line, or was meant to. After reporting a broken one, reads on as it
+  /// was meant, so that the flags below are still checked.
   bool continuation() {
-    if (peek() != '\\') return false;
+    if (peek() != '\\') {
+      return false;
+    }
     const std::size_t end = std::min(text_.find_first_not_of(" \t", at_ + 1), text_.size());
     const bool comment = end < text_.size() && text_[end] == '#' && end > at_ + 1;
-    if (!comment && end < text_.size() && text_[end] != '\n') return false;
+    if (!comment && end < text_.size() && text_[end] != '\n') {
+      return false;
+    }
     if (end > at_ + 1) {
       report(at_, formatted("{} follows the backslash, so the command ends on this line",
                             comment ? "a comment" : "a space"))
@@ -70,10 +84,12 @@ class ShellLexer {
     }
     // The digit of `2>&1` belongs to the operator.
     const std::size_t digits = isDigit(peek()) && (peek(1) == '>' || peek(1) == '<') ? 1 : 0;
-    for (const std::string_view symbol : {"<<<", "<<-", "&>>", "&&", "||", ";;", ">>", "<<", ">&", "<&", "&>",
-                                          ";", "&", "|", "(", ")", "<", ">"}) {
-      if (!text_.substr(at_ + digits).starts_with(symbol) || (symbol == "<" && placeholderLength() > 0))
+    for (const std::string_view symbol : {"<<<", "<<-", "&>>", "&&", "||", ";;", ">>", "<<", ">&",
+                                          "<&", "&>", ";", "&", "|", "(", ")", "<", ">"}) {
+      if (!text_.substr(at_ + digits).starts_with(symbol) ||
+          (symbol == "<" && placeholderLength() > 0)) {
         continue;
+      }
       tokens_.push_back({ShellToken::Kind::Operator, at_, std::string(symbol), {}});
       at_ += digits + symbol.size();
       return true;
@@ -84,16 +100,19 @@ class ShellLexer {
   void lineBreak() {
     const std::size_t end = at_++;
     const bool inCommand = !tokens_.empty() && tokens_.back().kind == ShellToken::Kind::Word;
-    const auto flag = inCommand && arrayDepth() == 0 && hereDocuments_.empty() ? nextFlag(at_) : std::nullopt;
+    const auto flag =
+        inCommand && arrayDepth() == 0 && hereDocuments_.empty() ? nextFlag(at_) : std::nullopt;
     // A `case` pattern such as `--help)` starts like a flag too.
     if (flag && !contains(split(text_.substr(*flag, lineEnd(*flag) - *flag), " \t").front(), ")")) {
-      report(end, "a backslash is missing here, so the flags below are lost").help("end the line with ' \\'");
+      report(end, "a backslash is missing here, so the flags below are lost")
+          .help("end the line with ' \\'");
       at_ = *flag;
       return;
     }
     tokens_.push_back({ShellToken::Kind::Operator, end, ";", {}});
     for (const std::string& delimiter : hereDocuments_) {
-      for (bool found = false; at_ < text_.size() && !found; at_ = std::min(lineEnd(at_) + 1, text_.size())) {
+      for (bool found = false; at_ < text_.size() && !found;
+           at_ = std::min(lineEnd(at_) + 1, text_.size())) {
         found = trim(text_.substr(at_, lineEnd(at_) - at_)) == delimiter;
       }
     }
@@ -102,9 +121,15 @@ class ShellLexer {
 
   int arrayDepth() {
     for (; counted_ < tokens_.size(); ++counted_) {
-      if (tokens_[counted_].kind != ShellToken::Kind::Operator) continue;
-      if (tokens_[counted_].text == "(") ++openBrackets_;
-      if (tokens_[counted_].text == ")") openBrackets_ = std::max(openBrackets_ - 1, 0);
+      if (tokens_[counted_].kind != ShellToken::Kind::Operator) {
+        continue;
+      }
+      if (tokens_[counted_].text == "(") {
+        ++openBrackets_;
+      }
+      if (tokens_[counted_].text == ")") {
+        openBrackets_ = std::max(openBrackets_ - 1, 0);
+      }
     }
     return openBrackets_;
   }
@@ -112,11 +137,14 @@ class ShellLexer {
   /// Manuals write `<your_ip>` for a value to fill in; nobody means two redirections by it.
   std::size_t placeholderLength() const {
     constexpr std::size_t kLongest = 80;
-    const std::size_t close = peek() == '<' ? text_.substr(at_, kLongest).find('>') : std::string_view::npos;
-    if (close == std::string_view::npos) return 0;
+    const std::size_t close =
+        peek() == '<' ? text_.substr(at_, kLongest).find('>') : std::string_view::npos;
+    if (close == std::string_view::npos) {
+      return 0;
+    }
     const std::string_view name = text_.substr(at_ + 1, close - 1);
-    const bool found =
-        !name.empty() && name == trim(name) && name.find_first_of("<&|;()$\"'\n") == std::string_view::npos;
+    const bool found = !name.empty() && name == trim(name) &&
+                       name.find_first_of("<&|;()$\"'\n") == std::string_view::npos;
     return found ? close + 1 : 0;
   }
 
@@ -134,20 +162,28 @@ class ShellLexer {
       } else if (peek() == '"') {
         doubleQuoted(token);
       } else if (peek() == '\\') {
-        if (continuation()) continue;
+        if (continuation()) {
+          continue;
+        }
         ++at_;
         literal(token, take(1), true);
       } else if (!expansion(token, false)) {
         literal(token, take(1), false);
       }
     }
-    if (token.parts.empty()) return;
+    if (token.parts.empty()) {
+      return;
+    }
     const WordPart& first = token.parts.front();
-    if (token.parts.size() == 1 && first.kind == WordPart::Kind::Literal && !first.quoted)
+    if (token.parts.size() == 1 && first.kind == WordPart::Kind::Literal && !first.quoted) {
       token.text = first.text;
-    const bool opensDocument = !tokens_.empty() && tokens_.back().kind == ShellToken::Kind::Operator &&
+    }
+    const bool opensDocument = !tokens_.empty() &&
+                               tokens_.back().kind == ShellToken::Kind::Operator &&
                                oneOf(tokens_.back().text, {"<<", "<<-"});
-    if (opensDocument) hereDocuments_.push_back(first.text);
+    if (opensDocument) {
+      hereDocuments_.push_back(first.text);
+    }
     tokens_.push_back(std::move(token));
   }
 
@@ -159,23 +195,30 @@ class ShellLexer {
 
   static void literal(ShellToken& token, std::string_view text, bool quoted) {
     auto& parts = token.parts;
-    if (parts.empty() || parts.back().kind != WordPart::Kind::Literal || parts.back().quoted != quoted) {
+    if (parts.empty() || parts.back().kind != WordPart::Kind::Literal ||
+        parts.back().quoted != quoted) {
       parts.push_back({WordPart::Kind::Literal, "", quoted, std::nullopt});
     }
     parts.back().text += text;
   }
 
   void closeQuote(std::size_t open) {
-    if (take(1).empty()) report(open, "this quote is never closed");
+    if (take(1).empty()) {
+      report(open, "this quote is never closed");
+    }
   }
 
   void doubleQuoted(ShellToken& token) {
     const std::size_t open = at_++;
-    if (peek() == '"') literal(token, "", true);
+    if (peek() == '"') {
+      literal(token, "", true);
+    }
     while (at_ < text_.size() && peek() != '"') {
       if (peek() == '\\' && holds(std::string_view("\"\\$`\n"), peek(1))) {
         const std::string_view escaped = take(2).substr(1);
-        if (escaped != "\n") literal(token, escaped, true);
+        if (escaped != "\n") {
+          literal(token, escaped, true);
+        }
       } else if (!expansion(token, true)) {
         literal(token, take(1), true);
       }
@@ -202,13 +245,19 @@ class ShellLexer {
       part.text = take(bracketedLength(1, '(', ')'));
     } else if (peek(1) == '{') {
       part.text = take(bracketedLength(1, '{', '}'));
-      if (part.text.ends_with('}')) readBraces(part);
+      if (part.text.ends_with('}')) {
+        readBraces(part);
+      }
     } else {
       std::size_t length = isDigit(peek(1)) || holds(std::string_view("@*#?!$"), peek(1)) ? 2 : 1;
       if (length == 1) {
-        while (isAlphanumeric(peek(length)) || peek(length) == '_') ++length;
+        while (isAlphanumeric(peek(length)) || peek(length) == '_') {
+          ++length;
+        }
       }
-      if (length == 1) return false;
+      if (length == 1) {
+        return false;
+      }
       part.kind = WordPart::Kind::Variable;
       part.text = take(length).substr(1);
     }
@@ -216,7 +265,8 @@ class ShellLexer {
     return true;
   }
 
-  /// Understands `${NAME}`, `${NAME[@]}`, `${NAME:?message}` and `${NAME:-literal}`; other forms stay opaque.
+  /// Understands `${NAME}`, `${NAME[@]}`, `${NAME:?message}` and `${NAME:-literal}`; other forms
+  /// stay opaque.
   static void readBraces(WordPart& part) {
     std::string name = part.text.substr(2, part.text.size() - 3);
     name.resize(std::min(name.find(":?"), name.size()));
@@ -225,8 +275,12 @@ class ShellLexer {
       fallback = replaced(name.substr(dash + 2), "\"", "");
       name.resize(dash);
     }
-    if (name.ends_with("[@]")) name.resize(name.size() - 3);
-    if (!madeOf(name, "_") || (fallback && fallback->find_first_of("$`'") != std::string::npos)) return;
+    if (name.ends_with("[@]")) {
+      name.resize(name.size() - 3);
+    }
+    if (!madeOf(name, "_") || (fallback && fallback->find_first_of("$`'") != std::string::npos)) {
+      return;
+    }
     part = {WordPart::Kind::Variable, name, part.quoted, fallback};
   }
 

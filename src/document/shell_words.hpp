@@ -22,14 +22,14 @@ struct ShellToken {
   enum class Kind { Word, Operator, Arithmetic };
   Kind kind = Kind::Word;
   std::size_t offset = 0;
-  /// An operator (a line end is `;`), a whole `((...))`, or a word that is one unquoted literal; otherwise
-  /// empty.
+  /// An operator (a line end is `;`), a whole `((...))`, or a word that is one unquoted literal;
+  /// otherwise empty.
   std::string text;
   std::vector<WordPart> parts;
 };
 
-/// Splits a script as bash would, and reports broken continuation lines and unclosed quotes. Here-documents
-/// and comments are left out.
+/// Splits a script as bash would, and reports broken continuation lines and unclosed quotes.
+/// Here-documents and comments are left out.
 std::vector<ShellToken> shellTokens(const SourcePtr& source, Findings& findings);
 
 }  // namespace moeconf

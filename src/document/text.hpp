@@ -26,10 +26,18 @@ std::string formatted(fmt::format_string<const Args&...> pattern, const Args&...
 }
 
 // Character classes that ignore the locale.
-constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-constexpr bool isAlphanumeric(char c) { return isDigit(c) || isLetter(c); }
-constexpr bool isSpace(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; }
+constexpr bool isDigit(char c) {
+  return c >= '0' && c <= '9';
+}
+constexpr bool isLetter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+constexpr bool isAlphanumeric(char c) {
+  return isDigit(c) || isLetter(c);
+}
+constexpr bool isSpace(char c) {
+  return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
 
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -68,7 +76,8 @@ std::optional<std::string> nearest(std::string_view word, const Strings& candida
 /// "did you mean X?", or else the whole list of candidates.
 std::string suggestion(std::string_view word, const Strings& candidates);
 
-/// A whole decimal number. `18_000` and `18,000` pass; `010`, which some readers take for 8, does not.
+/// A whole decimal number. `18_000` and `18,000` pass; `010`, which some readers take for 8, does
+/// not.
 std::optional<std::int64_t> parseInteger(std::string_view text);
 std::optional<double> parseNumber(std::string_view text);
 /// true, yes, on and their opposites, in any case.

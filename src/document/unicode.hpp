@@ -6,7 +6,8 @@
 
 namespace moeconf {
 
-/// Takes one character off the front of non-empty `text`; for invalid UTF-8, one byte and no character.
+/// Takes one character off the front of non-empty `text`; for invalid UTF-8, one byte and no
+/// character.
 std::optional<char32_t> takeCharacter(std::string_view& text);
 void appendCharacter(std::string& text, char32_t character);
 bool isUtf8(std::string_view text);
@@ -15,12 +16,17 @@ std::string printable(std::string_view text);
 std::size_t characterCount(std::string_view text);
 /// Terminal cells: two for a Chinese character.
 std::size_t displayWidth(std::string_view text);
-/// By a byte order mark, or by the zero byte that an ASCII first character has. Nothing if it is not UTF-16.
+/// By a byte order mark, or by the zero byte that an ASCII first character has. Nothing if it is
+/// not UTF-16.
 std::optional<bool> utf16IsBigEndian(std::string_view bytes);
 std::optional<std::string> utf8FromUtf16(std::string_view bytes, bool bigEndian);
 
-constexpr bool isHighSurrogate(char32_t unit) { return unit >= 0xD800 && unit <= 0xDBFF; }
-constexpr bool isLowSurrogate(char32_t unit) { return unit >= 0xDC00 && unit <= 0xDFFF; }
+constexpr bool isHighSurrogate(char32_t unit) {
+  return unit >= 0xD800 && unit <= 0xDBFF;
+}
+constexpr bool isLowSurrogate(char32_t unit) {
+  return unit >= 0xDC00 && unit <= 0xDFFF;
+}
 constexpr char32_t fromSurrogates(char32_t high, char32_t low) {
   return 0x10000 + ((high - 0xD800) << 10U) + (low - 0xDC00);
 }

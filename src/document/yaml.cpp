@@ -1,5 +1,5 @@
-// Reads YAML as events. yaml-cpp's own tree keeps duplicate keys, ignores merge keys, drops later documents
-// and follows alias cycles.
+// Reads YAML as events. yaml-cpp's own tree keeps duplicate keys, ignores merge keys, drops later
+// documents and follows alias cycles.
 #include "document/yaml.hpp"
 
 #include <map>
@@ -28,7 +28,8 @@ struct Extent {
 };
 
 Extent extentOf(const Node& node) {
-  Extent extent{1, node.isArray() || node.isObject() ? 1U : 0U, node.text().size() + node.key().size()};
+  Extent extent{1, node.isArray() || node.isObject() ? 1U : 0U,
+                node.text().size() + node.key().size()};
   for (const Node& child : node) {
     const Extent inner = extentOf(child);
     extent = {extent.values + inner.values, std::max(extent.depth, inner.depth + 1),
@@ -43,35 +44,45 @@ class TreeBuilder : public YAML::EventHandler {
   Node takeRoot() { return std::move(root_); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    // A closing `---` with nothing after it is harmless; the count stops the endless run of empty documents
-    // that yaml-cpp makes of a stray comma.
+    // A closing `---` with nothing after it is harmless; the count stops the endless run of empty
+    // documents that yaml-cpp makes of a stray comma.
     constexpr int kMostDocuments = 3;
     documentStart_ = at(mark);
-    if (++documents_ > kMostDocuments) stop("syntax", documentStart_, "unexpected text here");
+    if (++documents_ > kMostDocuments) {
+      stop("syntax", documentStart_, "unexpected text here");
+    }
   }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (open_.empty() && root_.present()) return;
+    if (open_.empty() && root_.present()) {
+      return;
+    }
     Origin origin = at(mark);
     // The mark of an empty value points at the next token.
     const std::string_view rest = std::string_view(source_->text()).substr(origin.offset);
     const std::string_view token = rest.substr(0, rest.find_first_of(" \t\n,]}"));
     const bool written = oneOf(token, {"null", "Null", "NULL", "~"});
-    if (!written && !open_.empty() && open_.back().key) origin = open_.back().key->origin;
+    if (!written && !open_.empty() && open_.back().key) {
+      origin = open_.back().key->origin;
+    }
     finish(Node(Node::Kind::Null, origin), anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) stop("syntax", at(mark), "this alias stands inside the value that it names");
+    if (found == anchors_.end()) {
+      stop("syntax", at(mark), "this alias stands inside the value that it names");
+    }
     account(extentOf(found->second), at(mark));
     place(found->second);
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    if (!isUtf8(value)) stop("encoding", at(mark), "this text is not UTF-8; save the file as UTF-8");
+    if (!isUtf8(value)) {
+      stop("encoding", at(mark), "this text is not UTF-8; save the file as UTF-8");
+    }
     const bool isText = tag == "!" || tag == "tag:yaml.org,2002:str";
     if (!isText && tag != "?" && !tag.starts_with("tag:yaml.org,2002:")) {
       stop("syntax", at(mark), "YAML tags are not supported; quote a value that starts with '!'");
@@ -91,8 +102,8 @@ class TreeBuilder : public YAML::EventHandler {
   void OnMapEnd() override { end(); }
 
   Origin at(const YAML::Mark& mark) const {
-    return Origin::in(source_,
-                      std::min(static_cast<std::size_t>(std::max(mark.pos, 0)), source_->text().size()));
+    return Origin::in(
+        source_, std::min(static_cast<std::size_t>(std::max(mark.pos, 0)), source_->text().size()));
   }
 
  private:
@@ -113,16 +124,19 @@ class TreeBuilder : public YAML::EventHandler {
         !open_.empty() && open_.back().node.isObject() && !open_.back().key && extent.depth == 0;
     values_ += isKey ? 0 : extent.values;
     bytes_ += extent.bytes;
-    if (values_ > kMaxValues)
+    if (values_ > kMaxValues) {
       stop("limit", origin, "more than the limit of 100,000 values, counting aliases");
-    if (bytes_ > 2 * kMaxFileBytes)
+    }
+    if (bytes_ > 2 * kMaxFileBytes) {
       stop("limit", origin, "aliases make the text larger than the limit of 16 MiB");
-    if (open_.size() + extent.depth > kMaxDepth)
+    }
+    if (open_.size() + extent.depth > kMaxDepth) {
       stop("limit", origin, "nested deeper than the limit of 64 levels");
+    }
     if (open_.empty() && root_.present()) {
-      stop(
-          "syntax", documentStart_,
-          "a second document starts here; a file holds one, and no line may be indented less than its first");
+      stop("syntax", documentStart_,
+           "a second document starts here; a file holds one, and no line may be indented less than "
+           "its first");
     }
   }
 
@@ -135,18 +149,26 @@ class TreeBuilder : public YAML::EventHandler {
     Open done = std::move(open_.back());
     open_.pop_back();
     for (const Node& defaults : done.merged) {
-      if (!defaults.isObject()) stop("syntax", defaults.origin, "'<<' takes a map, or a list of maps");
+      if (!defaults.isObject()) {
+        stop("syntax", defaults.origin, "'<<' takes a map, or a list of maps");
+      }
       for (const Node& member : defaults) {
-        if (!done.node[member.key()].present()) done.node.set(member.key(), member);
+        if (!done.node[member.key()].present()) {
+          done.node.set(member.key(), member);
+        }
       }
     }
-    if (done.anchor != YAML::NullAnchor) anchors_[done.anchor] = done.node;
+    if (done.anchor != YAML::NullAnchor) {
+      anchors_[done.anchor] = done.node;
+    }
     place(std::move(done.node));
   }
 
   void finish(Node scalar, YAML::anchor_t anchor) {
     account(extentOf(scalar), scalar.origin);
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = scalar;
+    if (anchor != YAML::NullAnchor) {
+      anchors_[anchor] = scalar;
+    }
     place(std::move(scalar));
   }
 
@@ -156,8 +178,9 @@ class TreeBuilder : public YAML::EventHandler {
     } else if (Open& parent = open_.back(); parent.node.isArray()) {
       parent.node.push(std::move(node));
     } else if (!parent.key) {
-      if (!node.isScalar())
+      if (!node.isScalar()) {
         stop("syntax", node.origin, "a key must be text; is this an unfilled {{ template }}?");
+      }
       parent.key = std::move(node);
     } else {
       addMember(parent, *parent.key, std::move(node));
@@ -198,7 +221,9 @@ class TreeBuilder : public YAML::EventHandler {
 };
 
 bool reportHint(const std::optional<YamlHint>& hint, const SourcePtr& source, Findings& findings) {
-  if (hint) findings.add(hint->rule, {Origin::in(source, hint->offset)}, hint->message);
+  if (hint) {
+    findings.add(hint->rule, {Origin::in(source, hint->offset)}, hint->message);
+  }
   return hint.has_value();
 }
 
@@ -206,8 +231,11 @@ bool reportHint(const std::optional<YamlHint>& hint, const SourcePtr& source, Fi
 
 Node parseYaml(const SourcePtr& source, Findings& findings) {
   const std::string& text = source->text();
-  if (reportHint(silentYamlTrap(text), source, findings)) return {};
-  // Without a last line that has no line end, yaml-cpp lets an unclosed quote swallow the rest of the file.
+  if (reportHint(silentYamlTrap(text), source, findings)) {
+    return {};
+  }
+  // Without a last line that has no line end, yaml-cpp lets an unclosed quote swallow the rest of
+  // the file.
   std::istringstream stream(text + (text.ends_with('\n') ? "# end" : "\n# end"));
   TreeBuilder builder(source, findings);
   try {
@@ -220,12 +248,16 @@ Node parseYaml(const SourcePtr& source, Findings& findings) {
     if (!reportHint(likelyYamlMistake(text), source, findings)) {
       const std::string cause = source->mayHoldPasswords() ? "" : ": " + error.msg;
       findings.add("syntax", {builder.at(error.mark)}, "not valid YAML" + cause)
-          .help("check the indentation here, and quote any value that holds ': ' or starts with a symbol");
+          .help(
+              "check the indentation here, and quote any value that holds ': ' or starts with a "
+              "symbol");
     }
     return {};
   }
   Node root = builder.takeRoot();
-  if (root.isString() && reportHint(likelyYamlMistake(text), source, findings)) return {};
+  if (root.isString() && reportHint(likelyYamlMistake(text), source, findings)) {
+    return {};
+  }
   return root.present() ? std::move(root) : Node(Node::Kind::Null, Origin::in(source, 0));
 }
 

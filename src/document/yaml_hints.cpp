@@ -17,14 +17,20 @@ std::vector<Line> structureLines(std::string_view text) {
   std::optional<std::size_t> blockIndent;
   for (const std::string_view line : split(text, "\n")) {
     const std::size_t start = line.find_first_not_of(" \t");
-    if (start == std::string_view::npos || (blockIndent && line.find_first_not_of(' ') > *blockIndent))
+    if (start == std::string_view::npos ||
+        (blockIndent && line.find_first_not_of(' ') > *blockIndent)) {
       continue;
+    }
     blockIndent.reset();
-    if (line[start] == '#') continue;
+    if (line[start] == '#') {
+      continue;
+    }
     const std::string_view content = trim(line.substr(0, line.find(" #")));
-    lines.push_back({static_cast<std::size_t>(line.data() - text.data()), line.substr(0, start), content});
-    if (oneOf(content.substr(content.rfind(' ') + 1), {"|", "|-", "|+", ">", ">-", ">+"}))
+    lines.push_back(
+        {static_cast<std::size_t>(line.data() - text.data()), line.substr(0, start), content});
+    if (oneOf(content.substr(content.rfind(' ') + 1), {"|", "|-", "|+", ">", ">-", ">+"})) {
       blockIndent = start;
+    }
   }
   return lines;
 }
@@ -33,8 +39,9 @@ std::vector<Line> structureLines(std::string_view text) {
 std::size_t keyLength(std::string_view content) {
   std::size_t end = content.starts_with("- ") ? 2 : 0;
   while (end < content.size() &&
-         (isAlphanumeric(content[end]) || holds(std::string_view("_-."), content[end])))
+         (isAlphanumeric(content[end]) || holds(std::string_view("_-."), content[end]))) {
     ++end;
+  }
   return end;
 }
 
@@ -65,13 +72,15 @@ std::optional<YamlHint> silentYamlTrap(std::string_view text) {
     const std::size_t key = keyLength(line.content);
     const std::string_view rest = line.content.substr(key);
     for (const std::string_view space : {"\u00A0", "\u3000"}) {
-      if (line.content.starts_with(space) || (rest.starts_with(':') && rest.substr(1).starts_with(space))) {
+      if (line.content.starts_with(space) ||
+          (rest.starts_with(':') && rest.substr(1).starts_with(space))) {
         return YamlHint{start + line.content.find(space),
                         "a no-break or full-width space; type an ASCII space"};
       }
     }
     if (key > 0 && trim(rest).starts_with("：")) {
-      return YamlHint{start + line.content.find("："), "a full-width colon; type an ASCII colon and a space"};
+      return YamlHint{start + line.content.find("："),
+                      "a full-width colon; type an ASCII colon and a space"};
     }
     // yaml-cpp scans a whole run of brackets before it reports the first.
     if (const auto run = line.content.find('[');
@@ -93,7 +102,8 @@ std::optional<YamlHint> likelyYamlMistake(std::string_view text) {
     if ((value.starts_with('"') || value.starts_with('\'')) && !closesOnItsLine(valueLine)) {
       return YamlHint{valueAt, "this quote is never closed"};
     }
-    if (key > 0 && !line.content.starts_with('-') && rest.size() > 1 && rest[0] == ':' && !isSpace(rest[1])) {
+    if (key > 0 && !line.content.starts_with('-') && rest.size() > 1 && rest[0] == ':' &&
+        !isSpace(rest[1])) {
       return YamlHint{keyEnd, "a space is missing after the colon"};
     }
   }

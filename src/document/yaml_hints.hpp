@@ -14,7 +14,8 @@ struct YamlHint {
   RuleId rule = "syntax";
 };
 
-/// What would parse with the wrong shape: a tab or a no-break space as indentation, or a full-width colon.
+/// What would parse with the wrong shape: a tab or a no-break space as indentation, or a full-width
+/// colon.
 std::optional<YamlHint> silentYamlTrap(std::string_view text);
 /// The probable cause when parsing has failed. It may also match valid YAML.
 std::optional<YamlHint> likelyYamlMistake(std::string_view text);

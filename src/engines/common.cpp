@@ -21,7 +21,9 @@ void refuseTyped(Node& options, const std::string& pointer, const Role& role, co
                  Findings& findings) {
   options.eraseIf([&](const Node& option) {
     const auto key = engine.typedKeyFor(pointer + pointerToken(option.key()));
-    if (!key) return false;
+    if (!key) {
+      return false;
+    }
     findings
         .add("invalid-value", {option.origin.key()},
              formatted("{} cannot be set under {}.options", option.key(), role.name()))
@@ -30,7 +32,9 @@ void refuseTyped(Node& options, const std::string& pointer, const Role& role, co
     return true;
   });
   for (Node& option : options) {
-    if (option.isObject()) refuseTyped(option, pointer + pointerToken(option.key()), role, engine, findings);
+    if (option.isObject()) {
+      refuseTyped(option, pointer + pointerToken(option.key()), role, engine, findings);
+    }
   }
 }
 
@@ -38,14 +42,20 @@ void refuseTyped(Node& options, const std::string& pointer, const Role& role, co
 
 Count countIn(const Node& value) {
   Count count(value);
-  if (value.isString() && allDigits(value.text())) count.value = parseInteger(value.text());
-  if (count && (*count > Int{1} << 40U || *count < -1)) count.value.reset();
+  if (value.isString() && allDigits(value.text())) {
+    count.value = parseInteger(value.text());
+  }
+  if (count && (*count > Int{1} << 40U || *count < -1)) {
+    count.value.reset();
+  }
   return count;
 }
 
-void refuse(const Origin& origin, std::string_view key, std::string_view target, std::string alternative,
-            Findings& findings) {
-  if (!origin.fromUser()) return;
+void refuse(const Origin& origin, std::string_view key, std::string_view target,
+            std::string alternative, Findings& findings) {
+  if (!origin.fromUser()) {
+    return;
+  }
   findings.add("unsupported-value", {origin}, formatted("{} has no equivalent in {}", key, target))
       .help(std::move(alternative));
 }
@@ -59,13 +69,15 @@ void refuseTypedOptions(Role& role, const Engine& engine, Findings& findings) {
   refuseTyped(role.options, "", role, engine, findings);
 }
 
-void dropDefault(Node& options, std::string_view pointer, const Role& role, std::string_view because,
-                 Findings& findings) {
+void dropDefault(Node& options, std::string_view pointer, const Role& role,
+                 std::string_view because, Findings& findings) {
   const Node& value = options.at(pointer);
-  if (!value.present() || value.origin.fromUser()) return;
-  findings.add(
-      "adjusted-default", {},
-      formatted("{} goes without the vendor's {}, which needs {}", role.name(), value.key(), because));
+  if (!value.present() || value.origin.fromUser()) {
+    return;
+  }
+  findings.add("adjusted-default", {},
+               formatted("{} goes without the vendor's {}, which needs {}", role.name(),
+                         value.key(), because));
   options.takeAt(pointer);
 }
 
@@ -86,27 +98,38 @@ std::string hostFile(const Host& host, std::string_view file) {
   return formatted("hosts/{}/{}", host.name, file);
 }
 
-bool isHostFolder(const std::string& folder) { return baseName(parentPath(folder)) == "hosts"; }
-
-std::string scriptPrologue(const Node& about, std::string_view setUp) {
-  return formatted("#!/usr/bin/env bash\n# {}\n# Written by moeconf: change the spec, not this file.\n{}{}",
-                   printable(about.text()), setUp, builtInText("scripts/load_env.sh"));
+bool isHostFolder(const std::string& folder) {
+  return baseName(parentPath(folder)) == "hosts";
 }
 
-std::string copyStep(const Deployment& deployment, const std::string& folder, std::string_view tools) {
-  return formatted("copy {} to {} as seen from {} folder, keeping the file modes (cp -rp), and go there",
-                   folder, *deployment.deployDir, tools);
+std::string scriptPrologue(const Node& about, std::string_view setUp) {
+  return formatted(
+      "#!/usr/bin/env bash\n# {}\n# Written by moeconf: change the spec, not this file.\n{}{}",
+      printable(about.text()), setUp, builtInText("scripts/load_env.sh"));
+}
+
+std::string copyStep(const Deployment& deployment, const std::string& folder,
+                     std::string_view tools) {
+  return formatted(
+      "copy {} to {} as seen from {} folder, keeping the file modes (cp -rp), and go there", folder,
+      *deployment.deployDir, tools);
 }
 
 Strings hostSteps(const Deployment& deployment, const std::string& folder) {
-  Strings steps{formatted("copy {} to every host, keeping the file modes (cp -p, rsync -a)", folder)};
-  if (deployment.image || deployment.mounts.size() > 0 || deployment.model.mount.origin.fromUser()) {
+  Strings steps{
+      formatted("copy {} to every host, keeping the file modes (cp -p, rsync -a)", folder)};
+  if (deployment.image || deployment.mounts.size() > 0 ||
+      deployment.model.mount.origin.fromUser()) {
     const auto volume = [](const std::string& host, const std::string& container) {
       return " -v " + shellWord(host + ":" + container);
     };
     std::string volumes = volume(*deployment.model.mount, *deployment.model.mount);
-    if (deployment.logPath) volumes += volume(*deployment.logPath, *deployment.logPath);
-    for (const Node& mount : deployment.mounts) volumes += volume(mount.key(), mount.text());
+    if (deployment.logPath) {
+      volumes += volume(*deployment.logPath, *deployment.logPath);
+    }
+    for (const Node& mount : deployment.mounts) {
+      volumes += volume(mount.key(), mount.text());
+    }
     steps.push_back(formatted("start a container{} with the NPUs, that folder, --network host{}",
                               deployment.image ? " of " + *deployment.image : "", volumes));
   }
@@ -117,9 +140,10 @@ Strings hostSteps(const Deployment& deployment, const std::string& folder) {
 
 Node departures(const Node& first, const Node& own) {
   Node changes;
-  forEachDifference(first, own, [&](const std::string& pointer, const Node& /*was*/, const Node& value) {
-    changes.set(join(pointerKeys(pointer), "."), orNull(value));
-  });
+  forEachDifference(first, own,
+                    [&](const std::string& pointer, const Node& /*was*/, const Node& value) {
+                      changes.set(join(pointerKeys(pointer), "."), orNull(value));
+                    });
   return changes;
 }
 
@@ -129,7 +153,9 @@ const File* companionOf(const File& config, const std::vector<const File*>& cand
     return (baseName(file->path) == name ? 2 : 0) +
            (parentPath(file->path) == parentPath(config.path) ? 1 : 0);
   };
-  if (candidates.empty()) return nullptr;
+  if (candidates.empty()) {
+    return nullptr;
+  }
   const File* best = std::ranges::max(candidates, {}, score);
   return std::ranges::count(candidates, score(best), score) == 1 ? best : nullptr;
 }
@@ -139,13 +165,20 @@ std::optional<File> readIfPresent(const std::string& path, const ReadContext& co
   const SourcePtr source = status && !status->isFolder
                                ? readSource(context.reader, normalPath(path), {}, context.findings)
                                : nullptr;
-  if (!source) return std::nullopt;
-  File file{source->name(), FileFormat::Json, parseJson(source, JsonDialect::Strict, context.findings)};
-  if (context.followed != nullptr) context.followed->push_back(file);
+  if (!source) {
+    return std::nullopt;
+  }
+  File file{source->name(), FileFormat::Json,
+            parseJson(source, JsonDialect::Strict, context.findings)};
+  if (context.followed != nullptr) {
+    context.followed->push_back(file);
+  }
   return file;
 }
 
-bool namesProgram(const Node& word, std::string_view program) { return baseName(word.text()) == program; }
+bool namesProgram(const Node& word, std::string_view program) {
+  return baseName(word.text()) == program;
+}
 
 bool scriptLaunches(const File& script, const Engine& engine) {
   return std::ranges::any_of(script.tree["commands"], [&](const Node& command) {
@@ -155,14 +188,17 @@ bool scriptLaunches(const File& script, const Engine& engine) {
 
 Node variablesAsText(Node env) {
   for (Node& variable : env) {
-    if (variable.isScalar()) variable.become({variable.text(), variable.origin});
+    if (variable.isScalar()) {
+      variable.become({variable.text(), variable.origin});
+    }
   }
   return env;
 }
 
 void writePodCounts(Node& deploy, std::string_view prefix, const Role& role) {
-  forEachPodCount(prefix, role,
-                  [&](const std::string& key, const Count& count) { deploy.set(key, needed(count)); });
+  forEachPodCount(prefix, role, [&](const std::string& key, const Count& count) {
+    deploy.set(key, needed(count));
+  });
 }
 
 void takePodCounts(Node& deploy, std::string_view prefix, Role& role) {
@@ -173,7 +209,8 @@ void takePodCounts(Node& deploy, std::string_view prefix, Role& role) {
 void writeJobFacts(Node& deploy, const Deployment& deployment) {
   deploy.set("image_name", needed(deployment.image));
   deploy.set("job_id", needed(deployment.jobId));
-  deploy.set("hardware_type", {atlasName(deployment.hardware->generation), deployment.hardwareOrigin});
+  deploy.set("hardware_type",
+             {atlasName(deployment.hardware->generation), deployment.hardwareOrigin});
   deploy.set("weight_mount_path", needed(deployment.model.mount));
 }
 
@@ -184,7 +221,9 @@ void takeJobFacts(Node& deploy, Deployment& deployment) {
   const Node type = deploy.take("hardware_type");
   const auto hardware = findHardware(type.text());
   // What is already known may be more exact: the file does not tell 32 GB from 64 GB.
-  if (!hardware || deployment.on(hardware->generation)) return;
+  if (!hardware || deployment.on(hardware->generation)) {
+    return;
+  }
   deployment.hardware = hardware;
   deployment.hardwareOrigin = type.origin;
 }

@@ -11,6 +11,8 @@ std::span<const Engine* const> engines() {
   return kEngines;
 }
 
-const Engine& engineOf(std::string_view name) { return **std::ranges::find(engines(), name, &Engine::name); }
+const Engine& engineOf(std::string_view name) {
+  return **std::ranges::find(engines(), name, &Engine::name);
+}
 
 }  // namespace moeconf

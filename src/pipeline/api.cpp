@@ -17,7 +17,9 @@ class CallbackReader final : public Reader {
 
   OpenedFile open(const std::string& path) const override {
     const auto text = read_ ? read_(path) : std::nullopt;
-    if (!text) return {nullptr, "no such file"};
+    if (!text) {
+      return {nullptr, "no such file"};
+    }
     return {std::make_unique<std::istringstream>(*text), ""};
   }
   std::optional<FileStatus> status(const std::string& path) const override {
@@ -34,19 +36,28 @@ std::optional<Compiled> compileSpec(const Spec& spec, Purpose purpose, Report& r
   const Presets presets;
   Findings findings;
   SpecInput input{decode(spec.path, spec.text, findings)};
-  for (const std::string& assignment : spec.settings) input.settings.push_back(parseSetting(assignment));
-  auto compiled = input.source ? compile(input, purpose, {reader, presets}, findings) : std::nullopt;
+  for (const std::string& assignment : spec.settings) {
+    input.settings.push_back(parseSetting(assignment));
+  }
+  auto compiled =
+      input.source ? compile(input, purpose, {reader, presets}, findings) : std::nullopt;
   report = {compiled && !findings.failed(), findings.diagnostics()};
   return report.ok ? std::move(compiled) : std::nullopt;
 }
 
-int asInt(const Node& value) { return static_cast<int>(value.integer().value_or(0)); }
+int asInt(const Node& value) {
+  return static_cast<int>(value.integer().value_or(0));
+}
 
 Node presetRole(std::string_view hardware, std::string_view bucket, RoleKind role) {
   const auto found = findHardware(hardware);
-  if (!found) return {};
+  if (!found) {
+    return {};
+  }
   for (const Preset* preset : Presets().forTarget(Runtime::MindIE, found->family)) {
-    if (preset->bucket == lower(bucket)) return preset->roles[nameOf(role)];
+    if (preset->bucket == lower(bucket)) {
+      return preset->roles[nameOf(role)];
+    }
   }
   return {};
 }
@@ -66,7 +77,9 @@ RoleConfig roleConfig(const Node& role) {
 
 std::map<int, int> byNodes(const Node& table) {
   std::map<int, int> values;
-  for (const Node& entry : table) values[static_cast<int>(parseInteger(entry.key()).value())] = asInt(entry);
+  for (const Node& entry : table) {
+    values[static_cast<int>(parseInteger(entry.key()).value())] = asInt(entry);
+  }
   return values;
 }
 
@@ -74,14 +87,19 @@ std::map<int, int> byNodes(const Node& table) {
 
 std::optional<PrefillConfig> prefillPreset(std::string_view hardware, std::string_view bucket) {
   const Node role = presetRole(hardware, bucket, RoleKind::Prefill);
-  if (!role.present()) return std::nullopt;
+  if (!role.present()) {
+    return std::nullopt;
+  }
   return PrefillConfig{roleConfig(role), asInt(role["dp"]), asInt(role["moe_ep"]),
-                       role["enable_init_routing_cutoff"].boolean(), role["topk_scaling_factor"].number()};
+                       role["enable_init_routing_cutoff"].boolean(),
+                       role["topk_scaling_factor"].number()};
 }
 
 std::optional<DecodeConfig> decodePreset(std::string_view hardware, std::string_view bucket) {
   const Node role = presetRole(hardware, bucket, RoleKind::Decode);
-  if (!role.present()) return std::nullopt;
+  if (!role.present()) {
+    return std::nullopt;
+  }
   return DecodeConfig{roleConfig(role), byNodes(role["dp"]), byNodes(role["moe_ep"]),
                       asInt(role["maxIterTimes"])};
 }
@@ -89,15 +107,18 @@ std::optional<DecodeConfig> decodePreset(std::string_view hardware, std::string_
 Resolved resolve(const Spec& spec) {
   Resolved result;
   const auto compiled = compileSpec(spec, Purpose::Describe, result);
-  if (!compiled) return result;
+  if (!compiled) {
+    return result;
+  }
   const Node tree = deploymentTree(compiled->stated);
   result.json = toJson(tree);
   for (const Role& each : compiled->stated.roles) {
     const Node& role = tree[each.name()];
     result.roles.push_back({role.key(), asInt(role["instances"]), asInt(role["nodesPerInstance"]),
-                            asInt(role["devicesPerInstance"]), asInt(role["maxSeqLen"]), asInt(role["dp"]),
-                            asInt(role["cp"]), asInt(role["tp"]), asInt(role["sp"]), asInt(role["pp"]),
-                            asInt(role["moe_ep"]), asInt(role["moe_tp"])});
+                            asInt(role["devicesPerInstance"]), asInt(role["maxSeqLen"]),
+                            asInt(role["dp"]), asInt(role["cp"]), asInt(role["tp"]),
+                            asInt(role["sp"]), asInt(role["pp"]), asInt(role["moe_ep"]),
+                            asInt(role["moe_tp"])});
   }
   return result;
 }
@@ -105,8 +126,9 @@ Resolved resolve(const Spec& spec) {
 Rendered render(const Spec& spec) {
   Rendered result;
   if (const auto compiled = compileSpec(spec, Purpose::Deploy, result)) {
-    for (const File& file : compiled->files)
+    for (const File& file : compiled->files) {
       result.files.push_back({file.path, textOf(file), modeOf(file.format)});
+    }
   }
   return result;
 }
@@ -114,7 +136,8 @@ Rendered render(const Spec& spec) {
 Report check(const std::vector<std::string>& paths, const ReadFile& readFile) {
   const CallbackReader reader(readFile);
   const Presets presets;
-  std::vector<Diagnostic> diagnostics = check(Request{paths}, Workspace{reader, presets}).diagnostics;
+  std::vector<Diagnostic> diagnostics =
+      check(Request{paths}, Workspace{reader, presets}).diagnostics;
   return {summarise(diagnostics).errors == 0, std::move(diagnostics)};
 }
 

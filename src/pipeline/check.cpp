@@ -12,11 +12,14 @@ namespace moeconf {
 namespace {
 
 void addParents(const SourcePtr& spec, std::set<std::string>& parents) {
-  if (!contains(spec->text(), "extends")) return;
+  if (!contains(spec->text(), "extends")) {
+    return;
+  }
   Findings unused;
-  for (const Node& parent : normalise(Node::object({{"extends", parseDocument(spec, unused)["extends"]}}),
-                                      specFields(), "", unused)
-                                .take("extends")) {
+  for (const Node& parent :
+       normalise(Node::object({{"extends", parseDocument(spec, unused)["extends"]}}), specFields(),
+                 "", unused)
+           .take("extends")) {
     parents.insert(normalPath(parent.text()));
   }
 }
@@ -35,10 +38,13 @@ CheckReport check(const Request& request, const Workspace& workspace) {
   };
   const auto checkSpec = [&](const SourcePtr& source) {
     Findings findings;
-    compile(SpecInput{source, request.overlays, request.settings}, Purpose::Deploy, workspace, findings);
+    compile(SpecInput{source, request.overlays, request.settings}, Purpose::Deploy, workspace,
+            findings);
     add(findings);
   };
-  if (request.paths.empty()) checkSpec(nullptr);
+  if (request.paths.empty()) {
+    checkSpec(nullptr);
+  }
 
   struct Group {
     Files files;
@@ -48,12 +54,17 @@ CheckReport check(const Request& request, const Workspace& workspace) {
   std::set<std::string> parents;
   const std::vector<InputPath> inputs = expandFolders(request.paths, workspace.reader);
   for (const InputPath& path : inputs) {
-    workspace.reader.progress("checking", static_cast<std::size_t>(&path - inputs.data()), inputs.size());
+    workspace.reader.progress("checking", static_cast<std::size_t>(&path - inputs.data()),
+                              inputs.size());
     Group& group = groups[path.group];
     Input input = identify(path, request.variables, workspace.reader, group.findings);
     report.files += input.spec || input.engineFile ? 1U : 0U;
-    if (input.engineFile) group.files.push_back(std::move(*input.engineFile));
-    if (!input.spec) continue;
+    if (input.engineFile) {
+      group.files.push_back(std::move(*input.engineFile));
+    }
+    if (!input.spec) {
+      continue;
+    }
     checkSpec(input.spec);
     addParents(input.spec, parents);
   }
@@ -65,7 +76,8 @@ CheckReport check(const Request& request, const Workspace& workspace) {
   for (auto& [name, group] : groups) {
     if (!group.files.empty()) {
       group.findings.setHome(Origin::named(group.files.front().path, Standing::Written));
-      readEngineFiles(group.files, settingsTree(request.settings, group.findings), workspace, group.findings);
+      readEngineFiles(group.files, settingsTree(request.settings, group.findings), workspace,
+                      group.findings);
     }
     add(group.findings);
   }
@@ -82,20 +94,29 @@ CheckReport check(const Request& request, const Workspace& workspace) {
   return report;
 }
 
-std::optional<Subject> loadSubject(const Request& request, const Workspace& workspace, Findings& findings) {
+std::optional<Subject> loadSubject(const Request& request, const Workspace& workspace,
+                                   Findings& findings) {
   Subject subject;
   std::vector<SourcePtr> specs;
   for (const InputPath& path : expandFolders(request.paths, workspace.reader)) {
     Input input = identify(path, request.variables, workspace.reader, findings);
-    if (input.spec) specs.push_back(input.spec);
-    if (input.engineFile) subject.files.push_back(std::move(*input.engineFile));
+    if (input.spec) {
+      specs.push_back(input.spec);
+    }
+    if (input.engineFile) {
+      subject.files.push_back(std::move(*input.engineFile));
+    }
   }
-  if (findings.fatalCount() > 0) return std::nullopt;
+  if (findings.fatalCount() > 0) {
+    return std::nullopt;
+  }
   if (subject.files.empty() && (specs.size() == 1 || request.paths.empty())) {
-    auto compiled =
-        compile(SpecInput{specs.empty() ? nullptr : specs.front(), request.overlays, request.settings},
-                Purpose::Describe, workspace, findings);
-    if (!compiled) return std::nullopt;
+    auto compiled = compile(
+        SpecInput{specs.empty() ? nullptr : specs.front(), request.overlays, request.settings},
+        Purpose::Describe, workspace, findings);
+    if (!compiled) {
+      return std::nullopt;
+    }
     subject.deployment = std::move(compiled->effective);
     subject.deployment.hosts = std::move(compiled->stated.hosts);
     return subject;

@@ -18,8 +18,8 @@ struct CheckReport {
   std::size_t files = 0;
 };
 
-/// Checks each spec on its own, and the engine files of each group together. With no paths, the flags are the
-/// spec.
+/// Checks each spec on its own, and the engine files of each group together. With no paths, the
+/// flags are the spec.
 CheckReport check(const Request& request, const Workspace& workspace);
 
 /// One deployment, for the commands that take either a spec or an engine's files.
@@ -31,6 +31,7 @@ struct Subject {
 };
 
 /// Nothing, after reporting why, unless the request comes to exactly one deployment.
-std::optional<Subject> loadSubject(const Request& request, const Workspace& workspace, Findings& findings);
+std::optional<Subject> loadSubject(const Request& request, const Workspace& workspace,
+                                   Findings& findings);
 
 }  // namespace moeconf

@@ -13,7 +13,9 @@ void requireForFiles(const Node& spec, const Deployment& deployment, Findings& f
   Strings keys;
   Strings flags;
   const auto need = [&](bool missing, std::string_view key, std::string_view flag) {
-    if (!missing) return;
+    if (!missing) {
+      return;
+    }
     keys.emplace_back(key);
     flags.emplace_back(flag);
   };
@@ -24,10 +26,12 @@ void requireForFiles(const Node& spec, const Deployment& deployment, Findings& f
   need(cluster && !deployment.image.given(), "image", "--image");
   need(!deployment.model.path.given(), "model.path", "--model-path");
   const Node& hosts = spec["hosts"];
-  need(!cluster && (!hosts.present() || hosts.isNull() || (hosts.isArray() && hosts.size() == 0)), "hosts",
-       "--hosts");
+  need(!cluster && (!hosts.present() || hosts.isNull() || (hosts.isArray() && hosts.size() == 0)),
+       "hosts", "--hosts");
 
-  if (keys.empty()) return;
+  if (keys.empty()) {
+    return;
+  }
   findings
       .add("missing-value", {},
            formatted("the files for {} need {}", deployment.engine.name, listed(keys, "and")))
@@ -39,10 +43,14 @@ void requireForFiles(const Node& spec, const Deployment& deployment, Findings& f
 void adoptPatched(Deployment& stated, const Deployment& effective) {
   for (Role& role : stated.roles) {
     const Role* patched = effective.role(role.kind);
-    if (patched == nullptr) continue;
+    if (patched == nullptr) {
+      continue;
+    }
     const Node fields = fieldsOf(*patched);
     forEachField(role, [&]<class T>(std::string_view key, Fact<T>& fact) {
-      if (fields[key].origin.standing == Standing::Patch) fact = Fact<T>(fields[key]);
+      if (fields[key].origin.standing == Standing::Patch) {
+        fact = Fact<T>(fields[key]);
+      }
     });
   }
 }
@@ -50,14 +58,21 @@ void adoptPatched(Deployment& stated, const Deployment& effective) {
 /// The layout was settled before the patch, which may have changed the counts.
 void checkPatchedSize(const Node& spec, const Deployment& deployment, Findings& findings) {
   Count available(spec["nodes"]);
-  if (!deployment.hosts.empty()) available.fill(std::ssize(deployment.hosts), spec["hosts"].origin);
-  if (!available || deployment.nodes() <= *available) return;
+  if (!deployment.hosts.empty()) {
+    available.fill(std::ssize(deployment.hosts), spec["hosts"].origin);
+  }
+  if (!available || deployment.nodes() <= *available) {
+    return;
+  }
   for (const Role& role : deployment.roles) {
     for (const Count& count : {role.instances, role.nodesPerInstance}) {
-      if (count.origin.standing != Standing::Patch) continue;
+      if (count.origin.standing != Standing::Patch) {
+        continue;
+      }
       findings
           .add("no-layout", {count},
-               formatted("with the patch, the roles take {} nodes of {}", *deployment.nodes(), *available))
+               formatted("with the patch, the roles take {} nodes of {}", *deployment.nodes(),
+                         *available))
           .help("set the roles' instances and nodesPerInstance in place of the patch");
       return;
     }
@@ -79,8 +94,11 @@ void runRules(Deployment& deployment, const Reader& reader, Findings& findings) 
 std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspace& workspace,
                                 Findings& findings) {
   applyWaivers(spec, findings);
-  std::optional<Deployment> resolved = resolveSpec(spec, workspace.presets, workspace.reader, findings);
-  if (!resolved) return std::nullopt;
+  std::optional<Deployment> resolved =
+      resolveSpec(spec, workspace.presets, workspace.reader, findings);
+  if (!resolved) {
+    return std::nullopt;
+  }
   Compiled result{.stated = std::move(*resolved)};
   Deployment& stated = result.stated;
   const Engine& engine = engineOf(stated);
@@ -92,30 +110,41 @@ std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspa
   }
   result.files = engine.write(stated, findings);
   const bool allWritten =
-      stated.onKubernetes() || (!stated.hosts.empty() && purpose == Purpose::Deploy && !findings.failed());
+      stated.onKubernetes() ||
+      (!stated.hosts.empty() && purpose == Purpose::Deploy && !findings.failed());
   applyPatch(spec["patch"], result.files, allWritten && !result.files.empty(), findings);
 
   std::vector<Host> hosts = std::exchange(stated.hosts, {});
-  std::vector<Deployment> readBack = engine.read(result.files, {stated, {}, workspace.reader, findings});
-  if (readBack.empty() && !result.files.empty())
-    findings.add("invalid-patch", {spec["patch"]}, "the patch leaves nothing that the engine would read");
-  if (readBack.empty()) readBack.push_back(stated);
+  std::vector<Deployment> readBack =
+      engine.read(result.files, {stated, {}, workspace.reader, findings});
+  if (readBack.empty() && !result.files.empty()) {
+    findings.add("invalid-patch", {spec["patch"]},
+                 "the patch leaves nothing that the engine would read");
+  }
+  if (readBack.empty()) {
+    readBack.push_back(stated);
+  }
   stated.hosts = std::move(hosts);
-  for (Deployment& each : readBack) runRules(each, workspace.reader, findings);
+  for (Deployment& each : readBack) {
+    runRules(each, workspace.reader, findings);
+  }
   result.effective = std::move(readBack.front());
   if (spec["patch"].present()) {
     adoptPatched(stated, result.effective);
     checkPatchedSize(spec, stated, findings);
   }
   if (purpose == Purpose::Deploy && result.files.empty() && !findings.failed()) {
-    findings.add("no-layout", {spec["ignore"]},
-                 "the ranks cannot be placed on the hosts, even with the layout's findings ignored");
+    findings.add(
+        "no-layout", {spec["ignore"]},
+        "the ranks cannot be placed on the hosts, even with the layout's findings ignored");
   }
   return result;
 }
 
 Node loadSpecFor(const SpecInput& input, const Reader& reader, Findings& findings) {
-  if (input.source) findings.setHome(Origin::in(input.source, 0));
+  if (input.source) {
+    findings.setHome(Origin::in(input.source, 0));
+  }
   return loadSpec(input, reader, findings);
 }
 
@@ -126,10 +155,16 @@ std::optional<Compiled> compile(const SpecInput& input, Purpose purpose, const W
 }
 
 std::string textOf(const File& file) {
-  if (file.format == FileFormat::Json) return toJson(file.tree);
-  if (file.format == FileFormat::Script) return file.print(file.tree);
+  if (file.format == FileFormat::Json) {
+    return toJson(file.tree);
+  }
+  if (file.format == FileFormat::Script) {
+    return file.print(file.tree);
+  }
   std::string text;
-  for (const Node& variable : file.tree) text += formatted("{}={}\n", variable.key(), variable.text());
+  for (const Node& variable : file.tree) {
+    text += formatted("{}={}\n", variable.key(), variable.text());
+  }
   return text;
 }
 

@@ -22,13 +22,15 @@ enum class Purpose {
 struct Compiled {
   /// As the spec, its preset and its patch state it.
   Deployment stated;
-  /// As the engine will see it: read back from the files, with the engine's own defaults. It has no hosts.
+  /// As the engine will see it: read back from the files, with the engine's own defaults. It has no
+  /// hosts.
   Deployment effective;
   Files files;
 };
 
-/// Resolves a normalised spec, writes and patches its files, reads them back and runs the rules on that.
-/// Nothing if the spec does not resolve; otherwise see `findings` for whether the result may be used.
+/// Resolves a normalised spec, writes and patches its files, reads them back and runs the rules on
+/// that. Nothing if the spec does not resolve; otherwise see `findings` for whether the result may
+/// be used.
 std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspace& workspace,
                                 Findings& findings);
 std::optional<Compiled> compile(const SpecInput& input, Purpose purpose, const Workspace& workspace,
@@ -42,6 +44,8 @@ void runRules(Deployment& deployment, const Reader& reader, Findings& findings);
 
 std::string textOf(const File& file);
 /// MindIE refuses anything looser.
-constexpr unsigned modeOf(FileFormat format) { return format == FileFormat::Script ? 0750 : 0640; }
+constexpr unsigned modeOf(FileFormat format) {
+  return format == FileFormat::Script ? 0750 : 0640;
+}
 
 }  // namespace moeconf

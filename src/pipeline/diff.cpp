@@ -8,9 +8,13 @@
 namespace moeconf {
 namespace {
 
-Node orUnknown(Node value) { return value.present() ? std::move(value) : Node(Node::Kind::Unknown); }
+Node orUnknown(Node value) {
+  return value.present() ? std::move(value) : Node(Node::Kind::Unknown);
+}
 
-Node variables(Node env) { return orUnknown(variablesAsText(std::move(env))); }
+Node variables(Node env) {
+  return orUnknown(variablesAsText(std::move(env)));
+}
 
 Node hostsTree(const Deployment& deployment) {
   Node hosts;
@@ -21,7 +25,9 @@ Node hostsTree(const Deployment& deployment) {
     const bool inRankTable =
         deployment.runs(Runtime::MindIE) && role != nullptr && role->nodesPerInstance.above(1);
     for (const Text& address : host.deviceIps) {
-      if (inRankTable && std::ssize(devices) < role->devicesPerNode.valueOr(0)) devices.push(address.node());
+      if (inRankTable && std::ssize(devices) < role->devicesPerNode.valueOr(0)) {
+        devices.push(address.node());
+      }
     }
     // Instance numbers depend on the order of the files; who works with whom does not.
     const std::string& master =
@@ -49,10 +55,10 @@ Node meaningOf(Deployment deployment, bool sameEngine) {
                                       : Node())},
        {"namespace", orUnknown(deployment.onKubernetes() ? deployment.jobId.node() : Node())},
        {"image", orUnknown(deployment.image.node())},
-       {"model",
-        Node::object({{"path", orUnknown(model.path.node())},
-                      {"servedName", orUnknown(model.servedName.node())},
-                      {"mount", orUnknown(deployment.onKubernetes() ? model.mount.node() : Node())}})},
+       {"model", Node::object({{"path", orUnknown(model.path.node())},
+                               {"servedName", orUnknown(model.servedName.node())},
+                               {"mount", orUnknown(deployment.onKubernetes() ? model.mount.node()
+                                                                             : Node())}})},
        {"kvConnector", deployment.kvConnector.node()}});
   if (deployment.runs(Runtime::Vllm)) {
     const Ports& ports = deployment.ports;
@@ -62,9 +68,12 @@ Node meaningOf(Deployment deployment, bool sameEngine) {
                                     {"proxy", orUnknown(ports.proxy.node())}}));
   }
   for (Role& role : deployment.roles) {
-    for (Count* size : {&role.instances, &role.nodesPerInstance, &role.devicesPerNode})
+    for (Count* size : {&role.instances, &role.nodesPerInstance, &role.devicesPerNode}) {
       size->fill(std::nullopt);
-    if (!role.env.present() && deployment.runs(Runtime::MindIE)) role.memoryFraction.value.reset();
+    }
+    if (!role.env.present() && deployment.runs(Runtime::MindIE)) {
+      role.memoryFraction.value.reset();
+    }
     Node fields = fieldsOf(role);
     if (sameEngine) {
       fields.set("options", role.options.present() ? role.options : Node::object());
@@ -75,19 +84,25 @@ Node meaningOf(Deployment deployment, bool sameEngine) {
   }
   tree.set("hosts", hostsTree(deployment));
   if (deployment.runs(Runtime::MindIE) && !deployment.isMixed()) {
-    for (const std::string_view part : {"/env/controller", "/env/coordinator"})
+    for (const std::string_view part : {"/env/controller", "/env/coordinator"}) {
       deployment.settings.setAt(part, variables(deployment.settings.at(part)));
+    }
   }
-  if (sameEngine) merge(tree, std::move(deployment.settings), Nulls::Keep);
+  if (sameEngine) {
+    merge(tree, std::move(deployment.settings), Nulls::Keep);
+  }
   return tree;
 }
 
 }  // namespace
 
 void pruneEmpty(Node& tree) {
-  for (Node& child : tree) pruneEmpty(child);
-  if (tree.isObject())
+  for (Node& child : tree) {
+    pruneEmpty(child);
+  }
+  if (tree.isObject()) {
     tree.eraseIf([](const Node& member) { return member.isObject() && member.size() == 0; });
+  }
 }
 
 bool leftValuesUnread(const Findings& findings) {
@@ -107,19 +122,24 @@ Difference diff(Deployment before, Deployment after) {
   forEachDifference(from, to, [&](const std::string& pointer, const Node& was, const Node& is) {
     const Strings keys = pointerKeys(pointer);
     if (was.isUnknown() || is.isUnknown()) {
-      if (keys.size() <= 2) result.uncompared.push_back(join(keys, "."));
+      if (keys.size() <= 2) {
+        result.uncompared.push_back(join(keys, "."));
+      }
       return;
     }
     const bool wholeHost = keys.size() == 2 && keys[0] == "hosts";
-    result.changes.push_back(
-        {join(keys, "."), was, is,
-         wholeHost || (keys.size() == 2 && keys[1] == "instances") ? Action::Scale : Action::Restart});
+    result.changes.push_back({join(keys, "."), was, is,
+                              wholeHost || (keys.size() == 2 && keys[1] == "instances")
+                                  ? Action::Scale
+                                  : Action::Restart});
   });
   // Without a change in the counts, another host replaces one that is in use.
   const bool resized = std::ranges::any_of(
       result.changes, [](const Change& change) { return change.path.ends_with(".instances"); });
   for (Change& change : result.changes) {
-    if (!resized) change.action = Action::Restart;
+    if (!resized) {
+      change.action = Action::Restart;
+    }
     result.action = std::max(result.action, change.action);
   }
   return result;

@@ -33,7 +33,8 @@ Node differenceTree(const Difference& difference);
 /// Without empty maps, which mean nothing.
 void pruneEmpty(Node& tree);
 
-/// Whether a reader refused a value. Such a value is unknown, so `diff` cannot show that it has not changed.
+/// Whether a reader refused a value. Such a value is unknown, so `diff` cannot show that it has not
+/// changed.
 bool leftValuesUnread(const Findings& findings);
 
 }  // namespace moeconf

@@ -17,20 +17,26 @@ void markUsualValues(Deployment& deployment, const Presets& presets) {
   const Preset* preset = nearestPreset(deployment, presets);
   for (Role& role : deployment.roles) {
     Node usual = Node::object({{"cp", 1}, {"sp", 1}, {"pp", 1}});
-    if (deployment.hardware) usual.set("devicesPerNode", deployment.hardware->devicesPerNode);
-    if (preset != nullptr) merge(usual, presetValues(*preset, role));
+    if (deployment.hardware) {
+      usual.set("devicesPerNode", deployment.hardware->devicesPerNode);
+    }
+    if (preset != nullptr) {
+      merge(usual, presetValues(*preset, role));
+    }
     forEachField(role, [&](std::string_view key, auto& fact) {
-      if (fact && fact.origin.standing == Standing::Written && equal(fact.node(), usual[key]))
+      if (fact && fact.origin.standing == Standing::Written && equal(fact.node(), usual[key])) {
         fact.origin.standing = Standing::Usual;
+      }
     });
   }
 }
 
 void refuseSpecFlags(const Node& flags, Findings& findings) {
   for (const Node& flag : flags) {
-    if (oneOf(flag.key(), {"engine", "engineVersion", "hardware", "model", "nodes", "ignore", "workload",
-                           "pricePerDeviceHour", "calibration"}))
+    if (oneOf(flag.key(), {"engine", "engineVersion", "hardware", "model", "nodes", "ignore",
+                           "workload", "pricePerDeviceHour", "calibration"})) {
       continue;
+    }
     findings.add("skipped", {flag},
                  formatted("{} applies to specs only, and not to an engine's files", flag.key()));
   }
@@ -41,17 +47,22 @@ void refuseSpecFlags(const Node& flags, Findings& findings) {
 const Preset* nearestPreset(const Deployment& deployment, const Presets& presets) {
   const Preset* best = nullptr;
   int bestScore = 0;
-  for (const Preset* preset : deployment.hardware
-                                  ? presets.forTarget(deployment.engine.runtime, deployment.hardware->family)
-                                  : presets.all()) {
-    if (preset->runtime != deployment.engine.runtime || preset->isMixed() != deployment.isMixed()) continue;
+  for (const Preset* preset : deployment.hardware ? presets.forTarget(deployment.engine.runtime,
+                                                                      deployment.hardware->family)
+                                                  : presets.all()) {
+    if (preset->runtime != deployment.engine.runtime || preset->isMixed() != deployment.isMixed()) {
+      continue;
+    }
     int score = deployment.model.id && holds(preset->models, *deployment.model.id) ? 1 : 0;
     for (const Role& role : deployment.roles) {
       const Node values = presetValues(*preset, role);
-      for (const Node& field : fieldsOf(role))
+      for (const Node& field : fieldsOf(role)) {
         score += field.isScalar() && equal(field, values[field.key()]) ? 1 : 0;
+      }
     }
-    if (score <= bestScore) continue;
+    if (score <= bestScore) {
+      continue;
+    }
     best = preset;
     bestScore = score;
   }
@@ -67,13 +78,16 @@ std::vector<Deployment> readEngineFiles(Files& files, const Node& flags, const W
     Files own;
     std::ranges::copy_if(files, std::back_inserter(own),
                          [&](const File& file) { return engine->recognises(file); });
-    if (own.empty()) continue;
-    Deployment known = statedFacts(Node::object({{"engineVersion", flags["engineVersion"]},
-                                                 {"hardware", flags["hardware"]},
-                                                 {"model", flags["model"]},
-                                                 {"workload", flags["workload"]},
-                                                 {"pricePerDeviceHour", flags["pricePerDeviceHour"]},
-                                                 {"calibration", flags["calibration"]}}));
+    if (own.empty()) {
+      continue;
+    }
+    Deployment known =
+        statedFacts(Node::object({{"engineVersion", flags["engineVersion"]},
+                                  {"hardware", flags["hardware"]},
+                                  {"model", flags["model"]},
+                                  {"workload", flags["workload"]},
+                                  {"pricePerDeviceHour", flags["pricePerDeviceHour"]},
+                                  {"calibration", flags["calibration"]}}));
     known.engine = findEngineFacts(engine->name()).value();
     // Readers need the shape where the flags give it; the weight folder is known only afterwards.
     const Text config(flags.at("/model/config"));
@@ -83,14 +97,17 @@ std::vector<Deployment> readEngineFiles(Files& files, const Node& flags, const W
          engine->read(own, {known, Count(flags["nodes"]), workspace.reader, findings, &files})) {
       Model& model = deployment.model;
       const auto [entry, isNew] = described.try_emplace(model.path.valueOr(""), model);
-      if (isNew) describeModel(entry->second, config, workspace.reader, findings);
+      if (isNew) {
+        describeModel(entry->second, config, workspace.reader, findings);
+      }
       const Model& facts = entry->second;
       std::tie(model.id, model.shape, model.unknownBecause, model.quantization, model.weights) =
           std::tie(facts.id, facts.shape, facts.unknownBecause, facts.quantization, facts.weights);
       markUsualValues(deployment, workspace.presets);
       if ((found.empty() || deployment.onKubernetes()) && !deployment.roles.empty() &&
-          deployment.roles.front().origin.source)
+          deployment.roles.front().origin.source) {
         findings.setHome(Origin::in(deployment.roles.front().origin.source, 0));
+      }
       runRules(deployment, workspace.reader, findings);
       found.push_back(std::move(deployment));
     }

@@ -55,8 +55,9 @@ Node traceTree(const Demand& demand) {
   };
   Node shares = Node::object();
   for (const auto& [name, length] : demand.buckets) {
-    shares.set(name,
-               rounded(static_cast<double>(trace.above.at(length)) / static_cast<double>(trace.requests), 6));
+    shares.set(name, rounded(static_cast<double>(trace.above.at(length)) /
+                                 static_cast<double>(trace.requests),
+                             6));
   }
   return Node::object({{"requests", trace.requests},
                        {"input", lengths(trace.input)},
@@ -70,8 +71,12 @@ std::string whyNoSpeed(const Deployment& deployment, const Load& load,
   const auto has = [&](Verdict verdict) {
     return std::ranges::count(memory, verdict, &MemoryEstimate::verdict) > 0;
   };
-  if (has(Verdict::Unknown)) return "memory is unknown";
-  if (has(Verdict::DoesNotFit)) return "the model does not fit";
+  if (has(Verdict::Unknown)) {
+    return "memory is unknown";
+  }
+  if (has(Verdict::DoesNotFit)) {
+    return "the model does not fit";
+  }
   for (const Role& role : deployment.roles) {
     if (role.maxSeqLen && load.inputTokens + load.outputTokens > *role.maxSeqLen) {
       return formatted("a request of {} tokens is longer than maxSeqLen, {}",
@@ -91,14 +96,21 @@ Demand demandOf(const Deployment& deployment, const Workspace& workspace, Findin
   if (workload.trace) {
     for (const Preset* preset : workspace.presets.forTarget(
              Runtime::MindIE, deployment.hardware ? deployment.hardware->family : "A910B")) {
-      if (preset->length) demand.buckets.emplace_back(preset->bucket, *preset->length);
+      if (preset->length) {
+        demand.buckets.emplace_back(preset->bucket, *preset->length);
+      }
     }
-    if (!deployment.roles.empty() && deployment.roles.back().maxSeqLen)
+    if (!deployment.roles.empty() && deployment.roles.back().maxSeqLen) {
       demand.buckets.emplace_back("maxSeqLen", *deployment.roles.back().maxSeqLen);
+    }
     std::vector<Int> limits;
-    for (const auto& [name, length] : demand.buckets) limits.push_back(length);
+    for (const auto& [name, length] : demand.buckets) {
+      limits.push_back(length);
+    }
     demand.trace = readTrace(workload.trace, limits, workspace.reader, findings);
-    if (!demand.trace) return demand;
+    if (!demand.trace) {
+      return demand;
+    }
     input.fill(std::max<Int>(std::llround(demand.trace->input.mean), 1));
     output.fill(std::max<Int>(std::llround(demand.trace->output.mean), 1));
   }
@@ -113,11 +125,18 @@ Demand demandOf(const Deployment& deployment, const Workspace& workspace, Findin
 
 Strings missedTargets(const Workload& workload, const SpeedEstimate& speed) {
   Strings missed;
-  if (workload.ttftMs && speed.ttftMs > *workload.ttftMs) missed.emplace_back("ttftMs");
-  if (workload.tpotMs && speed.tpotMs > *workload.tpotMs) missed.emplace_back("tpotMs");
-  if (workload.outputTokensPerSecond.above(speed.outputTokensPerSecond))
+  if (workload.ttftMs && speed.ttftMs > *workload.ttftMs) {
+    missed.emplace_back("ttftMs");
+  }
+  if (workload.tpotMs && speed.tpotMs > *workload.tpotMs) {
+    missed.emplace_back("tpotMs");
+  }
+  if (workload.outputTokensPerSecond.above(speed.outputTokensPerSecond)) {
     missed.emplace_back("outputTokensPerSecond");
-  if (workload.concurrency.above(speed.concurrency)) missed.emplace_back("concurrency");
+  }
+  if (workload.concurrency.above(speed.concurrency)) {
+    missed.emplace_back("concurrency");
+  }
   return missed;
 }
 
@@ -128,11 +147,16 @@ Estimate estimate(const Deployment& deployment, const Demand& demand, const Volu
     result.devices += role.instances.valueOr(1) * instanceDevices(deployment, role).valueOr(0);
   }
   Cost& cost = result.cost;
-  if (deployment.pricePerDeviceHour)
+  if (deployment.pricePerDeviceHour) {
     cost.perHour = *deployment.pricePerDeviceHour * static_cast<double>(result.devices);
-  if (!demand.load) return result;
+  }
+  if (!demand.load) {
+    return result;
+  }
   result.noSpeedBecause = whyNoSpeed(deployment, *demand.load, result.memory);
-  if (!result.noSpeedBecause.empty()) return result;
+  if (!result.noSpeedBecause.empty()) {
+    return result;
+  }
   result.speed = estimateSpeed(deployment, *demand.load);
   if (!result.speed) {
     result.noSpeedBecause = deployment.roles.size() == 1 && !deployment.isMixed()
@@ -141,39 +165,52 @@ Estimate estimate(const Deployment& deployment, const Demand& demand, const Volu
     return result;
   }
   result.missed = missedTargets(deployment.workload, *result.speed);
-  const double tokensPerHour = result.speed->outputTokensPerSecond * kSecondsPerHour * volume.utilization;
-  if (cost.perHour) cost.perMillionOutputTokens = *cost.perHour / tokensPerHour * 1e6;
-  if (volume.tokens) cost.hours = *volume.tokens / tokensPerHour;
-  if (cost.hours && cost.perHour) cost.total = *cost.hours * *cost.perHour;
+  const double tokensPerHour =
+      result.speed->outputTokensPerSecond * kSecondsPerHour * volume.utilization;
+  if (cost.perHour) {
+    cost.perMillionOutputTokens = *cost.perHour / tokensPerHour * 1e6;
+  }
+  if (volume.tokens) {
+    cost.hours = *volume.tokens / tokensPerHour;
+  }
+  if (cost.hours && cost.perHour) {
+    cost.total = *cost.hours * *cost.perHour;
+  }
   return result;
 }
 
 Node estimateTree(const Deployment& deployment, const Demand& demand, const Estimate& estimate) {
   Node roles = Node::object();
-  for (std::size_t i = 0; i < estimate.memory.size(); ++i)
+  for (std::size_t i = 0; i < estimate.memory.size(); ++i) {
     roles.set(deployment.roles[i].name(), memoryTree(estimate.memory[i]));
+  }
   Node tree = Node::object({{"roles", roles}, {"devices", estimate.devices}});
   if (const auto& speed = estimate.speed) {
-    tree.set(
-        "speed",
-        Node::object({{"ttftMs", rounded(speed->ttftMs)},
-                      {"tpotMs", rounded(speed->tpotMs)},
-                      {"outputTokensPerSecond", rounded(speed->outputTokensPerSecond)},
-                      {"concurrency", speed->concurrency},
-                      {"limitedBy", nameOf(speed->limitedBy)},
-                      {"prefillPerDecode", roundedIf(speed->prefillPerDecode, 2)},
-                      {"missedTargets", Node::array({estimate.missed.begin(), estimate.missed.end()})}}));
+    tree.set("speed",
+             Node::object({{"ttftMs", rounded(speed->ttftMs)},
+                           {"tpotMs", rounded(speed->tpotMs)},
+                           {"outputTokensPerSecond", rounded(speed->outputTokensPerSecond)},
+                           {"concurrency", speed->concurrency},
+                           {"limitedBy", nameOf(speed->limitedBy)},
+                           {"prefillPerDecode", roundedIf(speed->prefillPerDecode, 2)},
+                           {"missedTargets",
+                            Node::array({estimate.missed.begin(), estimate.missed.end()})}}));
   }
-  if (!estimate.noSpeedBecause.empty()) tree.set("noSpeedBecause", estimate.noSpeedBecause);
+  if (!estimate.noSpeedBecause.empty()) {
+    tree.set("noSpeedBecause", estimate.noSpeedBecause);
+  }
   const Cost& cost = estimate.cost;
   if (cost.perHour || cost.hours) {
-    tree.set("cost", Node::object({{"perMillionOutputTokens", roundedIf(cost.perMillionOutputTokens, 6)},
-                                   {"perHour", roundedIf(cost.perHour, 4)},
-                                   {"hours", roundedIf(cost.hours, 4)},
-                                   {"days", cost.hours ? rounded(*cost.hours / kHoursPerDay, 4) : Node()},
-                                   {"total", roundedIf(cost.total, 4)}}));
+    tree.set("cost",
+             Node::object({{"perMillionOutputTokens", roundedIf(cost.perMillionOutputTokens, 6)},
+                           {"perHour", roundedIf(cost.perHour, 4)},
+                           {"hours", roundedIf(cost.hours, 4)},
+                           {"days", cost.hours ? rounded(*cost.hours / kHoursPerDay, 4) : Node()},
+                           {"total", roundedIf(cost.total, 4)}}));
   }
-  if (demand.trace) tree.set("trace", traceTree(demand));
+  if (demand.trace) {
+    tree.set("trace", traceTree(demand));
+  }
   tree.set("confidence", Node::object({{"weightsGiB", "computed"},
                                        {"kvBytesPerToken", "computed"},
                                        {"limitGiB", "computed"},

@@ -9,42 +9,53 @@
 namespace moeconf {
 namespace {
 
-Node known(const auto& fact) { return fact ? fact.node() : Node(); }
+Node known(const auto& fact) {
+  return fact ? fact.node() : Node();
+}
 
 /// Scripts tell their degrees and hosts, from which the size follows.
 bool settleSizes(Deployment& deployment, Findings& findings) {
   for (Role& role : deployment.roles) {
     const Count devices = product({role.dp, role.groupDevices()});
-    const Int hosts = std::ranges::count_if(
-        deployment.hosts, [&](const Host& host) { return host.role.is(role.kind) && host.instance.is(0); });
+    const Int hosts = std::ranges::count_if(deployment.hosts, [&](const Host& host) {
+      return host.role.is(role.kind) && host.instance.is(0);
+    });
     const Int perNode = deployment.hardware ? deployment.hardware->devicesPerNode : 0;
     if (!role.devices() && devices && (hosts > 0 || perNode > 0)) {
       const Int nodes = std::max(hosts, perNode > 0 ? divideRoundingUp(*devices, perNode) : 1);
       role.nodesPerInstance = {nodes, role.origin};
       role.devicesPerNode = {divideRoundingUp(*devices, nodes), role.origin};
     }
-    if (role.devices() && role.instances && role.tp) continue;
+    if (role.devices() && role.instances && role.tp) {
+      continue;
+    }
     findings
         .add("missing-value", {role},
              formatted("the files do not tell the size and degrees of {}", role.name()))
-        .help(deployment.runs(Runtime::MindIE) ? "name the rank table too, or give --nodes"
-                                               : "give --hardware, and --var for each unknown value");
+        .help(deployment.runs(Runtime::MindIE)
+                  ? "name the rank table too, or give --nodes"
+                  : "give --hardware, and --var for each unknown value");
     return false;
   }
-  if (deployment.roles.size() == 2 || deployment.isMixed()) return true;
+  if (deployment.roles.size() == 2 || deployment.isMixed()) {
+    return true;
+  }
   findings.add("missing-value", {deployment.roles.front()}, "a spec needs both prefill and decode")
       .help("name the other role's scripts too");
   return false;
 }
 
 void settleHardware(Deployment& deployment, Findings& findings) {
-  if (deployment.hardware) return;
+  if (deployment.hardware) {
+    return;
+  }
   const Hardware smaller = findHardware("A2").value();
   const bool larger =
       std::ranges::any_of(
           deployment.roles,
           [&](const Role& role) { return role.devicesPerNode.above(smaller.devicesPerNode); }) ||
-      std::ranges::any_of(deployment.hosts, [](const Host& host) { return !host.superDeviceIds.empty(); });
+      std::ranges::any_of(deployment.hosts,
+                          [](const Host& host) { return !host.superDeviceIds.empty(); });
   deployment.hardware = larger ? findHardware("A3") : smaller;
   findings
       .add("adjusted-default", {},
@@ -54,24 +65,32 @@ void settleHardware(Deployment& deployment, Findings& findings) {
 }
 
 Node hostEntries(const Deployment& deployment) {
-  if (deployment.nodes() != std::ssize(deployment.hosts)) return {};
+  if (deployment.nodes() != std::ssize(deployment.hosts)) {
+    return {};
+  }
   Node entries = Node::array();
   for (const Host& host : deployment.hosts) {
     const auto address = canonicalAddress(host.address.valueOr(""));
-    if (!address) return {};
+    if (!address) {
+      return {};
+    }
     const auto list = [](const std::vector<Text>& values) {
       Strings texts;
-      for (const Text& value : values) texts.push_back(value.valueOr(""));
+      for (const Text& value : values) {
+        texts.push_back(value.valueOr(""));
+      }
       return values.empty() || holds(texts, "") ? Node() : Node(join(texts, ","));
     };
-    const bool named = deployment.runs(Runtime::MindIE) && madeOf(host.name, "_.-") && host.name != *address;
-    entries.push(Node::object({{"name", named ? Node(host.name) : Node()},
-                               {"address", oneOf(*address, {"0.0.0.0", "::"}) ? "127.0.0.1" : *address},
-                               {"nic", looksLikePlaceholder(host.nic.valueOr("")) ? Node() : known(host.nic)},
-                               {"role", deployment.isMixed() ? Node() : known(host.role)},
-                               {"deviceIps", list(host.deviceIps)},
-                               {"superDeviceIds", list(host.superDeviceIds)},
-                               {"superPod", known(host.superPod)}}));
+    const bool named =
+        deployment.runs(Runtime::MindIE) && madeOf(host.name, "_.-") && host.name != *address;
+    entries.push(Node::object(
+        {{"name", named ? Node(host.name) : Node()},
+         {"address", oneOf(*address, {"0.0.0.0", "::"}) ? "127.0.0.1" : *address},
+         {"nic", looksLikePlaceholder(host.nic.valueOr("")) ? Node() : known(host.nic)},
+         {"role", deployment.isMixed() ? Node() : known(host.role)},
+         {"deviceIps", list(host.deviceIps)},
+         {"superDeviceIds", list(host.superDeviceIds)},
+         {"superPod", known(host.superPod)}}));
   }
   return entries;
 }
@@ -88,7 +107,9 @@ Node roleSection(const Role& role, const Preset* preset, const Deployment& deplo
   });
   for (const Node& value : preset != nullptr ? preset->roles[role.name()] : Node()) {
     const bool optional = oneOf(value.key(), {"enable_init_routing_cutoff", "topk_scaling_factor"});
-    if (optional && !fields[value.key()].present()) fields.set(value.key(), Node(Node::Kind::Null));
+    if (optional && !fields[value.key()].present()) {
+      fields.set(value.key(), Node(Node::Kind::Null));
+    }
   }
   return fields;
 }
@@ -96,37 +117,44 @@ Node roleSection(const Role& role, const Preset* preset, const Deployment& deplo
 Node modelSection(const Deployment& deployment, const Node& flags, Findings& findings) {
   const Model& model = deployment.model;
   const Node& config = flags.at("/model/config");
-  if (!model.id)
+  if (!model.id) {
     findings.skipped("the model's heads, experts, context and memory",
                      "name the model with --model or --model-config");
+  }
   const auto absolute = [](const Text& path) {
     return path && path->starts_with('/') && normalPath(*path) != "/" ? path.node() : Node();
   };
-  Node section = Node::object(
-      {{config.present() ? "config" : "id", config.present() ? config : Node(model.id.valueOr("other"))},
-       {"quantization", nameOf(model.quantization.valueOr(Quantization::Other))},
-       {"path", absolute(model.path)},
-       {"mount", absolute(model.mount)},
-       {"servedName", known(model.servedName)}});
+  Node section =
+      Node::object({{config.present() ? "config" : "id",
+                     config.present() ? config : Node(model.id.valueOr("other"))},
+                    {"quantization", nameOf(model.quantization.valueOr(Quantization::Other))},
+                    {"path", absolute(model.path)},
+                    {"mount", absolute(model.mount)},
+                    {"servedName", known(model.servedName)}});
   section.set("path", flags.at("/model/path"));
   return section;
 }
 
 }  // namespace
 
-Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets, Findings& findings) {
+Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets,
+               Findings& findings) {
   Deployment deployment = read;
   const Engine& engine = engineOf(deployment);
-  if (!settleSizes(deployment, findings)) return {};
+  if (!settleSizes(deployment, findings)) {
+    return {};
+  }
   settleHardware(deployment, findings);
   const Preset* preset = deployment.isMixed() ? nullptr : nearestPreset(deployment, presets);
   const Count& length = deployment.roles.back().maxSeqLen;
-  if (preset != nullptr && (!length || length.above(*preset->length))) preset = nullptr;
+  if (preset != nullptr && (!length || length.above(*preset->length))) {
+    preset = nullptr;
+  }
 
   Node spec = Node::object(
-      {{"name",
-        Text(flags["name"])
-            .valueOr(deployment.jobId.valueOr(baseName(deployment.model.servedName.valueOr("imported"))))},
+      {{"name", Text(flags["name"])
+                    .valueOr(deployment.jobId.valueOr(
+                        baseName(deployment.model.servedName.valueOr("imported"))))},
        {"namespace", known(deployment.jobId)},
        {"engine", deployment.engine.name == "mindie" ? Node() : Node(deployment.engine.name)},
        {"engineVersion", known(deployment.engineVersion)},
@@ -140,9 +168,12 @@ Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets
   engine.keepMeaning(deployment);
   spec.set("nodes", *deployment.nodes());  // A pending scale step has now been counted.
 
-  for (const Role& role : deployment.roles) spec.set(role.name(), roleSection(role, preset, deployment));
-  if (Text(deployment.kvConnector).valueOr("").starts_with("Mooncake"))
+  for (const Role& role : deployment.roles) {
+    spec.set(role.name(), roleSection(role, preset, deployment));
+  }
+  if (Text(deployment.kvConnector).valueOr("").starts_with("Mooncake")) {
     spec.set("kvConnector", deployment.kvConnector.node());
+  }
   const Ports& ports = deployment.ports;
   for (const auto& [key, port] : {std::pair("http", ports.http), std::pair("rpc", ports.rpc),
                                   std::pair("kv", ports.kv), std::pair("proxy", ports.proxy)}) {

@@ -15,11 +15,14 @@ void walk(const std::string& folder, const std::string& group, int depth, const 
   for (const std::string& name : reader.list(folder)) {
     const std::string path = normalPath(joinPath(folder, name));
     const auto status = name.starts_with('.') ? std::nullopt : reader.status(path);
-    if (!status) continue;
+    if (!status) {
+      continue;
+    }
     const auto endsSo = [&](std::string_view ending) { return name.ends_with(ending); };
     if (!status->isFolder) {
-      if (name == "env" || std::ranges::any_of(Words{".json", ".yaml", ".yml", ".sh"}, endsSo))
+      if (name == "env" || std::ranges::any_of(Words{".json", ".yaml", ".yml", ".sh"}, endsSo)) {
         found.push_back({path, group, false});
+      }
     } else if (depth < kDeepest && !status->isLink) {
       const bool belongs = oneOf(name, {"hosts", "conf"}) || baseName(folder) == "hosts";
       walk(path, belongs ? group : path, depth + 1, reader, found);
@@ -28,25 +31,32 @@ void walk(const std::string& folder, const std::string& group, int depth, const 
 }
 
 bool recognised(const File& file) {
-  return std::ranges::any_of(engines(), [&](const Engine* engine) { return engine->recognises(file); });
+  return std::ranges::any_of(engines(),
+                             [&](const Engine* engine) { return engine->recognises(file); });
 }
 
 bool looksLikeScript(const Source& source) {
-  if (source.text().starts_with("#!") || source.name().ends_with(".sh")) return true;
-  if (source.name().ends_with(".yaml") || source.name().ends_with(".yml") || looksLikeJson(source.text()))
+  if (source.text().starts_with("#!") || source.name().ends_with(".sh")) {
+    return true;
+  }
+  if (source.name().ends_with(".yaml") || source.name().ends_with(".yml") ||
+      looksLikeJson(source.text())) {
     return false;
+  }
   return std::ranges::any_of(split(source.text(), "\n"), [](std::string_view line) {
     line = trim(line);
     const std::size_t command = line.find("vllm serve");
-    return line.starts_with("export ") || (!line.starts_with('#') && command != std::string_view::npos &&
-                                           !contains(line.substr(0, command), ": "));
+    return line.starts_with("export ") ||
+           (!line.starts_with('#') && command != std::string_view::npos &&
+            !contains(line.substr(0, command), ": "));
   });
 }
 
 File readScript(const SourcePtr& source, const ShellVariables& variables, const Reader& reader,
                 Findings& findings) {
   const auto wanted = [](const std::vector<Node>& words) {
-    return std::ranges::any_of(engines(), [&](const Engine* engine) { return engine->launches(words); });
+    return std::ranges::any_of(engines(),
+                               [&](const Engine* engine) { return engine->launches(words); });
   };
   Node commands = Node::array();
   Strings options;
@@ -54,12 +64,15 @@ File readScript(const SourcePtr& source, const ShellVariables& variables, const 
   for (ShellCommand& command : readShell(source, variables, wanted, reader, findings)) {
     for (const std::string& name : command.unknowns) {
       const std::string option = formatted("--var {}=VALUE", name);
-      if (madeOf(name, "_") && !holds(options, option)) options.push_back(option);
+      if (madeOf(name, "_") && !holds(options, option)) {
+        options.push_back(option);
+      }
     }
     for (std::size_t i = 1; i < command.words.size(); ++i) {
       const std::string& flag = command.words[i - 1].text();
-      if (command.words[i].isUnknown() && flag.starts_with("--") && !holds(waitingFlags, flag))
+      if (command.words[i].isUnknown() && flag.starts_with("--") && !holds(waitingFlags, flag)) {
         waitingFlags.push_back(flag);
+      }
     }
     command.env.origin = command.words.front().origin;
     commands.push(Node::object({{"words", Node::array(std::move(command.words))},
@@ -67,12 +80,13 @@ File readScript(const SourcePtr& source, const ShellVariables& variables, const 
                                 {"background", command.background}}));
   }
   if (!waitingFlags.empty() || !options.empty()) {
-    findings.skipped(
-        formatted("the rules on {} in {}",
-                  waitingFlags.empty() ? "what is known at run time only" : listed(waitingFlags, "and"),
-                  source->name()),
-        options.empty() ? "assign the command's result to a variable, and give that with --var"
-                        : "give " + join(options, " "));
+    findings.skipped(formatted("the rules on {} in {}",
+                               waitingFlags.empty() ? "what is known at run time only"
+                                                    : listed(waitingFlags, "and"),
+                               source->name()),
+                     options.empty()
+                         ? "assign the command's result to a variable, and give that with --var"
+                         : "give " + join(options, " "));
   }
   return {source->name(), FileFormat::Script, Node::object({{"commands", commands}})};
 }
@@ -81,18 +95,24 @@ File readScript(const SourcePtr& source, const ShellVariables& variables, const 
 std::optional<File> readEngineFile(const SourcePtr& source, const ShellVariables& variables,
                                    const Reader& reader, Findings& findings) {
   const std::string& text = source->text();
-  if (looksLikeScript(*source)) return readScript(source, variables, reader, findings);
+  if (looksLikeScript(*source)) {
+    return readScript(source, variables, reader, findings);
+  }
   if (looksLikeJson(text)) {
-    const File file{source->name(), FileFormat::Json, parseJson(source, JsonDialect::Strict, findings)};
+    const File file{source->name(), FileFormat::Json,
+                    parseJson(source, JsonDialect::Strict, findings)};
     const auto mentions = [&](std::string_view key) { return contains(text, key); };
     const bool brokenEngineFile =
         !file.tree.present() && !mentions("\"hardware\"") &&
         std::ranges::any_of(Words{"Config\"", "_config\"", "_env\"", "\"server_"}, mentions);
     return brokenEngineFile || recognised(file) ? std::optional(file) : std::nullopt;
   }
-  if (contains(text, "hardware:")) return std::nullopt;
-  if (Node env = parseEnvFile(source); env.size() > 0)
+  if (contains(text, "hardware:")) {
+    return std::nullopt;
+  }
+  if (Node env = parseEnvFile(source); env.size() > 0) {
     return File{source->name(), FileFormat::Env, std::move(env)};
+  }
   const File file{source->name(), FileFormat::Json, parseYaml(source, findings)};
   // Of all the engines' files, only vLLM's --config is YAML.
   return engineOf("vllm").recognises(file) ? std::optional(file) : std::nullopt;
@@ -105,11 +125,16 @@ bool isSpec(const SourcePtr& source, bool named, Findings& findings) {
     return text.starts_with(formatted("{}:", key)) || contains(text, formatted("\n{}:", key)) ||
            contains(text, formatted("\"{}\"", key));
   };
-  if (!named)
+  if (!named) {
     return (hasKey("hardware") || hasKey("extends")) && !hasKey("presets") && !hasKey("$id") &&
            !hasKey("properties");
-  if (!hasKey("model_type")) return true;
-  findings.add("unknown-file", {Origin::in(source, 0)}, "this is a model's config.json, not a deployment")
+  }
+  if (!hasKey("model_type")) {
+    return true;
+  }
+  findings
+      .add("unknown-file", {Origin::in(source, 0)},
+           "this is a model's config.json, not a deployment")
       .help("name it with --model-config");
   return false;
 }
@@ -134,13 +159,20 @@ Input identify(const InputPath& input, const ShellVariables& variables, const Re
                Findings& findings) {
   Findings trial;
   const SourcePtr source = readSource(reader, input.path, {}, input.named ? findings : trial);
-  if (!source) return {};
+  if (!source) {
+    return {};
+  }
   const std::optional<File> file = readEngineFile(source, variables, reader, trial);
-  if (!file) return {isSpec(source, input.named, findings) ? source : nullptr, std::nullopt};
+  if (!file) {
+    return {isSpec(source, input.named, findings) ? source : nullptr, std::nullopt};
+  }
   const bool ours = recognised(*file);
-  if (ours || input.named || file->format == FileFormat::Json) findings.adopt(std::move(trial));
-  if (ours || !input.named || !file->tree.present() || findings.failed())
+  if (ours || input.named || file->format == FileFormat::Json) {
+    findings.adopt(std::move(trial));
+  }
+  if (ours || !input.named || !file->tree.present() || findings.failed()) {
     return {nullptr, ours ? file : std::nullopt};
+  }
   if (contains(source->text(), "vllm serve")) {
     findings
         .add("skipped", {Origin::in(source, 0)},

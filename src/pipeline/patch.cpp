@@ -7,18 +7,27 @@ namespace {
 
 /// Why the pointer cannot be followed; empty if it can. Keys that are missing are made on the way.
 std::string obstacle(const Node& tree, const std::string& pointer) {
-  if (!pointer.starts_with('/')) return "a JSON Pointer starts with '/'";
+  if (!pointer.starts_with('/')) {
+    return "a JSON Pointer starts with '/'";
+  }
   const Strings keys = pointerKeys(pointer);
-  if (keys.size() > kMaxDepth) return "it is deeper than the limit of 64 levels";
+  if (keys.size() > kMaxDepth) {
+    return "it is deeper than the limit of 64 levels";
+  }
   const Node* at = &tree;
   std::string walked;
   for (const std::string& key : keys) {
-    if (at->isScalar()) return formatted("{} is a single value", walked);
+    if (at->isScalar()) {
+      return formatted("{} is a single value", walked);
+    }
     const Node& next = at->at(pointerToken(key));
     const bool appends = key == "-" && &key == &keys.back();
-    if (at->isArray() && !next.present() && !appends)
+    if (at->isArray() && !next.present() && !appends) {
       return formatted("{} has {}, counted from 0", walked, counted(std::ssize(*at), "item"));
-    if (!at->present() && allDigits(key)) return formatted("there is no list at {}", walked);
+    }
+    if (!at->present() && allDigits(key)) {
+      return formatted("there is no list at {}", walked);
+    }
     walked += pointerToken(key);
     at = &next;
   }
@@ -34,8 +43,9 @@ void applyOne(File& file, const Node& change, Findings& findings) {
     problem = "a script has only /flags and /processes, and MindIE's has neither";
   }
   if (!problem.empty()) {
-    findings.add("invalid-patch", {change.origin.key()},
-                 formatted("cannot patch {} in {}: {}", inQuotes(pointer), baseName(file.path), problem));
+    findings.add(
+        "invalid-patch", {change.origin.key()},
+        formatted("cannot patch {} in {}: {}", inQuotes(pointer), baseName(file.path), problem));
   } else if (change.isNull()) {
     if (file.tree.takeAt(pointer).present()) {
       // So that a key that the engine then misses is reported at the patch.
@@ -44,8 +54,9 @@ void applyOne(File& file, const Node& change, Findings& findings) {
       findings.add("skipped", {change.origin.key()},
                    formatted("{} has no {} to delete", baseName(file.path), inQuotes(pointer)));
     }
-  } else if (Node* list =
-                 pointer.ends_with("/-") ? file.tree.findAt(pointer.substr(0, pointer.size() - 2)) : nullptr;
+  } else if (Node* list = pointer.ends_with("/-")
+                              ? file.tree.findAt(pointer.substr(0, pointer.size() - 2))
+                              : nullptr;
              list != nullptr && list->isArray()) {
     list->push(change);
   } else {
@@ -57,7 +68,9 @@ void applyOne(File& file, const Node& change, Findings& findings) {
 
 void checkEnvFile(const File& file, Findings& findings) {
   for (const Node& variable : file.tree) {
-    if (variable.isUnknown()) continue;
+    if (variable.isUnknown()) {
+      continue;
+    }
     if (!isVariableName(variable.key()) || !variable.isScalar()) {
       findings.add("invalid-patch", {variable},
                    formatted("{} is not a variable with a single value", inQuotes(variable.key())));
@@ -74,17 +87,27 @@ void applyPatch(const Node& patch, Files& files, bool allWritten, Findings& find
   // A patch for all hosts comes first, so that one for a single host wins.
   for (const bool forOneHost : {false, true}) {
     for (const Node& changes : patch) {
-      if (contains(changes.key(), "/") != forOneHost || !changes.isObject()) continue;
+      if (contains(changes.key(), "/") != forOneHost || !changes.isObject()) {
+        continue;
+      }
       bool matched = false;
       for (File& file : files) {
-        if (file.path != changes.key() && baseName(file.path) != changes.key()) continue;
+        if (file.path != changes.key() && baseName(file.path) != changes.key()) {
+          continue;
+        }
         matched = true;
-        for (const Node& change : changes) applyOne(file, change, findings);
+        for (const Node& change : changes) {
+          applyOne(file, change, findings);
+        }
       }
-      if (matched || !allWritten) continue;
+      if (matched || !allWritten) {
+        continue;
+      }
       Strings names;
       for (const File& file : files) {
-        if (!holds(names, baseName(file.path))) names.push_back(baseName(file.path));
+        if (!holds(names, baseName(file.path))) {
+          names.push_back(baseName(file.path));
+        }
       }
       findings
           .add("invalid-patch", {changes.origin.key()},
@@ -93,7 +116,9 @@ void applyPatch(const Node& patch, Files& files, bool allWritten, Findings& find
     }
   }
   for (const File& file : files) {
-    if (file.format == FileFormat::Env) checkEnvFile(file, findings);
+    if (file.format == FileFormat::Env) {
+      checkEnvFile(file, findings);
+    }
   }
 }
 

@@ -25,10 +25,10 @@ struct Plan {
   std::optional<Candidate> vendor;
 };
 
-/// Searches layouts for a normalised spec. What it says of a role narrows the search. Nothing after an error,
-/// which may be that no layout fits.
-std::optional<Plan> plan(Node spec, std::size_t shortlist, const Volume& volume, const Workspace& workspace,
-                         Findings& findings);
+/// Searches layouts for a normalised spec. What it says of a role narrows the search. Nothing after
+/// an error, which may be that no layout fits.
+std::optional<Plan> plan(Node spec, std::size_t shortlist, const Volume& volume,
+                         const Workspace& workspace, Findings& findings);
 /// What `plan --format json` prints.
 Node planTree(const Plan& plan);
 /// "4×1P dp2 tp8 ep16 + 2×2D dp32 ep32".

@@ -17,13 +17,19 @@ std::vector<Node> sectionsOfSize(RoleKind kind, Int nodes, Int perNode, const De
   const ModelShape& model = *base.model.shape;
   std::vector<Node> sections;
   for (const Int tp : divisors(devices)) {
-    if (tp > 2 * perNode || !std::has_single_bit(static_cast<std::uint64_t>(tp))) continue;
+    if (tp > 2 * perNode || !std::has_single_bit(static_cast<std::uint64_t>(tp))) {
+      continue;
+    }
     for (const Int cp : {1, 2}) {
-      if (cp > 1 && (kind == RoleKind::Decode || devices != tp * cp)) continue;
+      if (cp > 1 && (kind == RoleKind::Decode || devices != tp * cp)) {
+        continue;
+      }
       for (const Int expertTp : divisors(devices)) {
-        const bool usual =
-            expertTp == 1 || (expertTp == 4 && base.runs(Runtime::MindIE) && kind != RoleKind::Decode);
-        if (model.isMoe() ? !usual && (expertTp != devices || nodes > 1) : expertTp != devices) continue;
+        const bool usual = expertTp == 1 || (expertTp == 4 && base.runs(Runtime::MindIE) &&
+                                             kind != RoleKind::Decode);
+        if (model.isMoe() ? !usual && (expertTp != devices || nodes > 1) : expertTp != devices) {
+          continue;
+        }
         sections.push_back(Node::object({{"nodesPerInstance", nodes},
                                          {"dp", devices / tp / cp},
                                          {"tp", tp},
@@ -42,7 +48,8 @@ struct Trial {
 };
 
 std::optional<Trial> attempt(RoleKind kind, Node section, const Node& spec, const Deployment& base,
-                             const Load& load, const Reader& reader, std::optional<Diagnostic>& refusal) {
+                             const Load& load, const Reader& reader,
+                             std::optional<Diagnostic>& refusal) {
   const Node alone = Node::object({{nameOf(kind), section}, {"env", spec["env"]}});
   Deployment deployment = base;
   Role& role = deployment.roles.emplace_back(roleFromSpec(alone, kind));
@@ -59,18 +66,22 @@ std::optional<Trial> attempt(RoleKind kind, Node section, const Node& spec, cons
   };
   const auto error = std::ranges::find_if(diagnostics, weighs(Severity::Error));
   if (error != diagnostics.end() &&
-      (!refusal || error->rule == "memory-fit" || refusal->rule != "memory-fit"))
+      (!refusal || error->rule == "memory-fit" || refusal->rule != "memory-fit")) {
     refusal = *error;
+  }
   const MemoryEstimate memory = estimateMemory(deployment, role);
   const auto speed = error == diagnostics.end() && memory.kvTokens >= memory.requestTokens
                          ? instanceSpeed(deployment, role, load)
                          : std::nullopt;
-  if (!speed) return std::nullopt;
+  if (!speed) {
+    return std::nullopt;
+  }
   return Trial{{std::move(section), std::move(role), *speed},
                std::ranges::count_if(diagnostics, weighs(Severity::Warning))};
 }
 
-void keepBest(RoleKind kind, std::vector<Trial> trials, const Workload& workload, std::vector<Trial>& kept) {
+void keepBest(RoleKind kind, std::vector<Trial> trials, const Workload& workload,
+              std::vector<Trial>& kept) {
   const auto capacity = [&](const Trial& trial) {
     return kind == RoleKind::Prefill ? trial.shape.speed.promptsPerSecond
                                      : trial.shape.speed.outputTokensPerSecond;
@@ -82,13 +93,17 @@ void keepBest(RoleKind kind, std::vector<Trial> trials, const Workload& workload
     return (workload.ttftMs && trial.shape.speed.ttftMs > *workload.ttftMs) ||
            (workload.tpotMs && trial.shape.speed.tpotMs > *workload.tpotMs);
   };
-  if (trials.empty()) return;
+  if (trials.empty()) {
+    return;
+  }
   std::ranges::stable_sort(trials, {}, [&](const Trial& trial) {
     return std::tuple(trial.warnings, isLate(trial), -capacity(trial));
   });
   const auto quickest = std::ranges::min_element(
       trials, {}, [&](const Trial& trial) { return std::pair(trial.warnings, latency(trial)); });
-  if (quickest != trials.begin()) kept.push_back(std::move(*quickest));
+  if (quickest != trials.begin()) {
+    kept.push_back(std::move(*quickest));
+  }
   kept.push_back(std::move(trials.front()));
 }
 
@@ -100,8 +115,9 @@ ShapeSearch searchShapes(RoleKind kind, const Node& spec, const Deployment& base
   const Node& given = spec[nameOf(kind)];
   const ModelShape& model = *base.model.shape;
   const Int perNode = given["devicesPerNode"].integer().value_or(base.hardware->devicesPerNode);
-  const bool drafts = model.mtpLayers > 0 && !base.model.weights.hasMtpLayer.is(false) &&
-                      !(base.runs(Runtime::MindIE) && base.requestedSeqLen.above(mindie::kLongestWithMtp));
+  const bool drafts =
+      model.mtpLayers > 0 && !base.model.weights.hasMtpLayer.is(false) &&
+      !(base.runs(Runtime::MindIE) && base.requestedSeqLen.above(mindie::kLongestWithMtp));
   ShapeSearch search;
   std::vector<Trial> kept;
   for (Int nodes = 1;
@@ -109,18 +125,28 @@ ShapeSearch searchShapes(RoleKind kind, const Node& spec, const Deployment& base
        ++nodes) {
     const bool splitsEvenly = std::has_single_bit(static_cast<std::uint64_t>(nodes)) ||
                               (model.isMoe() && model.experts % (nodes * perNode) == 0);
-    if (!splitsEvenly && !given["nodesPerInstance"].present()) continue;
+    if (!splitsEvenly && !given["nodesPerInstance"].present()) {
+      continue;
+    }
     std::vector<Trial> trials;
     for (Node& section : sectionsOfSize(kind, nodes, perNode, base)) {
       const auto conflicts = [&](const Node& value) {
         return given[value.key()].present() && !equal(given[value.key()], value);
       };
-      if (std::ranges::any_of(section, conflicts)) continue;
-      if (drafts && !given["speculativeTokens"].present()) section.set("MTP", true);
+      if (std::ranges::any_of(section, conflicts)) {
+        continue;
+      }
+      if (drafts && !given["speculativeTokens"].present()) {
+        section.set("MTP", true);
+      }
       section = section.stamped({nullptr, 0, 0, Standing::Written});
-      if (given.isObject()) merge(section, given, Nulls::Keep);
-      if (auto trial = attempt(kind, std::move(section), spec, base, load, reader, search.lastRefusal))
+      if (given.isObject()) {
+        merge(section, given, Nulls::Keep);
+      }
+      if (auto trial =
+              attempt(kind, std::move(section), spec, base, load, reader, search.lastRefusal)) {
         trials.push_back(std::move(*trial));
+      }
     }
     keepBest(kind, std::move(trials), base.workload, kept);
   }
@@ -128,7 +154,9 @@ ShapeSearch searchShapes(RoleKind kind, const Node& spec, const Deployment& base
   const auto fewest = std::ranges::min_element(kept, {}, &Trial::warnings);
   const std::ptrdiff_t allowed = fewest == kept.end() ? 0 : fewest->warnings;
   for (Trial& trial : kept) {
-    if (trial.warnings == allowed) search.shapes.push_back(std::move(trial.shape));
+    if (trial.warnings == allowed) {
+      search.shapes.push_back(std::move(trial.shape));
+    }
   }
   return search;
 }

@@ -3,7 +3,8 @@
 #include "deployment/fact.hpp"
 #include "moeconf/diagnostic.hpp"
 
-// Findings as text, and in the forms that CI systems read. Waived findings appear in the counts only.
+// Findings as text, and in the forms that CI systems read. Waived findings appear in the counts
+// only.
 namespace moeconf {
 
 template <>

@@ -9,10 +9,16 @@ namespace {
 
 constexpr std::string_view kSlot = "@EXAMPLE@";
 
-const Node& entryOf(const Rule& rule) { return builtIn("rules.yaml")["rules"][rule.id]; }
-const Node& bases() { return builtIn("rules.yaml")["bases"]; }
+const Node& entryOf(const Rule& rule) {
+  return builtIn("rules.yaml")["rules"][rule.id];
+}
+const Node& bases() {
+  return builtIn("rules.yaml")["bases"];
+}
 
-std::string indented(std::string_view text) { return "    " + replaced(trim(text), "\n", "\n    ") + "\n"; }
+std::string indented(std::string_view text) {
+  return "    " + replaced(trim(text), "\n", "\n    ") + "\n";
+}
 
 /// A file that an earlier base has too is shown only there.
 bool isShownEarlier(const Node& file, const Node& base) {
@@ -22,11 +28,12 @@ bool isShownEarlier(const Node& file, const Node& base) {
 }
 
 std::string baseSection(const Node& base) {
-  std::string text = formatted("\n### Base {}\n\nThe example is {}.\n\n{}", base.key(), base["about"].text(),
-                               indented(base["command"].text()));
+  std::string text = formatted("\n### Base {}\n\nThe example is {}.\n\n{}", base.key(),
+                               base["about"].text(), indented(base["command"].text()));
   for (const Node& file : base["files"]) {
-    if (file.text() != kSlot && !isShownEarlier(file, base))
+    if (file.text() != kSlot && !isShownEarlier(file, base)) {
       text += formatted("\n`{}`:\n\n{}", file.key(), indented(file.text()));
+    }
   }
   return text;
 }
@@ -48,14 +55,18 @@ RuleDoc ruleDoc(const Rule& rule) {
 Example baseOf(const Rule& rule) {
   const Node& base = bases()[entryOf(rule)["base"].text()];
   Example example{.command = base["command"].text()};
-  for (const Node& file : base["files"]) example.files.emplace_back(file.key(), file.text());
+  for (const Node& file : base["files"]) {
+    example.files.emplace_back(file.key(), file.text());
+  }
   return example;
 }
 
 Example exampleOf(const Rule& rule, bool bad) {
   const std::string_view filling = trim(entryOf(rule)[bad ? "bad" : "good"].text());
   Example example = baseOf(rule);
-  for (auto& [name, text] : example.files) text = replaced(text, kSlot, filling);
+  for (auto& [name, text] : example.files) {
+    text = replaced(text, kSlot, filling);
+  }
   example.command = replaced(example.command, kSlot, filling);
   return example;
 }
@@ -63,8 +74,10 @@ Example exampleOf(const Rule& rule, bool bad) {
 std::string ruleSection(const Rule& rule) {
   const RuleDoc doc = ruleDoc(rule);
   return formatted(
-      "## {0}\n\n{1}. {2}\n\nBad, in the base [{3}](#base-{3}):\n\n{4}\nGood:\n\n{5}\nSource: {6}\n", rule.id,
-      doc.finds, doc.why, entryOf(rule)["base"].text(), indented(doc.bad), indented(doc.good), doc.source);
+      "## {0}\n\n{1}. {2}\n\nBad, in the base [{3}](#base-{3}):\n\n{4}\nGood:\n\n{5}\nSource: "
+      "{6}\n",
+      rule.id, doc.finds, doc.why, entryOf(rule)["base"].text(), indented(doc.bad),
+      indented(doc.good), doc.source);
 }
 
 std::string rulesPage() {
@@ -85,9 +98,13 @@ engines' source code, their manuals and public reports; none was tried on Ascend
     page += formatted("| [{0}](#{0}) | {1}{2} | {3} |\n", rule.id, nameOf(rule.severity),
                       rule.waivable ? "" : ", always", ruleDoc(rule).finds);
   }
-  for (const Rule& rule : kRules) page += "\n" + ruleSection(rule);
+  for (const Rule& rule : kRules) {
+    page += "\n" + ruleSection(rule);
+  }
   page += "\n## Bases\n";
-  for (const Node& base : bases()) page += baseSection(base);
+  for (const Node& base : bases()) {
+    page += baseSection(base);
+  }
   return page;
 }
 

@@ -16,27 +16,34 @@ void scaleRunning(Compiled& compiled, const std::string& runningPath, const Work
                  "only a MindIE prefill/decode deployment scales through its files");
     return;
   }
-  // The service runs, so what the rules think of its file no longer matters, if all of it can be read.
+  // The service runs, so what the rules think of its file no longer matters, if all of it can be
+  // read.
   Findings reading;
-  const auto running = loadSubject(
-      {.paths = {runningPath}, .settings = {{"--engine-version", "engineVersion", *wanted.engineVersion}}},
-      workspace, reading);
-  if (!running || leftValuesUnread(reading)) return findings.adopt(std::move(reading));
+  const auto running =
+      loadSubject({.paths = {runningPath},
+                   .settings = {{"--engine-version", "engineVersion", *wanted.engineVersion}}},
+                  workspace, reading);
+  if (!running || leftValuesUnread(reading)) {
+    return findings.adopt(std::move(reading));
+  }
   const auto file = std::ranges::find_if(
       running->files, [](const File& each) { return !mindie::modelIdOf(each.tree).empty(); });
   if (file == running->files.end()) {
     findings
         .add("running-mismatch", {flag},
-             formatted("{} has no model_id, so it is not the file of a running service", runningPath))
+             formatted("{} has no model_id, so it is not the file of a running service",
+                       runningPath))
         .help("name the user_config.json that the deploy script last ran with and rewrote");
     return;
   }
   Node& config = compiled.files.front().tree;
   std::set<std::string> reported;
   for (const Change& change : diff(running->deployment, wanted).changes) {
-    if (change.action == Action::Scale) continue;
-    // Scaling does not restart the coordinator, so where moeconf only has other defaults for it, its own
-    // values stay.
+    if (change.action == Action::Scale) {
+      continue;
+    }
+    // Scaling does not restart the coordinator, so where moeconf only has other defaults for it,
+    // its own values stay.
     const bool ourDefault =
         oneOf(change.path, {"mindie_ms_coordinator_config.request_limit.max_requests",
                             "mindie_ms_coordinator_config.exception_config.infer_timeout"});
@@ -46,15 +53,20 @@ void scaleRunning(Compiled& compiled, const std::string& runningPath, const Work
     }
     // One line, such as a variable for all roles, may reach several sections.
     const Node& blamed = change.to.origin.fromUser() ? change.to : change.from;
-    if (!reported.insert(blamed.origin.describe() + std::string(split(change.path, ".").back())).second)
+    if (!reported.insert(blamed.origin.describe() + std::string(split(change.path, ".").back()))
+             .second) {
       continue;
-    const auto text = [](const Node& value) { return value.present() ? toCompactJson(value) : "not set"; };
+    }
+    const auto text = [](const Node& value) {
+      return value.present() ? toCompactJson(value) : "not set";
+    };
     findings
         .add("running-mismatch", {blamed},
-             formatted("{} is {} in the running service, but would be {}", change.path, text(change.from),
-                       text(change.to)))
+             formatted("{} is {} in the running service, but would be {}", change.path,
+                       text(change.from), text(change.to)))
         .help(
-            "only instance counts may change, or old and new instances would differ; moeconf import gives a "
+            "only instance counts may change, or old and new instances would differ; moeconf "
+            "import gives a "
             "matching spec");
   }
   mindie::writeScaleStep(config, file->tree);

@@ -5,13 +5,14 @@
 
 namespace moeconf {
 
-void addSitePresets(Presets& presets, const std::string& path, const Reader& reader, Findings& findings) {
+void addSitePresets(Presets& presets, const std::string& path, const Reader& reader,
+                    Findings& findings) {
   constexpr Int kShortLength = 4096;
   for (const Preset& preset : presets.addFile(path, reader, findings)) {
     const RoleKind last = preset.isMixed() ? RoleKind::Mixed : RoleKind::Decode;
     const Node& ownDevices = preset.roles[nameOf(last)]["devicesPerNode"];
-    for (const Int nodes :
-         preset.sizesOf(last, ownDevices.integer().value_or(findHardware(preset.hardware)->devicesPerNode))) {
+    for (const Int nodes : preset.sizesOf(
+             last, ownDevices.integer().value_or(findHardware(preset.hardware)->devicesPerNode))) {
       const Node spec = Node::object({{"engine", nameOf(preset.runtime)},
                                       {"hardware", preset.hardware},
                                       {"preset", preset.bucket},
@@ -21,7 +22,9 @@ void addSitePresets(Presets& presets, const std::string& path, const Reader& rea
       // Only errors: warnings show when a spec uses the preset.
       Findings trial;
       compile(spec.stamped(preset.origin.derived()), Purpose::Describe, {reader, presets}, trial);
-      if (trial.failed()) findings.adopt(std::move(trial));
+      if (trial.failed()) {
+        findings.adopt(std::move(trial));
+      }
     }
   }
 }

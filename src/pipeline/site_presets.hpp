@@ -5,6 +5,7 @@
 namespace moeconf {
 
 /// Adds a site's preset file, and runs the rules on each of its presets in each of their sizes.
-void addSitePresets(Presets& presets, const std::string& path, const Reader& reader, Findings& findings);
+void addSitePresets(Presets& presets, const std::string& path, const Reader& reader,
+                    Findings& findings);
 
 }  // namespace moeconf

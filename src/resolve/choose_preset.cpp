@@ -8,38 +8,52 @@ using Candidates = std::vector<const Preset*>;
 constexpr std::string_view kWithoutPreset =
     "set preset: none, and give each role its tp and nodesPerInstance";
 
-/// A mixed preset is a published example and no more, so it applies only where the spec says nothing else.
-bool agrees(const Preset& preset, const Node& given, const Deployment& deployment, const Count& nodes) {
-  if (deployment.model.quantization.is(Quantization::Bf16) && preset.quantization != Quantization::Bf16)
+/// A mixed preset is a published example and no more, so it applies only where the spec says
+/// nothing else.
+bool agrees(const Preset& preset, const Node& given, const Deployment& deployment,
+            const Count& nodes) {
+  if (deployment.model.quantization.is(Quantization::Bf16) &&
+      preset.quantization != Quantization::Bf16) {
     return false;
+  }
   const Int devicesPerNode = deployment.hardware->devicesPerNode;
   const Int size = preset.sizesOf(RoleKind::Mixed, devicesPerNode).front();
-  Node values = Node::object(
-      {{"cp", 1}, {"sp", 1}, {"pp", 1}, {"nodesPerInstance", size}, {"devicesPerNode", devicesPerNode}});
+  Node values = Node::object({{"cp", 1},
+                              {"sp", 1},
+                              {"pp", 1},
+                              {"nodesPerInstance", size},
+                              {"devicesPerNode", devicesPerNode}});
   merge(values, preset.valuesFor(RoleKind::Mixed, size));
   for (const std::string_view key :
        {"dp", "cp", "tp", "sp", "pp", "moe_ep", "moe_tp", "nodesPerInstance", "devicesPerNode"}) {
-    if (given[key].present() && values[key].present() && !equal(given[key], values[key])) return false;
+    if (given[key].present() && values[key].present() && !equal(given[key], values[key])) {
+      return false;
+    }
   }
-  if (!nodes || given["nodesPerInstance"].present()) return true;
-  if (given["instances"].present() || given["tp"].present())
+  if (!nodes || given["nodesPerInstance"].present()) {
+    return true;
+  }
+  if (given["instances"].present() || given["tp"].present()) {
     return *nodes == size * given["instances"].integer().value_or(1);
+  }
   return *nodes % size == 0;
 }
 
 std::string target(const Deployment& deployment) {
-  return formatted("{} on {} with {}", deployment.model.id.valueOr("DeepSeek"), deployment.hardware->family,
-                   deployment.engine.name);
+  return formatted("{} on {} with {}", deployment.model.id.valueOr("DeepSeek"),
+                   deployment.hardware->family, deployment.engine.name);
 }
 
 PresetChoice byName(const Text& name, const Count& length, const Candidates& candidates,
                     const Deployment& deployment, Findings& findings) {
-  const auto found =
-      std::ranges::find(candidates, lower(*name), [](const Preset* each) { return lower(each->bucket); });
+  const auto found = std::ranges::find(candidates, lower(*name),
+                                       [](const Preset* each) { return lower(each->bucket); });
   if (found == candidates.end()) {
     Strings names{"none"};
     for (const Preset* each : candidates) {
-      if (!holds(names, each->bucket)) names.push_back(each->bucket);
+      if (!holds(names, each->bucket)) {
+        names.push_back(each->bucket);
+      }
     }
     findings
         .add("no-preset", {name},
@@ -52,8 +66,8 @@ PresetChoice byName(const Text& name, const Count& length, const Candidates& can
   if ((*found)->length && length.above(*(*found)->length)) {
     findings
         .add("no-preset", {name, length},
-             formatted("preset {} serves up to {} tokens, but maxSeqLen is {}", *name, *(*found)->length,
-                       *length))
+             formatted("preset {} serves up to {} tokens, but maxSeqLen is {}", *name,
+                       *(*found)->length, *length))
         .help("remove preset, so that maxSeqLen picks the bucket");
     return {nullptr, true};
   }
@@ -63,10 +77,15 @@ PresetChoice byName(const Text& name, const Count& length, const Candidates& can
 PresetChoice byLength(const Count& length, const Candidates& candidates, Findings& findings) {
   const Preset* best = nullptr;
   for (const Preset* each : candidates) {
-    if (each->length >= *length && (best == nullptr || each->length < best->length)) best = each;
+    if (each->length >= *length && (best == nullptr || each->length < best->length)) {
+      best = each;
+    }
   }
-  if (best != nullptr) return {best};
-  const Preset& last = *std::ranges::max(candidates, {}, [](const Preset* each) { return each->length; });
+  if (best != nullptr) {
+    return {best};
+  }
+  const Preset& last =
+      *std::ranges::max(candidates, {}, [](const Preset* each) { return each->length; });
   findings
       .add("no-preset", {length},
            formatted("maxSeqLen {} is above the last bucket, {} ({} tokens)", *length, last.bucket,
@@ -78,18 +97,25 @@ PresetChoice byLength(const Count& length, const Candidates& candidates, Finding
 PresetChoice noneApplies(const Node& spec, const Deployment& deployment, const Candidates& forModel,
                          Findings& findings) {
   const auto hasTp = [&](const Role& role) { return spec[role.name()]["tp"].present(); };
-  if (std::ranges::all_of(deployment.roles, hasTp)) return {};
-  Finding& finding = findings.add(
-      "no-preset",
-      {deployment.isMixed() ? spec["mixed"].origin.key() : Origin(), deployment.model.id, spec["hardware"]},
-      formatted("there is no published {} recipe for {}{}", deployment.isMixed() ? "mixed" : "prefill/decode",
-                target(deployment), deployment.isMixed() ? " in this size and quantization" : ""));
+  if (std::ranges::all_of(deployment.roles, hasTp)) {
+    return {};
+  }
+  Finding& finding =
+      findings.add("no-preset",
+                   {deployment.isMixed() ? spec["mixed"].origin.key() : Origin(),
+                    deployment.model.id, spec["hardware"]},
+                   formatted("there is no published {} recipe for {}{}",
+                             deployment.isMixed() ? "mixed" : "prefill/decode", target(deployment),
+                             deployment.isMixed() ? " in this size and quantization" : ""));
   finding.help("give the layout: tp and nodesPerInstance in each role; moeconf plan suggests some");
   for (const Preset* each : forModel) {
-    if (!each->isMixed()) continue;
+    if (!each->isMixed()) {
+      continue;
+    }
     finding.note(formatted(
         "'mixed: {{}}' has a preset for {} weights on {}", nameOf(each->quantization),
-        counted(each->sizesOf(RoleKind::Mixed, deployment.hardware->devicesPerNode).front(), "node")));
+        counted(each->sizesOf(RoleKind::Mixed, deployment.hardware->devicesPerNode).front(),
+                "node")));
     break;
   }
   return {nullptr, true};
@@ -102,9 +128,12 @@ PresetChoice choosePreset(const Node& spec, const Deployment& deployment, const 
   const Text name(spec["preset"]);
   const Count length(spec["maxSeqLen"]);
   const Text& model = deployment.model.id;
-  if ((name.given() && !name) || (length.given() && !length) || (model.given() && !model))
+  if ((name.given() && !name) || (length.given() && !length) || (model.given() && !model)) {
     return {nullptr, true};
-  if (name && lower(*name) == "none") return {};
+  }
+  if (name && lower(*name) == "none") {
+    return {};
+  }
 
   Candidates all = presets.forTarget(deployment.engine.runtime, deployment.hardware->family);
   const std::string wanted = model.valueOr(all.front()->models.front());
@@ -112,15 +141,21 @@ PresetChoice choosePreset(const Node& spec, const Deployment& deployment, const 
   const auto others = std::stable_partition(all.begin(), all.end(), servesModel);
   const Candidates forModel(all.begin(), others);
   Candidates candidates = name ? all : forModel;
-  std::erase_if(candidates, [&](const Preset* each) { return each->isMixed() != deployment.isMixed(); });
-  if (name) return byName(name, length, candidates, deployment, findings);
+  std::erase_if(candidates,
+                [&](const Preset* each) { return each->isMixed() != deployment.isMixed(); });
+  if (name) {
+    return byName(name, length, candidates, deployment, findings);
+  }
   if (deployment.isMixed()) {
-    const auto found = std::ranges::find_if(
-        candidates, [&](const Preset* each) { return agrees(*each, spec["mixed"], deployment, nodes); });
+    const auto found = std::ranges::find_if(candidates, [&](const Preset* each) {
+      return agrees(*each, spec["mixed"], deployment, nodes);
+    });
     return found != candidates.end() ? PresetChoice{*found}
                                      : noneApplies(spec, deployment, forModel, findings);
   }
-  if (candidates.empty()) return noneApplies(spec, deployment, forModel, findings);
+  if (candidates.empty()) {
+    return noneApplies(spec, deployment, forModel, findings);
+  }
   return length ? byLength(length, candidates, findings) : PresetChoice{};
 }
 

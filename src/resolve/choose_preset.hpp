@@ -10,8 +10,8 @@ struct PresetChoice {
   bool failed = false;
 };
 
-/// The preset for this spec. `deployment` has its engine, hardware and model; `nodes` is the node count if
-/// known.
+/// The preset for this spec. `deployment` has its engine, hardware and model; `nodes` is the node
+/// count if known.
 PresetChoice choosePreset(const Node& spec, const Deployment& deployment, const Count& nodes,
                           const Presets& presets, Findings& findings);
 

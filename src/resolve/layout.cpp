@@ -13,26 +13,31 @@ struct Choices {
 
   bool allows(const RoleSize& size) const {
     return holds(sizes, size.nodes) && size.total() == total.value_or(size.total()) &&
-           (instances ? size.instances == *instances : size.instances >= 1 && size.instances <= maxInstances);
+           (instances ? size.instances == *instances
+                      : size.instances >= 1 && size.instances <= maxInstances);
   }
 
   /// The way to fill this many nodes with the smallest instances.
   std::optional<RoleSize> filling(Int nodes) const {
     for (const Int size : sizes) {
-      if (nodes % size == 0 && allows({nodes / size, size})) return RoleSize{nodes / size, size};
+      if (nodes % size == 0 && allows({nodes / size, size})) {
+        return RoleSize{nodes / size, size};
+      }
     }
     return std::nullopt;
   }
 };
 
-/// The tie-break is public and frozen: decode nearest to half; then the smaller decode share; then smaller
-/// instances.
+/// The tie-break is public and frozen: decode nearest to half; then the smaller decode share; then
+/// smaller instances.
 std::optional<Split> bestSplit(Int nodes, const Choices& prefill, const Choices& decode) {
   for (Int below = nodes / 2; below >= 1; --below) {
     for (const Int share : {below, nodes - below}) {
       const auto decodeSize = decode.filling(share);
       const auto prefillSize = decodeSize ? prefill.filling(nodes - share) : std::nullopt;
-      if (prefillSize) return Split{*prefillSize, *decodeSize};
+      if (prefillSize) {
+        return Split{*prefillSize, *decodeSize};
+      }
     }
   }
   return std::nullopt;
@@ -42,22 +47,34 @@ std::string nearestCounts(Int nodes, const std::function<bool(Int)>& works) {
   std::vector<Int> found;
   for (const Int step : {-1, 1}) {
     Int count = nodes + step;
-    while (count >= 1 && count <= kMaxNodes && !works(count)) count += step;
-    if (count >= 1 && count <= kMaxNodes) found.push_back(count);
+    while (count >= 1 && count <= kMaxNodes && !works(count)) {
+      count += step;
+    }
+    if (count >= 1 && count <= kMaxNodes) {
+      found.push_back(count);
+    }
   }
-  return found.empty() ? "change the roles' sizes" : formatted("use {} nodes", listed(asText(found)));
+  return found.empty() ? "change the roles' sizes"
+                       : formatted("use {} nodes", listed(asText(found)));
 }
 
 class LayoutResolver {
  public:
-  LayoutResolver(Deployment& deployment, const Count& nodes, const Preset* preset, Findings& findings)
+  LayoutResolver(Deployment& deployment, const Count& nodes, const Preset* preset,
+                 Findings& findings)
       : deployment_(deployment), nodes_(nodes), preset_(preset), findings_(findings) {}
 
   bool run() {
     std::vector<Choices> choices;
-    for (Role& role : deployment_.roles) choices.push_back(choicesFor(role));
-    if (std::ranges::any_of(choices, [](const Choices& each) { return each.sizes.empty(); })) return false;
-    if (!nodes_) return withoutNodeCount(choices);
+    for (Role& role : deployment_.roles) {
+      choices.push_back(choicesFor(role));
+    }
+    if (std::ranges::any_of(choices, [](const Choices& each) { return each.sizes.empty(); })) {
+      return false;
+    }
+    if (!nodes_) {
+      return withoutNodeCount(choices);
+    }
     return deployment_.isMixed() ? mixed(choices[0]) : split(choices[0], choices[1]);
   }
 
@@ -70,13 +87,17 @@ class LayoutResolver {
 
   std::vector<Int> sizesFor(Role& role) {
     const Int perNode = role.devicesPerNode.valueOr(deployment_.hardware->devicesPerNode);
-    if (role.nodesPerInstance) return {*role.nodesPerInstance};
+    if (role.nodesPerInstance) {
+      return {*role.nodesPerInstance};
+    }
     if (preset_ != nullptr) {
       std::vector<Int> sizes = preset_->sizesOf(role.kind, perNode);
       const auto hasGivenDp = [&](Int size) {
         return role.dp && preset_->valuesFor(role.kind, size)["dp"].integer() == *role.dp;
       };
-      if (const auto found = std::ranges::find_if(sizes, hasGivenDp); found != sizes.end()) return {*found};
+      if (const auto found = std::ranges::find_if(sizes, hasGivenDp); found != sizes.end()) {
+        return {*found};
+      }
       return sizes;
     }
     const Count devices = devicesByDegrees(role);
@@ -95,7 +116,8 @@ class LayoutResolver {
     }
     if (role.tp && !role.dp.given()) {
       findings_
-          .add("missing-value", {role}, formatted("{} needs a size, since it has no preset", role.name()))
+          .add("missing-value", {role},
+               formatted("{} needs a size, since it has no preset", role.name()))
           .help(formatted("set {0}.nodesPerInstance or {0}.dp{1}", role.name(),
                           role.kind == RoleKind::Mixed ? ", or nodes" : ""));
     }
@@ -107,12 +129,14 @@ class LayoutResolver {
                     deployment_.onKubernetes() ? deployment_.engine.maxInstances : kMaxNodes,
                     sizesFor(role),
                     {}};
-    role.devicesPerNode.fill(deployment_.hardware->devicesPerNode, deployment_.hardwareOrigin.derived());
+    role.devicesPerNode.fill(deployment_.hardware->devicesPerNode,
+                             deployment_.hardwareOrigin.derived());
     const auto& hosts = deployment_.hosts;
     if (nodes_.is(std::ssize(hosts)) && std::ranges::all_of(hosts, [&](const Host& host) {
           return host.role && deployment_.role(*host.role) != nullptr;
         })) {
-      choices.total = std::ranges::count_if(hosts, [&](const Host& host) { return host.role.is(role.kind); });
+      choices.total =
+          std::ranges::count_if(hosts, [&](const Host& host) { return host.role.is(role.kind); });
     }
     return choices;
   }
@@ -135,61 +159,75 @@ class LayoutResolver {
     for (std::size_t i = 0; i < choices.size(); ++i) {
       assign(deployment_.roles[i], {choices[i].instances.value_or(1), choices[i].sizes.front()});
     }
-    if (deployment_.nodes() <= kMaxNodes) return true;
+    if (deployment_.nodes() <= kMaxNodes) {
+      return true;
+    }
     const Role& last = deployment_.roles.back();
-    findings_.add(
-        "limit", {last.instances, last.nodesPerInstance, deployment_.roles.front().instances},
-        formatted("the roles take {} nodes, above the limit of {}", *deployment_.nodes(), kMaxNodes));
+    findings_.add("limit",
+                  {last.instances, last.nodesPerInstance, deployment_.roles.front().instances},
+                  formatted("the roles take {} nodes, above the limit of {}", *deployment_.nodes(),
+                            kMaxNodes));
     return false;
   }
 
   static std::string describe(std::string_view role, const Choices& choices) {
-    return formatted(
-        "{} has {} of {} node{}{}", role,
-        choices.instances ? counted(*choices.instances, "instance")
-                          : formatted("up to {} instances", choices.maxInstances),
-        listed(asText(choices.sizes)), choices.sizes.back() == 1 ? "" : "s",
-        choices.total ? formatted(", on the {} pinned to it", counted(*choices.total, "host")) : "");
+    return formatted("{} has {} of {} node{}{}", role,
+                     choices.instances ? counted(*choices.instances, "instance")
+                                       : formatted("up to {} instances", choices.maxInstances),
+                     listed(asText(choices.sizes)), choices.sizes.back() == 1 ? "" : "s",
+                     choices.total
+                         ? formatted(", on the {} pinned to it", counted(*choices.total, "host"))
+                         : "");
   }
 
   bool fail(std::string roles, const std::function<bool(Int)>& works) {
-    Finding& finding =
-        findings_.add("no-layout", {nodes_}, formatted("no layout uses exactly {}", counted(*nodes_, "node")))
-            .note(std::move(roles))
-            .help(nearestCounts(*nodes_, works));
+    Finding& finding = findings_
+                           .add("no-layout", {nodes_},
+                                formatted("no layout uses exactly {}", counted(*nodes_, "node")))
+                           .note(std::move(roles))
+                           .help(nearestCounts(*nodes_, works));
     Int fewer = *nodes_;
-    while (fewer > 0 && !works(fewer)) --fewer;
-    if (fewer == 0 && !deployment_.isMixed())
+    while (fewer > 0 && !works(fewer)) {
+      --fewer;
+    }
+    if (fewer == 0 && !deployment_.isMixed()) {
       finding.note("with mixed: {}, the same nodes serve both phases, which takes fewer");
+    }
     return false;
   }
 
   bool mixed(const Choices& choices) {
     const auto size = choices.filling(*nodes_);
-    if (!size)
-      return fail(describe("mixed", choices), [&](Int count) { return choices.filling(count).has_value(); });
+    if (!size) {
+      return fail(describe("mixed", choices),
+                  [&](Int count) { return choices.filling(count).has_value(); });
+    }
     assign(deployment_.roles[0], *size);
     return true;
   }
 
   bool split(const Choices& prefill, const Choices& decode) {
-    const std::vector<Split> published = preset_ != nullptr ? preset_->layouts : std::vector<Split>();
+    const std::vector<Split> published =
+        preset_ != nullptr ? preset_->layouts : std::vector<Split>();
     const auto vendor = std::ranges::find_if(published, [&](const Split& layout) {
-      return layout.prefill.total() + layout.decode.total() == *nodes_ && prefill.allows(layout.prefill) &&
-             decode.allows(layout.decode);
+      return layout.prefill.total() + layout.decode.total() == *nodes_ &&
+             prefill.allows(layout.prefill) && decode.allows(layout.decode);
     });
     const auto chosen = vendor != published.end() ? *vendor : bestSplit(*nodes_, prefill, decode);
     if (!chosen) {
       return fail(formatted("{}; {}", describe("prefill", prefill), describe("decode", decode)),
                   [&](Int count) { return bestSplit(count, prefill, decode).has_value(); });
     }
-    const auto isOpen = [](const Choices& each) { return !each.instances || each.sizes.size() > 1; };
+    const auto isOpen = [](const Choices& each) {
+      return !each.instances || each.sizes.size() > 1;
+    };
     if (vendor == published.end() && (isOpen(prefill) || isOpen(decode))) {
-      findings_.add("layout-not-vendor", {nodes_},
-                    formatted("{} nodes as {}×{} prefill + {}×{} decode (instances × nodes) is not one of "
-                              "the vendor's layouts",
-                              *nodes_, chosen->prefill.instances, chosen->prefill.nodes,
-                              chosen->decode.instances, chosen->decode.nodes));
+      findings_.add(
+          "layout-not-vendor", {nodes_},
+          formatted("{} nodes as {}×{} prefill + {}×{} decode (instances × nodes) is not one of "
+                    "the vendor's layouts",
+                    *nodes_, chosen->prefill.instances, chosen->prefill.nodes,
+                    chosen->decode.instances, chosen->decode.nodes));
     }
     assign(deployment_.roles[0], chosen->prefill);
     assign(deployment_.roles[1], chosen->decode);
@@ -204,12 +242,14 @@ class LayoutResolver {
 
 }  // namespace
 
-bool resolveLayout(Deployment& deployment, const Count& nodes, const Preset* preset, Findings& findings) {
+bool resolveLayout(Deployment& deployment, const Count& nodes, const Preset* preset,
+                   Findings& findings) {
   const auto invalid = [](const Count& count) { return count.given() && !count; };
   for (const Role& role : deployment.roles) {
     if (invalid(nodes) || invalid(role.instances) || invalid(role.nodesPerInstance) ||
-        invalid(role.devicesPerNode))
+        invalid(role.devicesPerNode)) {
       return false;
+    }
   }
   return LayoutResolver(deployment, nodes, preset, findings).run();
 }

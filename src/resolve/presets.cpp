@@ -26,15 +26,21 @@ Preset presetFrom(const Node& entry, const Node& file) {
   preset.hardware = field("hardware").text();
   preset.roles = Node::object();
   for (const RoleKind role : kRoleKinds) {
-    if (entry[nameOf(role)].isObject()) preset.roles.set(nameOf(role), entry[nameOf(role)]);
+    if (entry[nameOf(role)].isObject()) {
+      preset.roles.set(nameOf(role), entry[nameOf(role)]);
+    }
   }
   preset.bucket = Text(entry["bucket"]).valueOr(preset.isMixed() ? "mixed" : "");
-  preset.length = (entry["length"].present() ? entry["length"] : entry.at("/prefill/maxSeqLen")).integer();
-  for (const Node& model : field("models")) preset.models.push_back(lower(model.text()));
+  preset.length =
+      (entry["length"].present() ? entry["length"] : entry.at("/prefill/maxSeqLen")).integer();
+  for (const Node& model : field("models")) {
+    preset.models.push_back(lower(model.text()));
+  }
   preset.quantization = Fact<Quantization>(field("quantization")).valueOr(Quantization::W8A8);
   preset.source = field("source").text();
-  for (const Node& layout : field("layouts"))
+  for (const Node& layout : field("layouts")) {
     preset.layouts.push_back({sizeFrom(layout["prefill"]), sizeFrom(layout["decode"])});
+  }
   return preset;
 }
 
@@ -42,8 +48,11 @@ const std::vector<Preset>& builtInPresets(Runtime runtime, const std::string& ha
   static std::mutex mutex;
   static std::map<std::string, std::vector<Preset>> loaded;
   const std::lock_guard lock(mutex);
-  const auto [entry, isNew] = loaded.try_emplace(formatted("presets/{}-{}.json", nameOf(runtime), hardware));
-  if (!isNew) return entry->second;
+  const auto [entry, isNew] =
+      loaded.try_emplace(formatted("presets/{}-{}.json", nameOf(runtime), hardware));
+  if (!isNew) {
+    return entry->second;
+  }
   const Node& file = builtIn(entry->first);
   for (const Node& each : file["presets"]) {
     Preset& preset = entry->second.emplace_back(presetFrom(each, file));
@@ -56,35 +65,53 @@ const std::vector<Preset>& builtInPresets(Runtime runtime, const std::string& ha
 bool replaces(const Preset& own, const Preset& other) {
   return own.runtime == other.runtime && own.hardware == other.hardware &&
          lower(own.bucket) == lower(other.bucket) &&
-         std::ranges::all_of(other.models, [&](const std::string& id) { return holds(own.models, id); });
+         std::ranges::all_of(other.models,
+                             [&](const std::string& id) { return holds(own.models, id); });
 }
 
 /// Fills in what a site's preset may leave out, and tells what it may not.
 Strings completeSitePreset(Preset& preset) {
   Strings missing;
   const auto hardware = findHardware(preset.hardware);
-  if (!hardware) return {"hardware"};
+  if (!hardware) {
+    return {"hardware"};
+  }
   preset.hardware = hardware->family;
   const Preset& vendor = builtInPresets(preset.runtime, preset.hardware).front();
-  if (preset.models.empty()) preset.models = vendor.models;
-  if (preset.layouts.empty() && !preset.isMixed()) preset.layouts = vendor.layouts;
-  if (preset.source.empty()) preset.source = preset.origin.source->name();
-  if (preset.bucket.empty() || preset.bucket == "none") missing.emplace_back("bucket");
-  if (!preset.length && !preset.isMixed()) missing.emplace_back("length");
-  if (preset.roles.size() != (preset.isMixed() ? 1 : 2))
+  if (preset.models.empty()) {
+    preset.models = vendor.models;
+  }
+  if (preset.layouts.empty() && !preset.isMixed()) {
+    preset.layouts = vendor.layouts;
+  }
+  if (preset.source.empty()) {
+    preset.source = preset.origin.source->name();
+  }
+  if (preset.bucket.empty() || preset.bucket == "none") {
+    missing.emplace_back("bucket");
+  }
+  if (!preset.length && !preset.isMixed()) {
+    missing.emplace_back("length");
+  }
+  if (preset.roles.size() != (preset.isMixed() ? 1 : 2)) {
     missing.emplace_back("prefill and decode, or mixed alone");
+  }
   for (const Node& role : preset.roles) {
     for (const std::string_view key : {"dp", "tp"}) {
-      if (!role[key].present() || role[key].isNull()) missing.push_back(formatted("{}.{}", role.key(), key));
+      if (!role[key].present() || role[key].isNull()) {
+        missing.push_back(formatted("{}.{}", role.key(), key));
+      }
     }
   }
   for (const Split& layout : preset.layouts) {
-    if (layout.prefill.total() == 0 || layout.decode.total() == 0)
+    if (layout.prefill.total() == 0 || layout.decode.total() == 0) {
       missing.emplace_back("[instances, nodes] for both roles of each layout");
+    }
   }
   for (const std::string& id : preset.models) {
-    if (id != "other" && !builtInShape(id))
+    if (id != "other" && !builtInShape(id)) {
       missing.push_back(formatted("a built-in model or other in place of {}", inQuotes(id)));
+    }
   }
   return missing;
 }
@@ -95,7 +122,9 @@ Node Preset::valuesFor(RoleKind role, Int nodes) const {
   Node values = roles[nameOf(role)];
   for (const std::string_view key : {"dp", "moe_ep"}) {
     const Node& table = values[key];
-    if (!table.isObject()) continue;
+    if (!table.isObject()) {
+      continue;
+    }
     const Node& entry = table[std::to_string(nodes)];
     values.set(key, entry.present() ? entry : Node(Node::Kind::Unknown, table.origin));
   }
@@ -106,25 +135,38 @@ std::vector<Int> Preset::sizesOf(RoleKind role, Int devicesPerNode) const {
   const Node& values = roles[nameOf(role)];
   std::vector<Int> sizes;
   if (values["dp"].isObject()) {
-    for (const Node& entry : values["dp"]) sizes.push_back(parseInteger(entry.key()).value());
+    for (const Node& entry : values["dp"]) {
+      sizes.push_back(parseInteger(entry.key()).value());
+    }
     std::ranges::sort(sizes);
     return sizes;
   }
-  if (const auto nodes = values["nodesPerInstance"].integer()) return {*nodes};
-  const auto degree = [&](std::string_view key) { return Count(values[key].integer().value_or(1), {}); };
-  return {
-      divideRoundingUp(*product({degree("dp"), degree("tp"), degree("cp"), degree("pp")}), devicesPerNode)};
+  if (const auto nodes = values["nodesPerInstance"].integer()) {
+    return {*nodes};
+  }
+  const auto degree = [&](std::string_view key) {
+    return Count(values[key].integer().value_or(1), {});
+  };
+  return {divideRoundingUp(*product({degree("dp"), degree("tp"), degree("cp"), degree("pp")}),
+                           devicesPerNode)};
 }
 
-std::vector<Preset> Presets::addFile(const std::string& path, const Reader& reader, Findings& findings) {
+std::vector<Preset> Presets::addFile(const std::string& path, const Reader& reader,
+                                     Findings& findings) {
   const std::size_t earlierErrors = findings.fatalCount();
   const SourcePtr source = readSource(reader, path, {}, findings);
   const Node root = source ? parseDocument(source, findings) : Node();
-  if (!root.present() || !checkFormatVersion(root, findings)) return {};
-  Node file = root.isObject() ? normalise(root, presetFileFields(), "", findings, FileKind::Presets) : Node();
-  if (findings.fatalCount() > earlierErrors) return {};
-  if (file["presets"].size() == 0)
+  if (!root.present() || !checkFormatVersion(root, findings)) {
+    return {};
+  }
+  Node file = root.isObject() ? normalise(root, presetFileFields(), "", findings, FileKind::Presets)
+                              : Node();
+  if (findings.fatalCount() > earlierErrors) {
+    return {};
+  }
+  if (file["presets"].size() == 0) {
     findings.add("missing-value", {root}, "a preset file needs a list under presets");
+  }
   // A spec's own value should take the blame where it conflicts with a preset's.
   file.visit([](Node& node) { node.origin.standing = Standing::Usual; });
 
@@ -133,7 +175,8 @@ std::vector<Preset> Presets::addFile(const std::string& path, const Reader& read
     Preset preset = presetFrom(entry, file);
     if (const Strings missing = completeSitePreset(preset); !missing.empty()) {
       findings.add("missing-value", {entry}, "this preset needs " + listed(missing, "and"));
-    } else if (std::ranges::any_of(added, [&](const Preset& other) { return replaces(preset, other); })) {
+    } else if (std::ranges::any_of(added,
+                                   [&](const Preset& other) { return replaces(preset, other); })) {
       findings.add("duplicate-key", {entry}, formatted("preset {} is given twice", preset.name()));
     } else {
       added.push_back(std::move(preset));
@@ -152,8 +195,12 @@ std::vector<const Preset*> Presets::forTarget(Runtime runtime, const std::string
       found.push_back(&preset);
     }
   };
-  for (std::size_t i = 0; i < site_.size(); ++i) add(site_[i], i);
-  for (const Preset& preset : builtInPresets(runtime, hardware)) add(preset, site_.size());
+  for (std::size_t i = 0; i < site_.size(); ++i) {
+    add(site_[i], i);
+  }
+  for (const Preset& preset : builtInPresets(runtime, hardware)) {
+    add(preset, site_.size());
+  }
   return found;
 }
 
@@ -161,8 +208,9 @@ std::vector<const Preset*> Presets::all() const {
   std::vector<const Preset*> found;
   for (const Runtime runtime : {Runtime::MindIE, Runtime::Vllm}) {
     for (const std::string& name : hardwareNames()) {
-      if (findHardware(name)->family == name)
+      if (findHardware(name)->family == name) {
         std::ranges::copy(forTarget(runtime, name), std::back_inserter(found));
+      }
     }
   }
   return found;

@@ -30,13 +30,15 @@ struct Preset {
   Quantization quantization = Quantization::W8A8;
   std::string source;
   std::vector<Split> layouts;
-  /// Role name to its values, under the spec's keys. `dp` and `moe_ep` may be maps by nodes per instance.
+  /// Role name to its values, under the spec's keys. `dp` and `moe_ep` may be maps by nodes per
+  /// instance.
   Node roles;
   Origin origin;
 
   bool isMixed() const { return roles["mixed"].present(); }
   std::string name() const { return formatted("{}/{}", hardware, bucket); }
-  /// A role's values for instances of this many nodes. A by-nodes value that has no such entry is `Unknown`.
+  /// A role's values for instances of this many nodes. A by-nodes value that has no such entry is
+  /// `Unknown`.
   Node valuesFor(RoleKind role, Int nodes) const;
   /// The instance sizes that it has values for, with this many devices on a node.
   std::vector<Int> sizesOf(RoleKind role, Int devicesPerNode) const;
@@ -45,8 +47,8 @@ struct Preset {
 /// The built-in presets, and a site's own in front of them.
 class Presets {
  public:
-  /// A preset replaces the built-in one of the same engine, hardware and bucket for the models that it lists.
-  /// Returns those that the file adds.
+  /// A preset replaces the built-in one of the same engine, hardware and bucket for the models that
+  /// it lists. Returns those that the file adds.
   std::vector<Preset> addFile(const std::string& path, const Reader& reader, Findings& findings);
   /// In order of preference.
   std::vector<const Preset*> forTarget(Runtime runtime, const std::string& hardware) const;

@@ -12,15 +12,20 @@
 namespace moeconf {
 namespace {
 
-bool given(const Node& value) { return value.present() && !value.isNull(); }
+bool given(const Node& value) {
+  return value.present() && !value.isNull();
+}
 
 bool addRoles(const Node& spec, Deployment& deployment, Findings& findings) {
   if (!given(spec["mixed"])) {
-    deployment.roles = {roleFromSpec(spec, RoleKind::Prefill), roleFromSpec(spec, RoleKind::Decode)};
+    deployment.roles = {roleFromSpec(spec, RoleKind::Prefill),
+                        roleFromSpec(spec, RoleKind::Decode)};
     return true;
   }
   deployment.roles = {roleFromSpec(spec, RoleKind::Mixed)};
-  if (!given(spec["prefill"]) && !given(spec["decode"])) return true;
+  if (!given(spec["prefill"]) && !given(spec["decode"])) {
+    return true;
+  }
   findings
       .add("invalid-value", {spec["mixed"].origin.key()},
            "mixed serves both phases, so it excludes prefill and decode")
@@ -29,17 +34,26 @@ bool addRoles(const Node& spec, Deployment& deployment, Findings& findings) {
 }
 
 void resolveModel(const Node& spec, Model& model, const Reader& reader, Findings& findings) {
-  if (spec["model"].isUnknown()) model.id = model.path = Text(spec["model"]);
+  if (spec["model"].isUnknown()) {
+    model.id = model.path = Text(spec["model"]);
+  }
   describeModel(model, Text(spec.at("/model/config")), reader, findings);
   Strings missing;
-  if (!model.id.given()) missing.emplace_back("model.id (--model) or model.config");
-  if (!model.quantization.given()) missing.emplace_back("model.quantization (--quantization)");
+  if (!model.id.given()) {
+    missing.emplace_back("model.id (--model) or model.config");
+  }
+  if (!model.quantization.given()) {
+    missing.emplace_back("model.quantization (--quantization)");
+  }
   if (model.path && !missing.empty()) {
     findings
-        .add("missing-value", {model.path}, "with model.path, the model and its quantization must be named")
+        .add("missing-value", {model.path},
+             "with model.path, the model and its quantization must be named")
         .help("set " + join(missing, ", and "));
   }
-  if (!model.path) return;
+  if (!model.path) {
+    return;
+  }
   const std::string parent = parentPath(normalPath(*model.path));
   model.mount.fill(parent == "/" ? *model.path : parent, model.path.origin.derived());
   if (model.mount && normalPath(*model.mount) == "/") {
@@ -54,7 +68,8 @@ void resolveModel(const Node& spec, Model& model, const Reader& reader, Findings
 Count nodeCount(const Node& spec, const Deployment& deployment) {
   Count nodes(spec["nodes"]);
   const auto sized = [](const Role& role) {
-    return role.instances.given() && (role.nodesPerInstance.given() || role.kind == RoleKind::Prefill);
+    return role.instances.given() &&
+           (role.nodesPerInstance.given() || role.kind == RoleKind::Prefill);
   };
   if (!deployment.hosts.empty() && !std::ranges::all_of(deployment.roles, sized)) {
     nodes.fill(std::ssize(deployment.hosts), spec["hosts"].origin.derived());
@@ -65,13 +80,17 @@ Count nodeCount(const Node& spec, const Deployment& deployment) {
 void adoptPreset(const Preset& preset, Deployment& deployment) {
   deployment.bucket = {preset.bucket, preset.origin};
   deployment.presetName = preset.name();
-  if (preset.length) deployment.requestedSeqLen.fill(preset.length, preset.origin);
+  if (preset.length) {
+    deployment.requestedSeqLen.fill(preset.length, preset.origin);
+  }
   Model& model = deployment.model;
   if (!model.id.given()) {
     model.id = {preset.models.front(), preset.origin};
     model.shape = builtInShape(*model.id);
   }
-  if (holds(preset.models, *model.id)) model.quantization.fill(preset.quantization, preset.origin);
+  if (holds(preset.models, *model.id)) {
+    model.quantization.fill(preset.quantization, preset.origin);
+  }
 }
 
 /// What a spec must say itself when no preset says it.
@@ -84,8 +103,11 @@ bool requireBasics(const Deployment& deployment, const Preset* preset, Findings&
   }
   bool complete = true;
   for (const Role& role : deployment.roles) {
-    if (preset != nullptr || role.tp.given()) continue;
-    findings.add("missing-value", {role}, formatted("{} needs tp, since it has no preset", role.name()))
+    if (preset != nullptr || role.tp.given()) {
+      continue;
+    }
+    findings
+        .add("missing-value", {role}, formatted("{} needs tp, since it has no preset", role.name()))
         .help(formatted("set {}.tp; moeconf plan suggests layouts", role.name()));
     complete = false;
   }
@@ -96,21 +118,26 @@ bool requireBasics(const Deployment& deployment, const Preset* preset, Findings&
 void noteUnusedSiteKeys(const Node& spec, const Deployment& deployment, Findings& findings) {
   const bool cluster = deployment.onKubernetes();
   const auto note = [&](std::string_view key, bool unused, std::string_view because) {
-    if (unused && given(spec[key]))
+    if (unused && given(spec[key])) {
       findings.add("skipped", {spec[key]}, formatted("{} has no effect: {}", key, because));
+    }
   };
   note("namespace", !cluster, "this target runs without Kubernetes");
   note("nic", cluster, "this target's pods find their own interface");
-  note("deployDir", !cluster && deployment.runs(Runtime::Vllm), "vLLM's scripts run from any folder");
+  note("deployDir", !cluster && deployment.runs(Runtime::Vllm),
+       "vLLM's scripts run from any folder");
 }
 
 void fillDefaults(Deployment& deployment) {
   deployment.engineVersion.fill(deployment.engine.defaultVersion);
   deployment.jobId.fill(deployment.name);
-  if (deployment.name) deployment.deployDir.fill("./" + *deployment.name, deployment.name.origin);
+  if (deployment.name) {
+    deployment.deployDir.fill("./" + *deployment.name, deployment.name.origin);
+  }
   Model& model = deployment.model;
-  if (model.id && *model.id != "other" && !model.weights.config.source)
+  if (model.id && *model.id != "other" && !model.weights.config.source) {
     model.servedName.fill(*model.id, model.id.origin.derived());
+  }
   model.servedName.fill(deployment.name);
 }
 
@@ -120,7 +147,9 @@ Deployment statedFacts(const Node& spec) {
   Deployment deployment;
   deployment.engine = findEngineFacts(Text(spec["engine"]).valueOr("mindie")).value();
   deployment.engineVersion = Text(spec["engineVersion"]);
-  if (spec["hardware"].isString()) deployment.hardware = findHardware(spec["hardware"].text());
+  if (spec["hardware"].isString()) {
+    deployment.hardware = findHardware(spec["hardware"].text());
+  }
   deployment.hardwareOrigin = spec["hardware"].origin;
   deployment.engineOrigin = spec["engine"].origin;
   deployment.nodesOrigin = spec["nodes"].origin;
@@ -138,11 +167,16 @@ Deployment statedFacts(const Node& spec) {
   deployment.deployDir = Text(spec["deployDir"]);
   deployment.kvConnector = Text(spec["kvConnector"]);
   const Node& ports = spec["ports"];
-  deployment.ports = {Count(ports["http"]), Count(ports["rpc"]), Count(ports["kv"]), Count(ports["proxy"])};
+  deployment.ports = {Count(ports["http"]), Count(ports["rpc"]), Count(ports["kv"]),
+                      Count(ports["proxy"])};
   deployment.env = spec["env"].isObject() ? spec["env"] : Node();
   // Merging into nothing drops the nulls.
-  if (given(spec["tls"])) merge(deployment.tls, spec["tls"]);
-  if (spec["mounts"].isObject()) merge(deployment.mounts, spec["mounts"]);
+  if (given(spec["tls"])) {
+    merge(deployment.tls, spec["tls"]);
+  }
+  if (spec["mounts"].isObject()) {
+    merge(deployment.mounts, spec["mounts"]);
+  }
   deployment.requestedSeqLen = Count(spec["maxSeqLen"]);
   const Node& load = spec["workload"];
   deployment.workload = {Count(load["inputTokens"]), Count(load["outputTokens"]),
@@ -151,8 +185,12 @@ Deployment statedFacts(const Node& spec) {
                          Text(load["trace"])};
   deployment.pricePerDeviceHour = Real(spec["pricePerDeviceHour"]);
   for (const Node& constant : spec["calibration"]) {
-    if (!deployment.calibration.present()) deployment.calibration = builtIn("sizing.json");
-    if (constant.number()) deployment.calibration.set(constant.key(), constant);
+    if (!deployment.calibration.present()) {
+      deployment.calibration = builtIn("sizing.json");
+    }
+    if (constant.number()) {
+      deployment.calibration.set(constant.key(), constant);
+    }
   }
   return deployment;
 }
@@ -161,10 +199,15 @@ std::vector<Host> hostsOf(const Node& spec, const Reader& reader, Findings& find
   Node entries = spec["hosts"];
   if (entries.isString()) {
     const Node inventory = readInventory(Text(entries), reader, findings);
-    if (!inventory.present()) return {};
-    entries = normalise(Node::object({{"hosts", inventory}}), specFields(), "", findings).take("hosts");
+    if (!inventory.present()) {
+      return {};
+    }
+    entries =
+        normalise(Node::object({{"hosts", inventory}}), specFields(), "", findings).take("hosts");
   }
-  if (!entries.isArray()) return {};
+  if (!entries.isArray()) {
+    return {};
+  }
   if (std::ssize(entries) > kMaxNodes) {
     findings.add("limit", {spec["hosts"]},
                  formatted("{} hosts are more than the limit of {}", entries.size(), kMaxNodes));
@@ -176,13 +219,16 @@ std::vector<Host> hostsOf(const Node& spec, const Reader& reader, Findings& find
 
 void applyWaivers(const Node& spec, Findings& findings) {
   for (const Node& id : spec["ignore"]) {
-    if (id.isUnknown()) continue;
+    if (id.isUnknown()) {
+      continue;
+    }
     const Rule* rule = findRule(id.text());
     if (rule != nullptr && rule->waivable) {
       findings.waive(id.text());
     } else if (rule != nullptr) {
-      findings.add("invalid-value", {id},
-                   formatted("{} cannot be ignored: there would be nothing sound to write", id.text()));
+      findings.add(
+          "invalid-value", {id},
+          formatted("{} cannot be ignored: there would be nothing sound to write", id.text()));
     } else {
       findings.add("invalid-value", {id}, formatted("there is no rule {}", inQuotes(id.text())))
           .help(ruleSuggestion(id.text()));
@@ -190,8 +236,8 @@ void applyWaivers(const Node& spec, Findings& findings) {
   }
 }
 
-std::optional<Deployment> resolveSpec(const Node& spec, const Presets& presets, const Reader& reader,
-                                      Findings& findings) {
+std::optional<Deployment> resolveSpec(const Node& spec, const Presets& presets,
+                                      const Reader& reader, Findings& findings) {
   Deployment deployment = statedFacts(spec);
   resolveModel(spec, deployment.model, reader, findings);
   const std::size_t errorsBeforeHosts = findings.fatalCount();
@@ -208,17 +254,31 @@ std::optional<Deployment> resolveSpec(const Node& spec, const Presets& presets, 
   }
 
   Count nodes = nodeCount(spec, deployment);
-  if (hostsFailed && !nodes.origin.fromUser()) return std::nullopt;
-  const auto [preset, failed] = choosePreset(spec, deployment, nodes, presets, findings);
-  if (failed) return std::nullopt;
-  if (preset != nullptr) adoptPreset(*preset, deployment);
-  if (!requireBasics(deployment, preset, findings) || !resolveLayout(deployment, nodes, preset, findings))
+  if (hostsFailed && !nodes.origin.fromUser()) {
     return std::nullopt;
-  for (Role& role : deployment.roles) resolveValues(role, spec, deployment, preset, findings);
+  }
+  const auto [preset, failed] = choosePreset(spec, deployment, nodes, presets, findings);
+  if (failed) {
+    return std::nullopt;
+  }
+  if (preset != nullptr) {
+    adoptPreset(*preset, deployment);
+  }
+  if (!requireBasics(deployment, preset, findings) ||
+      !resolveLayout(deployment, nodes, preset, findings)) {
+    return std::nullopt;
+  }
+  for (Role& role : deployment.roles) {
+    resolveValues(role, spec, deployment, preset, findings);
+  }
   noteUnusedSiteKeys(spec, deployment, findings);
   fillDefaults(deployment);
-  if (hostsFailed) deployment.hosts.clear();
-  if (!deployment.hosts.empty()) placeHosts(deployment, spec["hosts"].origin.key(), findings);
+  if (hostsFailed) {
+    deployment.hosts.clear();
+  }
+  if (!deployment.hosts.empty()) {
+    placeHosts(deployment, spec["hosts"].origin.key(), findings);
+  }
   return deployment;
 }
 

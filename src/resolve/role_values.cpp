@@ -7,18 +7,23 @@ void applyPreset(Role& role, const Node& given, const Preset& preset, Findings& 
   const Node values = preset.valuesFor(role.kind, *role.nodesPerInstance);
   forEachField(role, [&]<class T>(std::string_view key, Fact<T>& fact) {
     // Nothing could be derived without tp, so it cannot be unset.
-    if (!given[key].isNull() || key == "tp") fact.fill(Fact<T>(values[key]));
+    if (!given[key].isNull() || key == "tp") {
+      fact.fill(Fact<T>(values[key]));
+    }
   });
   role.env = values["env"];
   role.options = values["options"];
-  if (!values["dp"].isUnknown()) return;
+  if (!values["dp"].isUnknown()) {
+    return;
+  }
   if (!role.dp && !given["dp"].present()) {
     findings
         .add("no-preset", {role.nodesPerInstance},
              formatted("preset {} has no {} instance of {}", preset.name(), role.name(),
                        counted(*role.nodesPerInstance, "node")))
         .help(formatted("use {} nodes, or set {}.dp for a layout of your own",
-                        listed(asText(preset.sizesOf(role.kind, *role.devicesPerNode))), role.name()));
+                        listed(asText(preset.sizesOf(role.kind, *role.devicesPerNode))),
+                        role.name()));
   } else if (!given["moe_ep"].present()) {
     role.moeEp = {};
   }
@@ -42,8 +47,12 @@ void deriveDegrees(Role& role, const Deployment& deployment) {
   const Count stageDevices =
       deployment.runs(Runtime::Vllm) ? quotient(role.devices(), role.pp) : role.devices();
   const bool dense = deployment.model.shape && !deployment.model.shape->isMoe();
-  if (dense && !role.moeTp.given()) role.moeEp.fill(1, derived);
-  if (!role.moeEp.given()) role.moeTp.fill(1, derived);
+  if (dense && !role.moeTp.given()) {
+    role.moeEp.fill(1, derived);
+  }
+  if (!role.moeEp.given()) {
+    role.moeTp.fill(1, derived);
+  }
   role.moeEp.fill(quotient(stageDevices, role.moeTp));
   role.moeTp.fill(quotient(stageDevices, role.moeEp));
 }
@@ -73,18 +82,25 @@ void settleSpeculation(Role& role, const Node& given, Findings& findings) {
 Role roleFromSpec(const Node& spec, RoleKind kind) {
   const Node& given = spec[nameOf(kind)];
   Role role{.kind = kind, .origin = given.origin.key()};
-  forEachField(role, [&]<class T>(std::string_view key, Fact<T>& fact) { fact = Fact<T>(given[key]); });
+  forEachField(role,
+               [&]<class T>(std::string_view key, Fact<T>& fact) { fact = Fact<T>(given[key]); });
   return role;
 }
 
 void resolveValues(Role& role, const Node& spec, const Deployment& deployment, const Preset* preset,
                    Findings& findings) {
   const Node& given = spec[role.name()];
-  if (preset != nullptr) applyPreset(role, given, *preset, findings);
-  for (const Node* env : {&spec["env"], &given["env"]}) {
-    if (env->isObject()) merge(role.env, *env, Nulls::Keep);
+  if (preset != nullptr) {
+    applyPreset(role, given, *preset, findings);
   }
-  if (given["options"].isObject()) merge(role.options, given["options"], Nulls::Keep);
+  for (const Node* env : {&spec["env"], &given["env"]}) {
+    if (env->isObject()) {
+      merge(role.env, *env, Nulls::Keep);
+    }
+  }
+  if (given["options"].isObject()) {
+    merge(role.options, given["options"], Nulls::Keep);
+  }
   role.maxSeqLen.fill(deployment.requestedSeqLen);
   deriveDegrees(role, deployment);
   settleSpeculation(role, given, findings);

@@ -21,7 +21,8 @@ std::optional<std::string_view> typeWanted(const Node& value, KeyType type) {
     case KeyType::BoolOrNull:
       return unless(value.boolean() || value.isNull(), "true, false or null");
     case KeyType::LooseBool:
-      return unless(value.boolean() || oneOf(lower(value.text()), {"true", "false"}), "true or false");
+      return unless(value.boolean() || oneOf(lower(value.text()), {"true", "false"}),
+                    "true or false");
     case KeyType::Integer:
     case KeyType::IntegerOrAuto:
       return unless(value.integer().has_value(), "a whole number");
@@ -46,10 +47,14 @@ std::optional<std::string_view> typeWanted(const Node& value, KeyType type) {
 }
 
 std::string quotingHelp(const Node& value, KeyType type) {
-  if (!value.isScalar()) return {};
+  if (!value.isScalar()) {
+    return {};
+  }
   const Node other = value.isString() ? Node::plain(value.text(), {}) : Node(value.text());
   const bool spelledForJson = !other.boolean() || oneOf(value.text(), {"true", "false"});
-  if (typeWanted(other, type) || !spelledForJson) return {};
+  if (typeWanted(other, type) || !spelledForJson) {
+    return {};
+  }
   return value.isString() ? "remove the quotes" : "put it in double quotes";
 }
 
@@ -59,11 +64,17 @@ std::optional<std::string> rangeWanted(const Node& value, const Key& key) {
     return holds(choices, value.text()) ? std::nullopt
                                         : std::optional(listed({choices.begin(), choices.end()}));
   }
-  if ((key.least == 0 && key.most == 0) || (key.type == KeyType::IntegerOrAuto && value.integer() == -1))
+  if ((key.least == 0 && key.most == 0) ||
+      (key.type == KeyType::IntegerOrAuto && value.integer() == -1)) {
     return std::nullopt;
+  }
   double amount = value.number().value_or(static_cast<double>(value.text().size()));
-  if (key.type == KeyType::IntegerText) amount = parseNumber(value.text()).value_or(-1);
-  if (amount >= key.least && amount <= key.most) return std::nullopt;
+  if (key.type == KeyType::IntegerText) {
+    amount = parseNumber(value.text()).value_or(-1);
+  }
+  if (amount >= key.least && amount <= key.most) {
+    return std::nullopt;
+  }
   const std::string range = key.most == kLargestInteger && amount < key.least
                                 ? formatted("at least {:.10g}", key.least)
                                 : formatted("from {:.10g} to {:.10g}", key.least, key.most);
@@ -84,9 +95,13 @@ class KeyChecker {
     for (const Key& key : std::span(keys.first, keys.count)) {
       for (const std::string_view each : split(key.names, " ")) {
         Node* member = object.find(each);
-        if (member != nullptr) value(*member, key);
+        if (member != nullptr) {
+          value(*member, key);
+        }
         matched += member != nullptr && isUsers(*member) ? 1 : 0;
-        if (member == nullptr && key.need != Need::Optional) absent.emplace_back(each, key.need);
+        if (member == nullptr && key.need != Need::Optional) {
+          absent.emplace_back(each, key.need);
+        }
       }
     }
     const Strings misspelt =
@@ -95,17 +110,24 @@ class KeyChecker {
     for (const bool certain : {true, false}) {
       Strings names;
       for (const auto& [each, need] : absent) {
-        if (isNeeded(need) && isCertain(need) == certain) names.emplace_back(each);
+        if (isNeeded(need) && isCertain(need) == certain) {
+          names.emplace_back(each);
+        }
       }
-      if (names.empty()) continue;
+      if (names.empty()) {
+        continue;
+      }
       findings_
-          .add("missing-key", {object.origin.key()}, formatted("{} lacks {}", name, listed(names, "and")))
+          .add("missing-key", {object.origin.key()},
+               formatted("{} lacks {}", name, listed(names, "and")))
           .warningIf(!certain)
           .help(certain ? "add the missing keys"
                         : "MindIE 3.0 needs that; give --engine-version for an older release");
     }
     for (const auto& [each, need] : absent) {
-      if (need == Need::Required) object.set(each, Node(Node::Kind::Unknown, Origin::engineDefault()));
+      if (need == Need::Required) {
+        object.set(each, Node(Node::Kind::Unknown, Origin::engineDefault()));
+      }
     }
   }
 
@@ -118,9 +140,11 @@ class KeyChecker {
   bool isCertain(Need need) const { return need != Need::Recent || deployment_.since({3, 0}); }
 
   void value(Node& value, const Key& key) {
-    if (value.isUnknown()) return;
-    const bool mayBePlaceholder =
-        key.type == KeyType::Address || key.type == KeyType::IntegerText || key.type == KeyType::Integer;
+    if (value.isUnknown()) {
+      return;
+    }
+    const bool mayBePlaceholder = key.type == KeyType::Address ||
+                                  key.type == KeyType::IntegerText || key.type == KeyType::Integer;
     if (mayBePlaceholder && value.isString() &&
         reportPlaceholder(Text(value), value.key(), false, findings_)) {
     } else if (const auto type = typeWanted(value, key.type)) {
@@ -140,8 +164,12 @@ class KeyChecker {
   }
 
   void children(Node& value, const Key& key) {
-    if (key.type == KeyType::Object && key.children.count > 0) object(value, key.children, value.key());
-    if (key.type != KeyType::ObjectList && key.type != KeyType::StringList) return;
+    if (key.type == KeyType::Object && key.children.count > 0) {
+      object(value, key.children, value.key());
+    }
+    if (key.type != KeyType::ObjectList && key.type != KeyType::StringList) {
+      return;
+    }
     const bool ofObjects = key.type == KeyType::ObjectList;
     for (Node& item : value) {
       if (ofObjects && item.isObject()) {
@@ -164,17 +192,27 @@ class KeyChecker {
     for (const Key& key : std::span(keys.first, keys.count)) {
       for (const std::string_view each : split(key.names, " ")) {
         known.emplace_back(each);
-        if (key.fallback) fallbacks[each] = *key.fallback;
-        if (!object[each].origin.fromUser()) unused.emplace_back(each);
-        if (!object[each].present() && isNeeded(key.need) && isCertain(key.need)) needed.emplace_back(each);
+        if (key.fallback) {
+          fallbacks[each] = *key.fallback;
+        }
+        if (!object[each].origin.fromUser()) {
+          unused.emplace_back(each);
+        }
+        if (!object[each].present() && isNeeded(key.need) && isCertain(key.need)) {
+          needed.emplace_back(each);
+        }
       }
     }
     std::vector<std::pair<std::string, Origin>> meant;
     for (const Node& member : object) {
-      if (!member.origin.fromUser() || holds(known, member.key())) continue;
+      if (!member.origin.fromUser() || holds(known, member.key())) {
+        continue;
+      }
       const auto sameLetters = std::ranges::find(known, folded(member.key()), folded);
       const auto near = sameLetters != known.end() ? *sameLetters : nearest(member.key(), unused);
-      if (!near) continue;
+      if (!near) {
+        continue;
+      }
       const bool fatal = holds(needed, *near);
       findings_
           .add(fatal ? RuleId("missing-key") : RuleId("misspelt-key"), {member.origin.key()},
@@ -189,11 +227,14 @@ class KeyChecker {
       if (Node* stock = object.find(name)) {
         const Origin& misspelling = origin;
         stock->visit([&](Node& each) {
-          if (!each.origin.fromUser()) each.origin = misspelling;
+          if (!each.origin.fromUser()) {
+            each.origin = misspelling;
+          }
         });
       } else {
         const bool fallsBack = fallbacks.contains(name) && !holds(needed, name);
-        object.set(name, fallsBack ? Node(fallbacks[name], origin) : Node(Node::Kind::Unknown, origin));
+        object.set(name,
+                   fallsBack ? Node(fallbacks[name], origin) : Node(Node::Kind::Unknown, origin));
       }
       names.push_back(name);
     }
@@ -207,7 +248,9 @@ class KeyChecker {
 }  // namespace
 
 const Node& lookUp(const Node& tree, std::string_view pointer) {
-  if (pointer.empty() || !tree.present() || tree.isUnknown()) return tree;
+  if (pointer.empty() || !tree.present() || tree.isUnknown()) {
+    return tree;
+  }
   const std::size_t end = std::min(pointer.find('/', 1), pointer.size());
   return lookUp(tree.at(pointer.substr(0, end)), pointer.substr(end));
 }
@@ -217,7 +260,8 @@ void checkKeys(Node& object, Keys keys, std::string_view name, const Deployment&
   if (object.isObject()) {
     KeyChecker(deployment, findings).object(object, keys, name);
   } else if (object.present() && !object.isUnknown()) {
-    findings.add("key-type", {object}, formatted("{} must be an object, not {}", name, shown(object)));
+    findings.add("key-type", {object},
+                 formatted("{} must be an object, not {}", name, shown(object)));
   }
 }
 
@@ -225,14 +269,18 @@ void checkExports(Node& variables, bool dollarExpands, Findings& findings) {
   for (Node& variable : variables) {
     const std::string& text = variable.text();
     const auto report = [&](std::string_view problem) -> Finding& {
-      return findings.add("env-value", {variable}, formatted("{} {}", inQuotes(variable.key()), problem));
+      return findings.add("env-value", {variable},
+                          formatted("{} {}", inQuotes(variable.key()), problem));
     };
-    if (variable.isUnknown()) continue;
+    if (variable.isUnknown()) {
+      continue;
+    }
     if (!isVariableName(variable.key())) {
       findings.add(
           "env-value", {variable.origin.key()},
-          formatted("{} is not a variable name, and the deploy script would paste it into a shell script",
-                    inQuotes(variable.key())));
+          formatted(
+              "{} is not a variable name, and the deploy script would paste it into a shell script",
+              inQuotes(variable.key())));
     } else if (!variable.isScalar()) {
       report("must be text or a number");
       variable.become(Node(Node::Kind::Unknown, variable.origin));
@@ -242,9 +290,11 @@ void checkExports(Node& variables, bool dollarExpands, Findings& findings) {
           .warningIf(true)
           .help(formatted("write {} or \"{}\"", variable.isTrue() ? 1 : 0, variable.isTrue()));
     } else if (text.find_first_of("\n\r\t") != std::string::npos) {
-      report("holds a line end or a tab, which the deploy script turns into a backslash and a letter");
+      report(
+          "holds a line end or a tab, which the deploy script turns into a backslash and a letter");
     } else if (dollarExpands && contains(text, "$")) {
-      report("holds a $, which the pod's shell will expand; the deploy script has no way to quote it")
+      report(
+          "holds a $, which the pod's shell will expand; the deploy script has no way to quote it")
           .warningIf(!contains(text, "$(") && !contains(text, "$["));
     }
   }

@@ -74,7 +74,8 @@ constexpr Key optional(std::string_view names, KeyType type = KeyType::Any, doub
 constexpr Key choiceOf(std::string_view names, Need need, std::string_view choices) {
   return {names, KeyType::String, need, 0, 0, choices};
 }
-constexpr Key objectOf(std::string_view names, Need need, Keys children, KeyType type = KeyType::Object) {
+constexpr Key objectOf(std::string_view names, Need need, Keys children,
+                       KeyType type = KeyType::Object) {
   return {names, type, need, 0, 0, {}, children};
 }
 
@@ -86,8 +87,9 @@ constexpr Key withFallback(Key key, Int fallback) {
 /// As `Node::at`, but all that lies below a refused value is `Unknown` too.
 const Node& lookUp(const Node& tree, std::string_view pointer);
 
-/// Reports what the engine would refuse or silently ignore, and turns each refused value into `Unknown`, so
-/// that no rule builds on it. `name` says what `object` is; `deployment` gives the engine's version.
+/// Reports what the engine would refuse or silently ignore, and turns each refused value into
+/// `Unknown`, so that no rule builds on it. `name` says what `object` is; `deployment` gives the
+/// engine's version.
 void checkKeys(Node& object, Keys keys, std::string_view name, const Deployment& deployment,
                Findings& findings);
 

@@ -27,9 +27,13 @@ std::string whereFrom(const std::vector<Factor>& factors, const Deployment& depl
     Strings names;
     for (const Factor& factor : factors) {
       const bool mattersNot = standing == Standing::Default && factor.value.is(1);
-      if (factor.value.origin.standing == standing && !mattersNot) names.emplace_back(factor.name);
+      if (factor.value.origin.standing == standing && !mattersNot) {
+        names.emplace_back(factor.name);
+      }
     }
-    if (names.empty()) continue;
+    if (names.empty()) {
+      continue;
+    }
     return formatted(
         "{} come{} from {}", listed(names, "and"), names.size() == 1 ? "s" : "",
         standing == Standing::Preset ? "preset " + deployment.presetName : "the engine's default");
@@ -53,25 +57,31 @@ std::vector<Factor> byBlame(std::vector<Factor> factors, Int used, Int devices) 
 
 Suspects suspectsOf(const std::vector<Factor>& factors) {
   Suspects suspects;
-  for (const Factor& factor : factors) suspects.emplace_back(factor.value);
+  for (const Factor& factor : factors) {
+    suspects.emplace_back(factor.value);
+  }
   return suspects;
 }
 
-std::string attentionHelp(const Deployment& deployment, const Role& role, const Factor& blamed, Int used,
-                          Int devices) {
+std::string attentionHelp(const Deployment& deployment, const Role& role, const Factor& blamed,
+                          Int used, Int devices) {
   Strings fixes;
   const bool blamedIsDerived = blamed.name == "tp" && role.dp.origin.standing == Standing::Derived;
-  if (const auto value = repair(blamed, used, devices); value && !blamedIsDerived)
+  if (const auto value = repair(blamed, used, devices); value && !blamedIsDerived) {
     fixes.push_back(formatted("{}: {}", blamed.name, *value));
+  }
   const bool dpMayChange =
       deployment.runs(Runtime::Vllm) || (role.cp.is(1) && (role.sp.is(1) || role.sp.is(*role.tp)));
-  if (const auto dp = repair({"dp", role.dp}, used, devices); dp && blamed.name != "dp" && dpMayChange) {
+  if (const auto dp = repair({"dp", role.dp}, used, devices);
+      dp && blamed.name != "dp" && dpMayChange) {
     fixes.push_back(formatted("dp: {}", *dp));
   }
   if (role.kind == RoleKind::Mixed && role.nodesPerInstance.is(1) && used < devices) {
     fixes.push_back(formatted("devicesPerNode: {} to use part of the node", used));
   }
-  if (!fixes.empty()) return "set " + join(fixes, ", or ");
+  if (!fixes.empty()) {
+    return "set " + join(fixes, ", or ");
+  }
   return formatted("choose degrees whose product is {}: tp may be {}", devices,
                    listed(asText(divisors(devices))));
 }
@@ -79,10 +89,14 @@ std::string attentionHelp(const Deployment& deployment, const Role& role, const 
 void checkAttention(const Deployment& deployment, const Role& role, Findings& findings) {
   const Count used = attentionDevices(deployment, role);
   const Count devices = role.devices();
-  if (!used || !devices || *used == *devices) return;
+  if (!used || !devices || *used == *devices) {
+    return;
+  }
   const bool appliesPp = deployment.runs(Runtime::Vllm);
   std::vector<Factor> factors{{"tp", role.tp}, {"dp", role.dp}, {"cp", role.cp}};
-  if (appliesPp && role.pp.above(1)) factors.push_back({"pp", role.pp});
+  if (appliesPp && role.pp.above(1)) {
+    factors.push_back({"pp", role.pp});
+  }
   const std::string note = whereFrom({factors[1], factors[0], factors[2]}, deployment);
   factors = byBlame(std::move(factors), *used, *devices);
 
@@ -91,20 +105,32 @@ void checkAttention(const Deployment& deployment, const Role& role, Findings& fi
                          role.moeTp.origin.standing != Standing::Default &&
                          devices.origin.standing >= factors.front().value.origin.standing;
   Suspects suspects = suspectsOf(factors);
-  const bool partOfNode = deployment.hardware && !role.devicesPerNode.is(deployment.hardware->devicesPerNode);
+  const bool partOfNode =
+      deployment.hardware && !role.devicesPerNode.is(deployment.hardware->devicesPerNode);
   const bool devicesAreOdd =
       role.devicesPerNode.origin.standing > role.nodesPerInstance.origin.standing ||
       (partOfNode && role.devicesPerNode.origin.standing == role.nodesPerInstance.origin.standing);
-  if (sizeIsOdd) suspects.insert(suspects.begin(), {role.nodesPerInstance, role.devicesPerNode});
-  if (sizeIsOdd && devicesAreOdd) std::swap(suspects[0], suspects[1]);
-  if (!appliesPp && role.pp.above(1)) suspects.insert(suspects.begin(), role.pp);
-  Finding& finding = findings.add(
-      "attention-product", suspects,
-      formatted("{} uses dp {} × tp {} × cp {} × pp {} = {}, but an instance has {}", role.name(), *role.dp,
-                *role.tp, *role.cp, *stages(deployment, role), counted(*used, "device"), *devices));
+  if (sizeIsOdd) {
+    suspects.insert(suspects.begin(), {role.nodesPerInstance, role.devicesPerNode});
+  }
+  if (sizeIsOdd && devicesAreOdd) {
+    std::swap(suspects[0], suspects[1]);
+  }
+  if (!appliesPp && role.pp.above(1)) {
+    suspects.insert(suspects.begin(), role.pp);
+  }
+  Finding& finding =
+      findings.add("attention-product", suspects,
+                   formatted("{} uses dp {} × tp {} × cp {} × pp {} = {}, but an instance has {}",
+                             role.name(), *role.dp, *role.tp, *role.cp, *stages(deployment, role),
+                             counted(*used, "device"), *devices));
   finding.note(note).help(attentionHelp(deployment, role, factors.front(), *used, *devices));
-  if (!appliesPp && role.pp.above(1)) finding.note(formatted("MindIE's server ignores pp {}", *role.pp));
-  if (!sizeIsOdd) return;
+  if (!appliesPp && role.pp.above(1)) {
+    finding.note(formatted("MindIE's server ignores pp {}", *role.pp));
+  }
+  if (!sizeIsOdd) {
+    return;
+  }
   finding.note(formatted("an instance is {} of {}", counted(*role.nodesPerInstance, "node"),
                          counted(*role.devicesPerNode, "device")));
   if (devicesAreOdd && *used % *role.nodesPerInstance == 0) {
@@ -119,26 +145,37 @@ void checkAttention(const Deployment& deployment, const Role& role, Findings& fi
 void checkExperts(const Deployment& deployment, const Role& role, Findings& findings) {
   const Count used = expertDevices(deployment, role);
   const Count devices = instanceDevices(deployment, role);
-  if (!used || !devices || *used == *devices || attentionDevices(deployment, role).is(*used)) return;
-  // A default or derived degree only follows the attention degrees, whose mistake is already reported.
+  if (!used || !devices || *used == *devices || attentionDevices(deployment, role).is(*used)) {
+    return;
+  }
+  // A default or derived degree only follows the attention degrees, whose mistake is already
+  // reported.
   const bool followsAttention =
       std::max(role.moeEp.origin.standing, role.moeTp.origin.standing) <= Standing::Derived;
-  if (followsAttention && !attentionDevices(deployment, role).is(*devices)) return;
+  if (followsAttention && !attentionDevices(deployment, role).is(*devices)) {
+    return;
+  }
   const std::vector<Factor> factors =
       byBlame({{"moe_ep", role.moeEp}, {"moe_tp", role.moeTp}}, *used, *devices);
   Strings fixes;
   for (const Factor& factor : factors) {
-    if (const auto value = repair(factor, *used, *devices))
+    if (const auto value = repair(factor, *used, *devices)) {
       fixes.push_back(formatted("{}: {}", factor.name, *value));
+    }
   }
   const Count pp = stages(deployment, role);
-  if (fixes.empty()) fixes.push_back(formatted("moe_ep: {} and moe_tp: 1", *devices / *pp));
+  if (fixes.empty()) {
+    fixes.push_back(formatted("moe_ep: {} and moe_tp: 1", *devices / *pp));
+  }
   Suspects suspects = suspectsOf(factors);
-  if (followsAttention) suspects.emplace_back(role.tp);
+  if (followsAttention) {
+    suspects.emplace_back(role.tp);
+  }
   findings
       .add("expert-product", suspects,
-           formatted("{} uses moe_ep {} × moe_tp {}{} = {}, but {} {}", role.name(), *role.moeEp, *role.moeTp,
-                     pp.above(1) ? formatted(" × pp {}", *pp) : "", counted(*used, "device"),
+           formatted("{} uses moe_ep {} × moe_tp {}{} = {}, but {} {}", role.name(), *role.moeEp,
+                     *role.moeTp, pp.above(1) ? formatted(" × pp {}", *pp) : "",
+                     counted(*used, "device"),
                      role.devices() ? "an instance has" : "dp × tp × cp is", *devices))
       .note(whereFrom(factors, deployment))
       .help("set " + join(fixes, ", or "));
@@ -146,27 +183,34 @@ void checkExperts(const Deployment& deployment, const Role& role, Findings& find
 
 void checkLimits(const Deployment& deployment, const Role& role, Findings& findings) {
   const auto limit = [&](const Count& count, Int most, std::string_view what) {
-    if (!count.above(most)) return;
+    if (!count.above(most)) {
+      return;
+    }
     findings
         .add("instance-limits", {count},
-             formatted("{} has {} {}, but the deploy script takes at most {}", role.name(), *count, what,
-                       most))
+             formatted("{} has {} {}, but the deploy script takes at most {}", role.name(), *count,
+                       what, most))
         .help(formatted("use {} or fewer", most));
   };
   if (deployment.hardware && role.devicesPerNode.above(deployment.hardware->devicesPerNode)) {
     // Some A2 hosts (910B2C) do have 16.
     findings
         .add("instance-limits", {role.devicesPerNode},
-             formatted("{} uses {} devices a node, but an {} node has {}", role.name(), *role.devicesPerNode,
-                       deployment.hardware->name, deployment.hardware->devicesPerNode))
+             formatted("{} uses {} devices a node, but an {} node has {}", role.name(),
+                       *role.devicesPerNode, deployment.hardware->name,
+                       deployment.hardware->devicesPerNode))
         .warningIf(role.devicesPerNode.is(16))
-        .help(formatted("use {}, unless these hosts really have more", deployment.hardware->devicesPerNode));
+        .help(formatted("use {}, unless these hosts really have more",
+                        deployment.hardware->devicesPerNode));
   }
-  if (!deployment.onKubernetes()) return;
+  if (!deployment.onKubernetes()) {
+    return;
+  }
   const EngineFacts& engine = deployment.engine;
   limit(role.instances, engine.maxInstances, "instances");
   limit(role.nodesPerInstance,
-        role.kind == RoleKind::Prefill ? engine.maxPrefillNodes : engine.maxDecodeNodes, "nodes an instance");
+        role.kind == RoleKind::Prefill ? engine.maxPrefillNodes : engine.maxDecodeNodes,
+        "nodes an instance");
 }
 
 }  // namespace

@@ -3,12 +3,15 @@
 namespace moeconf {
 namespace {
 
-void checkHeads(const Deployment& deployment, const Role& role, const ModelShape& shape, Findings& findings) {
+void checkHeads(const Deployment& deployment, const Role& role, const ModelShape& shape,
+                Findings& findings) {
   const auto fits = [&](Int tp) {
     return shape.heads % tp == 0 &&
            (shape.kvHeads == 0 || shape.kvHeads % tp == 0 || tp % shape.kvHeads == 0);
   };
-  if (!role.tp || fits(*role.tp)) return;
+  if (!role.tp || fits(*role.tp)) {
+    return;
+  }
   std::vector<Int> good = divisors(shape.heads);
   std::erase_if(good, [&](Int tp) { return !fits(tp); });
   const bool queryHeads = shape.heads % *role.tp != 0;
@@ -23,7 +26,9 @@ void checkHeads(const Deployment& deployment, const Role& role, const ModelShape
 
 void checkExpertSplit(const Deployment& deployment, const Role& role, const ModelShape& shape,
                       Findings& findings) {
-  if (!role.moeEp.above(1) || role.tuning.expertsPlacedByMap || !layoutHolds(deployment, role)) return;
+  if (!role.moeEp.above(1) || role.tuning.expertsPlacedByMap || !layoutHolds(deployment, role)) {
+    return;
+  }
   const Suspects suspects{role.moeEp, role.tuning.redundantExpertsOrigin, role.dp, role.tp};
   if (!shape.isMoe()) {
     findings
@@ -35,10 +40,13 @@ void checkExpertSplit(const Deployment& deployment, const Role& role, const Mode
   }
   const Int experts = shape.experts + role.tuning.redundantExperts;
   const Int ranks = *role.moeEp - role.tuning.sharedExpertDevices;
-  if (ranks > 0 && experts % ranks == 0) return;
+  if (ranks > 0 && experts % ranks == 0) {
+    return;
+  }
   findings
       .add("expert-split", suspects,
-           formatted("{} spreads {} experts{} over {} ranks, which does not divide", role.name(), experts,
+           formatted("{} spreads {} experts{} over {} ranks, which does not divide", role.name(),
+                     experts,
                      role.tuning.redundantExperts > 0
                          ? formatted(" ({} of them redundant)", role.tuning.redundantExperts)
                          : "",
@@ -54,36 +62,47 @@ bool stretchesContext(const Role& role) {
 
 void checkContext(const Deployment& deployment, const Role& role, const ModelShape& shape,
                   Findings& findings) {
-  if (shape.longestContext == 0 || !role.maxSeqLen.above(shape.longestContext) || stretchesContext(role))
+  if (shape.longestContext == 0 || !role.maxSeqLen.above(shape.longestContext) ||
+      stretchesContext(role)) {
     return;
-  // Later checkpoints of a built-in model may go further, and a config's own rope_scaling stretches the
-  // limit.
+  }
+  // Later checkpoints of a built-in model may go further, and a config's own rope_scaling stretches
+  // the limit.
   const bool certain = deployment.runs(Runtime::Vllm) && deployment.model.weights.fixedContext;
   findings
       .add("model-context", {role.maxSeqLen, deployment.requestedSeqLen.origin.derived()},
            formatted("{} tokens are more than the model's longest context, {}", *role.maxSeqLen,
                      shape.longestContext))
       .warningIf(!certain)
-      .help(formatted("use {} or less, or extend the context with RoPE scaling", shape.longestContext));
+      .help(formatted("use {} or less, or extend the context with RoPE scaling",
+                      shape.longestContext));
 }
 
-void checkMtp(const Deployment& deployment, const Role& role, const ModelShape& shape, Findings& findings) {
+void checkMtp(const Deployment& deployment, const Role& role, const ModelShape& shape,
+              Findings& findings) {
   if (!role.mtp.is(true) ||
-      (role.speculativeMethod.given() && !contains(role.speculativeMethod.valueOr(""), "mtp")))
+      (role.speculativeMethod.given() && !contains(role.speculativeMethod.valueOr(""), "mtp"))) {
     return;
+  }
   const bool lacksWeights = deployment.model.weights.hasMtpLayer.is(false);
-  if (shape.mtpLayers > 0 && !lacksWeights) return;
+  if (shape.mtpLayers > 0 && !lacksWeights) {
+    return;
+  }
   findings
       .add("mtp-weights",
-           {role.mtp, (shape.mtpLayers == 0 ? deployment.model.id : deployment.model.path).origin.derived()},
+           {role.mtp,
+            (shape.mtpLayers == 0 ? deployment.model.id : deployment.model.path).origin.derived()},
            shape.mtpLayers == 0
                ? "MTP is on, but the model has no MTP layer"
-               : formatted("MTP is on, but the quantization description lacks layer {}", shape.layers))
+               : formatted("MTP is on, but the quantization description lacks layer {}",
+                           shape.layers))
       .help("turn MTP off, or use weights that include the layer");
 }
 
 Quantization weightsOnly(Quantization kind) {
-  if (kind == Quantization::W8A8C8) return Quantization::W8A8;
+  if (kind == Quantization::W8A8C8) {
+    return Quantization::W8A8;
+  }
   return kind == Quantization::W4A8C8 ? Quantization::W4A8 : kind;
 }
 
@@ -97,14 +116,16 @@ void checkWeights(const Deployment& deployment, Findings& findings) {
         .warningIf(convertsAtLoad)
         .help("convert the weights to BF16, W8A8 or W4A8");
   } else if (weights.fp8.source) {
-    // A config from elsewhere is often the upstream one, and MindIE goes by the quantization description.
+    // A config from elsewhere is often the upstream one, and MindIE goes by the quantization
+    // description.
     const bool certain = weights.inWeightFolder && !convertsAtLoad &&
                          !(deployment.runs(Runtime::MindIE) && weights.quantization);
     findings
         .add("fp8-weights", {weights.fp8},
              "the model's config.json declares FP8 weights, which A2 and A3 devices cannot load")
         .warningIf(!certain)
-        .help("convert the weights, and remove quantization_config from the config.json beside them");
+        .help(
+            "convert the weights, and remove quantization_config from the config.json beside them");
   }
   if (weights.quantization && model.quantization && !model.quantization.is(Quantization::Other) &&
       weightsOnly(*weights.quantization) != weightsOnly(*model.quantization)) {
@@ -117,17 +138,22 @@ void checkWeights(const Deployment& deployment, Findings& findings) {
 void checkRemoteCode(const Deployment& deployment, const Role& role, Findings& findings) {
   const Node& trust =
       role.options[deployment.runs(Runtime::MindIE) ? "trustRemoteCode" : "trust-remote-code"];
-  if (!deployment.model.is(ModelFamily::Kimi) || trust.isTrue() || trust.isUnknown()) return;
+  if (!deployment.model.is(ModelFamily::Kimi) || trust.isTrue() || trust.isUnknown()) {
+    return;
+  }
   findings
       .add("trust-remote-code", {trust.present() ? trust.origin : role.origin},
            "Kimi's tokenizer is code in the weight folder, and will not load untrusted")
-      .help(deployment.runs(Runtime::MindIE) ? "set trustRemoteCode to true" : "pass --trust-remote-code");
+      .help(deployment.runs(Runtime::MindIE) ? "set trustRemoteCode to true"
+                                             : "pass --trust-remote-code");
 }
 
 }  // namespace
 
 void checkModel(const Deployment& deployment, Findings& findings) {
-  if (deployment.roles.empty()) return;
+  if (deployment.roles.empty()) {
+    return;
+  }
   checkWeights(deployment, findings);
   const Model& model = deployment.model;
   if (!model.shape) {

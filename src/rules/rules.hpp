@@ -13,14 +13,16 @@ void checkNames(const Deployment& deployment, Findings& findings);
 /// For a spec's hosts.
 void checkInterfaces(const Deployment& deployment, Findings& findings);
 
-/// Whether the degrees are known and their products are right. Rules that build on the layout wait for this,
-/// since they would only repeat its mistake.
+/// Whether the degrees are known and their products are right. Rules that build on the layout wait
+/// for this, since they would only repeat its mistake.
 bool layoutHolds(const Deployment& deployment, const Role& role);
-/// The devices of one instance: by its nodes, or by its degrees where the files do not tell the nodes.
+/// The devices of one instance: by its nodes, or by its degrees where the files do not tell the
+/// nodes.
 Count instanceDevices(const Deployment& deployment, const Role& role);
 
 /// Reports a path that containers would not see.
-void checkUnderMount(const Text& path, const Text& mount, std::string_view what, Findings& findings);
+void checkUnderMount(const Text& path, const Text& mount, std::string_view what,
+                     Findings& findings);
 /// Reports a value that was left to be filled in. True if it was.
 bool reportPlaceholder(const Text& value, std::string_view what, bool inDoubt, Findings& findings);
 

@@ -11,11 +11,16 @@ using Bytes = std::array<std::uint8_t, 16>;
 constexpr std::array<std::uint8_t, 12> kMappedPrefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF};
 
 std::optional<Bytes> parseAddress(std::string_view text) {
-  if (text.size() >= INET6_ADDRSTRLEN || !madeOf(text, ".:")) return std::nullopt;
+  if (text.size() >= INET6_ADDRSTRLEN || !madeOf(text, ".:")) {
+    return std::nullopt;
+  }
   const std::string mapped = (contains(text, ":") ? "" : "::ffff:") + std::string(text);
   Bytes bytes{};
-  if (!contains(text, ":") && !contains(text, ".")) return std::nullopt;
-  return inet_pton(AF_INET6, mapped.c_str(), bytes.data()) == 1 ? std::optional(bytes) : std::nullopt;
+  if (!contains(text, ":") && !contains(text, ".")) {
+    return std::nullopt;
+  }
+  return inet_pton(AF_INET6, mapped.c_str(), bytes.data()) == 1 ? std::optional(bytes)
+                                                                : std::nullopt;
 }
 
 std::string addressText(const Bytes& bytes) {
@@ -41,26 +46,41 @@ Expansion tooMany() {
 }
 
 Expansion addressRange(Bytes next, const Bytes& last, Int step) {
-  if (last < next) return {{}, "this range ends before it starts"};
+  if (last < next) {
+    return {{}, "this range ends before it starts"};
+  }
   Expansion range{{addressText(next)}};
   while (next != last) {
     // Whether ascend-deployer adds an end that the steps pass over is not documented.
-    if (!advance(next, step) || next > last) return {{}, "steps of step_len miss the end of this range"};
-    if (std::ssize(range.hosts) == kMaxNodes) return tooMany();
+    if (!advance(next, step) || next > last) {
+      return {{}, "steps of step_len miss the end of this range"};
+    }
+    if (std::ssize(range.hosts) == kMaxNodes) {
+      return tooMany();
+    }
     range.hosts.push_back(addressText(next));
   }
   return range;
 }
 
-/// What `01:08`, `1:7:2` or `a:d` stands for; it stops one past the limit. Empty if it is none of them.
+/// What `01:08`, `1:7:2` or `a:d` stands for; it stops one past the limit. Empty if it is none of
+/// them.
 Strings bracketValues(std::string_view inside) {
   constexpr std::size_t kMostDigits = 9;
   const auto parts = split(inside, ":");
-  if (parts.size() < 2 || parts.size() > 3) return {};
-  const auto isNumber = [](std::string_view part) { return allDigits(part) && part.size() <= kMostDigits; };
-  const auto isOneLetter = [](std::string_view part) { return part.size() == 1 && isLetter(part[0]); };
+  if (parts.size() < 2 || parts.size() > 3) {
+    return {};
+  }
+  const auto isNumber = [](std::string_view part) {
+    return allDigits(part) && part.size() <= kMostDigits;
+  };
+  const auto isOneLetter = [](std::string_view part) {
+    return part.size() == 1 && isLetter(part[0]);
+  };
   const bool letters = isOneLetter(parts[0]) && isOneLetter(parts[1]);
-  if (!std::all_of(parts.begin() + (letters ? 2 : 0), parts.end(), isNumber)) return {};
+  if (!std::all_of(parts.begin() + (letters ? 2 : 0), parts.end(), isNumber)) {
+    return {};
+  }
   const auto number = [&](std::size_t i) {
     return letters && i < 2 ? parts[i][0] : std::stoi(std::string(parts[i]));
   };
@@ -68,8 +88,10 @@ Strings bracketValues(std::string_view inside) {
   const int last = number(1);
   const std::size_t width = hasLeadingZero(parts[0]) ? parts[0].size() : 1;
   Strings values;
-  for (int i = number(0); step > 0 && i <= last && std::ssize(values) <= kMaxNodes; i += step)
-    values.push_back(letters ? std::string(1, static_cast<char>(i)) : formatted("{:0{}}", i, width));
+  for (int i = number(0); step > 0 && i <= last && std::ssize(values) <= kMaxNodes; i += step) {
+    values.push_back(letters ? std::string(1, static_cast<char>(i))
+                             : formatted("{:0{}}", i, width));
+  }
   return values;
 }
 
@@ -84,11 +106,14 @@ std::optional<std::string> hostAddress(std::string_view text) {
   return canonicalAddress(lower(text) == "localhost" ? "127.0.0.1" : text);
 }
 
-bool isLoopback(std::string_view canonical) { return canonical.starts_with("127.") || canonical == "::1"; }
+bool isLoopback(std::string_view canonical) {
+  return canonical.starts_with("127.") || canonical == "::1";
+}
 
 bool isFiller(std::string_view text) {
-  return oneOf(lower(canonicalAddress(text).value_or(std::string(text))),
-               {"-.-.-.-", "x.x.x.x", "xx.xx.xx.xx", "xxx.xxx.xxx.xxx", "0.0.0.0", "255.255.255.255", "::"});
+  return oneOf(
+      lower(canonicalAddress(text).value_or(std::string(text))),
+      {"-.-.-.-", "x.x.x.x", "xx.xx.xx.xx", "xxx.xxx.xxx.xxx", "0.0.0.0", "255.255.255.255", "::"});
 }
 
 bool isSafeName(std::string_view text) {
@@ -96,24 +121,36 @@ bool isSafeName(std::string_view text) {
 }
 
 Expansion expandHosts(std::string_view word, Int step) {
-  if (word.size() > kLongestName) return {{}, "this is too long for a host's name or address"};
+  if (word.size() > kLongestName) {
+    return {{}, "this is too long for a host's name or address"};
+  }
   if (const std::size_t dash = word.find('-'); dash != std::string_view::npos) {
     const auto first = parseAddress(word.substr(0, dash));
     const auto last = parseAddress(word.substr(dash + 1));
-    if (first && last) return addressRange(*first, *last, step);
-    if (first && allDigits(word.substr(dash + 1))) return {{}, "a range must end in a whole address"};
+    if (first && last) {
+      return addressRange(*first, *last, step);
+    }
+    if (first && allDigits(word.substr(dash + 1))) {
+      return {{}, "a range must end in a whole address"};
+    }
   }
   Strings stems{""};
   for (auto open = word.find('['); open != std::string_view::npos; open = word.find('[')) {
     const std::size_t close = word.find(']', open);
-    const Strings values =
-        close == std::string_view::npos ? Strings() : bracketValues(word.substr(open + 1, close - open - 1));
-    if (values.empty()) return {{}, "a range in brackets must be [first:last] or [first:last:step], rising"};
-    if (std::ssize(stems) * std::ssize(values) > kMaxNodes) return tooMany();
+    const Strings values = close == std::string_view::npos
+                               ? Strings()
+                               : bracketValues(word.substr(open + 1, close - open - 1));
+    if (values.empty()) {
+      return {{}, "a range in brackets must be [first:last] or [first:last:step], rising"};
+    }
+    if (std::ssize(stems) * std::ssize(values) > kMaxNodes) {
+      return tooMany();
+    }
     Strings longer;
     for (const std::string& stem : stems) {
-      for (const std::string& value : values)
+      for (const std::string& value : values) {
         longer.push_back(formatted("{}{}{}", stem, word.substr(0, open), value));
+      }
     }
     stems = std::move(longer);
     word.remove_prefix(close + 1);

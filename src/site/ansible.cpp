@@ -7,15 +7,16 @@
 namespace moeconf {
 namespace {
 
-/// A variable's value. As in Ansible, a deeper group's beats its parent's, and the host's own beats all.
+/// A variable's value. As in Ansible, a deeper group's beats its parent's, and the host's own beats
+/// all.
 struct Setting {
   const Node* value = nullptr;
   std::size_t depth = 0;
 };
 using Settings = std::map<HostKey, Setting>;
 constexpr std::size_t kOwnDepth = std::numeric_limits<std::size_t>::max();
-/// `ansible_host` and `set_hostname` yield to our own keys, since a host may be reached at one address and
-/// serve at another.
+/// `ansible_host` and `set_hostname` yield to our own keys, since a host may be reached at one
+/// address and serve at another.
 constexpr std::size_t kForeignDepth = kOwnDepth - 1;
 
 /// What the names of a host's groups say about it. The later ones win.
@@ -42,21 +43,32 @@ struct Member {
   Origin origin;
   Settings settings;
   Membership membership = Membership::Master;
-  /// Lines under `[hccn]` and `[master]` add to a host, but give it its place only if no other line does.
+  /// Lines under `[hccn]` and `[master]` add to a host, but give it its place only if no other line
+  /// does.
   std::pair<bool, std::size_t> place{true, std::numeric_limits<std::size_t>::max()};
 };
 
 Membership membershipOf(std::string_view group) {
-  if (oneOf(group, {"worker", "workers", "hccn", "npu_node"})) return Membership::Worker;
-  if (oneOf(group, {"master", "masters"})) return Membership::Master;
+  if (oneOf(group, {"worker", "workers", "hccn", "npu_node"})) {
+    return Membership::Worker;
+  }
+  if (oneOf(group, {"master", "masters"})) {
+    return Membership::Master;
+  }
   return enumNamed<RoleKind>(group) ? Membership::Pinned : Membership::Other;
 }
 
 std::optional<HostKey> foreignKey(std::string_view variable) {
   const std::string name = folded(variable);
-  if (oneOf(name, {"ansiblehost", "ansiblesshhost"})) return HostKey::Address;
-  if (name == "sethostname") return HostKey::Name;
-  if (name == "deviceip") return HostKey::DeviceIps;
+  if (oneOf(name, {"ansiblehost", "ansiblesshhost"})) {
+    return HostKey::Address;
+  }
+  if (name == "sethostname") {
+    return HostKey::Name;
+  }
+  if (name == "deviceip") {
+    return HostKey::DeviceIps;
+  }
   return name == "npunum" ? std::optional(HostKey::Devices) : std::nullopt;
 }
 
@@ -82,7 +94,9 @@ std::optional<std::vector<Word>> wordsOf(std::string_view line) {
         text += line[at];
       }
     }
-    if (quote != '\0') return std::nullopt;
+    if (quote != '\0') {
+      return std::nullopt;
+    }
     words.push_back({std::move(text), line.substr(0, at)});
     line.remove_prefix(at);
   }
@@ -108,7 +122,9 @@ class AnsibleReader {
 
   void read() {
     for (const std::string_view line : contentLines(inventory_.text())) {
-      if (inventory_.hopeless() || mentions_ > kMaxValues) return;
+      if (inventory_.hopeless() || mentions_ > kMaxValues) {
+        return;
+      }
       if (isAnsibleSection(line)) {
         readSection(line);
       } else if (section_ == "vars") {
@@ -119,7 +135,9 @@ class AnsibleReader {
         readHostLine(line);
       }
     }
-    if (inventory_.failed()) return;
+    if (inventory_.failed()) {
+      return;
+    }
     addMembers(members());
   }
 
@@ -131,18 +149,23 @@ class AnsibleReader {
   Group& group(const std::string& name, std::string_view line) {
     const auto [entry, isNew] = groups_.try_emplace(name);
     Group& found = entry->second;
-    if (!isNew) return found;
+    if (!isNew) {
+      return found;
+    }
     found.origin = inventory_.at(line);
     found.membership = membershipOf(name);
-    if (found.membership == Membership::Pinned)
+    if (found.membership == Membership::Pinned) {
       set(found.settings, HostKey::Role, name, found.origin, kOwnDepth);
+    }
     return found;
   }
 
-  void set(Settings& settings, HostKey key, std::string_view text, const Origin& origin, std::size_t depth) {
+  void set(Settings& settings, HostKey key, std::string_view text, const Origin& origin,
+           std::size_t depth) {
     Node value = inventory_.value(key, text, origin);
-    if (value.present() && !value.isUnknown())
+    if (value.present() && !value.isUnknown()) {
       combine(settings, {{key, {&values_.emplace_back(std::move(value)), depth}}}, origin);
+    }
   }
 
   void combine(Settings& settings, const Settings& more, const Origin& origin) {
@@ -165,8 +188,10 @@ class AnsibleReader {
     group_ = title.substr(0, colon);
     section_ = colon == std::string::npos ? "hosts" : title.substr(colon + 1);
     group(group_, line);
-    if (!oneOf(section_, {"hosts", "vars", "children"}))
-      report("syntax", inventory_.at(line), "a section is [group], [group:vars] or [group:children]");
+    if (!oneOf(section_, {"hosts", "vars", "children"})) {
+      report("syntax", inventory_.at(line),
+             "a section is [group], [group:vars] or [group:children]");
+    }
   }
 
   void readGroupVariable(std::string_view line) {
@@ -177,14 +202,18 @@ class AnsibleReader {
     const std::string_view name = variableOf(line);
     const auto key = hostKey(name) ? hostKey(name) : foreignKey(name);
     // No group has one name or address; such a variable belongs to some playbook.
-    if (!key || key == HostKey::Name || key == HostKey::Address) return;
+    if (!key || key == HostKey::Name || key == HostKey::Address) {
+      return;
+    }
     const auto words = wordsOf(trim(line.substr(line.find('=') + 1)));
     if (!words) {
       report("syntax", inventory_.at(line), "a quote on this line is never closed");
       return;
     }
     Strings texts;
-    for (const Word& word : *words) texts.push_back(word.text);
+    for (const Word& word : *words) {
+      texts.push_back(word.text);
+    }
     set(group(group_, line).settings, *key, join(texts, " "), inventory_.at(line), 0);
   }
 
@@ -205,7 +234,8 @@ class AnsibleReader {
       const Origin origin = inventory_.at(word->written);
       const std::string_view name = variableOf(word->text);
       if (name.empty()) {
-        report("syntax", origin, "expected key=value after the host").help("quote a value that holds spaces");
+        report("syntax", origin, "expected key=value after the host")
+            .help("quote a value that holds spaces");
         return;
       }
       const std::string_view text = std::string_view(word->text).substr(word->text.find('=') + 1);
@@ -223,8 +253,9 @@ class AnsibleReader {
     }
     host.hosts = inventory_.expand(withoutPort(words->front().text), step, host.origin);
     mentions_ += host.hosts.size();
-    if (mentions_ > kMaxValues)
+    if (mentions_ > kMaxValues) {
       report("limit", host.origin, "the groups have more than the limit of 100,000 members");
+    }
     group(group_, line);
     lines_.push_back(std::move(host));
   }
@@ -232,22 +263,31 @@ class AnsibleReader {
   /// The group with all that it has from its ancestors.
   const Group& inherited(const std::string& name, std::size_t level = 0) {
     Group& child = groups_[name];
-    if (child.state == Group::State::Done) return child;
+    if (child.state == Group::State::Done) {
+      return child;
+    }
     if (child.state == Group::State::Inheriting || level > kMaxDepth) {
-      if (!inventory_.failed())
+      if (!inventory_.failed()) {
         report("syntax", child.origin, "this group is its own descendant, or is nested too deeply");
+      }
       return child;
     }
     child.state = Group::State::Inheriting;
-    if (name != "all") child.parents.emplace_back("all");
-    for (const std::string& parent : child.parents)
+    if (name != "all") {
+      child.parents.emplace_back("all");
+    }
+    for (const std::string& parent : child.parents) {
       child.depth = std::max(child.depth, inherited(parent, level + 1).depth + 1);
-    for (auto& [key, setting] : child.settings) setting.depth = std::max(setting.depth, child.depth);
+    }
+    for (auto& [key, setting] : child.settings) {
+      setting.depth = std::max(setting.depth, child.depth);
+    }
     for (const std::string& parentName : child.parents) {
       const Group& parent = groups_[parentName];
       combine(child.settings, parent.settings, child.origin);
-      if (parent.membership > Membership::Other)
+      if (parent.membership > Membership::Other) {
         child.membership = std::max(child.membership, parent.membership);
+      }
     }
     child.state = Group::State::Done;
     return child;
@@ -258,8 +298,9 @@ class AnsibleReader {
     std::map<std::string, std::string> names;
     for (const HostLine& line : lines_) {
       const auto address = line.settings.find(HostKey::Address);
-      if (address != line.settings.end() && !canonicalAddress(line.hosts[0]))
+      if (address != line.settings.end() && !canonicalAddress(line.hosts[0])) {
         names.emplace(address->second.value->text(), line.hosts[0]);
+      }
     }
     return names;
   }
@@ -275,8 +316,11 @@ class AnsibleReader {
         const std::string& id = names.contains(written) ? names.at(written) : written;
         const auto [position, isNew] = positions.emplace(id, found.size());
         Member& member = isNew ? found.emplace_back(Member{id}) : found[position->second];
-        const std::pair place(line.group == "hccn" || owner.membership == Membership::Master, mention++);
-        if (place < member.place) std::tie(member.place, member.origin) = std::tie(place, line.origin);
+        const std::pair place(line.group == "hccn" || owner.membership == Membership::Master,
+                              mention++);
+        if (place < member.place) {
+          std::tie(member.place, member.origin) = std::tie(place, line.origin);
+        }
         member.membership = std::max(member.membership, owner.membership);
         combine(member.settings, line.settings, line.origin);
         combine(member.settings, owner.settings, line.origin);
@@ -287,26 +331,33 @@ class AnsibleReader {
   }
 
   void addMembers(const std::vector<Member>& members) {
-    if (members.empty() || inventory_.failed()) return;
+    if (members.empty() || inventory_.failed()) {
+      return;
+    }
     const Membership most = std::ranges::max(members, {}, &Member::membership).membership;
     std::vector<Origin> others;
     for (const Member& member : members) {
-      if (member.membership == Membership::Master && most >= Membership::Pinned) continue;
+      if (member.membership == Membership::Master && most >= Membership::Pinned) {
+        continue;
+      }
       if (member.membership == Membership::Other && most == Membership::Worker) {
         others.push_back(member.origin);
       } else if (!inventory_.hopeless()) {
         inventory_.add(entryOf(member), member.origin);
       }
     }
-    if (!others.empty())
+    if (!others.empty()) {
       report("unused-hosts", others[0],
              formatted("left out: {} outside [worker], [hccn] and the roles' groups",
                        counted(std::ssize(others), "host")));
+    }
   }
 
   Node entryOf(const Member& member) {
     Node entry = Node::object();
-    for (const auto& [key, setting] : member.settings) entry.set(nameOf(key), *setting.value);
+    for (const auto& [key, setting] : member.settings) {
+      entry.set(nameOf(key), *setting.value);
+    }
     if (!entry["address"].present() && (hostAddress(member.id) || isFiller(member.id))) {
       entry.set("address", inventory_.value(HostKey::Address, member.id, member.origin));
     } else if (entry["address"].present() && !entry["name"].present()) {
@@ -330,7 +381,9 @@ class AnsibleReader {
 bool isAnsibleSection(std::string_view line) {
   constexpr std::size_t kLongestGroup = 256;
   const std::size_t close = line.find(']');
-  if (!line.starts_with('[') || close > kLongestGroup) return false;
+  if (!line.starts_with('[') || close > kLongestGroup) {
+    return false;
+  }
   const std::string_view title = trim(line.substr(1, close - 1));
   const std::string_view rest = trim(line.substr(close + 1));
   return !title.empty() && title.find_first_of(" ,\"'{[") == std::string_view::npos &&
@@ -343,6 +396,8 @@ bool looksLikeAnsible(std::string_view text) {
   });
 }
 
-void readAnsible(Inventory& inventory) { AnsibleReader(inventory).read(); }
+void readAnsible(Inventory& inventory) {
+  AnsibleReader(inventory).read();
+}
 
 }  // namespace moeconf

@@ -12,8 +12,9 @@ inline constexpr std::size_t kHeaderReach = std::size_t{64} * 1024;
 
 using Parts = std::vector<std::string_view>;
 
-/// Collects the entries of one inventory. Any word in the file may be a password, so text gets out only
-/// through `value`, which lets pass what has the form of its key, and no message quotes the file.
+/// Collects the entries of one inventory. Any word in the file may be a password, so text gets out
+/// only through `value`, which lets pass what has the form of its key, and no message quotes the
+/// file.
 class Inventory {
  public:
   Inventory(SourcePtr source, Findings& findings);
@@ -72,6 +73,7 @@ void readRankTable(Inventory& inventory, const Node& table);
 
 /// `head` is the undecoded start of a file, and `rest` goes on where it ends.
 bool looksLikeNodeList(std::string_view head);
-Node readNodeList(const std::string& path, std::string_view head, std::istream& rest, Findings& findings);
+Node readNodeList(const std::string& path, std::string_view head, std::istream& rest,
+                  Findings& findings);
 
 }  // namespace moeconf

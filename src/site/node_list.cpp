@@ -11,8 +11,8 @@ namespace {
 constexpr std::size_t kMaxListBytes = 256 * kMebibyte;
 constexpr std::size_t kChunkBytes = std::size_t{64} * 1024;
 
-/// UTF-8 or UTF-16 (which PowerShell's `>` writes) as ASCII, with a count of lines. All that we read from a
-/// node is ASCII, so any other character becomes `?`.
+/// UTF-8 or UTF-16 (which PowerShell's `>` writes) as ASCII, with a count of lines. All that we
+/// read from a node is ASCII, so any other character becomes `?`.
 class AsciiBuffer : public std::streambuf {
  public:
   AsciiBuffer(std::string_view head, std::istream& rest) : head_(head), rest_(rest) {
@@ -87,13 +87,19 @@ class NodeCollector {
   void take(const JsonPath& path, const std::string& text) {
     // `kubectl get node NAME` prints one node without the list around it.
     const std::size_t top = !path.empty() && path[0] == "items" ? 2 : 0;
-    if (path.size() < top + 2 || tooMany) return;
+    if (path.size() < top + 2 || tooMany) {
+      return;
+    }
     const std::string& section = path[top];
     const std::string& field = path[top + 1];
     const std::string& leaf = path.back();
     const std::size_t depth = path.size() - top;
-    if (top == 0 && !item_.empty()) return;
-    if (nodes.empty() || (top == 2 && path[1] != item_)) start(top == 2 ? path[1] : "");
+    if (top == 0 && !item_.empty()) {
+      return;
+    }
+    if (nodes.empty() || (top == 2 && path[1] != item_)) {
+      start(top == 2 ? path[1] : "");
+    }
     ClusterNode& node = nodes.back();
     if (depth == 2 && section == "metadata" && field == "name") {
       node.name = text;
@@ -101,12 +107,22 @@ class NodeCollector {
     } else if (depth == 2 && section == "spec" && field == "unschedulable") {
       node.cordoned = text == "true";
     } else if (depth == 3 && section == "metadata") {
-      if (leaf == "accelerator-type") node.accelerator = lower(text);
-      if (leaf == "mind-cluster/npu-chip-memory") node.memory = lower(text);
-      if (leaf == "superPodID") node.superPod = text;
-      if (leaf == "baseDeviceInfos") node.deviceInfos = text;
+      if (leaf == "accelerator-type") {
+        node.accelerator = lower(text);
+      }
+      if (leaf == "mind-cluster/npu-chip-memory") {
+        node.memory = lower(text);
+      }
+      if (leaf == "superPodID") {
+        node.superPod = text;
+      }
+      if (leaf == "baseDeviceInfos") {
+        node.deviceInfos = text;
+      }
     } else if (depth == 3 && section == "status" && field == "allocatable") {
-      if (leaf == "huawei.com/Ascend910") node.devices = parseInteger(text).value_or(0);
+      if (leaf == "huawei.com/Ascend910") {
+        node.devices = parseInteger(text).value_or(0);
+      }
     } else if (depth == 4 && section == "status" && oneOf(field, {"addresses", "conditions"})) {
       takePairMember(field + path[top + 2], leaf, text);
     }
@@ -122,11 +138,21 @@ class NodeCollector {
 
   /// Addresses and conditions are pairs of a type and a value, which come in either order.
   void takePairMember(const std::string& pair, const std::string& key, const std::string& text) {
-    if (std::exchange(pair_, pair) != pair) type_ = value_ = "";
-    if (key == "type") type_ = text;
-    if (key == "address" || key == "status") value_ = text;
-    if (type_ == "InternalIP" && nodes.back().address.empty()) nodes.back().address = value_;
-    if (type_ == "Ready") nodes.back().ready = value_ == "True";
+    if (std::exchange(pair_, pair) != pair) {
+      type_ = value_ = "";
+    }
+    if (key == "type") {
+      type_ = text;
+    }
+    if (key == "address" || key == "status") {
+      value_ = text;
+    }
+    if (type_ == "InternalIP" && nodes.back().address.empty()) {
+      nodes.back().address = value_;
+    }
+    if (type_ == "Ready") {
+      nodes.back().ready = value_ == "True";
+    }
   }
 
   AsciiBuffer& buffer_;
@@ -141,7 +167,9 @@ std::string naturalKey(std::string_view name) {
   std::string key;
   while (!name.empty()) {
     const std::size_t digits = std::min(name.find_first_not_of("0123456789"), name.size());
-    if (digits > 0) key += formatted("{:0>20}", name.substr(0, digits));
+    if (digits > 0) {
+      key += formatted("{:0>20}", name.substr(0, digits));
+    }
     key += name.substr(digits, 1);
     name.remove_prefix(std::min(digits + 1, name.size()));
   }
@@ -149,8 +177,12 @@ std::string naturalKey(std::string_view name) {
 }
 
 std::string hardwareOf(const ClusterNode& node) {
-  if (contains(node.accelerator, "a3")) return "A3";
-  if (!contains(node.accelerator, "910b")) return "";
+  if (contains(node.accelerator, "a3")) {
+    return "A3";
+  }
+  if (!contains(node.accelerator, "910b")) {
+    return "";
+  }
   return node.memory.starts_with("32g") ? "A910B-32G" : "A2";
 }
 
@@ -159,47 +191,70 @@ struct Devices {
   std::vector<Text> superIds;
 };
 
-/// From the device plugin's `{"Ascend910-0": {"IP": ..., "SuperDeviceID": ...}}`. Nothing if it is broken or
-/// lacks a device.
+/// From the device plugin's `{"Ascend910-0": {"IP": ..., "SuperDeviceID": ...}}`. Nothing if it is
+/// broken or lacks a device.
 std::optional<Devices> devicesOf(const ClusterNode& node, const Origin& origin) {
-  if (node.deviceInfos.empty()) return Devices();
+  if (node.deviceInfos.empty()) {
+    return Devices();
+  }
   std::map<Int, std::pair<std::string, std::string>> byId;
   std::istringstream stream(node.deviceInfos);
   const auto failure = streamJson(stream, [&](const JsonPath& path, const std::string& text) {
-    if (path.size() != 2 || byId.size() > kMaxHostDevices) return;
-    auto& [address, superId] = byId[parseInteger(path[0].substr(path[0].rfind('-') + 1)).value_or(-1)];
-    if (path[1] == "IP") address = text;
-    if (path[1] == "SuperDeviceID") superId = text;
+    if (path.size() != 2 || byId.size() > kMaxHostDevices) {
+      return;
+    }
+    auto& [address, superId] =
+        byId[parseInteger(path[0].substr(path[0].rfind('-') + 1)).value_or(-1)];
+    if (path[1] == "IP") {
+      address = text;
+    }
+    if (path[1] == "SuperDeviceID") {
+      superId = text;
+    }
   });
-  if (failure) return std::nullopt;
+  if (failure) {
+    return std::nullopt;
+  }
   Devices devices;
   std::set<std::string> superIds;
   for (const auto& [id, device] : byId) {
-    if (id != std::ssize(devices.addresses)) return std::nullopt;
+    if (id != std::ssize(devices.addresses)) {
+      return std::nullopt;
+    }
     devices.addresses.emplace_back(device.first, origin);
     devices.superIds.emplace_back(device.second, origin);
     superIds.insert(device.second);
   }
   // Outside a super pod, every device has the same stand-in.
-  if (superIds.size() < byId.size()) devices.superIds.clear();
+  if (superIds.size() < byId.size()) {
+    devices.superIds.clear();
+  }
   return devices;
 }
 
 /// Empty for a node that can serve.
 std::string_view whyUnusable(const ClusterNode& node) {
-  if (node.devices <= 0) return "no NPUs";
-  if (!node.ready) return "not ready";
+  if (node.devices <= 0) {
+    return "no NPUs";
+  }
+  if (!node.ready) {
+    return "not ready";
+  }
   return node.cordoned ? "cordoned" : "";
 }
 
 void addNodes(Inventory& inventory, const std::vector<ClusterNode>& nodes) {
   std::multimap<std::string, const ClusterNode*> byName;
-  for (const ClusterNode& node : nodes)
+  for (const ClusterNode& node : nodes) {
     byName.emplace(isSafeName(node.name) ? naturalKey(node.name) : "", &node);
+  }
   Strings leftOut;
   for (const auto& [order, node] : byName) {
-    if (inventory.hopeless()) return;
-    const Origin origin = Origin::in(inventory.source(), std::min(node->line, inventory.text().size() - 1));
+    if (inventory.hopeless()) {
+      return;
+    }
+    const Origin origin =
+        Origin::in(inventory.source(), std::min(node->line, inventory.text().size() - 1));
     const auto devices = devicesOf(*node, origin);
     if (const std::string_view why = whyUnusable(*node); !why.empty() || !devices) {
       leftOut.push_back(formatted("{} ({})", isSafeName(node->name) ? node->name : "a node",
@@ -219,13 +274,16 @@ void addNodes(Inventory& inventory, const std::vector<ClusterNode>& nodes) {
     if (hardware.empty() || hardware == "A3") {
       entry.set("superDeviceIds", inventory.list(HostKey::SuperDeviceIds, devices->superIds));
       // A negative id means no super pod.
-      if (allDigits(node->superPod)) set(HostKey::SuperPod, node->superPod);
+      if (allDigits(node->superPod)) {
+        set(HostKey::SuperPod, node->superPod);
+      }
     }
     inventory.add(std::move(entry), origin);
   }
-  if (!leftOut.empty())
+  if (!leftOut.empty()) {
     inventory.findings().add("unused-hosts", {Origin::in(inventory.source(), 0)},
                              "left out: " + listed(leftOut, "and"));
+  }
 }
 
 }  // namespace
@@ -237,32 +295,37 @@ bool looksLikeNodeList(std::string_view head) {
   bool kubernetes = false;
   bool other = false;
   streamJson(stream, [&](const JsonPath& path, const std::string& /*text*/) {
-    if (path.empty()) return;
+    if (path.empty()) {
+      return;
+    }
     kubernetes = kubernetes || oneOf(path[0], {"apiVersion", "items", "metadata"});
     other = other || oneOf(path[0], {"hosts", "server_list"});
   });
   return kubernetes && !other;
 }
 
-Node readNodeList(const std::string& path, std::string_view head, std::istream& rest, Findings& findings) {
+Node readNodeList(const std::string& path, std::string_view head, std::istream& rest,
+                  Findings& findings) {
   constexpr std::size_t kMostLines = 16 * kMebibyte;
   AsciiBuffer buffer(head, rest);
   std::istream stream(&buffer);
   NodeCollector collector(buffer);
-  const auto failure =
-      streamJson(stream, [&](const JsonPath& at, const std::string& text) { collector.take(at, text); });
+  const auto failure = streamJson(
+      stream, [&](const JsonPath& at, const std::string& text) { collector.take(at, text); });
 
   // The text is gone; line ends alone stand in for it, so that an offset is a line.
   const std::size_t lastLine = std::min(buffer.line(), kMostLines);
-  const auto source =
-      std::make_shared<Source>(path == "-" ? "<stdin>" : path, std::string(lastLine + 1, '\n'), Storage{});
+  const auto source = std::make_shared<Source>(path == "-" ? "<stdin>" : path,
+                                               std::string(lastLine + 1, '\n'), Storage{});
   source->markAsHoldingPasswords();
   Inventory inventory(source, findings);
   if (buffer.overLimit() || collector.tooMany) {
     findings
         .add("limit", {Origin::in(source, 0)},
              "the node list is larger than the limit of 256 MiB or 100,000 nodes")
-        .help("select the NPU nodes, as with kubectl get nodes -l accelerator=huawei-Ascend910 -o json");
+        .help(
+            "select the NPU nodes, as with kubectl get nodes -l accelerator=huawei-Ascend910 -o "
+            "json");
   } else if (failure) {
     findings.add("syntax", {Origin::in(source, lastLine)}, *failure);
   } else {

@@ -9,7 +9,8 @@ namespace {
 
 class Placer {
  public:
-  Placer(const Deployment& deployment, std::vector<Host> hosts, const Origin& hostsOrigin, Findings& findings)
+  Placer(const Deployment& deployment, std::vector<Host> hosts, const Origin& hostsOrigin,
+         Findings& findings)
       : deployment_(deployment),
         hosts_(std::move(hosts)),
         hostsOrigin_(hostsOrigin),
@@ -20,25 +21,38 @@ class Placer {
     if (std::ssize(hosts_) < nodes) {
       findings_
           .add("host-count", {hostsOrigin_},
-               formatted("the deployment needs {}, but has {}", counted(nodes, "host"), hosts_.size()))
+               formatted("the deployment needs {}, but has {}", counted(nodes, "host"),
+                         hosts_.size()))
           .note(needs())
           .help("add hosts, or make the deployment smaller");
       return {};
     }
     makeInstances();
-    for (std::size_t index = 0; index < hosts_.size(); ++index) addCandidate(index);
-    if (failed()) return {};
+    for (std::size_t index = 0; index < hosts_.size(); ++index) {
+      addCandidate(index);
+    }
+    if (failed()) {
+      return {};
+    }
     if (!seatHosts(instances_, candidates_)) {
       reportSurplusPin();
       return {};
     }
     std::vector<Host> placed;
-    for (std::size_t index = 0; index < instances_.size(); ++index) settle(index, placed);
+    for (std::size_t index = 0; index < instances_.size(); ++index) {
+      settle(index, placed);
+    }
     checkHardware(placed);
-    if (failed()) return {};
-    for (const Host& host : placed) checkDevices(host);
+    if (failed()) {
+      return {};
+    }
+    for (const Host& host : placed) {
+      checkDevices(host);
+    }
     reportDeviceFlaws();
-    if (failed()) return {};
+    if (failed()) {
+      return {};
+    }
     noteSpares();
     return placed;
   }
@@ -48,15 +62,18 @@ class Placer {
 
   std::string needs() const {
     Strings parts;
-    for (const Role& role : deployment_.roles)
-      parts.push_back(formatted("{} takes {} × {}", role.name(), counted(*role.instances, "instance"),
+    for (const Role& role : deployment_.roles) {
+      parts.push_back(formatted("{} takes {} × {}", role.name(),
+                                counted(*role.instances, "instance"),
                                 counted(*role.nodesPerInstance, "host")));
+    }
     return join(parts, "; ");
   }
 
   void makeInstances() {
     for (const Role& role : deployment_.roles) {
-      const InstanceSeats empty{firstInstance_.size(), static_cast<std::size_t>(*role.nodesPerInstance)};
+      const InstanceSeats empty{firstInstance_.size(),
+                                static_cast<std::size_t>(*role.nodesPerInstance)};
       firstInstance_.push_back(instances_.size());
       instances_.insert(instances_.end(), static_cast<std::size_t>(*role.instances), empty);
     }
@@ -65,11 +82,16 @@ class Placer {
   void addCandidate(std::size_t index) {
     const Host& host = hosts_[index];
     HostToSeat& candidate = candidates_.emplace_back();
-    if (host.superPod && !deployment_.on(Generation::A2))
+    if (host.superPod && !deployment_.on(Generation::A2)) {
       candidate.superPod = superPods_.emplace(*host.superPod, superPods_.size()).first->second;
-    if (!host.role && !host.instance) return;
+    }
+    if (!host.role && !host.instance) {
+      return;
+    }
     if (!host.role && deployment_.roles.size() != 1) {
-      findings_.add("host-pin", {host.instance}, formatted("host {} has an instance but no role", host.name))
+      findings_
+          .add("host-pin", {host.instance},
+               formatted("host {} has an instance but no role", host.name))
           .help("add its role: instances count from 0 within each");
       return;
     }
@@ -83,20 +105,24 @@ class Placer {
       return;
     }
     candidate.role = static_cast<std::size_t>(role - deployment_.roles.data());
-    if (!host.instance) return;
+    if (!host.instance) {
+      return;
+    }
     const std::string pin =
         formatted("host {} is pinned to {} instance {}", host.name, role->name(), *host.instance);
     if (*host.instance < 0 || *host.instance >= *role->instances) {
       findings_
-          .add("host-pin", {host.instance}, formatted("{}, but the last is {}", pin, *role->instances - 1))
+          .add("host-pin", {host.instance},
+               formatted("{}, but the last is {}", pin, *role->instances - 1))
           .help("instances count from 0");
       return;
     }
     InstanceSeats& instance =
         instances_[firstInstance_[*candidate.role] + static_cast<std::size_t>(*host.instance)];
     if (instance.hosts.size() == instance.size) {
-      findings_.add("host-pin", {host.instance},
-                    formatted("{}, which already has its {}", pin, counted(*role->nodesPerInstance, "host")));
+      findings_.add(
+          "host-pin", {host.instance},
+          formatted("{}, which already has its {}", pin, counted(*role->nodesPerInstance, "host")));
     } else {
       instance.hosts.push_back(index);
     }
@@ -107,13 +133,18 @@ class Placer {
     std::vector<Int> pinned(deployment_.roles.size());
     for (std::size_t index = 0; index < hosts_.size(); ++index) {
       const auto pin = candidates_[index].role;
-      if (!pin) continue;
+      if (!pin) {
+        continue;
+      }
       const Role& role = deployment_.roles[*pin];
       const Int takes = *role.instances * *role.nodesPerInstance;
-      if (++pinned[*pin] <= takes) continue;
+      if (++pinned[*pin] <= takes) {
+        continue;
+      }
       findings_
           .add("host-pin", {hosts_[index].role, hosts_[index].origin},
-               formatted("host {} is pinned to {}, which already has its {}, and another role is left short",
+               formatted("host {} is pinned to {}, which already has its {}, and another role is "
+                         "left short",
                          hosts_[index].name, role.name(), counted(takes, "host")))
           .note(needs());
       return;
@@ -135,15 +166,20 @@ class Placer {
       host.nodeRank = rank++;
       host.masterAddress = master.address.valueOr("");
       host.dpRankStart =
-          groupDevices ? host.nodeRank * product({role.devicesPerNode}).valueOr(0) / *groupDevices : 0;
-      if (host.superPod) pods.push_back(formatted("{} is in {}", host.name, *host.superPod));
+          groupDevices ? host.nodeRank * product({role.devicesPerNode}).valueOr(0) / *groupDevices
+                       : 0;
+      if (host.superPod) {
+        pods.push_back(formatted("{} is in {}", host.name, *host.superPod));
+      }
     }
     if (spansSuperPods(instance, candidates_)) {
       findings_
           .add("super-pod", {master.origin},
-               formatted("{} instance {} spans super pods: {}", role.name(), number, listed(pods, "and")))
+               formatted("{} instance {} spans super pods: {}", role.name(), number,
+                         listed(pods, "and")))
           .help(
-              "traffic between super pods is much slower; choose instance sizes that fit them, or pin the "
+              "traffic between super pods is much slower; choose instance sizes that fit them, or "
+              "pin the "
               "hosts");
     }
   }
@@ -152,7 +188,9 @@ class Placer {
     std::optional<Hardware> wanted = deployment_.hardware;
     std::string wantedBy = "the deployment is for";
     for (const Host& host : placed) {
-      if (!host.hardware) continue;
+      if (!host.hardware) {
+        continue;
+      }
       const auto hardware = findHardware(*host.hardware);
       if (!hardware) {
         findings_
@@ -166,7 +204,8 @@ class Placer {
                  hardware->visibleBytes != wanted->visibleBytes) {
         findings_
             .add("host-hardware", {host.hardware},
-                 formatted("host {} is {}, but {} {}", host.name, hardware->name, wantedBy, wanted->name))
+                 formatted("host {} is {}, but {} {}", host.name, hardware->name, wantedBy,
+                           wanted->name))
             .help("all hosts of a deployment must be of one kind");
       }
     }
@@ -176,7 +215,8 @@ class Placer {
     const Role& role = *deployment_.role(*host.role);
     const Int used = role.devicesPerNode.valueOr(0);
     const Int addresses = std::ssize(host.deviceIps);
-    const auto report = [&](const Origin& origin, Int count, std::string_view what, const std::string& but) {
+    const auto report = [&](const Origin& origin, Int count, std::string_view what,
+                            const std::string& but) {
       const std::string flaw = formatted("{}, but {}", counted(count, what), but);
       deviceFlaws_.try_emplace(flaw, origin, Strings()).first->second.second.push_back(host.name);
     };
@@ -186,7 +226,8 @@ class Placer {
       report(host.devices.origin, *host.devices, "device", uses);
     } else if (addresses > 0 && addresses < used) {
       report(host.deviceIps[0].origin, addresses, "device IP", uses);
-    } else if (addresses > 0 && addresses != used && hardware && addresses != hardware->devicesPerNode) {
+    } else if (addresses > 0 && addresses != used && hardware &&
+               addresses != hardware->devicesPerNode) {
       report(host.deviceIps[0].origin, addresses, "device IP",
              formatted("{} has {} devices and {}", hardware->name, hardware->devicesPerNode, uses));
     } else if (!host.superDeviceIds.empty() && std::ssize(host.superDeviceIds) != addresses) {
@@ -199,23 +240,30 @@ class Placer {
   void reportDeviceFlaws() {
     for (const auto& [flaw, hosts] : deviceFlaws_) {
       const bool one = hosts.second.size() == 1;
-      findings_.add("host-devices", {hosts.first},
-                    formatted("{} {} has {}", one ? "host" : "each of", listed(hosts.second, "and"), flaw));
+      findings_.add(
+          "host-devices", {hosts.first},
+          formatted("{} {} has {}", one ? "host" : "each of", listed(hosts.second, "and"), flaw));
     }
   }
 
   void noteSpares() {
     std::vector<bool> used(hosts_.size());
     for (const InstanceSeats& instance : instances_) {
-      for (const std::size_t host : instance.hosts) used[host] = true;
+      for (const std::size_t host : instance.hosts) {
+        used[host] = true;
+      }
     }
     Strings names;
     for (std::size_t index = 0; index < hosts_.size(); ++index) {
-      if (!used[index]) names.push_back(hosts_[index].name);
+      if (!used[index]) {
+        names.push_back(hosts_[index].name);
+      }
     }
-    if (!names.empty())
-      findings_.add("unused-hosts", {hostsOrigin_},
-                    formatted("{} not needed: {}", counted(std::ssize(names), "host"), listed(names, "and")));
+    if (!names.empty()) {
+      findings_.add(
+          "unused-hosts", {hostsOrigin_},
+          formatted("{} not needed: {}", counted(std::ssize(names), "host"), listed(names, "and")));
+    }
   }
 
   const Deployment& deployment_;
@@ -238,7 +286,9 @@ void placeHosts(Deployment& deployment, const Origin& hostsOrigin, Findings& fin
   std::vector<Host> hosts = std::exchange(deployment.hosts, {});
   const auto nodes = deployment.nodes();
   // Hosts that an earlier error took away are not missing.
-  if (!nodes || (hosts.empty() && findings.fatalCount() > 0)) return;
+  if (!nodes || (hosts.empty() && findings.fatalCount() > 0)) {
+    return;
+  }
   deployment.hosts = Placer(deployment, std::move(hosts), hostsOrigin, findings).place(*nodes);
 }
 

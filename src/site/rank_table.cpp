@@ -12,10 +12,13 @@ struct Server {
 };
 
 Node addressOf(Inventory& inventory, const Node& server) {
-  // `server_id` may be any name; `container_ip` comes last because a container's address does not last.
+  // `server_id` may be any name; `container_ip` comes last because a container's address does not
+  // last.
   for (const std::string_view key : {"host_ip", "server_id", "container_ip", "host_nic_ip"}) {
     const std::string& text = server[key].text();
-    if (canonicalAddress(text) && !isFiller(text)) return inventory.value(HostKey::Address, server[key]);
+    if (canonicalAddress(text) && !isFiller(text)) {
+      return inventory.value(HostKey::Address, server[key]);
+    }
   }
   return {};
 }
@@ -48,10 +51,11 @@ std::optional<Server> readServer(Inventory& inventory, const Node& server) {
     return std::nullopt;
   }
   const Node& id = server["server_id"];
-  Node entry = Node::object({{"name", isSafeName(id.text()) ? inventory.value(HostKey::Name, id) : Node()},
-                             {"address", addressOf(inventory, server)},
-                             {"deviceIps", inventory.list(HostKey::DeviceIps, addresses)},
-                             {"superDeviceIds", inventory.list(HostKey::SuperDeviceIds, superIds)}});
+  Node entry =
+      Node::object({{"name", isSafeName(id.text()) ? inventory.value(HostKey::Name, id) : Node()},
+                    {"address", addressOf(inventory, server)},
+                    {"deviceIps", inventory.list(HostKey::DeviceIps, addresses)},
+                    {"superDeviceIds", inventory.list(HostKey::SuperDeviceIds, superIds)}});
   entry.origin = server.origin;
   return Server{*firstRank, std::move(entry)};
 }
@@ -63,8 +67,9 @@ std::map<std::string, Node> superPodsOf(Inventory& inventory, const Node& table)
     const Node id = inventory.value(HostKey::SuperPod, pod["super_pod_id"]);
     for (const Node& server : pod["server_list"]) {
       const auto [known, isNew] = pods.emplace(server["server_id"].text(), id);
-      if (!isNew && !equal(known->second, id))
+      if (!isNew && !equal(known->second, id)) {
         inventory.findings().add("invalid-value", {server}, "this server is in two super pods");
+      }
     }
   }
   return pods;
@@ -76,21 +81,26 @@ void readRankTable(Inventory& inventory, const Node& table) {
   const Node& list = table["server_list"];
   if (const Node& count = table["server_count"];
       count.present() && parseInteger(count.text()) != std::ssize(list)) {
-    inventory.findings().add(
-        "host-count", {count},
-        formatted("server_count does not match the {} in server_list", counted(std::ssize(list), "server")));
+    inventory.findings().add("host-count", {count},
+                             formatted("server_count does not match the {} in server_list",
+                                       counted(std::ssize(list), "server")));
   }
   auto pods = superPodsOf(inventory, table);
   std::map<Int, Node> byRank;
   for (const Node& written : list) {
     auto server = inventory.hopeless() ? std::nullopt : readServer(inventory, written);
-    if (!server) continue;
+    if (!server) {
+      continue;
+    }
     server->entry.set("superPod", pods[written["server_id"].text()]);
-    if (!byRank.emplace(server->firstRank, std::move(server->entry)).second)
+    if (!byRank.emplace(server->firstRank, std::move(server->entry)).second) {
       inventory.findings().add("invalid-value", {written},
                                "this server's ranks start at the same rank_id as another's");
+    }
   }
-  for (const auto& [rank, entry] : byRank) inventory.add(entry, entry.origin);
+  for (const auto& [rank, entry] : byRank) {
+    inventory.add(entry, entry.origin);
+  }
 }
 
 }  // namespace moeconf

@@ -3,7 +3,8 @@
 #include <optional>
 #include <vector>
 
-// The choice of hosts for instances, on plain numbers. Hosts, roles and super pods are known by their index.
+// The choice of hosts for instances, on plain numbers. Hosts, roles and super pods are known by
+// their index.
 namespace moeconf {
 
 struct HostToSeat {
@@ -18,8 +19,8 @@ struct InstanceSeats {
   std::vector<std::size_t> hosts;
 };
 
-/// Fills instances that hold their pinned hosts already: in the hosts' order, unless another choice keeps
-/// more instances inside one super pod. False if the pins leave too few hosts.
+/// Fills instances that hold their pinned hosts already: in the hosts' order, unless another choice
+/// keeps more instances inside one super pod. False if the pins leave too few hosts.
 bool seatHosts(std::vector<InstanceSeats>& instances, const std::vector<HostToSeat>& hosts);
 bool spansSuperPods(const InstanceSeats& instance, const std::vector<HostToSeat>& hosts);
 

@@ -15,8 +15,10 @@ Int blockTokens(const Instance& instance) {
 CacheEntry cacheEntry(const Instance& instance) {
   const ModelShape& shape = instance.shape;
   const double valueBytes = instance.int8Cache ? 1 : kBf16Bytes;
-  if (shape.attention == Attention::Gqa)
-    return {2 * valueBytes * real(shape.headSize * divideRoundingUp(shape.kvHeads, instance.tp)), 0};
+  if (shape.attention == Attention::Gqa) {
+    return {2 * valueBytes * real(shape.headSize * divideRoundingUp(shape.kvHeads, instance.tp)),
+            0};
+  }
   return {valueBytes * real(shape.kvRank) + kBf16Bytes * real(shape.ropeSize),
           kBf16Bytes * real(shape.indexSize)};
 }

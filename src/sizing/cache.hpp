@@ -13,7 +13,8 @@ struct CacheEntry {
 };
 
 CacheEntry cacheEntry(const Instance& instance);
-/// The tokens that a dp group sets aside for a request: whole blocks, on each device that shares it.
+/// The tokens that a dp group sets aside for a request: whole blocks, on each device that shares
+/// it.
 Int reservedTokens(const Instance& instance, Int tokens);
 /// The tokens in the whole blocks that `budget` bytes on each device provide.
 Int tokensWithin(const Instance& instance, double budget, double bytesPerToken);

@@ -11,7 +11,9 @@ Calibration readCalibration(const Node& site) {
     const std::optional<double> own = site[key].number();
     return std::clamp(own ? *own : fitted[key].number().value(), 0.0, kLargest);
   };
-  const auto share = [&](std::string_view key) { return std::clamp(amount(key), 1 / kLargest, 1.0); };
+  const auto share = [&](std::string_view key) {
+    return std::clamp(amount(key), 1 / kLargest, 1.0);
+  };
   return {.runtimeGiB = amount("runtimeGiB"),
           .singleDeviceRuntimeGiB = amount("singleDeviceRuntimeGiB"),
           .activationBytes = amount("activationBytes"),
@@ -23,7 +25,8 @@ Calibration readCalibration(const Node& site) {
           .servingLayerMs = amount("servingLayerMs"),
           .firstDraftAcceptance = share("firstDraftAcceptance"),
           .laterDraftAcceptance = share("laterDraftAcceptance"),
-          .overheadGiB = site["overheadGiB"].number() ? std::optional(amount("overheadGiB")) : std::nullopt};
+          .overheadGiB =
+              site["overheadGiB"].number() ? std::optional(amount("overheadGiB")) : std::nullopt};
 }
 
 }  // namespace moeconf

@@ -21,8 +21,8 @@ struct Calibration {
   std::optional<double> overheadGiB;
 };
 
-/// Keys that `site` lacks take their built-in values. All are held to a range in which no formula can divide
-/// by zero or overflow.
+/// Keys that `site` lacks take their built-in values. All are held to a range in which no formula
+/// can divide by zero or overflow.
 Calibration readCalibration(const Node& site);
 
 }  // namespace moeconf

@@ -11,7 +11,9 @@ bool Histogram::add(Int length) {
     ++huge_[length];
     return huge_.size() <= kMostHugeLengths;
   }
-  if (index >= usual_.size()) usual_.resize(index + 1);
+  if (index >= usual_.size()) {
+    usual_.resize(index + 1);
+  }
   ++usual_[index];
   return true;
 }
@@ -19,8 +21,12 @@ bool Histogram::add(Int length) {
 template <class Action>
 void Histogram::forEach(Action action) const {
   Int index = 0;
-  for (const Int count : usual_) action(index++, count);
-  for (const auto& [length, count] : huge_) action(length, count);
+  for (const Int count : usual_) {
+    action(index++, count);
+  }
+  for (const auto& [length, count] : huge_) {
+    action(length, count);
+  }
 }
 
 Int Histogram::countAbove(Int limit) const {
@@ -34,9 +40,15 @@ LengthSummary Histogram::summary() const {
   double sum = 0;
   Int shorter = 0;
   forEach([&](Int length, Int count) {
-    if (shorter * 100 < count_ * 50) summary.p50 = length;
-    if (shorter * 100 < count_ * 90) summary.p90 = length;
-    if (shorter * 100 < count_ * 99) summary.p99 = length;
+    if (shorter * 100 < count_ * 50) {
+      summary.p50 = length;
+    }
+    if (shorter * 100 < count_ * 90) {
+      summary.p90 = length;
+    }
+    if (shorter * 100 < count_ * 99) {
+      summary.p99 = length;
+    }
     summary.longest = length;
     sum += static_cast<double>(length) * static_cast<double>(count);
     shorter += count;

@@ -6,10 +6,12 @@
 
 namespace moeconf {
 
-/// Counts each length, so that percentiles are exact and memory does not grow with the number of requests.
+/// Counts each length, so that percentiles are exact and memory does not grow with the number of
+/// requests.
 class Histogram {
  public:
-  /// False if there are too many different lengths above a million to keep. `length` is not negative.
+  /// False if there are too many different lengths above a million to keep. `length` is not
+  /// negative.
   bool add(Int length);
   Int count() const { return count_; }
   Int countAbove(Int limit) const;

@@ -9,10 +9,12 @@ namespace moeconf {
 inline constexpr Int kLargestLimit = Int{1} << 31U;
 
 /// The formulas multiply many sizes, which would overflow an integer.
-constexpr double real(Int count) { return static_cast<double>(count); }
+constexpr double real(Int count) {
+  return static_cast<double>(count);
+}
 
-/// One instance of a role with every fact that the formulas need settled. Degrees and limits are at least 1.
-/// It refers to the deployment and the role that it was made from.
+/// One instance of a role with every fact that the formulas need settled. Degrees and limits are at
+/// least 1. It refers to the deployment and the role that it was made from.
 struct Instance {
   const ModelShape& shape;
   const Hardware& hardware;

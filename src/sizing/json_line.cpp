@@ -12,7 +12,9 @@ class Scanner {
   std::size_t offset() const { return at_; }
 
   bool wholeObject() {
-    if (!punctuation('{') || !members(1)) return false;
+    if (!punctuation('{') || !members(1)) {
+      return false;
+    }
     skipSpaces();
     return at_ == text_.size();
   }
@@ -22,11 +24,15 @@ class Scanner {
   std::string_view since(std::size_t start) const { return text_.substr(start, at_ - start); }
 
   void skipSpaces() {
-    while (isSpace(peek())) ++at_;
+    while (isSpace(peek())) {
+      ++at_;
+    }
   }
 
   bool character(char wanted) {
-    if (peek() != wanted) return false;
+    if (peek() != wanted) {
+      return false;
+    }
     ++at_;
     return true;
   }
@@ -37,60 +43,98 @@ class Scanner {
   }
 
   bool word(std::string_view wanted) {
-    if (!text_.substr(at_).starts_with(wanted)) return false;
+    if (!text_.substr(at_).starts_with(wanted)) {
+      return false;
+    }
     at_ += wanted.size();
     return true;
   }
 
   bool digits() {
     const std::size_t start = at_;
-    while (isDigit(peek())) ++at_;
+    while (isDigit(peek())) {
+      ++at_;
+    }
     return at_ > start;
   }
 
   bool number() {
-    if (!digits() || (character('.') && !digits())) return false;
-    if (!character('e') && !character('E')) return true;
-    if (!character('+')) character('-');
+    if (!digits() || (character('.') && !digits())) {
+      return false;
+    }
+    if (!character('e') && !character('E')) {
+      return true;
+    }
+    if (!character('+')) {
+      character('-');
+    }
     return digits();
   }
 
   bool restOfString() {
-    while (at_ < text_.size() && peek() != '"') at_ = std::min(at_ + (peek() == '\\' ? 2 : 1), text_.size());
+    while (at_ < text_.size() && peek() != '"') {
+      at_ = std::min(at_ + (peek() == '\\' ? 2 : 1), text_.size());
+    }
     return character('"');
   }
 
   bool items(std::size_t depth) {
-    if (punctuation(']')) return true;
+    if (punctuation(']')) {
+      return true;
+    }
     do {
-      if (!value(depth)) return false;
+      if (!value(depth)) {
+        return false;
+      }
     } while (punctuation(','));
     return character(']');
   }
 
   bool members(std::size_t depth) {
-    if (punctuation('}')) return true;
+    if (punctuation('}')) {
+      return true;
+    }
     do {
-      if (!punctuation('"')) return false;
+      if (!punctuation('"')) {
+        return false;
+      }
       const std::size_t keyStart = at_;
-      if (!restOfString()) return false;
+      if (!restOfString()) {
+        return false;
+      }
       const std::string_view key = text_.substr(keyStart, at_ - keyStart - 1);
-      if (!punctuation(':')) return false;
+      if (!punctuation(':')) {
+        return false;
+      }
       const std::size_t valueStart = at_;
-      if (!value(depth)) return false;
-      if (depth == 1) action_(key, trim(since(valueStart)));
+      if (!value(depth)) {
+        return false;
+      }
+      if (depth == 1) {
+        action_(key, trim(since(valueStart)));
+      }
     } while (punctuation(','));
     return character('}');
   }
 
   bool value(std::size_t depth) {
     skipSpaces();
-    if (isDigit(peek())) return number();
-    if (character('"')) return restOfString();
-    if (character('[')) return depth < kMaxDepth && items(depth + 1);
-    if (character('{')) return depth < kMaxDepth && members(depth + 1);
+    if (isDigit(peek())) {
+      return number();
+    }
+    if (character('"')) {
+      return restOfString();
+    }
+    if (character('[')) {
+      return depth < kMaxDepth && items(depth + 1);
+    }
+    if (character('{')) {
+      return depth < kMaxDepth && members(depth + 1);
+    }
     // Python's json module writes NaN and Infinity.
-    if (character('-')) return word("Infinity") || number();
+    if (character('-')) {
+      return word("Infinity") || number();
+    }
     return word("true") || word("false") || word("null") || word("NaN") || word("Infinity");
   }
 

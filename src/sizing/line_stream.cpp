@@ -15,10 +15,14 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 /// 0 for a pipe.
 std::size_t sizeOf(std::istream& stream) {
   const std::streamoff start = stream.tellg();
-  if (start < 0) return 0;
+  if (start < 0) {
+    return 0;
+  }
   const std::streamoff end = stream.seekg(0, std::ios::end).tellg();
   stream.clear();
-  if (end <= start) return 0;
+  if (end <= start) {
+    return 0;
+  }
   stream.seekg(start);
   return static_cast<std::size_t>(end - start);
 }
@@ -42,8 +46,12 @@ Finding& LineStream::fail(RuleId id, std::string message, std::optional<int> lin
 std::optional<std::string_view> LineStream::next() {
   while (auto line = takeLine()) {
     // On any line, since files that were joined keep their marks.
-    if (line->starts_with(kByteOrderMark)) line->remove_prefix(kByteOrderMark.size());
-    if (!trim(*line).empty() && *line != "\x1A") return line;
+    if (line->starts_with(kByteOrderMark)) {
+      line->remove_prefix(kByteOrderMark.size());
+    }
+    if (!trim(*line).empty() && *line != "\x1A") {
+      return line;
+    }
   }
   return std::nullopt;
 }
@@ -79,14 +87,22 @@ void LineStream::refill() {
     fail("unreadable-file", formatted("cannot read {} to its end", name_));
     return;
   }
-  if (bytesRead_ == 0) bigEndian_ = utf16IsBigEndian(bytes);
+  if (bytesRead_ == 0) {
+    bigEndian_ = utf16IsBigEndian(bytes);
+  }
   bytesRead_ += bytes.size();
   reader_.progress("reading the trace", bytesRead_, totalBytes_);
-  if (bigEndian_) bytes = fromUtf16(bytes);
-  if (bytes.empty()) return;
+  if (bigEndian_) {
+    bytes = fromUtf16(bytes);
+  }
+  if (bytes.empty()) {
+    return;
+  }
   const bool splitPair =
       std::exchange(afterCarriageReturn_, bytes.ends_with('\r')) && bytes.starts_with('\n');
-  if (splitPair) bytes.erase(0, 1);
+  if (splitPair) {
+    bytes.erase(0, 1);
+  }
   text_ += contains(bytes, "\r") ? replaced(replaced(bytes, "\r\n", "\n"), "\r", "\n") : bytes;
 }
 
@@ -94,12 +110,17 @@ std::string LineStream::fromUtf16(const std::string& bytes) {
   std::string units = std::exchange(heldBack_, {}) + bytes;
   // Whole chunks have an even size, but may end between the two halves of a character.
   if (stream_) {
-    const char32_t highByte = static_cast<unsigned char>(units[units.size() - (*bigEndian_ ? 2 : 1)]);
-    if (isHighSurrogate(highByte << 8U)) heldBack_ = units.substr(units.size() - 2);
+    const char32_t highByte =
+        static_cast<unsigned char>(units[units.size() - (*bigEndian_ ? 2 : 1)]);
+    if (isHighSurrogate(highByte << 8U)) {
+      heldBack_ = units.substr(units.size() - 2);
+    }
     units.resize(units.size() - heldBack_.size());
   }
   std::optional<std::string> text = utf8FromUtf16(units, *bigEndian_);
-  if (!text) fail("encoding", "from here on, the file is neither UTF-8 nor valid UTF-16", lineNumber_ + 1);
+  if (!text) {
+    fail("encoding", "from here on, the file is neither UTF-8 nor valid UTF-16", lineNumber_ + 1);
+  }
   return std::move(text).value_or("");
 }
 

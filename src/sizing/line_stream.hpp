@@ -7,9 +7,11 @@ namespace moeconf {
 /// The lines of a UTF-8 or UTF-16 file of any size, with any kind of line end, in bounded memory.
 class LineStream {
  public:
-  LineStream(std::istream& stream, const std::string& path, const Reader& reader, Findings& findings);
+  LineStream(std::istream& stream, const std::string& path, const Reader& reader,
+             Findings& findings);
 
-  /// The next line that is not blank, valid until the next call. Nothing at the end, or after an error.
+  /// The next line that is not blank, valid until the next call. Nothing at the end, or after an
+  /// error.
   std::optional<std::string_view> next();
   /// Of the line last returned.
   int lineNumber() const { return lineNumber_; }

@@ -34,7 +34,8 @@ struct MemoryEstimate {
   Int concurrentRequests = 0;
 };
 
-/// Uses the role's degrees, not its node count, so it also serves scripts that do not tell their hosts.
+/// Uses the role's degrees, not its node count, so it also serves scripts that do not tell their
+/// hosts.
 MemoryEstimate estimateMemory(const Deployment& deployment, const Role& role);
 MemoryEstimate estimateMemory(const Instance& instance);
 

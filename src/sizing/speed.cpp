@@ -13,13 +13,18 @@ namespace {
 /// One instance under requests of one size.
 class Server {
  public:
-  static std::optional<Server> of(const Deployment& deployment, const Role& role, const Load& load) {
+  static std::optional<Server> of(const Deployment& deployment, const Role& role,
+                                  const Load& load) {
     const std::optional<Instance> instance = readInstance(deployment, role).instance;
     const auto usable = [](Int tokens) { return tokens >= 1 && tokens <= kLargestLimit; };
-    if (!instance || !usable(load.inputTokens) || !usable(load.outputTokens)) return std::nullopt;
+    if (!instance || !usable(load.inputTokens) || !usable(load.outputTokens)) {
+      return std::nullopt;
+    }
     const Int kvTokens = estimateMemory(*instance).kvTokens;
     const Int generated = role.kind == RoleKind::Prefill ? 0 : load.outputTokens;
-    if (kvTokens < load.inputTokens + generated) return std::nullopt;
+    if (kvTokens < load.inputTokens + generated) {
+      return std::nullopt;
+    }
     // Blocks are taken as a request grows, so on average it holds half of its answer.
     const Int held = kvTokens / reservedTokens(*instance, load.inputTokens + generated / 2);
     return Server(*instance, load, std::min(held, instance->batchLimit));
@@ -32,11 +37,14 @@ class Server {
       speed.ttftMs = ttftSeconds() * kMillisecondsPerSecond;
       speed.promptsPerSecond = promptsPerSecond();
     }
-    if (instance_.kind == RoleKind::Prefill) return speed;
+    if (instance_.kind == RoleKind::Prefill) {
+      return speed;
+    }
     speed.concurrency = offered ? std::min(*offered, capacity()) : mostWithinTarget();
     speed.tpotMs = tpotMs(speed.concurrency);
     const double requests = real(speed.concurrency);
-    const double prefilling = instance_.kind == RoleKind::Mixed ? requests / speed.promptsPerSecond : 0;
+    const double prefilling =
+        instance_.kind == RoleKind::Mixed ? requests / speed.promptsPerSecond : 0;
     speed.outputTokensPerSecond =
         requests * real(load_.outputTokens) / (answerSeconds(speed.tpotMs) + prefilling);
     return speed;
@@ -50,14 +58,18 @@ class Server {
 
  private:
   Server(const Instance& instance, const Load& load, Int groupCapacity)
-      : instance_(instance), weights_(weightsOf(instance)), load_(load), groupCapacity_(groupCapacity) {}
+      : instance_(instance),
+        weights_(weightsOf(instance)),
+        load_(load),
+        groupCapacity_(groupCapacity) {}
 
   double input() const { return real(load_.inputTokens); }
   /// vLLM cuts prompts to its step limit; MindIE takes them whole.
   bool cutsPrompts() const { return instance_.runtime == Runtime::Vllm; }
 
   double servingSeconds() const {
-    return real(instance_.shape.layers) * instance_.calibration.servingLayerMs / kMillisecondsPerSecond;
+    return real(instance_.shape.layers) * instance_.calibration.servingLayerMs /
+           kMillisecondsPerSecond;
   }
 
   /// A step in which each dp group computes this many prompts, or this part of one.
@@ -78,7 +90,8 @@ class Server {
   double promptsPerSecond() const {
     const double room = std::min(real(instance_.stepTokens) / input(), real(groupCapacity_));
     const double prompts = cutsPrompts() ? room : std::max(std::floor(room), 1.0);
-    return prompts * real(instance_.dp * instance_.pp) / (prefillSeconds(prompts) + servingSeconds());
+    return prompts * real(instance_.dp * instance_.pp) /
+           (prefillSeconds(prompts) + servingSeconds());
   }
 
   Int capacity() const {
@@ -92,12 +105,15 @@ class Server {
                     .requests = std::max(real(concurrency) / real(instance_.pp), 1.0),
                     .newTokens = real(1 + instance_.draftTokens),
                     .context = input() + real(load_.outputTokens) / 2};
-    return stepSeconds(instance_, weights_, step) / acceptedTokens(instance_) * kMillisecondsPerSecond;
+    return stepSeconds(instance_, weights_, step) / acceptedTokens(instance_) *
+           kMillisecondsPerSecond;
   }
 
   /// 1 where even that misses the target.
   Int mostWithinTarget() const {
-    if (!load_.tpotTargetMs) return capacity();
+    if (!load_.tpotTargetMs) {
+      return capacity();
+    }
     Int low = 1;
     for (Int high = capacity(); low < high;) {
       const Int middle = high - (high - low) / 2;
@@ -117,11 +133,14 @@ class Server {
   Int groupCapacity_;
 };
 
-Int instancesOf(const Role& role) { return std::clamp<Int>(role.instances.valueOr(1), 1, kMaxNodes); }
+Int instancesOf(const Role& role) {
+  return std::clamp<Int>(role.instances.valueOr(1), 1, kMaxNodes);
+}
 
 }  // namespace
 
-std::optional<InstanceSpeed> instanceSpeed(const Deployment& deployment, const Role& role, const Load& load) {
+std::optional<InstanceSpeed> instanceSpeed(const Deployment& deployment, const Role& role,
+                                           const Load& load) {
   const auto server = Server::of(deployment, role, load);
   return server ? std::optional(server->speed(std::nullopt)) : std::nullopt;
 }
@@ -130,10 +149,14 @@ std::optional<SpeedEstimate> estimateSpeed(const Deployment& deployment, const L
   const bool mixed = deployment.isMixed();
   const Role* prefillRole = deployment.role(mixed ? RoleKind::Mixed : RoleKind::Prefill);
   const Role* decodeRole = deployment.role(mixed ? RoleKind::Mixed : RoleKind::Decode);
-  if (prefillRole == nullptr || decodeRole == nullptr) return std::nullopt;
+  if (prefillRole == nullptr || decodeRole == nullptr) {
+    return std::nullopt;
+  }
   const auto prefiller = Server::of(deployment, *prefillRole, load);
   const auto decoder = Server::of(deployment, *decodeRole, load);
-  if (!prefiller || !decoder) return std::nullopt;
+  if (!prefiller || !decoder) {
+    return std::nullopt;
+  }
 
   const Int decoders = instancesOf(*decodeRole);
   const Int offered = std::max<Int>(load.concurrency.value_or(std::numeric_limits<Int>::max()), 1);
@@ -142,20 +165,22 @@ std::optional<SpeedEstimate> estimateSpeed(const Deployment& deployment, const L
   const InstanceSpeed prefill = mixed ? decode : prefiller->speed(std::nullopt);
   const double output = real(load.outputTokens);
   const double answerSeconds = decoder->answerSeconds(decode.tpotMs);
-  // Output tokens a second that one instance's prompts lead to, and that its decoding alone would give.
+  // Output tokens a second that one instance's prompts lead to, and that its decoding alone would
+  // give.
   const double prefillRate = prefill.promptsPerSecond * output;
   const double decodeRate = real(decode.concurrency) * output / answerSeconds;
   const double allPrefill = prefillRate * real(instancesOf(*prefillRole));
   // A client sends its next request only when the last one is done.
   const double offeredRate =
       real(offered) * output / (prefill.ttftMs / kMillisecondsPerSecond + answerSeconds);
-  return SpeedEstimate{.ttftMs = prefill.ttftMs,
-                       .tpotMs = decode.tpotMs,
-                       .outputTokensPerSecond =
-                           std::min({allPrefill, decode.outputTokensPerSecond * real(decoders), offeredRate}),
-                       .concurrency = std::min(decode.concurrency * decoders, offered),
-                       .limitedBy = allPrefill < decodeRate * real(decoders) ? Phase::Prefill : Phase::Decode,
-                       .prefillPerDecode = mixed ? std::nullopt : std::optional(decodeRate / prefillRate)};
+  return SpeedEstimate{
+      .ttftMs = prefill.ttftMs,
+      .tpotMs = decode.tpotMs,
+      .outputTokensPerSecond =
+          std::min({allPrefill, decode.outputTokensPerSecond * real(decoders), offeredRate}),
+      .concurrency = std::min(decode.concurrency * decoders, offered),
+      .limitedBy = allPrefill < decodeRate * real(decoders) ? Phase::Prefill : Phase::Decode,
+      .prefillPerDecode = mixed ? std::nullopt : std::optional(decodeRate / prefillRate)};
 }
 
 }  // namespace moeconf

@@ -8,7 +8,8 @@ namespace moeconf {
 struct Load {
   Int inputTokens = 0;
   Int outputTokens = 0;
-  /// Requests offered to the whole deployment; without it, as many as it can hold within `tpotTargetMs`.
+  /// Requests offered to the whole deployment; without it, as many as it can hold within
+  /// `tpotTargetMs`.
   std::optional<Int> concurrency;
   std::optional<double> tpotTargetMs;
 };
@@ -17,16 +18,18 @@ enum class Phase { Prefill, Decode };
 template <>
 inline constexpr std::array<std::string_view, 2> kNames<Phase> = {"prefill", "decode"};
 
-/// What one instance of a role can do, whatever the load offers. `plan` works these out once for each shape
-/// of instance and combines them many times.
+/// What one instance of a role can do, whatever the load offers. `plan` works these out once for
+/// each shape of instance and combines them many times.
 struct InstanceSpeed {
-  /// Prefill and mixed roles: one prompt in each dp group with no queue, and prompts a second when busy.
+  /// Prefill and mixed roles: one prompt in each dp group with no queue, and prompts a second when
+  /// busy.
   double ttftMs = 0;
   double promptsPerSecond = 0;
-  /// Decode and mixed roles: the most requests in flight, by cache, batch limit and the TPOT target.
+  /// Decode and mixed roles: the most requests in flight, by cache, batch limit and the TPOT
+  /// target.
   Int concurrency = 0;
-  /// At that concurrency, which is 1 if even that misses the target. Only the throughput counts serving
-  /// losses.
+  /// At that concurrency, which is 1 if even that misses the target. Only the throughput counts
+  /// serving losses.
   double tpotMs = 0;
   double outputTokensPerSecond = 0;
 };
@@ -43,9 +46,10 @@ struct SpeedEstimate {
 };
 
 /// Nothing where memory is unknown, or where not even one request of this load fits.
-std::optional<InstanceSpeed> instanceSpeed(const Deployment& deployment, const Role& role, const Load& load);
-/// As above, and nothing if one side of a split deployment is missing. A role whose `instances` is unknown
-/// counts as one instance.
+std::optional<InstanceSpeed> instanceSpeed(const Deployment& deployment, const Role& role,
+                                           const Load& load);
+/// As above, and nothing if one side of a split deployment is missing. A role whose `instances` is
+/// unknown counts as one instance.
 std::optional<SpeedEstimate> estimateSpeed(const Deployment& deployment, const Load& load);
 
 }  // namespace moeconf

@@ -10,23 +10,25 @@
 namespace moeconf {
 namespace {
 
-/// Names for the input and the output length, as `folded` spells them. Earlier ones win: the last may also
-/// name a request's text.
-constexpr std::array<std::array<std::string_view, 2>, 12> kAliases{{{"inputlength", "outputlength"},
-                                                                    {"contexttokens", "generatedtokens"},
-                                                                    {"prompttokens", "completiontokens"},
-                                                                    {"inputtokens", "outputtokens"},
-                                                                    {"requesttokens", "responsetokens"},
-                                                                    {"numprefilltokens", "numdecodetokens"},
-                                                                    {"inputlen", "outputlen"},
-                                                                    {"promptlength", "completionlength"},
-                                                                    {"promptlen", "completionlen"},
-                                                                    {"requestlength", "responselength"},
-                                                                    {"isl", "osl"},
-                                                                    {"input", "output"}}};
+/// Names for the input and the output length, as `folded` spells them. Earlier ones win: the last
+/// may also name a request's text.
+constexpr std::array<std::array<std::string_view, 2>, 12> kAliases{
+    {{"inputlength", "outputlength"},
+     {"contexttokens", "generatedtokens"},
+     {"prompttokens", "completiontokens"},
+     {"inputtokens", "outputtokens"},
+     {"requesttokens", "responsetokens"},
+     {"numprefilltokens", "numdecodetokens"},
+     {"inputlen", "outputlen"},
+     {"promptlength", "completionlength"},
+     {"promptlen", "completionlen"},
+     {"requestlength", "responselength"},
+     {"isl", "osl"},
+     {"input", "output"}}};
 constexpr std::array<std::string_view, 2> kSides = {"input", "output"};
 constexpr const char* kNamesHelp =
-    "name the lengths input_length and output_length, prompt_tokens and completion_tokens, or ContextTokens "
+    "name the lengths input_length and output_length, prompt_tokens and completion_tokens, or "
+    "ContextTokens "
     "and "
     "GeneratedTokens";
 
@@ -40,7 +42,9 @@ class Choice {
     const std::string key = folded(name);
     for (std::size_t side = 0; side < chosen.size(); ++side) {
       for (std::size_t rank = 0; rank < ranks_[side]; ++rank) {
-        if (kAliases[rank][side] != key) continue;
+        if (kAliases[rank][side] != key) {
+          continue;
+        }
         ranks_[side] = rank;
         chosen[side] = value;
       }
@@ -58,8 +62,12 @@ bool endsInQuotes(std::string_view line, char separator, bool open) {
   bool quotedCell = open;
   bool atStart = !open;
   for (const char c : line) {
-    if (atStart) quotedCell = c == '"';
-    if (quotedCell && c == '"') open = !open;
+    if (atStart) {
+      quotedCell = c == '"';
+    }
+    if (quotedCell && c == '"') {
+      open = !open;
+    }
     atStart = !open && (c == separator || (atStart && c == ' '));
   }
   return open;
@@ -70,11 +78,19 @@ class TraceReader {
   explicit TraceReader(LineStream& lines) : lines_(lines) {}
 
   std::optional<TraceSummary> read(const std::vector<Int>& limits) {
-    if (const auto first = lines_.next()) trim(*first).starts_with('{') ? readJson(*first) : readCsv(*first);
-    if (!lines_.failed() && total_.count() == 0) lines_.fail("invalid-value", "the trace holds no requests");
-    if (lines_.failed()) return std::nullopt;
+    if (const auto first = lines_.next()) {
+      trim(*first).starts_with('{') ? readJson(*first) : readCsv(*first);
+    }
+    if (!lines_.failed() && total_.count() == 0) {
+      lines_.fail("invalid-value", "the trace holds no requests");
+    }
+    if (lines_.failed()) {
+      return std::nullopt;
+    }
     TraceSummary summary{total_.count(), input_.summary(), output_.summary(), total_.summary(), {}};
-    for (const Int limit : limits) summary.above[limit] = total_.countAbove(limit);
+    for (const Int limit : limits) {
+      summary.above[limit] = total_.countAbove(limit);
+    }
     return summary;
   }
 
@@ -103,18 +119,27 @@ class TraceReader {
   }
 
   void readCsv(std::string_view first) {
-    if (!findHeader(first)) return;
+    if (!findHeader(first)) {
+      return;
+    }
     const auto isEmpty = [](std::string_view cell) { return cell.empty(); };
     while (const auto line = lines_.next()) {
       const int start = lines_.lineNumber();
-      if (!splitRecord(*line) || std::ranges::all_of(cells_, isEmpty)) continue;
-      while (cells_.back().empty()) cells_.pop_back();
-      // A spreadsheet's closing sum is no request.
-      if (oneOf(folded(cells_.front()), {"total", "totals", "total:", "grandtotal", "sum", "合计", "总计"}))
+      if (!splitRecord(*line) || std::ranges::all_of(cells_, isEmpty)) {
         continue;
+      }
+      while (cells_.back().empty()) {
+        cells_.pop_back();
+      }
+      // A spreadsheet's closing sum is no request.
+      if (oneOf(folded(cells_.front()),
+                {"total", "totals", "total:", "grandtotal", "sum", "合计", "总计"})) {
+        continue;
+      }
       if (cells_.size() > headerCells_) {
         lines_
-            .fail("syntax", formatted("the row has {} cells and the header {}", cells_.size(), headerCells_),
+            .fail("syntax",
+                  formatted("the row has {} cells and the header {}", cells_.size(), headerCells_),
                   start)
             .help("put quotes around a cell that holds the separator, such as \"1,234\"");
         return;
@@ -137,15 +162,22 @@ class TraceReader {
       separator_ = csvSeparator(text);
       takeCsvRecord(text, separator_, cells_);
       Choice<std::size_t> columns;
-      for (std::size_t column = 0; column < cells_.size(); ++column) columns.offer(cells_[column], column);
-      if (!columns.chosen[0] || !columns.chosen[1]) continue;
+      for (std::size_t column = 0; column < cells_.size(); ++column) {
+        columns.offer(cells_[column], column);
+      }
+      if (!columns.chosen[0] || !columns.chosen[1]) {
+        continue;
+      }
       columns_ = {*columns.chosen[0], *columns.chosen[1]};
       headerCells_ = cells_.size();
       return true;
     }
-    if (lines_.failed()) return false;
+    if (lines_.failed()) {
+      return false;
+    }
     lines_
-        .fail("syntax", "neither JSON Lines nor CSV with a header that names input and output lengths", start)
+        .fail("syntax",
+              "neither JSON Lines nor CSV with a header that names input and output lengths", start)
         .help(array ? "write one object on each line, without the array around them" : kNamesHelp);
     return false;
   }
@@ -158,7 +190,9 @@ class TraceReader {
     while (open && record_.size() <= kLongestRecord) {
       const auto more = lines_.next();
       if (!more) {
-        if (!lines_.failed()) lines_.fail("syntax", "a quote is never closed", start);
+        if (!lines_.failed()) {
+          lines_.fail("syntax", "a quote is never closed", start);
+        }
         return false;
       }
       record_.append("\n").append(*more);
@@ -183,11 +217,14 @@ class TraceReader {
       lines_.fail("invalid-value", formatted("the request has no {} length", kSides[side]), line)
           .help(kNamesHelp);
     } else if (!number || *number < 0 || *number != std::floor(*number)) {
-      lines_.fail("invalid-value",
-                  formatted("the {} length {} is not a count of tokens", kSides[side], inQuotes(text)), line);
+      lines_.fail(
+          "invalid-value",
+          formatted("the {} length {} is not a count of tokens", kSides[side], inQuotes(text)),
+          line);
     } else if (*number > kLongest) {
       lines_.fail("limit",
-                  formatted("the {} length {} is above the limit of a billion", kSides[side], inQuotes(text)),
+                  formatted("the {} length {} is above the limit of a billion", kSides[side],
+                            inQuotes(text)),
                   line);
     } else {
       return static_cast<Int>(*number);
@@ -198,8 +235,9 @@ class TraceReader {
   void add(const Cells& cells, int line) {
     const std::optional<Int> input = length(cells, 0, line);
     const std::optional<Int> output = input ? length(cells, 1, line) : std::nullopt;
-    if (output && !(input_.add(*input) && output_.add(*output) && total_.add(*input + *output)))
+    if (output && !(input_.add(*input) && output_.add(*output) && total_.add(*input + *output))) {
       lines_.fail("limit", "the trace has too many different lengths above a million tokens", line);
+    }
   }
 
   static constexpr std::size_t kLongestRecord = kMebibyte;
@@ -218,10 +256,12 @@ class TraceReader {
 
 }  // namespace
 
-std::optional<TraceSummary> readTrace(const Text& path, const std::vector<Int>& limits, const Reader& reader,
-                                      Findings& findings) {
+std::optional<TraceSummary> readTrace(const Text& path, const std::vector<Int>& limits,
+                                      const Reader& reader, Findings& findings) {
   const auto stream = path ? openFile(reader, *path, path.origin, findings) : nullptr;
-  if (!stream) return std::nullopt;
+  if (!stream) {
+    return std::nullopt;
+  }
   LineStream lines(*stream, *path, reader, findings);
   return TraceReader(lines).read(limits);
 }

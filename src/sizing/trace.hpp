@@ -26,7 +26,7 @@ struct TraceSummary {
 };
 
 /// Streams a JSON Lines or CSV trace of request lengths. Nothing after an error.
-std::optional<TraceSummary> readTrace(const Text& path, const std::vector<Int>& limits, const Reader& reader,
-                                      Findings& findings);
+std::optional<TraceSummary> readTrace(const Text& path, const std::vector<Int>& limits,
+                                      const Reader& reader, Findings& findings);
 
 }  // namespace moeconf

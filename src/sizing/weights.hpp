@@ -11,7 +11,8 @@ inline constexpr double kMlpMatrices = 3;
 /// One device's part of some tensors.
 struct Tensors {
   double bytes = 0;
-  /// The parameters that it multiplies with each token of its dp group, by the type of the arithmetic.
+  /// The parameters that it multiplies with each token of its dp group, by the type of the
+  /// arithmetic.
   double bf16Work = 0;
   double int8Work = 0;
 };

@@ -42,8 +42,8 @@ enum class FieldType {
 struct Field;
 using Fields = std::span<const Field>;
 
-/// One key of the spec. Parsing, `--set`, suggestions, the JSON Schema and docs/spec-keys.md all come from
-/// these.
+/// One key of the spec. Parsing, `--set`, suggestions, the JSON Schema and docs/spec-keys.md all
+/// come from these.
 struct Field {
   std::string_view name;
   FieldType type;

@@ -28,7 +28,8 @@ struct SpecInput {
   std::vector<Setting> settings;
 };
 
-/// The spec with `extends`, overlays and flags merged in, normalised. Absent if a file could not be read.
+/// The spec with `extends`, overlays and flags merged in, normalised. Absent if a file could not be
+/// read.
 Node loadSpec(const SpecInput& input, const Reader& reader, Findings& findings);
 
 /// The flags alone, normalised.

@@ -4,8 +4,8 @@
 
 namespace moeconf {
 
-/// A JSON Schema for editors. It describes the usual spelling of keys and values; moeconf itself accepts
-/// more.
+/// A JSON Schema for editors. It describes the usual spelling of keys and values; moeconf itself
+/// accepts more.
 Node specSchema();
 /// The same table as docs/spec-keys.md.
 std::string specReference();

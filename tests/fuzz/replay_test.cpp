@@ -12,7 +12,8 @@ class FuzzReplay : public testing::TestWithParam<std::pair<const std::string, fu
 TEST_P(FuzzReplay, SurvivesItsSavedInputs) {
   const auto& [name, target] = GetParam();
   int inputs = 0;
-  for (const auto& file : std::filesystem::directory_iterator(sourcePath("tests/fuzz/inputs/" + name))) {
+  for (const auto& file :
+       std::filesystem::directory_iterator(sourcePath("tests/fuzz/inputs/" + name))) {
     EXPECT_NO_THROW(target(readFile(file.path()))) << file.path();
     ++inputs;
   }

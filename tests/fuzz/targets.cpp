@@ -14,7 +14,9 @@ namespace moeconf::fuzz {
 namespace {
 
 void require(bool kept, const char* promise) {
-  if (!kept) throw std::logic_error(promise);
+  if (!kept) {
+    throw std::logic_error(promise);
+  }
 }
 
 /// The files in one input. A line `==> NAME <==`, as `tail -v` prints it, starts another.
@@ -29,10 +31,14 @@ class Bundle final : public Reader {
         name = normalPath(line.substr(4, line.size() - 9));
         continue;
       }
-      if (!files_.contains(name)) names_.push_back(name);
+      if (!files_.contains(name)) {
+        names_.push_back(name);
+      }
       files_[name] += line;
     }
-    if (names_.empty()) names_.push_back(files_.emplace(name, "").first->first);
+    if (names_.empty()) {
+      names_.push_back(files_.emplace(name, "").first->first);
+    }
   }
 
   const Strings& names() const { return names_; }
@@ -45,7 +51,9 @@ class Bundle final : public Reader {
   }
   OpenedFile open(const std::string& path) const override {
     const auto text = read(path);
-    if (!text) return {nullptr, "no such file"};
+    if (!text) {
+      return {nullptr, "no such file"};
+    }
     return {std::make_unique<std::istringstream>(*text), ""};
   }
   std::optional<FileStatus> status(const std::string& path) const override {
@@ -67,17 +75,24 @@ void requireVerdictExplained(const Report& report) {
 void renderSpec(const Spec& spec) {
   const Rendered rendered = render(spec);
   requireVerdictExplained(rendered);
-  require(rendered.ok != rendered.files.empty(), "files are written if, and only if, the spec is valid");
+  require(rendered.ok != rendered.files.empty(),
+          "files are written if, and only if, the spec is valid");
   for (const RenderedFile& file : rendered.files) {
-    require(!file.path.starts_with('/') && !contains("/" + file.path, "/../"), "files stay in their folder");
-    if (!file.path.ends_with(".json")) continue;
+    require(!file.path.starts_with('/') && !contains("/" + file.path, "/../"),
+            "files stay in their folder");
+    if (!file.path.ends_with(".json")) {
+      continue;
+    }
     Findings findings;
-    parseJson(std::make_shared<Source>(file.path, file.text, Storage{}), JsonDialect::Strict, findings);
+    parseJson(std::make_shared<Source>(file.path, file.text, Storage{}), JsonDialect::Strict,
+              findings);
     require(!findings.failed(), "rendered JSON is strict JSON");
   }
 }
 
-void checkFiles(const Bundle& files) { requireVerdictExplained(check(files.names(), files.callback())); }
+void checkFiles(const Bundle& files) {
+  requireVerdictExplained(check(files.names(), files.callback()));
+}
 
 void spec(const std::string& bytes) {
   const Bundle files(bytes, "spec.yaml");
@@ -88,26 +103,32 @@ void spec(const std::string& bytes) {
 void json(const std::string& bytes) {
   const Bundle files(bytes, "config.json");
   Findings findings;
-  if (const auto source = readSource(files, files.names().front(), {}, findings))
+  if (const auto source = readSource(files, files.names().front(), {}, findings)) {
     parseJson(source, JsonDialect::Relaxed, findings);
+  }
   checkFiles(files);
 }
 
-void shell(const std::string& bytes) { checkFiles(Bundle(bytes, "start.sh")); }
+void shell(const std::string& bytes) {
+  checkFiles(Bundle(bytes, "start.sh"));
+}
 
 void inventory(const std::string& bytes) {
   const Bundle files(bytes, "hosts");
   Findings findings;
   const Node entries = readInventory(Text(Node("hosts")), files, findings);
   require(entries.present() || findings.failed(), "a refused inventory has an error");
-  if (!entries.present()) return;
+  if (!entries.present()) {
+    return;
+  }
   // On through the field table, placement and a writer.
-  renderSpec({R"({"name": "a", "engine": "vllm", "hardware": "A3", "maxSeqLen": "16k", "hosts": "hosts",
+  renderSpec(
+      {R"({"name": "a", "engine": "vllm", "hardware": "A3", "maxSeqLen": "16k", "hosts": "hosts",
                   "nic": "eth0", "mixed": {"instances": 2},
                   "model": {"id": "deepseek-r1", "quantization": "w8a8", "path": "/data/r1"}})",
-              "spec.json",
-              {},
-              files.callback()});
+       "spec.json",
+       {},
+       files.callback()});
 }
 
 void hccn(const std::string& bytes) {
@@ -120,12 +141,17 @@ void hccn(const std::string& bytes) {
 
 void trace(const std::string& bytes) {
   Findings findings;
-  const auto summary = readTrace(Text(Node("trace")), {18000, 68000}, Bundle(bytes, "trace"), findings);
+  const auto summary =
+      readTrace(Text(Node("trace")), {18000, 68000}, Bundle(bytes, "trace"), findings);
   require(summary.has_value() != findings.failed(), "a trace gives a summary or an error");
   findings.diagnostics();
-  if (!summary) return;
-  for (const LengthSummary& each : {summary->input, summary->output, summary->total})
-    require(each.p50 <= each.p90 && each.p90 <= each.p99 && each.p99 <= each.longest, "percentiles rise");
+  if (!summary) {
+    return;
+  }
+  for (const LengthSummary& each : {summary->input, summary->output, summary->total}) {
+    require(each.p50 <= each.p90 && each.p90 <= each.p99 && each.p99 <= each.longest,
+            "percentiles rise");
+  }
 }
 
 }  // namespace

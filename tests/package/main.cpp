@@ -6,11 +6,16 @@
 
 int main() {
   const moeconf::Spec spec{.text = std::string(std::istreambuf_iterator<char>(std::cin), {})};
-  for (const moeconf::ResolvedRole& role : moeconf::resolve(spec).roles)
+  for (const moeconf::ResolvedRole& role : moeconf::resolve(spec).roles) {
     std::cout << role.name << " dp " << role.dp << " tp " << role.tp << '\n';
+  }
 
   const moeconf::Rendered rendered = moeconf::render(spec);
-  for (const moeconf::Diagnostic& each : rendered.diagnostics) std::cerr << each.message << '\n';
-  if (!rendered.ok) return 1;
+  for (const moeconf::Diagnostic& each : rendered.diagnostics) {
+    std::cerr << each.message << '\n';
+  }
+  if (!rendered.ok) {
+    return 1;
+  }
   std::cout << rendered.files.front().text;
 }

@@ -1,6 +1,7 @@
-// Keys, types and ranges from Ascend/MindIE-LLM 8b4871a (src/config_manager, the atb_llm routers) and
-// Ascend/MindIE-Motor 5dfb024 (deploy_scripts/utils/validate_config.py, coordinator/configure/Configure.cpp).
-// Keys of type Any are listed so that a misspelling of them can be told.
+// Keys, types and ranges from Ascend/MindIE-LLM 8b4871a (src/config_manager, the atb_llm routers)
+// and Ascend/MindIE-Motor 5dfb024 (deploy_scripts/utils/validate_config.py,
+// coordinator/configure/Configure.cpp). Keys of type Any are listed so that a misspelling of them
+// can be told.
 #include "engines/mindie/key_tables.hpp"
 
 namespace moeconf::mindie {
@@ -15,9 +16,10 @@ constexpr Key recent(std::string_view names, KeyType type, double least = 0, dou
   return {names, type, Need::Recent, least, most};
 }
 
-constexpr std::array kEplb{optional("level", Type::Integer, 0, 3), optional("expert_map_file", Type::String),
-                           optional("num_redundant_experts", Type::Integer, 0, 512),
-                           optional("aggregate_threshold num_expert_update_ready_countdown", Type::Integer)};
+constexpr std::array kEplb{
+    optional("level", Type::Integer, 0, 3), optional("expert_map_file", Type::String),
+    optional("num_redundant_experts", Type::Integer, 0, 512),
+    optional("aggregate_threshold num_expert_update_ready_countdown", Type::Integer)};
 
 constexpr std::array kParallelOptions{
     optional("o_proj_local_tp lm_head_local_tp", Type::IntegerOrAuto, 1, 16),
@@ -30,18 +32,19 @@ constexpr std::array kParallelOptions{
 constexpr std::array kCacheOptions{optional("enable_nz", Type::LooseBool)};
 constexpr std::array kStreamOptions{optional("micro_batch", Type::LooseBool)};
 constexpr std::array kCcl{optional("enable_mc2", Type::LooseBool), optional("backend")};
-constexpr std::array kH3p{
-    optional("enable_qkvdown_dp enable_gating_dp enable_shared_expert_dp enable_shared_expert_overlap",
-             Type::LooseBool)};
+constexpr std::array kH3p{optional(
+    "enable_qkvdown_dp enable_gating_dp enable_shared_expert_dp enable_shared_expert_overlap",
+    Type::LooseBool)};
 
 constexpr std::array kModelOptions{
     withFallback(optional("ep_level", Type::Integer, 1, 2), 1),
     optional("topk_scaling_factor", Type::Number, 0, 1),
     optional("num_dangling_shared_experts", Type::Integer, 0, kMostDegree),
-    optional("enable_init_routing_cutoff mix_shared_routing enable_oproj_prefetch enable_mlapo_prefetch "
-             "enable_gmmswigluquant "
-             "enable_dispatch_combine_v2 enable_swiglu_quant_for_shared_experts enable_reasoning",
-             Type::LooseBool),
+    optional(
+        "enable_init_routing_cutoff mix_shared_routing enable_oproj_prefetch enable_mlapo_prefetch "
+        "enable_gmmswigluquant "
+        "enable_dispatch_combine_v2 enable_swiglu_quant_for_shared_experts enable_reasoning",
+        Type::LooseBool),
     objectOf("eplb", Need::Optional, kEplb),
     objectOf("parallel_options", Need::Optional, kParallelOptions),
     objectOf("kv_cache_options", Need::Optional, kCacheOptions),
@@ -53,9 +56,9 @@ constexpr std::array kModelOptions{
 };
 
 // The engine renames a section under the weights' own model_type. Other models' sections are free.
-constexpr std::array kModels{
-    objectOf("deepseekv2 deepseek_v2 deepseek_v3 deepseekv3 deepseek_v32 qwen_moe qwen2_moe qwen3_moe",
-             Need::Optional, {})};
+constexpr std::array kModels{objectOf(
+    "deepseekv2 deepseek_v2 deepseek_v3 deepseekv3 deepseek_v32 qwen_moe qwen2_moe qwen3_moe",
+    Need::Optional, {})};
 
 constexpr std::array kModel{
     required("modelName modelWeightPath", Type::String),
@@ -64,7 +67,8 @@ constexpr std::array kModel{
     required("npuMemSize", Type::IntegerOrAuto, 1, kAny),
     choiceOf("backendType", Need::Required, "atb torch ms"),
     required("trustRemoteCode", Type::Bool),
-    choiceOf("modelInstanceType", Need::Optional, "Standard StandardMock TargetModel AssistantModel"),
+    choiceOf("modelInstanceType", Need::Optional,
+             "Standard StandardMock TargetModel AssistantModel"),
     withFallback(optional("dp cp sp", Type::Integer, 1, kMostDegree), 1),
     withFallback(optional("tp pp moe_ep moe_tp", Type::IntegerOrAuto, 1, kMostDegree), -1),
     optional("plugin_params", Type::String),
@@ -74,9 +78,11 @@ constexpr std::array kModel{
     optional("modelCutPolicy ignore_eos max_position_embeddings"),
 };
 
-// What a role must have itself: the deploy script reads these degrees before it adds the stock config.
+// What a role must have itself: the deploy script reads these degrees before it adds the stock
+// config.
 constexpr std::array kRoleModel{required("dp tp cp sp", Type::Any), optional("pp")};
-constexpr std::array kRoleDeploy{objectOf("ModelConfig", Need::Required, kRoleModel, Type::ObjectList)};
+constexpr std::array kRoleDeploy{
+    objectOf("ModelConfig", Need::Required, kRoleModel, Type::ObjectList)};
 constexpr std::array kRoleBackend{objectOf("ModelDeployConfig", Need::Required, kRoleDeploy)};
 constexpr std::array kRole{objectOf("BackendConfig", Need::Required, kRoleBackend)};
 
@@ -102,11 +108,13 @@ constexpr std::array kSchedule{
     required("supportSelectBatch", Type::Bool),
     optional("maxN", Type::Integer, 1, 8192),
     optional("maxFirstTokenWaitTime", Type::Integer, 0, 3600000),
-    optional("distributedEnable bufferResponseEnabled dynamicBatchSizeEnable enablePrefixCache enableSplit",
+    optional("distributedEnable bufferResponseEnabled dynamicBatchSizeEnable enablePrefixCache "
+             "enableSplit",
              Type::Bool),
-    optional("stageSelectPolicy policyType splitChunkTokens splitStartBatchSize prefillExpectedTime "
-             "decodeExpectedTime",
-             Type::Integer, 0, kAny),
+    optional(
+        "stageSelectPolicy policyType splitChunkTokens splitStartBatchSize prefillExpectedTime "
+        "decodeExpectedTime",
+        Type::Integer, 0, kAny),
     optional("dpScheduling splitType splitStartType prefillChunkSize maxNumPartialPrefills "
              "maxLongPartialPrefills"),
 };
@@ -120,7 +128,8 @@ constexpr std::array kBackend{
     required("tokenizerProcessNumber", Type::Integer, 1, 32),
     required("multiNodesInferEnabled interNodeTLSEnabled", Type::Bool),
     optional("multiNodesInferPort", Type::Integer, 1024, 65535),
-    optional("interNodeTlsCaPath interNodeTlsCert interNodeTlsPk interNodeTlsCrlPath", Type::String),
+    optional("interNodeTlsCaPath interNodeTlsCert interNodeTlsPk interNodeTlsCrlPath",
+             Type::String),
     optional("interNodeTlsCaFiles interNodeTlsCrlFiles", Type::StringList),
     objectOf("kvPoolConfig", Need::Optional, kPool),
     optional("layerwiseDisaggregated", Type::Object),
@@ -141,10 +150,11 @@ constexpr std::array kServer{
     recent("distDPServerEnabled", Type::Bool),
     optional("fullTextEnabled interCommTLSEnabled layerwiseDisaggregated", Type::Bool),
     optional("maxRequestLength", Type::Integer, 1, 100),
-    optional("openAiSupport tlsCaPath tlsCert tlsPk tlsCrlPath managementTlsCert managementTlsPk "
-             "managementTlsCrlPath metricsTlsCert metricsTlsPk metricsTlsCrlPath interCommTlsCaPath "
-             "interCommTlsCert interCommPk interCommTlsCrlPath",
-             Type::String),
+    optional(
+        "openAiSupport tlsCaPath tlsCert tlsPk tlsCrlPath managementTlsCert managementTlsPk "
+        "managementTlsCrlPath metricsTlsCert metricsTlsPk metricsTlsCrlPath interCommTlsCaPath "
+        "interCommTlsCert interCommPk interCommTlsCrlPath",
+        Type::String),
     optional("tlsCaFile tlsCrlFiles managementTlsCaFile managementTlsCrlFiles metricsTlsCaFile "
              "metricsTlsCrlFiles interCommTlsCaFiles interCommTlsCrlFiles",
              Type::StringList),
@@ -156,7 +166,8 @@ constexpr std::array kLog{optional("dynamicLogLevel dynamicLogLevelValidTime", T
 constexpr std::array kConfig{objectOf("ServerConfig", Need::Required, kServer),
                              objectOf("BackendConfig", Need::Required, kBackend),
                              objectOf("LogConfig", Need::Optional, kLog),
-                             optional("EnableDynamicAdjustTimeoutConfig", Type::Bool), optional("Version")};
+                             optional("EnableDynamicAdjustTimeoutConfig", Type::Bool),
+                             optional("Version")};
 
 constexpr std::array kTlsItems{required("ca_cert tls_cert tls_key tls_passwd", Type::String),
                                required("tls_crl", Type::String, 0, 128)};
@@ -177,8 +188,9 @@ constexpr std::array kTls{
 
 constexpr std::array kCoordinatorBackup{required("function_enable", Type::Bool)};
 constexpr std::array kControllerBackup{required("function_sw", Type::Bool)};
-constexpr std::array kMounts{required(
-    "ms_controller_mount ms_coordinator_mount prefill_server_mount decode_server_mount", Type::Object)};
+constexpr std::array kMounts{
+    required("ms_controller_mount ms_coordinator_mount prefill_server_mount decode_server_mount",
+             Type::Object)};
 
 constexpr std::array kRecovery{optional("lingqu_link", Type::Bool)};
 
@@ -202,22 +214,25 @@ constexpr std::array kDeploy{
 };
 
 constexpr std::array kSeveralNodes{optional("multi_node_infer_enable", Type::Bool)};
-constexpr std::array kController{required("deploy_mode", Type::String),
-                                 optional("digs_prefill_slo digs_decode_slo", Type::Number, 0, kAny),
-                                 objectOf("multi_node_infer_config", Need::Optional, kSeveralNodes),
-                                 optional("http_server", Type::Object)};
+constexpr std::array kController{
+    required("deploy_mode", Type::String),
+    optional("digs_prefill_slo digs_decode_slo", Type::Number, 0, kAny),
+    objectOf("multi_node_infer_config", Need::Optional, kSeveralNodes),
+    optional("http_server", Type::Object)};
 
 constexpr std::array kHttp{
     optional("predict_ip manage_ip", Type::Address),
-    optional("predict_port manage_port alarm_port external_port status_port", Type::IntegerText, 1024, 65535),
-    optional("server_thread_num client_thread_num http_timeout_seconds keep_alive_seconds", Type::Integer, 0,
-             kAny)};
+    optional("predict_port manage_port alarm_port external_port status_port", Type::IntegerText,
+             1024, 65535),
+    optional("server_thread_num client_thread_num http_timeout_seconds keep_alive_seconds",
+             Type::Integer, 0, kAny)};
 constexpr std::array kRequestLimit{optional("max_requests", Type::Integer, 1, 90000),
                                    optional("single_node_max_requests", Type::Integer, 1, 15000),
                                    optional("body_limit", Type::Integer, 1, kMostDegree)};
-constexpr std::array kTimeouts{optional("first_token_timeout schedule_timeout", Type::Integer, 0, 3600),
-                               optional("infer_timeout", Type::Integer, 0, 65535),
-                               optional("max_retry tokenizer_timeout", Type::Integer)};
+constexpr std::array kTimeouts{
+    optional("first_token_timeout schedule_timeout", Type::Integer, 0, 3600),
+    optional("infer_timeout", Type::Integer, 0, 65535),
+    optional("max_retry tokenizer_timeout", Type::Integer)};
 constexpr std::array kCoordinator{objectOf("http_config", Need::Required, kHttp),
                                   objectOf("request_limit", Need::Optional, kRequestLimit),
                                   objectOf("exception_config", Need::Optional, kTimeouts)};
@@ -239,8 +254,10 @@ constexpr std::array kEnvConfig{
 };
 
 constexpr std::array kVariables{
-    optional("NPU_MEMORY_FRACTION HCCL_BUFFSIZE HCCL_CONNECT_TIMEOUT HCCL_EXEC_TIMEOUT OMP_NUM_THREADS "
-             "PYTORCH_NPU_ALLOC_CONF GLOO_SOCKET_IFNAME MIES_CONTAINER_IP MINDIE_ASYNC_SCHEDULING_ENABLE"),
+    optional(
+        "NPU_MEMORY_FRACTION HCCL_BUFFSIZE HCCL_CONNECT_TIMEOUT HCCL_EXEC_TIMEOUT OMP_NUM_THREADS "
+        "PYTORCH_NPU_ALLOC_CONF GLOO_SOCKET_IFNAME MIES_CONTAINER_IP "
+        "MINDIE_ASYNC_SCHEDULING_ENABLE"),
     withFallback(optional("DP_PARTITION_UP_ENABLE"), 0)};
 
 constexpr std::array kDevice{
@@ -259,11 +276,23 @@ constexpr std::array kRankTable{
 
 }  // namespace
 
-Keys serverKeys() { return kConfig; }
-Keys modelOptionKeys() { return kModelOptions; }
-Keys userConfigKeys() { return kUserConfig; }
-Keys envConfigKeys() { return kEnvConfig; }
-Keys variableKeys() { return kVariables; }
-Keys rankTableKeys() { return kRankTable; }
+Keys serverKeys() {
+  return kConfig;
+}
+Keys modelOptionKeys() {
+  return kModelOptions;
+}
+Keys userConfigKeys() {
+  return kUserConfig;
+}
+Keys envConfigKeys() {
+  return kEnvConfig;
+}
+Keys variableKeys() {
+  return kVariables;
+}
+Keys rankTableKeys() {
+  return kRankTable;
+}
 
 }  // namespace moeconf::mindie

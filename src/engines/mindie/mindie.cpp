@@ -21,26 +21,30 @@ class MindIE final : public Engine {
   }
 
   Files write(const Deployment& deployment, Findings& findings) const override {
-    return deployment.isMixed() ? writeMixed(deployment, findings) : writeSplit(deployment, findings);
+    return deployment.isMixed() ? writeMixed(deployment, findings)
+                                : writeSplit(deployment, findings);
   }
 
   Strings nextSteps(const Deployment& deployment, const std::string& folder) const override {
-    Strings steps = deployment.isMixed()
-                        ? hostSteps(deployment, folder)
-                        : Strings{copyStep(deployment, folder, "MindIE's deploy_scripts"),
-                                  formatted("kubectl create namespace {}", shellWord(*deployment.jobId)),
-                                  formatted("python3 deploy_ac_job.py --user_config_path {}",
-                                            shellWord(joinPath(*deployment.deployDir, "user_config.json")))};
+    Strings steps =
+        deployment.isMixed()
+            ? hostSteps(deployment, folder)
+            : Strings{copyStep(deployment, folder, "MindIE's deploy_scripts"),
+                      formatted("kubectl create namespace {}", shellWord(*deployment.jobId)),
+                      formatted("python3 deploy_ac_job.py --user_config_path {}",
+                                shellWord(joinPath(*deployment.deployDir, "user_config.json")))};
     if (!deployment.tls.present()) {
-      steps.insert(steps.begin(),
-                   "TLS is on, as the vendor has it: put the certificates in place, or set tls: false");
+      steps.insert(
+          steps.begin(),
+          "TLS is on, as the vendor has it: put the certificates in place, or set tls: false");
     }
     return steps;
   }
 
   void require(const Deployment& deployment, Findings& findings) const override {
-    if (deployment.isMixed() && deployment.roles.front().nodesPerInstance.above(1))
+    if (deployment.isMixed() && deployment.roles.front().nodesPerInstance.above(1)) {
       requireDeviceAddresses(deployment, findings);
+    }
   }
   void addSpecKeys(const Deployment& deployment, Node& spec) const override {
     mindie::addSpecKeys(deployment, spec);
@@ -57,27 +61,34 @@ class MindIE final : public Engine {
       return variable.key().starts_with("MIES_") || variable.key().starts_with("RANK") ||
              variable.key() == "NPU_MEMORY_FRACTION";
     };
-    if (file.format == FileFormat::Env) return std::ranges::any_of(file.tree, isOurs);
+    if (file.format == FileFormat::Env) {
+      return std::ranges::any_of(file.tree, isOurs);
+    }
     return scriptLaunches(file, *this);
   }
 
   bool launches(const std::vector<Node>& words) const override {
-    return !words.empty() &&
-           (namesProgram(words[0], "mindieservice_daemon") || namesProgram(words[0], "mindie_llm_server"));
+    return !words.empty() && (namesProgram(words[0], "mindieservice_daemon") ||
+                              namesProgram(words[0], "mindie_llm_server"));
   }
 
   std::vector<Deployment> read(const Files& files, const ReadContext& context) const override {
     for (const File& file : files) {
-      if (file.format == FileFormat::Json && !context.fromSpec()) checkStorage(file, context);
+      if (file.format == FileFormat::Json && !context.fromSpec()) {
+        checkStorage(file, context);
+      }
     }
     std::vector<Deployment> found = readSplit(files, context);
     std::ranges::move(readMixed(files, context), std::back_inserter(found));
     return found;
   }
 
-  void tune(Deployment& deployment, const Reader& reader) const override { mindie::tune(deployment, reader); }
+  void tune(Deployment& deployment, const Reader& reader) const override {
+    mindie::tune(deployment, reader);
+  }
 
-  void check(const Deployment& deployment, const Reader& reader, Findings& findings) const override {
+  void check(const Deployment& deployment, const Reader& reader,
+             Findings& findings) const override {
     checkParallelism(deployment, findings);
     checkPlugins(deployment, findings);
     checkLengths(deployment, findings);
@@ -85,7 +96,9 @@ class MindIE final : public Engine {
       checkOptions(deployment, role, reader, findings);
       checkServer(deployment, role, reader, findings);
     }
-    if (!deployment.isMixed()) checkCluster(deployment, findings);
+    if (!deployment.isMixed()) {
+      checkCluster(deployment, findings);
+    }
   }
 };
 

@@ -23,13 +23,15 @@ void addSpecKeys(const Deployment& deployment, Node& spec);
 void keepMeaning(Deployment& deployment);
 void tune(Deployment& deployment, const Reader& reader);
 void checkParallelism(const Deployment& deployment, Findings& findings);
-void checkOptions(const Deployment& deployment, const Role& role, const Reader& reader, Findings& findings);
+void checkOptions(const Deployment& deployment, const Role& role, const Reader& reader,
+                  Findings& findings);
 void checkPlugins(const Deployment& deployment, Findings& findings);
 void checkLengths(const Deployment& deployment, Findings& findings);
-void checkServer(const Deployment& deployment, const Role& role, const Reader& reader, Findings& findings);
+void checkServer(const Deployment& deployment, const Role& role, const Reader& reader,
+                 Findings& findings);
 /// Reports a path that the role's pods would not see.
-void checkMounted(const Deployment& deployment, const Role& role, const Text& path, std::string_view what,
-                  Findings& findings);
+void checkMounted(const Deployment& deployment, const Role& role, const Text& path,
+                  std::string_view what, Findings& findings);
 void checkCluster(const Deployment& deployment, Findings& findings);
 
 /// The coordinator's stock 12 GiB must hold 1.2 × this many requests of 1 MiB.
@@ -37,8 +39,12 @@ inline constexpr Int kMostRequests = 10240;
 /// Above this many tokens, the vendor turns MTP off.
 inline constexpr Int kLongestWithMtp = 68000;
 /// The seconds that an answer of this length may take, at 20 tokens a second.
-constexpr Int secondsFor(Int tokens) { return std::min<Int>(divideRoundingUp(tokens, 20), 65535); }
+constexpr Int secondsFor(Int tokens) {
+  return std::min<Int>(divideRoundingUp(tokens, 20), 65535);
+}
 
-inline std::string_view podPrefix(RoleKind role) { return role == RoleKind::Prefill ? "p" : "d"; }
+inline std::string_view podPrefix(RoleKind role) {
+  return role == RoleKind::Prefill ? "p" : "d";
+}
 
 }  // namespace moeconf::mindie

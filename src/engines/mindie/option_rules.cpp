@@ -11,7 +11,10 @@ namespace {
 class OptionRules {
  public:
   OptionRules(const Deployment& deployment, const Role& role, Findings& findings)
-      : deployment_(deployment), role_(role), findings_(findings), sound_(layoutHolds(deployment, role)) {
+      : deployment_(deployment),
+        role_(role),
+        findings_(findings),
+        sound_(layoutHolds(deployment, role)) {
     // The engine's defaults.
     level_ = role.epLevel;
     level_.fill(deployment.model.is(ModelFamily::QwenMoe) ? 2 : 1);
@@ -22,29 +25,40 @@ class OptionRules {
     routingCutoff();
     balancing(reader);
     sharedExperts();
-    if (sound_) localTp();
+    if (sound_) {
+      localTp();
+    }
     buffers();
     combinations();
   }
 
  private:
-  const Node& option(std::string_view pointer) const { return modelOption(deployment_, role_, pointer); }
-  Count degree(std::string_view key) const { return Count(option(formatted("/parallel_options/{}", key))); }
+  const Node& option(std::string_view pointer) const {
+    return modelOption(deployment_, role_, pointer);
+  }
+  Count degree(std::string_view key) const {
+    return Count(option(formatted("/parallel_options/{}", key)));
+  }
   Finding& report(RuleId rule, Suspects suspects, const std::string& message) {
     return findings_.add(rule, std::move(suspects), formatted("{} {}", role_.name(), message));
   }
 
   void expertLevel() {
-    if (!role_.moeEp.above(1) || !sound_) return;
-    if (level_.is(2) && role_.moeTp.above(1) && !deployment_.model.is(ModelFamily::QwenMoe)) {
-      report("ep-level", {level_, role_.moeTp},
-             formatted("has ep_level 2 with moe_tp {}, but that level needs moe_tp 1", *role_.moeTp))
-          .help(formatted("set ep_level: 1, or moe_tp: 1 and moe_ep: {}", *role_.moeEp * *role_.moeTp));
+    if (!role_.moeEp.above(1) || !sound_) {
+      return;
     }
-    const bool wantsTwo =
-        role_.kind == RoleKind::Decode || (role_.kind == RoleKind::Prefill && deployment_.on(Generation::A3));
+    if (level_.is(2) && role_.moeTp.above(1) && !deployment_.model.is(ModelFamily::QwenMoe)) {
+      report(
+          "ep-level", {level_, role_.moeTp},
+          formatted("has ep_level 2 with moe_tp {}, but that level needs moe_tp 1", *role_.moeTp))
+          .help(formatted("set ep_level: 1, or moe_tp: 1 and moe_ep: {}",
+                          *role_.moeEp * *role_.moeTp));
+    }
+    const bool wantsTwo = role_.kind == RoleKind::Decode ||
+                          (role_.kind == RoleKind::Prefill && deployment_.on(Generation::A3));
     if (wantsTwo && level_.is(1) && mayBeDeepSeek(deployment_)) {
-      report("ep-level-advice", {level_, role_.origin.derived()}, "has ep_level 1; the vendor advises 2 here")
+      report("ep-level-advice", {level_, role_.origin.derived()},
+             "has ep_level 1; the vendor advises 2 here")
           .help("set ep_level: 2, with moe_tp 1");
     }
     if (level_.is(2) && role_.nodesPerInstance.is(2) && deployment_.on(Generation::A2) &&
@@ -60,12 +74,14 @@ class OptionRules {
     if (role_.routingCutoff.is(true) && level_.is(1) && factor && *factor < kLeastFactor) {
       report(
           "topk-scaling", {factor},
-          formatted("has topk_scaling_factor {}, but with the cutoff on it must be from 0.25 to 1", *factor))
+          formatted("has topk_scaling_factor {}, but with the cutoff on it must be from 0.25 to 1",
+                    *factor))
           .help("set topk_scaling_factor: 0.25");
     } else if (role_.routingCutoff.is(true) && level_.is(2)) {
       report("routing-cutoff", {role_.routingCutoff, level_},
              "turns on enable_init_routing_cutoff, which does nothing at ep_level 2");
-    } else if (factor && *factor < 1 && (!role_.routingCutoff.given() || role_.routingCutoff.is(false))) {
+    } else if (factor && *factor < 1 &&
+               (!role_.routingCutoff.given() || role_.routingCutoff.is(false))) {
       report("routing-cutoff", {factor, role_.routingCutoff},
              "sets topk_scaling_factor, which does nothing without enable_init_routing_cutoff");
     }
@@ -73,9 +89,13 @@ class OptionRules {
 
   void balancing(const Reader& reader) {
     const Count level(option("/eplb/level"));
-    if (!level.above(0)) return;
-    if (level_.is(1))
-      report("eplb-advice", {level, level_}, "balances experts at ep_level 1; the manual wants ep_level 2");
+    if (!level.above(0)) {
+      return;
+    }
+    if (level_.is(1)) {
+      report("eplb-advice", {level, level_},
+             "balances experts at ep_level 1; the manual wants ep_level 2");
+    }
     if (level.above(1)) {
       report("eplb-advice", {level},
              level.is(2) ? "has eplb level 2, which the manual calls unsupported"
@@ -84,8 +104,9 @@ class OptionRules {
     }
     const Node& path = option("/eplb/expert_map_file");
     const auto map = readExpertMap(path, reader);
-    if (deployment_.onKubernetes() && path.text().starts_with('/'))
+    if (deployment_.onKubernetes() && path.text().starts_with('/')) {
       checkMounted(deployment_, role_, Text(path), "the expert map", findings_);
+    }
     const auto& shape = deployment_.model.shape;
     if (path.text().empty() && !path.isUnknown()) {
       report("expert-map", {path, level}, "has eplb level 1 without an expert_map_file")
@@ -96,13 +117,14 @@ class OptionRules {
       report("expert-map", {path}, "has an expert map that the engine refuses: " + map->flaw);
     } else if (sound_ && map->devices != *role_.moeEp) {
       report("expert-map", {path},
-             formatted("has moe_ep {}, but its expert map is for {} devices", *role_.moeEp, map->devices));
+             formatted("has moe_ep {}, but its expert map is for {} devices", *role_.moeEp,
+                       map->devices));
     } else if (const Int layers =
                    shape ? shape->layers - shape->denseLayers + (role_.mtp.is(true) ? 1 : 0) : 0;
                map->layers < layers) {
       report("expert-map", {path},
-             formatted("needs an expert map of {} layers, counting MTP's, but this one has {}", layers,
-                       map->layers));
+             formatted("needs an expert map of {} layers, counting MTP's, but this one has {}",
+                       layers, map->layers));
     }
   }
 
@@ -111,18 +133,21 @@ class OptionRules {
     const Node& mixing = option("/mix_shared_routing");
     const Count dangling(option("/num_dangling_shared_experts"));
     if (isOn(mixing) && dangling.above(0)) {
-      report("shared-experts", {mixing, dangling}, "has both mix_shared_routing and dangling shared experts")
+      report("shared-experts", {mixing, dangling},
+             "has both mix_shared_routing and dangling shared experts")
           .help("keep one");
     }
     const WeightFacts& weights = deployment_.model.weights;
-    const bool narrowExperts =
-        weights.quantization.is(Quantization::W4A8) || weights.quantization.is(Quantization::W4A8C8);
+    const bool narrowExperts = weights.quantization.is(Quantization::W4A8) ||
+                               weights.quantization.is(Quantization::W4A8C8);
     const bool narrowShared = weights.sharedExpertQuantization.is(Quantization::W4A8);
     if (narrowExperts && weights.sharedExpertQuantization && isOn(mixing) != narrowShared) {
-      report("shared-experts", {mixing, role_.origin.derived()},
-             formatted("has a {} shared expert among W4A8 experts, so mix_shared_routing must be {}",
-                       narrowShared ? "W4A8" : "W8A8", narrowShared));
-    } else if (isOn(mixing) && !narrowShared && (role_.kind == RoleKind::Prefill || role_.cp.above(1))) {
+      report(
+          "shared-experts", {mixing, role_.origin.derived()},
+          formatted("has a {} shared expert among W4A8 experts, so mix_shared_routing must be {}",
+                    narrowShared ? "W4A8" : "W8A8", narrowShared));
+    } else if (isOn(mixing) && !narrowShared &&
+               (role_.kind == RoleKind::Prefill || role_.cp.above(1))) {
       report("shared-expert-advice", {mixing},
              "has mix_shared_routing, which the manual advises for decode without cp only");
     }
@@ -133,9 +158,11 @@ class OptionRules {
   }
 
   void localTp() {
-    const auto refuseUnless = [&](bool holds, const Count& value, const Suspect& cause, std::string_view key,
-                                  const std::string& need) {
-      if (holds || !value.above(1)) return;
+    const auto refuseUnless = [&](bool holds, const Count& value, const Suspect& cause,
+                                  std::string_view key, const std::string& need) {
+      if (holds || !value.above(1)) {
+        return;
+      }
       report("local-tp", {value, cause}, formatted("has {} {}, which needs {}", key, *value, need))
           .help(formatted("remove {}, or meet that need", key));
     };
@@ -154,14 +181,14 @@ class OptionRules {
                  "lm_head_local_tp", "DP_PARTITION_UP_ENABLE=1");
     refuseUnless(!countIn(role_.env["DEEPSEEK_MTP"]).above(0), head, role_.env["DEEPSEEK_MTP"],
                  "lm_head_local_tp", "DEEPSEEK_MTP unset");
-    refuseUnless(!isOn(option("/stream_options/micro_batch")), head, option("/stream_options/micro_batch"),
-                 "lm_head_local_tp", "micro_batch off");
+    refuseUnless(!isOn(option("/stream_options/micro_batch")), head,
+                 option("/stream_options/micro_batch"), "lm_head_local_tp", "micro_batch off");
     const Count dense = degree("dense_mlp_local_tp");
     const Int size = std::max<Int>(dense.valueOr(1), 1);
-    refuseUnless(
-        devices % size == 0 && (size <= perNode || size == devices) && size > *role_.tp, dense, dense,
-        "dense_mlp_local_tp",
-        formatted("a divisor of {} above tp {}, within a node or the whole instance", devices, *role_.tp));
+    refuseUnless(devices % size == 0 && (size <= perNode || size == devices) && size > *role_.tp,
+                 dense, dense, "dense_mlp_local_tp",
+                 formatted("a divisor of {} above tp {}, within a node or the whole instance",
+                           devices, *role_.tp));
   }
 
   void buffers() {
@@ -169,22 +196,27 @@ class OptionRules {
     const Count buffer = degree("hccl_moe_ep_buffer");
     const Count variable = countIn(role_.env["HCCL_BUFFSIZE"]);
     if (buffer && variable.above(*buffer)) {
-      report("ep-buffer", {buffer, variable},
-             formatted("has hccl_moe_ep_buffer {}, below its HCCL_BUFFSIZE of {}", *buffer, *variable))
+      report(
+          "ep-buffer", {buffer, variable},
+          formatted("has hccl_moe_ep_buffer {}, below its HCCL_BUFFSIZE of {}", *buffer, *variable))
           .help(formatted("raise parallel_options.hccl_moe_ep_buffer to {}, or lower HCCL_BUFFSIZE",
                           *variable));
     }
     const auto& shape = deployment_.model.shape;
-    if (!shape || !sound_ || !level_.is(2) || !role_.maxBatchSize) return;
-    const auto tokens =
-        static_cast<double>(divideRoundingUp(*role_.maxBatchSize, *instanceDevices(deployment_, role_)));
+    if (!shape || !sound_ || !level_.is(2) || !role_.maxBatchSize) {
+      return;
+    }
+    const auto tokens = static_cast<double>(
+        divideRoundingUp(*role_.maxBatchSize, *instanceDevices(deployment_, role_)));
     for (const auto& [key, copies] :
          {std::pair("hccl_moe_ep_buffer", shape->experts + role_.tuning.redundantExperts),
           std::pair("hccl_moe_tp_buffer", *role_.moeTp)}) {
       const Count size = degree(key);
       const double need =
           tokens * static_cast<double>(shape->hidden) * static_cast<double>(copies) * 4 / kMebi + 1;
-      if (!size || need <= static_cast<double>(*size)) continue;
+      if (!size || need <= static_cast<double>(*size)) {
+        continue;
+      }
       report("value-raised", {size, role_.maxBatchSize},
              formatted("will have its {} raised from {} to about {:.0f} MiB", key, *size, need));
     }
@@ -194,28 +226,32 @@ class OptionRules {
     const Node& microBatch = option("/stream_options/micro_batch");
     const Node& mc2 = option("/ccl/enable_mc2");
     if (isOn(microBatch) && (!mc2.present() || isOn(mc2))) {
-      report("option-conflict", {microBatch, mc2}, "has micro_batch with enable_mc2, which is on by default")
+      report("option-conflict", {microBatch, mc2},
+             "has micro_batch with enable_mc2, which is on by default")
           .help("set ccl.enable_mc2 to false");
     } else if (isOn(microBatch) &&
                (role_.cp.above(1) || role_.sp.above(1) || hasPlugin(role_, "prefix_cache") ||
                 isSet(role_.env["MINDIE_ASYNC_SCHEDULING_ENABLE"]))) {
       report("option-advice", {microBatch},
-             "has micro_batch, which the manual excludes with cp, sp, async scheduling and the prefix cache");
+             "has micro_batch, which the manual excludes with cp, sp, async scheduling and the "
+             "prefix cache");
     }
     cacheLayout();
     if (isOn(option("/enable_oproj_prefetch")) &&
         (deployment_.on(Generation::A2) || !degree("o_proj_local_tp").is(2)) &&
         !option("/parallel_options/o_proj_local_tp").isUnknown()) {
-      report("option-advice", {degree("o_proj_local_tp"), option("/enable_oproj_prefetch")},
-             "has enable_oproj_prefetch, which the manual advises on A3 with o_proj_local_tp 2 only");
+      report(
+          "option-advice", {degree("o_proj_local_tp"), option("/enable_oproj_prefetch")},
+          "has enable_oproj_prefetch, which the manual advises on A3 with o_proj_local_tp 2 only");
     }
     for (const Node& entry : option("/h3p")) {
       const bool applies = entry.key() == "enable_qkvdown_dp"
                                ? role_.tp.above(1)
                                : level_.is(1) && (role_.dp.above(1) || role_.cp.above(1));
-      if (isOn(entry) && sound_ && !applies)
+      if (isOn(entry) && sound_ && !applies) {
         report("option-advice", {entry},
                formatted("sets h3p.{}, which this layout makes the engine ignore", entry.key()));
+      }
     }
   }
 
@@ -248,8 +284,11 @@ class OptionRules {
 
 }  // namespace
 
-void checkOptions(const Deployment& deployment, const Role& role, const Reader& reader, Findings& findings) {
-  if (!usesTorch(role)) OptionRules(deployment, role, findings).check(reader);
+void checkOptions(const Deployment& deployment, const Role& role, const Reader& reader,
+                  Findings& findings) {
+  if (!usesTorch(role)) {
+    OptionRules(deployment, role, findings).check(reader);
+  }
 }
 
 }  // namespace moeconf::mindie

@@ -9,19 +9,22 @@ constexpr Int kMostDraftTokens = 5;
 
 void checkParameters(const Role& role, const Node& plugins, Findings& findings) {
   const Strings known{"mtp", "prefix_cache", "splitfuse", "la", "memory_decoding"};
-  if (!plugins["plugin_type"].isString())
+  if (!plugins["plugin_type"].isString()) {
     findings.add("plugin-params", {plugins}, "plugin_params lacks plugin_type");
+  }
   for (const std::string_view type : split(plugins["plugin_type"].text(), ", ")) {
-    if (!holds(known, type))
+    if (!holds(known, type)) {
       findings.add("plugin-params", {plugins}, formatted("there is no plugin {}", inQuotes(type)))
           .help(suggestion(type, known));
+    }
   }
   const Node& tokens = plugins["num_speculative_tokens"];
   if (hasPlugin(role, "mtp") && !tokens.isUnknown() &&
       (tokens.integer() < 0 || tokens.integer() > kMostDraftTokens)) {
     findings
         .add("plugin-params", {tokens, plugins},
-             formatted("{} MTP needs num_speculative_tokens from 0 to 5, not {}", role.name(), shown(tokens)))
+             formatted("{} MTP needs num_speculative_tokens from 0 to 5, not {}", role.name(),
+                       shown(tokens)))
         .help("use 1 or 2");
   }
 }
@@ -32,7 +35,9 @@ void checkCombinations(const Deployment& deployment, const Role& role, const Nod
   const bool lookahead = hasPlugin(role, "la") || hasPlugin(role, "memory_decoding");
   const bool lora = backend.at("/ModelDeployConfig/LoraModules").size() > 0;
   const auto conflict = [&](bool found, std::string_view what) {
-    if (found) findings.add("plugin-conflict", {plugins}, formatted("{} {}", role.name(), what));
+    if (found) {
+      findings.add("plugin-conflict", {plugins}, formatted("{} {}", role.name(), what));
+    }
   };
   conflict(lookahead && isSet(role.env["MINDIE_ASYNC_SCHEDULING_ENABLE"]),
            "uses la or memory_decoding, which async scheduling excludes");
@@ -44,20 +49,27 @@ void checkCombinations(const Deployment& deployment, const Role& role, const Nod
     conflict(lora || backend.at("/kvPoolConfig/asyncWrite").isTrue(),
              "uses splitfuse, which excludes LoRA and async writes to the KV pool");
   }
-  if (!role.mtp.is(true)) return;
+  if (!role.mtp.is(true)) {
+    return;
+  }
   const auto advise = [&](bool found, Suspects suspects, std::string_view what) {
-    if (found) findings.add("mtp-advice", std::move(suspects), formatted("{} {}", role.name(), what));
+    if (found) {
+      findings.add("mtp-advice", std::move(suspects), formatted("{} {}", role.name(), what));
+    }
   };
   advise(lookahead || lora || hasPlugin(role, "splitfuse"), {plugins},
          "has MTP, which the manual excludes with splitfuse, la, memory_decoding and LoRA");
-  if (usesTorch(role)) return;
+  if (usesTorch(role)) {
+    return;
+  }
   advise(role.maxSeqLen.above(kLongestWithMtp), {role.maxSeqLen, role.mtp},
          "has MTP above 68000 tokens, where the vendor turns it off");
   advise(role.speculativeTokens.above(2), {role.speculativeTokens},
          "drafts more than the 1 or 2 tokens that the manual allows");
   advise(role.kind == RoleKind::Mixed && role.speculativeTokens.above(1) &&
              (role.cp.above(1) || role.sp.above(1)),
-         {role.speculativeTokens}, "drafts more than the 1 token that the manual allows with cp or sp");
+         {role.speculativeTokens},
+         "drafts more than the 1 token that the manual allows with cp or sp");
 }
 
 }  // namespace
@@ -65,7 +77,9 @@ void checkCombinations(const Deployment& deployment, const Role& role, const Nod
 void checkPlugins(const Deployment& deployment, Findings& findings) {
   for (const Role& role : deployment.roles) {
     const Node& plugins = role.options["plugin_params"];
-    if (!plugins.isObject()) continue;
+    if (!plugins.isObject()) {
+      continue;
+    }
     checkParameters(role, plugins, findings);
     checkCombinations(deployment, role, plugins, findings);
   }

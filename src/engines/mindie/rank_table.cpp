@@ -11,18 +11,23 @@ namespace moeconf::mindie {
 namespace {
 
 /// Every scalar in a rank table is a string.
-Node numberAsText(std::size_t number, const Origin& origin = {}) { return {std::to_string(number), origin}; }
+Node numberAsText(std::size_t number, const Origin& origin = {}) {
+  return {std::to_string(number), origin};
+}
 
 Node superPods(std::span<const Host> hosts) {
   Node byId;
   for (const Host& host : hosts) {
     const std::string id = host.superPod.valueOr("0");
-    if (!byId[id].present())
+    if (!byId[id].present()) {
       byId.set(id, Node::object({{"super_pod_id", id}, {"server_list", Node::array()}}));
+    }
     byId.find(id)->find("server_list")->push(Node::object({{"server_id", host.address.node()}}));
   }
   Node pods = Node::array();
-  for (const Node& pod : byId) pods.push(pod);
+  for (const Node& pod : byId) {
+    pods.push(pod);
+  }
   return pods;
 }
 
@@ -33,10 +38,14 @@ class Uniqueness {
 
   /// `inSequence`: this value is what its position calls for, so the earlier one is the mistake.
   void add(const Node& value, bool inDoubt = false, bool inSequence = false) {
-    if (!value.isString()) return;
+    if (!value.isString()) {
+      return;
+    }
     const auto [first, isNew] =
         seen_.emplace(canonicalAddress(value.text()).value_or(value.text()), value.origin);
-    if (isNew) return;
+    if (isNew) {
+      return;
+    }
     findings_
         .add("rank-order", {inSequence ? first->second : value.origin},
              formatted("{} {} is used twice; the other is at {}", value.key(), value.text(),
@@ -53,19 +62,27 @@ class Uniqueness {
 void checkRanks(const Node& servers, Findings& findings) {
   std::vector<const Node*> ranks;
   for (const Node& server : servers) {
-    if (!server["device"].isArray()) return;
+    if (!server["device"].isArray()) {
+      return;
+    }
     for (const Node& device : server["device"]) {
-      if (!device.isObject()) return;
+      if (!device.isObject()) {
+        return;
+      }
       ranks.push_back(&device["rank_id"]);
     }
   }
   std::map<Int, int> uses;
-  for (const Node* rank : ranks) ++uses[countIn(*rank).valueOr(-1)];
+  for (const Node* rank : ranks) {
+    ++uses[countIn(*rank).valueOr(-1)];
+  }
   const bool complete = uses.size() == ranks.size() && !ranks.empty() && uses.begin()->first == 0 &&
                         uses.rbegin()->first == std::ssize(ranks) - 1;
   for (std::size_t position = 0; position < ranks.size(); ++position) {
     const Count rank = countIn(*ranks[position]);
-    if (!rank || *rank == static_cast<Int>(position)) continue;
+    if (!rank || *rank == static_cast<Int>(position)) {
+      continue;
+    }
     findings
         .add("rank-order", {rank},
              formatted("rank_id {} stands where rank {} belongs{}", *rank, position,
@@ -94,12 +111,14 @@ bool checkCounts(const Node& table, Findings& findings) {
   for (const Node& server : servers) {
     const Node& devices = server["device"];
     if (!whole(devices) || !whole(first) ||
-        (devices.size() == first.size() && devices.size() <= kMostDevices))
+        (devices.size() == first.size() && devices.size() <= kMostDevices)) {
       continue;
+    }
     const Node& odd = devices.size() > first.size() ? first : devices;
-    findings.add("rank-table", {odd.origin.key()},
-                 formatted("servers have {} and {} devices; all must have the same number, from 1 to 32",
-                           first.size(), devices.size()));
+    findings.add(
+        "rank-table", {odd.origin.key()},
+        formatted("servers have {} and {} devices; all must have the same number, from 1 to 32",
+                  first.size(), devices.size()));
     return false;
   }
   return true;
@@ -108,9 +127,13 @@ bool checkCounts(const Node& table, Findings& findings) {
 void checkSuperPods(const Node& table, Findings& findings) {
   Strings listedServers;
   for (const Node& pod : table["super_pod_list"]) {
-    for (const Node& server : pod["server_list"]) listedServers.push_back(server["server_id"].text());
+    for (const Node& server : pod["server_list"]) {
+      listedServers.push_back(server["server_id"].text());
+    }
   }
-  if (table["version"].text() != "1.2") return;
+  if (table["version"].text() != "1.2") {
+    return;
+  }
   for (const Node& server : table["server_list"]) {
     const auto lacksId = [](const Node& device) {
       return device.isObject() && !device["super_device_id"].present();
@@ -120,27 +143,34 @@ void checkSuperPods(const Node& table, Findings& findings) {
     if (device != server["device"].end()) {
       findings.add("rank-table", {*device}, "in version 1.2, each device needs a super_device_id")
           .warningIf(true);
-    } else if (server["server_id"].isString() && !holds(listedServers, server["server_id"].text())) {
+    } else if (server["server_id"].isString() &&
+               !holds(listedServers, server["server_id"].text())) {
       findings
-          .add("rank-table", {server["server_id"]}, "in version 1.2, super_pod_list must name each server")
+          .add("rank-table", {server["server_id"]},
+               "in version 1.2, super_pod_list must name each server")
           .warningIf(true);
     }
   }
 }
 
 Host hostFrom(const Node& server, const Node& table) {
-  Host host{
-      .origin = server.origin, .name = server["server_id"].text(), .address = Text(server["container_ip"])};
+  Host host{.origin = server.origin,
+            .name = server["server_id"].text(),
+            .address = Text(server["container_ip"])};
   for (const Node& device : server["device"]) {
     host.deviceIps.emplace_back(device["device_ip"]);
-    if (device["super_device_id"].present()) host.superDeviceIds.emplace_back(device["super_device_id"]);
+    if (device["super_device_id"].present()) {
+      host.superDeviceIds.emplace_back(device["super_device_id"]);
+    }
   }
   if (server["device"].isArray() && std::ranges::all_of(server["device"], &Node::isObject)) {
     host.devices = {std::ssize(host.deviceIps), server["device"].origin.key()};
   }
   for (const Node& pod : table["super_pod_list"]) {
     const auto isThis = [&](const Node& member) { return member["server_id"].text() == host.name; };
-    if (std::ranges::any_of(pod["server_list"], isThis)) host.superPod = Text(pod["super_pod_id"]);
+    if (std::ranges::any_of(pod["server_list"], isThis)) {
+      host.superPod = Text(pod["super_pod_id"]);
+    }
   }
   return host;
 }
@@ -153,8 +183,12 @@ void requireDeviceAddresses(const Deployment& deployment, Findings& findings) {
     Strings names;
     Origin first;
     for (const Host& host : deployment.hosts) {
-      if (std::ssize(host.*list) >= devices) continue;
-      if (names.empty()) first = host.origin;
+      if (std::ssize(host.*list) >= devices) {
+        continue;
+      }
+      if (names.empty()) {
+        first = host.origin;
+      }
       names.push_back(host.name);
     }
     return std::pair(first, listed(names, "and"));
@@ -166,7 +200,8 @@ void requireDeviceAddresses(const Deployment& deployment, Findings& findings) {
              !bare.empty() && deployment.on(Generation::A3)) {
     findings
         .add("super-pod", {place},
-             formatted("without superDeviceIds for {}, the rank table is version 1.0 and the engine sees no "
+             formatted("without superDeviceIds for {}, the rank table is version 1.0 and the "
+                       "engine sees no "
                        "super pod",
                        bare))
         .help("in a super pod, list the ids from npu-smi info -t spod-info");
@@ -175,28 +210,34 @@ void requireDeviceAddresses(const Deployment& deployment, Findings& findings) {
 
 Node writeRankTable(std::span<const Host> hosts, const Deployment& deployment) {
   const auto devices = static_cast<std::size_t>(*deployment.roles.front().devicesPerNode);
-  if (std::ranges::any_of(hosts, [&](const Host& host) { return host.deviceIps.size() < devices; }))
+  if (std::ranges::any_of(hosts,
+                          [&](const Host& host) { return host.deviceIps.size() < devices; })) {
     return {};
-  const bool superPod = deployment.on(Generation::A3) && std::ranges::all_of(hosts, [&](const Host& host) {
-                          return host.superDeviceIds.size() >= devices;
-                        });
+  }
+  const bool superPod =
+      deployment.on(Generation::A3) && std::ranges::all_of(hosts, [&](const Host& host) {
+        return host.superDeviceIds.size() >= devices;
+      });
   Node servers = Node::array();
   for (const Host& host : hosts) {
     Node list(Node::Kind::Array, host.origin);
     for (std::size_t id = 0; id < devices; ++id) {
-      list.push(Node::object({{"device_id", numberAsText(id)},
-                              {"device_ip", host.deviceIps[id].node()},
-                              {"super_device_id", superPod ? host.superDeviceIds[id].node() : Node()},
-                              {"rank_id", numberAsText(servers.size() * devices + id,
-                                                       deployment.roles.front().nodesPerInstance.origin)}}));
+      list.push(Node::object(
+          {{"device_id", numberAsText(id)},
+           {"device_ip", host.deviceIps[id].node()},
+           {"super_device_id", superPod ? host.superDeviceIds[id].node() : Node()},
+           {"rank_id", numberAsText(servers.size() * devices + id,
+                                    deployment.roles.front().nodesPerInstance.origin)}}));
     }
-    servers.push(Node::object(
-        {{"server_id", host.address.node()}, {"container_ip", host.address.node()}, {"device", list}}));
+    servers.push(Node::object({{"server_id", host.address.node()},
+                               {"container_ip", host.address.node()},
+                               {"device", list}}));
   }
   return Node::object(
       {{"version", superPod ? "1.2" : "1.0"},
        {"status", "completed"},
-       {"server_count", numberAsText(hosts.size(), deployment.roles.front().nodesPerInstance.origin)},
+       {"server_count",
+        numberAsText(hosts.size(), deployment.roles.front().nodesPerInstance.origin)},
        {"server_list", servers},
        {"super_pod_list", superPod ? superPods(hosts) : Node()}});
 }
@@ -204,7 +245,9 @@ Node writeRankTable(std::span<const Host> hosts, const Deployment& deployment) {
 std::vector<Host> readRankTable(Node table, const Deployment& deployment, Findings& findings) {
   checkKeys(table, rankTableKeys(), "the rank table", deployment, findings);
   const bool evenCounts = checkCounts(table, findings);
-  if (evenCounts) checkRanks(table["server_list"], findings);
+  if (evenCounts) {
+    checkRanks(table["server_list"], findings);
+  }
   checkSuperPods(table, findings);
   Uniqueness containers(findings);
   Uniqueness serverIds(findings);
@@ -214,8 +257,9 @@ std::vector<Host> readRankTable(Node table, const Deployment& deployment, Findin
   for (const Node& server : table["server_list"]) {
     containers.add(server["container_ip"]);
     // Two containers on one machine share its server_id.
-    if (!reportPlaceholder(Text(server["server_id"]), "server_id", false, findings))
+    if (!reportPlaceholder(Text(server["server_id"]), "server_id", false, findings)) {
       serverIds.add(server["server_id"], true);
+    }
     Uniqueness deviceIds(findings);
     Int position = 0;
     for (const Node& device : server["device"]) {
@@ -224,7 +268,9 @@ std::vector<Host> readRankTable(Node table, const Deployment& deployment, Findin
       superIds.add(device["super_device_id"], true);
     }
     hosts.push_back(hostFrom(server, table));
-    if (!evenCounts) hosts.back().devices.value.reset();
+    if (!evenCounts) {
+      hosts.back().devices.value.reset();
+    }
   }
   return hosts;
 }

@@ -30,7 +30,9 @@ void forEachModelField(RoleType& role, const std::string& key, Action action) {
   action("/moe_ep", role.moeEp);
   action("/pp", role.pp);
   action("/moe_tp", role.moeTp);
-  if (key.empty()) return;
+  if (key.empty()) {
+    return;
+  }
   const std::string model = "/models" + pointerToken(key);
   action(model + "/ep_level", role.epLevel);
   action(model + "/enable_init_routing_cutoff", role.routingCutoff);
@@ -43,17 +45,24 @@ std::string_view releaseLayer(const Deployment& deployment) {
 
 Node deviceIds(Int count) {
   Node ids = Node::array();
-  for (Int id = 0; id < count; ++id) ids.push(id);
+  for (Int id = 0; id < count; ++id) {
+    ids.push(id);
+  }
   return Node::array({ids});
 }
 
 /// The vendor's checker compares this text exactly, with its one space.
 Node pluginText(const Node& plugins) {
-  if (!plugins.isObject()) return plugins;
+  if (!plugins.isObject()) {
+    return plugins;
+  }
   const Node& tokens = plugins["num_speculative_tokens"];
   const Origin& origin = tokens.origin.fromUser() ? tokens.origin : plugins.origin;
-  if (tokens.isUnknown()) return Node(Node::Kind::Unknown, origin);
-  return {replaced(toCompactJson(plugins), "\"num_speculative_tokens\":", "\"num_speculative_tokens\": "),
+  if (tokens.isUnknown()) {
+    return Node(Node::Kind::Unknown, origin);
+  }
+  return {replaced(toCompactJson(plugins),
+                   "\"num_speculative_tokens\":", "\"num_speculative_tokens\": "),
           origin};
 }
 
@@ -62,31 +71,42 @@ void readPlugins(Role& role, Findings& findings) {
   Node* plugins = role.options.find("plugin_params");
   role.mtp = {false, plugins != nullptr ? plugins->origin : role.origin.derived()};
   role.speculativeTokens = {};
-  if (plugins == nullptr || (plugins->isString() && plugins->text().empty())) return;
-  std::string failure = plugins->text().size() > kLongest ? "it is longer than 1024 characters" : "";
+  if (plugins == nullptr || (plugins->isString() && plugins->text().empty())) {
+    return;
+  }
+  std::string failure =
+      plugins->text().size() > kLongest ? "it is longer than 1024 characters" : "";
   Node parsed = plugins->isString() && failure.empty() ? parseJsonText(*plugins, failure) : Node();
   if (plugins->isString() && !parsed.isObject()) {
     findings.add("plugin-params", {*plugins},
                  "plugin_params must hold a JSON object" + (failure.empty() ? "" : ": " + failure));
   }
-  plugins->become(parsed.isObject() ? std::move(parsed) : Node(Node::Kind::Unknown, plugins->origin));
+  plugins->become(parsed.isObject() ? std::move(parsed)
+                                    : Node(Node::Kind::Unknown, plugins->origin));
   role.mtp.value = plugins->isObject() ? std::optional(hasPlugin(role, "mtp")) : std::nullopt;
-  if (role.mtp.is(true)) role.speculativeTokens = Count((*plugins)["num_speculative_tokens"]);
+  if (role.mtp.is(true)) {
+    role.speculativeTokens = Count((*plugins)["num_speculative_tokens"]);
+  }
 }
 
 }  // namespace
 
-const Node& defaults(const Deployment& deployment, std::string_view section, std::string_view role) {
+const Node& defaults(const Deployment& deployment, std::string_view section,
+                     std::string_view role) {
   const std::string_view generation = nameOf(deployment.hardware->generation);
   const std::string_view release = releaseLayer(deployment);
   // There are a few dozen combinations, and every spec asks for most of its own several times.
   thread_local std::map<std::string, Node> merged;
   Node& values = merged[formatted("{}/{}/{}/{}", generation, release, role, section)];
-  if (values.present()) return values;
+  if (values.present()) {
+    return values;
+  }
   const Node& file = builtIn("engines/mindie.json");
   const Words layers{"all", generation, release};
   values = layered(file, layers, section);
-  if (!role.empty()) merge(values, layered(file, layers, formatted("{} {}", role, section)));
+  if (!role.empty()) {
+    merge(values, layered(file, layers, formatted("{} {}", role, section)));
+  }
   return values;
 }
 
@@ -104,16 +124,19 @@ const Node& stockConfig(const Deployment& deployment) {
 
 std::string modelKey(const Deployment& deployment, const Node& options) {
   const Model& model = deployment.model;
-  std::string expected =
-      model.is(ModelFamily::QwenMoe) ? "qwen_moe" : (model.is(ModelFamily::Other) ? "" : "deepseekv2");
+  std::string expected = model.is(ModelFamily::QwenMoe)
+                             ? "qwen_moe"
+                             : (model.is(ModelFamily::Other) ? "" : "deepseekv2");
   const Node& models = options["models"];
-  const auto first = std::ranges::find_if(models, [](const Node& entry) { return entry.isObject(); });
+  const auto first =
+      std::ranges::find_if(models, [](const Node& entry) { return entry.isObject(); });
   return models[expected].isObject() || first == models.end() ? expected : first->key();
 }
 
 const Node& modelOption(const Deployment& deployment, const Role& role, std::string_view pointer) {
   const Node& models = role.options["models"];
-  const Node& own = models.isUnknown() ? models : lookUp(models[modelKey(deployment, role.options)], pointer);
+  const Node& own =
+      models.isUnknown() ? models : lookUp(models[modelKey(deployment, role.options)], pointer);
   return own.present() ? own : lookUp(role.options["llm"], pointer);
 }
 
@@ -122,18 +145,22 @@ bool hasPlugin(const Role& role, std::string_view plugin) {
 }
 
 void writeServerConfig(Node& config, const Deployment& deployment, const Role& role) {
-  forEachLimit(role,
-               [&](std::string_view pointer, const Count& limit) { config.setAt(pointer, limit.node()); });
+  forEachLimit(role, [&](std::string_view pointer, const Count& limit) {
+    config.setAt(pointer, limit.node());
+  });
   Node& backend = *config.find("BackendConfig");
   Node& prefillBatch = *backend.findAt("/ScheduleConfig/maxPrefillBatchSize");
-  if (role.maxBatchSize && *role.maxBatchSize < prefillBatch.integer())
+  if (role.maxBatchSize && *role.maxBatchSize < prefillBatch.integer()) {
     prefillBatch.become({*role.maxBatchSize, role.maxBatchSize.origin.derived()});
+  }
 
   const bool distributed = isDistributed(role);
-  const Count worldSize = distributed ? Count(1, role.nodesPerInstance.origin) : role.devicesPerNode;
+  const Count worldSize =
+      distributed ? Count(1, role.nodesPerInstance.origin) : role.devicesPerNode;
   backend.set("npuDeviceIds", following(worldSize, deviceIds));
-  backend.set("multiNodesInferEnabled",
-              following(role.nodesPerInstance, [&](Int nodes) { return nodes > 1 && !distributed; }));
+  backend.set("multiNodesInferEnabled", following(role.nodesPerInstance, [&](Int nodes) {
+                return nodes > 1 && !distributed;
+              }));
   if (role.kind != RoleKind::Mixed) {
     const Node flag(distributed, role.nodesPerInstance.origin.derived());
     config.setAt("/ServerConfig/distDPServerEnabled", flag);
@@ -146,8 +173,9 @@ void writeServerConfig(Node& config, const Deployment& deployment, const Role& r
   const std::string key = modelKey(deployment, role.options);
   Node options = role.options;
   options.set("plugin_params", pluginText(options["plugin_params"]));
-  forEachModelField(role, key,
-                    [&](std::string_view pointer, const auto& fact) { model.setAt(pointer, fact.node()); });
+  forEachModelField(role, key, [&](std::string_view pointer, const auto& fact) {
+    model.setAt(pointer, fact.node());
+  });
   merge(model, std::move(options));
   model.set("models", model.take("models"));  // The long part reads best last.
   model.origin = role.origin;
@@ -155,13 +183,18 @@ void writeServerConfig(Node& config, const Deployment& deployment, const Role& r
 }
 
 void takeServerConfig(Node& config, Deployment& deployment, Role& role, Findings& findings) {
-  checkKeys(config, serverKeys(), config.key().empty() ? "the file" : config.key(), deployment, findings);
-  forEachLimit(role, [&](std::string_view pointer, Count& limit) { limit = Count(config.takeAt(pointer)); });
+  checkKeys(config, serverKeys(), config.key().empty() ? "the file" : config.key(), deployment,
+            findings);
+  forEachLimit(
+      role, [&](std::string_view pointer, Count& limit) { limit = Count(config.takeAt(pointer)); });
   Node* model = config.findAt(kModelConfig);
-  role.options = model != nullptr && model->isObject() ? std::exchange(*model, Node::object()) : Node();
+  role.options =
+      model != nullptr && model->isObject() ? std::exchange(*model, Node::object()) : Node();
   if (Node* models = role.options.find("models")) {
     for (Node& options : *models) {
-      if (options.isObject()) checkKeys(options, modelOptionKeys(), options.key(), deployment, findings);
+      if (options.isObject()) {
+        checkKeys(options, modelOptionKeys(), options.key(), deployment, findings);
+      }
     }
   }
   const std::string key = modelKey(deployment, role.options);
@@ -173,7 +206,9 @@ void takeServerConfig(Node& config, Deployment& deployment, Role& role, Findings
     role.options.takeAt(pointer);
     fact = Fact<T>(value);
     if constexpr (std::is_same_v<T, bool>) {
-      if (value.isString()) fact.value = isOn(value);
+      if (value.isString()) {
+        fact.value = isOn(value);
+      }
     }
   });
   readPlugins(role, findings);
@@ -182,13 +217,19 @@ void takeServerConfig(Node& config, Deployment& deployment, Role& role, Findings
     return;
   }
   const auto settle = [](Count& degree, std::optional<Int> engineDefault) {
-    if (degree.is(-1)) degree.value = engineDefault;
+    if (degree.is(-1)) {
+      degree.value = engineDefault;
+    }
     degree.fill(engineDefault);
   };
-  for (Count* degree : {&role.dp, &role.cp, &role.sp, &role.pp, &role.moeEp}) settle(*degree, 1);
+  for (Count* degree : {&role.dp, &role.cp, &role.sp, &role.pp, &role.moeEp}) {
+    settle(*degree, 1);
+  }
   settle(role.tp, role.devices().value);
   settle(role.moeTp, role.tp.value);
-  if (role.kind == RoleKind::Decode) return;
+  if (role.kind == RoleKind::Decode) {
+    return;
+  }
   deployment.model.path = Text(role.options["modelWeightPath"]);
   deployment.model.servedName = Text(role.options["modelName"]);
 }

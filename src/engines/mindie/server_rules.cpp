@@ -14,8 +14,9 @@ namespace {
 void checkModelName(const Text& name, Findings& findings) {
   constexpr std::size_t kLongest = 256;
   if (!name || (madeOf(*name, "_.-") && name->size() <= kLongest && isAlphanumeric(name->front()) &&
-                isAlphanumeric(name->back())))
+                isAlphanumeric(name->back()))) {
     return;
+  }
   findings.add("model-name", {name}, formatted("{} is no valid modelName", inQuotes(*name)))
       .help("use up to 256 letters, digits, '_', '.' and '-', with a letter or digit at both ends");
 }
@@ -25,7 +26,9 @@ void checkWeightFolder(const Text& path, const Reader& reader, Findings& finding
   constexpr unsigned kFolderMode = 0750;
   constexpr unsigned kFileMode = 0640;
   const auto folder = path && path->starts_with('/') ? reader.status(*path) : std::nullopt;
-  if (!folder || !folder->isFolder) return;
+  if (!folder || !folder->isFolder) {
+    return;
+  }
   const std::string configPath = joinPath(*path, "config.json");
   const auto config = reader.status(configPath);
   if (!config) {
@@ -38,7 +41,8 @@ void checkWeightFolder(const Text& path, const Reader& reader, Findings& finding
              (config->mode.value_or(0) & ~kFolderMode) != 0) {
     findings
         .add("file-mode", {path.origin.derived()},
-             "MindIE refuses a weight folder or its config.json that others may read or the group may write")
+             "MindIE refuses a weight folder or its config.json that others may read or the group "
+             "may write")
         .help(formatted("chmod {:o} {}; chmod {:o} {}", kFolderMode, *path, kFileMode, configPath));
   }
 }
@@ -47,12 +51,18 @@ void checkDeviceIds(const Role& role, const Node& backend, Findings& findings) {
   const Node& lists = backend["npuDeviceIds"];
   const Count instances(backend["modelInstanceNumber"]);
   const Count worldSize(role.options["worldSize"]);
-  if (!lists.isArray()) return;
+  if (!lists.isArray()) {
+    return;
+  }
   const auto isId = [](const Node& id) { return id.integer() >= 0 || id.isUnknown(); };
   for (const Node& ids : lists) {
     const auto stray = std::ranges::find_if_not(ids, isId);
-    if (ids.isUnknown()) return;
-    if (ids.isArray() && stray == ids.end()) continue;
+    if (ids.isUnknown()) {
+      return;
+    }
+    if (ids.isArray() && stray == ids.end()) {
+      continue;
+    }
     findings
         .add("device-ids", {ids.isArray() ? *stray : ids},
              "npuDeviceIds must be a list of lists of device numbers")
@@ -60,33 +70,39 @@ void checkDeviceIds(const Role& role, const Node& backend, Findings& findings) {
     return;
   }
   if (instances && *instances != std::ssize(lists)) {
-    findings.add("device-ids", lists.size() == 1 ? Suspects{instances, lists} : Suspects{lists, instances},
+    findings.add("device-ids",
+                 lists.size() == 1 ? Suspects{instances, lists} : Suspects{lists, instances},
                  formatted("npuDeviceIds has {}, but modelInstanceNumber is {}",
                            counted(std::ssize(lists), "list"), *instances));
   }
-  const Count expected = isDistributed(role) ? Count(1, {})
-                                             : (role.devicesPerNode ? role.devicesPerNode
-                                                                    : product({role.dp, role.tp, role.cp}));
+  const Count expected =
+      isDistributed(role)
+          ? Count(1, {})
+          : (role.devicesPerNode ? role.devicesPerNode : product({role.dp, role.tp, role.cp}));
   for (const Node& ids : lists) {
     std::set<std::string> seen;
     const auto repeated = std::ranges::find_if(
         ids, [&](const Node& id) { return !id.isUnknown() && !seen.insert(id.text()).second; });
     if (worldSize && *worldSize != std::ssize(ids)) {
       findings
-          .add("device-ids", expected.is(*worldSize) ? Suspects{ids, worldSize} : Suspects{worldSize, ids},
-               formatted("npuDeviceIds lists {}, but worldSize is {}", counted(std::ssize(ids), "device"),
-                         *worldSize))
-          .help("make them equal; the engine checks this even where a rank table then replaces both");
+          .add("device-ids",
+               expected.is(*worldSize) ? Suspects{ids, worldSize} : Suspects{worldSize, ids},
+               formatted("npuDeviceIds lists {}, but worldSize is {}",
+                         counted(std::ssize(ids), "device"), *worldSize))
+          .help(
+              "make them equal; the engine checks this even where a rank table then replaces both");
     } else if (repeated != ids.end()) {
       // Of the two, the one that is out of sequence is the likelier mistake.
       const auto first = std::ranges::find(ids, repeated->text(), &Node::text);
-      findings.add("device-ids", {repeated->integer() == repeated - ids.begin() ? *first : *repeated},
+      findings.add("device-ids",
+                   {repeated->integer() == repeated - ids.begin() ? *first : *repeated},
                    formatted("npuDeviceIds lists device {} twice", repeated->text()));
     }
   }
   const Node& models = backend.at("/ModelDeployConfig/ModelConfig");
   if (models.size() > 1 && backend.at("/ScheduleConfig/templateType").text() == "Standard") {
-    findings.add("device-ids", {models.item(1)}, "templateType Standard takes one entry in ModelConfig");
+    findings.add("device-ids", {models.item(1)},
+                 "templateType Standard takes one entry in ModelConfig");
   }
 }
 
@@ -95,15 +111,17 @@ void checkPortsAndTimeouts(const Node& config, Findings& findings) {
   // The management and metrics ports may equal the service's.
   const Count port(server["port"]);
   const Count nodesPort(config.at("/BackendConfig/multiNodesInferPort"));
-  if (port && nodesPort)
+  if (port && nodesPort) {
     checkPortClashes({{*nodesPort, 1, "multiNodesInferPort", nodesPort.origin},
                       {*port, 1, "the service's port", port.origin}},
                      "", findings);
+  }
   for (const auto& [key, least] : {std::pair("tokenTimeout", 60), std::pair("e2eTimeout", 600)}) {
     const Count timeout(server[key]);
-    if (timeout && *timeout < least)
+    if (timeout && *timeout < least) {
       findings.add("timeouts", {timeout},
                    formatted("{} is {} s; the vendor advises {} or more", key, *timeout, least));
+    }
   }
 }
 
@@ -112,10 +130,14 @@ void checkCertificates(const Node& server, const Reader& reader, Findings& findi
   const Node& https = server["httpsEnabled"];
   const std::string folder =
       https.origin.fromUser() && https.origin.source ? parentPath(https.origin.source->name()) : "";
-  if (!https.isTrue() || baseName(folder) != "conf") return;
+  if (!https.isTrue() || baseName(folder) != "conf") {
+    return;
+  }
   for (const std::string_view key : {"tlsCert", "tlsPk"}) {
     const std::string path = joinPath(parentPath(folder), server[key].text());
-    if (!server[key].isString() || reader.status(path)) continue;
+    if (!server[key].isString() || reader.status(path)) {
+      continue;
+    }
     findings
         .add("tls-files", {server[key], https},
              formatted("httpsEnabled is true, but {} does not exist", path))
@@ -125,7 +147,9 @@ void checkCertificates(const Node& server, const Reader& reader, Findings& findi
 }
 
 void checkVariables(const Role& role, Findings& findings) {
-  if (!role.env.present()) return;
+  if (!role.env.present()) {
+    return;
+  }
   if (!role.env["OMP_NUM_THREADS"].present()) {
     findings
         .add("launch-variables", {role.env.origin.key().derived()},
@@ -133,30 +157,38 @@ void checkVariables(const Role& role, Findings& findings) {
                        role.name()))
         .help("set it, for example to 1 or 8");
   }
-  if (const Node& fraction = role.env["NPU_MEMORY_FRACTION"]; fraction.isScalar() && !role.memoryFraction) {
-    findings.add("env-value", {fraction},
-                 formatted("NPU_MEMORY_FRACTION must be above 0 and at most 1, not {}", shown(fraction)));
+  if (const Node& fraction = role.env["NPU_MEMORY_FRACTION"];
+      fraction.isScalar() && !role.memoryFraction) {
+    findings.add(
+        "env-value", {fraction},
+        formatted("NPU_MEMORY_FRACTION must be above 0 and at most 1, not {}", shown(fraction)));
   }
-  if (const Node& buffer = role.env["HCCL_BUFFSIZE"]; buffer.isScalar() && !countIn(buffer).above(0)) {
+  if (const Node& buffer = role.env["HCCL_BUFFSIZE"];
+      buffer.isScalar() && !countIn(buffer).above(0)) {
     findings.add("env-value", {buffer},
                  formatted("HCCL_BUFFSIZE must be a whole number of MiB, not {}", shown(buffer)));
   }
-  if (role.kind == RoleKind::Mixed || isDistributed(role)) return;
+  if (role.kind == RoleKind::Mixed || isDistributed(role)) {
+    return;
+  }
   for (const std::string_view name :
        {"MINDIE_MAX_SEQ_LEN", "MINDIE_MAX_ITER_TIMES", "MINDIE_PREFILL_BATCH_SIZE",
-        "MINDIE_DECODE_BATCH_SIZE", "MINDIE_MODEL_NAME", "MINDIE_MODEL_WEIGHT_PATH", "MINDIE_INFER_MODE"}) {
-    if (!role.env[name].present()) continue;
-    findings.add(
-        "launch-variables", {role.env[name]},
-        formatted("{} overrides the config when a pod boots, so the checked value is not the one that runs",
-                  name));
+        "MINDIE_DECODE_BATCH_SIZE", "MINDIE_MODEL_NAME", "MINDIE_MODEL_WEIGHT_PATH",
+        "MINDIE_INFER_MODE"}) {
+    if (!role.env[name].present()) {
+      continue;
+    }
+    findings.add("launch-variables", {role.env[name]},
+                 formatted("{} overrides the config when a pod boots, so the checked value is not "
+                           "the one that runs",
+                           name));
   }
 }
 
 }  // namespace
 
-void checkMounted(const Deployment& deployment, const Role& role, const Text& path, std::string_view what,
-                  Findings& findings) {
+void checkMounted(const Deployment& deployment, const Role& role, const Text& path,
+                  std::string_view what, Findings& findings) {
   const auto holdsIt = [&](const Node& mount) {
     return path && mount.text().starts_with('/') && isUnder(*path, mount.text());
   };
@@ -165,11 +197,13 @@ void checkMounted(const Deployment& deployment, const Role& role, const Text& pa
           ? deployment.mounts
           : lookUp(deployment.settings,
                    formatted("/deploy_config/deploy_mount_path/{}_server_mount", role.name()));
-  if (!mounts.isUnknown() && std::ranges::none_of(mounts, holdsIt))
+  if (!mounts.isUnknown() && std::ranges::none_of(mounts, holdsIt)) {
     checkUnderMount(path, deployment.model.mount, what, findings);
+  }
 }
 
-void checkServer(const Deployment& deployment, const Role& role, const Reader& reader, Findings& findings) {
+void checkServer(const Deployment& deployment, const Role& role, const Reader& reader,
+                 Findings& findings) {
   const Node& config = deployment.settings[role.name()];
   const Text path(role.options["modelWeightPath"]);
   checkModelName(Text(role.options["modelName"]), findings);
@@ -178,8 +212,9 @@ void checkServer(const Deployment& deployment, const Role& role, const Reader& r
     Text agreed = path;
     // Where both roles name the same folder, the mount is the odd one out.
     if (!deployment.isMixed() && equal(deployment.roles.front().options["modelWeightPath"],
-                                       deployment.roles.back().options["modelWeightPath"]))
+                                       deployment.roles.back().options["modelWeightPath"])) {
       agreed.origin.standing = std::min(agreed.origin.standing, Standing::Usual);
+    }
     checkMounted(deployment, role, agreed, "the weight folder", findings);
     checkWeightFolder(path, reader, findings);
   }

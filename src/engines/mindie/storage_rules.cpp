@@ -5,7 +5,9 @@ namespace moeconf::mindie {
 void checkStorage(const File& file, const ReadContext& context) {
   constexpr unsigned kLoosestMode = 0640;
   const SourcePtr& source = file.tree.origin.source;
-  if (!source) return;
+  if (!source) {
+    return;
+  }
   const Origin start = Origin::in(source, 0, Standing::Derived);
   const bool forPython = isUserConfig(file.tree) || isEnvConfig(file.tree);
   if (source->storage().utf16 || (source->storage().byteOrderMark && forPython)) {
@@ -20,7 +22,8 @@ void checkStorage(const File& file, const ReadContext& context) {
   if (status && (status->mode.value_or(0) & ~kLoosestMode) != 0) {
     context.findings
         .add("file-mode", {start},
-             formatted("the file has mode {:o}; MindIE refuses anything looser than 640", *status->mode))
+             formatted("the file has mode {:o}; MindIE refuses anything looser than 640",
+                       *status->mode))
         .help("chmod 640 the copy that MindIE reads");
   } else if (status && status->isLink && forPython) {
     context.findings.add("file-mode", {start},

@@ -16,8 +16,8 @@ void readMemoryFraction(const Deployment& deployment, Role& role, std::string_vi
   } else if (role.env.present()) {
     role.memoryFraction = {};
   } else if (deployment.hardware) {
-    // Hardly anyone runs with the engine's own 0.8, so without the environment the vendor's value is the best
-    // guess.
+    // Hardly anyone runs with the engine's own 0.8, so without the environment the vendor's value
+    // is the best guess.
     role.memoryFraction = Real(defaults(deployment, formatted("{} env", role.name()))[variable]);
   }
 }
@@ -34,8 +34,9 @@ void readExperts(const Deployment& deployment, Role& role, const Reader& reader)
     tuning.redundantExpertsOrigin = eplb["num_redundant_experts"].origin;
   }
   // At level 1 the count comes from the map, whatever the config says.
-  const auto map =
-      level == 1 && deployment.model.shape ? readExpertMap(eplb["expert_map_file"], reader) : std::nullopt;
+  const auto map = level == 1 && deployment.model.shape
+                       ? readExpertMap(eplb["expert_map_file"], reader)
+                       : std::nullopt;
   if (map && map->flaw.empty() && role.moeEp.is(map->devices)) {
     tuning.redundantExperts =
         std::max<Int>(map->expertsPerDevice * map->devices - deployment.model.shape->experts, 0);
@@ -60,15 +61,20 @@ void tune(Deployment& deployment, const Reader& reader) {
     tuning.outputProjectionTp = localTp("o_proj_local_tp");
     tuning.denseTp = localTp("dense_mlp_local_tp");
     tuning.headTp = std::min(localTp("lm_head_local_tp"), role.devicesPerNode.valueOr(devices));
-    const bool headPerRank =
-        role.env.present() ? isSet(role.env["DP_PARTITION_UP_ENABLE"]) : role.kind == RoleKind::Decode;
-    if (!headPerRank) tuning.headTp = devices;
+    const bool headPerRank = role.env.present() ? isSet(role.env["DP_PARTITION_UP_ENABLE"])
+                                                : role.kind == RoleKind::Decode;
+    if (!headPerRank) {
+      tuning.headTp = devices;
+    }
     tuning.sharedExpertTp = role.epLevel.is(2) ? role.moeTp.valueOr(0) : devices;
     const Count buffer = option("hccl_moe_ep_buffer").given() ? option("hccl_moe_ep_buffer")
                                                               : countIn(role.env["HCCL_BUFFSIZE"]);
-    if (buffer.above(0)) tuning.hcclBufferMiB = static_cast<double>(*buffer);
-    if (const Count fixed(role.options["npuMemSize"]); fixed.above(0))
+    if (buffer.above(0)) {
+      tuning.hcclBufferMiB = static_cast<double>(*buffer);
+    }
+    if (const Count fixed(role.options["npuMemSize"]); fixed.above(0)) {
       tuning.fixedCacheBytes = static_cast<double>(*fixed) * kGibibyte;
+    }
   }
 }
 

@@ -26,7 +26,8 @@ Node serverConfig(const Deployment& deployment, Findings& findings) {
     server.set("managementPort", following(port, [&](Int first) { return first + step; }));
     server.set("metricsPort", following(port, [&](Int first) { return first + 2 * step; }));
   }
-  if (const Int seconds = secondsFor(role.maxSeqLen.valueOr(0)); seconds > server["e2eTimeout"].integer()) {
+  if (const Int seconds = secondsFor(role.maxSeqLen.valueOr(0));
+      seconds > server["e2eTimeout"].integer()) {
     server.set("e2eTimeout", {seconds, role.maxSeqLen.origin.derived()});
   }
   config.setAt("/BackendConfig/multiNodesInferPort", deployment.ports.rpc.node());
@@ -74,9 +75,11 @@ Files writeMixed(const Deployment& deployment, Findings& findings) {
     const std::span hosts = std::span(deployment.hosts).subspan(first, size);
     std::string table;
     if (size > 1) {
-      table = role.instances.is(1) ? "ranktable.json" : formatted("ranktable-{}.json", first / size);
-      if (Node ranks = writeRankTable(hosts, deployment); ranks.present())
+      table =
+          role.instances.is(1) ? "ranktable.json" : formatted("ranktable-{}.json", first / size);
+      if (Node ranks = writeRankTable(hosts, deployment); ranks.present()) {
         files.push_back({table, FileFormat::Json, std::move(ranks)});
+      }
     }
     for (const Host& host : hosts) {
       const std::string about =
@@ -84,8 +87,8 @@ Files writeMixed(const Deployment& deployment, Findings& findings) {
                     *host.instance, deployment.name.valueOr("the deployment"));
       files.push_back({hostFile(host, "config.json"), FileFormat::Json, configFor(host, config)});
       files.push_back({hostFile(host, "env"), FileFormat::Env, envFor(host, deployment, table)});
-      files.push_back({hostFile(host, "start.sh"), FileFormat::Script, Node::object({{"about", about}}),
-                       printStartScript});
+      files.push_back({hostFile(host, "start.sh"), FileFormat::Script,
+                       Node::object({{"about", about}}), printStartScript});
     }
   }
   return files;

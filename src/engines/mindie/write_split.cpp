@@ -14,8 +14,8 @@ Node mountsFor(const Deployment& deployment, Findings& findings) {
     if (contains(mount.key(), "$") || contains(mount.text(), "$") ||
         mount.key().starts_with("/var/run/docker.sock")) {
       refuse(mount.origin, "this mount",
-             "MindIE, whose deploy script skips paths with $ and the Docker socket", "use another path",
-             findings);
+             "MindIE, whose deploy script skips paths with $ and the Docker socket",
+             "use another path", findings);
     }
   }
   Node decode = mounts;
@@ -54,12 +54,15 @@ Node deployConfig(const Deployment& deployment, Findings& findings) {
 Node coordinatorConfig(const Deployment& deployment) {
   Node config = defaults(deployment, "coordinator");
   config.setAt("/request_limit/max_requests", kMostRequests);
-  if (const Count& port = deployment.ports.http)
+  if (const Count& port = deployment.ports.http) {
     config.setAt("/http_config/predict_port", {std::to_string(*port), port.origin});
+  }
   Node& timeout = *config.findAt("/exception_config/infer_timeout");
   for (const Role& role : deployment.roles) {
     const Int seconds = secondsFor(role.maxSeqLen.valueOr(0));
-    if (seconds > timeout.integer()) timeout.become({seconds, role.maxSeqLen.origin.derived()});
+    if (seconds > timeout.integer()) {
+      timeout.become({seconds, role.maxSeqLen.origin.derived()});
+    }
   }
   return config;
 }
@@ -87,7 +90,9 @@ Node envConfig(const Deployment& deployment) {
   common.eraseIf([&](const Node& variable) {
     const bool shared = std::ranges::all_of(
         deployment.roles, [&](const Role& role) { return role.env[variable.key()].present(); });
-    if (!shared) managers.set(variable.key(), variable);
+    if (!shared) {
+      managers.set(variable.key(), variable);
+    }
     return !shared;
   });
   Node config = Node::object({{"version", "1.0.0"},

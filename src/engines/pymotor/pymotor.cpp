@@ -17,17 +17,21 @@ class PyMotor final : public Engine {
     constexpr std::string_view kTarget = "PyMotor";
     vllm::completeRoles(deployment, *this, findings);
     deployment.ports.rpc.fill(Count(builtIn("engines/pymotor.json")["rpc port"]));
-    for (const auto& [key, port] :
-         {std::pair("ports.http", deployment.ports.http), std::pair("ports.proxy", deployment.ports.proxy)}) {
+    for (const auto& [key, port] : {std::pair("ports.http", deployment.ports.http),
+                                    std::pair("ports.proxy", deployment.ports.proxy)}) {
       refuse(port.origin, key, kTarget,
-             "remove it; the deploy script's services expect the coordinator on port 1025", findings);
+             "remove it; the deploy script's services expect the coordinator on port 1025",
+             findings);
     }
-    if (deployment.mounts.size() > 0)
-      refuse(deployment.mounts.origin, "mounts", kTarget, "put the files under model.mount", findings);
+    if (deployment.mounts.size() > 0) {
+      refuse(deployment.mounts.origin, "mounts", kTarget, "put the files under model.mount",
+             findings);
+    }
     for (const Role& role : deployment.roles) {
-      if (role.launch.is(Launch::Internal))
-        refuse(role.launch.origin, "launch: internal", kTarget, "remove it; each rank gets its own process",
-               findings);
+      if (role.launch.is(Launch::Internal)) {
+        refuse(role.launch.origin, "launch: internal", kTarget,
+               "remove it; each rank gets its own process", findings);
+      }
     }
   }
   std::optional<std::string> typedKeyFor(std::string_view pointer) const override {
@@ -53,8 +57,11 @@ class PyMotor final : public Engine {
   Node asWritten(Node file) const override { return pymotor::asWritten(std::move(file)); }
   void keepMeaning(Deployment& deployment) const override { vllm::keepMeaning(deployment); }
 
-  void tune(Deployment& deployment, const Reader& /*reader*/) const override { vllm::tune(deployment); }
-  void check(const Deployment& deployment, const Reader& reader, Findings& findings) const override {
+  void tune(Deployment& deployment, const Reader& /*reader*/) const override {
+    vllm::tune(deployment);
+  }
+  void check(const Deployment& deployment, const Reader& reader,
+             Findings& findings) const override {
     vllm::engine().check(deployment, reader, findings);
     checkUnderMount(deployment.model.path, deployment.model.mount, "the weight folder", findings);
     checkUnderMount(deployment.model.expertMap, deployment.model.mount, "the expert map", findings);
@@ -69,11 +76,16 @@ const Engine& engine() {
 }
 
 std::string_view routerFor(const Deployment& deployment) {
-  if (deployment.isMixed()) return "single_node";
-  return deployment.kvConnector.is(std::string(kLayerwiseConnector)) ? "pd_separate" : "cpcd_separate";
+  if (deployment.isMixed()) {
+    return "single_node";
+  }
+  return deployment.kvConnector.is(std::string(kLayerwiseConnector)) ? "pd_separate"
+                                                                     : "cpcd_separate";
 }
 
-std::string_view sectionName(RoleKind role) { return role == RoleKind::Mixed ? "union" : nameOf(role); }
+std::string_view sectionName(RoleKind role) {
+  return role == RoleKind::Mixed ? "union" : nameOf(role);
+}
 std::string_view podPrefix(RoleKind role) {
   return role == RoleKind::Mixed ? "hybrid" : nameOf(role).substr(0, 1);
 }

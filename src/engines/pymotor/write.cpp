@@ -12,20 +12,28 @@ namespace {
 Node engineConfig(const Deployment& deployment, const Role& role) {
   Node flags = vllm::flagsOf(deployment, role);
   flags.set("data-parallel-rpc-port", deployment.ports.rpc.node());
-  if (!flags["pipeline-parallel-size"].present()) flags.set("pipeline-parallel-size", role.pp.node());
-  if (role.devicesPerNode && role.groupDevices().above(*role.devicesPerNode) && deployment.ports.rpc) {
+  if (!flags["pipeline-parallel-size"].present()) {
+    flags.set("pipeline-parallel-size", role.pp.node());
+  }
+  if (role.devicesPerNode && role.groupDevices().above(*role.devicesPerNode) &&
+      deployment.ports.rpc) {
     // With both, PyMotor gives each pod its share of a rank's cp.
     flags.set("nnodes", {*role.groupDevices() / *role.devicesPerNode, role.cp.origin.derived()});
-    if (!flags["master-port"].present())
+    if (!flags["master-port"].present()) {
       flags.set("master-port", {*deployment.ports.rpc + 1, deployment.ports.rpc.origin});
+    }
   }
-  if (!deployment.isMixed()) flags.set("kv-transfer-config", vllm::transferConfigFor(deployment, role, 0));
+  if (!deployment.isMixed()) {
+    flags.set("kv-transfer-config", vllm::transferConfigFor(deployment, role, 0));
+  }
   Node config(Node::Kind::Object, role.origin);
   for (const Node& flag : flags) {
     // PyMotor drops what is false, so a switch that is on by default goes by its negated name.
-    const auto negated =
-        flag.boolean() == false && !isEndpointSwitch(flag) ? vllm::negatedName(flag.key()) : std::nullopt;
-    config.set(replaced(negated.value_or(flag.key()), "-", "_"), negated ? Node(true, flag.origin) : flag);
+    const auto negated = flag.boolean() == false && !isEndpointSwitch(flag)
+                             ? vllm::negatedName(flag.key())
+                             : std::nullopt;
+    config.set(replaced(negated.value_or(flag.key()), "-", "_"),
+               negated ? Node(true, flag.origin) : flag);
   }
   return config;
 }
@@ -34,11 +42,17 @@ Node engineConfig(const Deployment& deployment, const Role& role) {
 
 Node asWritten(Node file) {
   for (Node& section : file) {
-    if (section.key().ends_with("_env")) section.become(variablesAsText(section));
+    if (section.key().ends_with("_env")) {
+      section.become(variablesAsText(section));
+    }
     Node* config = section.find("engine_config");
-    if (config == nullptr || !config->isObject()) continue;
+    if (config == nullptr || !config->isObject()) {
+      continue;
+    }
     Node respelt = Node::object();
-    for (const Node& flag : *config) respelt.set(replaced(flag.key(), "-", "_"), flag);
+    for (const Node& flag : *config) {
+      respelt.set(replaced(flag.key(), "-", "_"), flag);
+    }
     config->become(std::move(respelt));
   }
   return file;
@@ -46,17 +60,21 @@ Node asWritten(Node file) {
 
 Files write(const Deployment& deployment) {
   Node deploy = Node::object();
-  for (const Role& role : deployment.roles) writePodCounts(deploy, podPrefix(role.kind), role);
+  for (const Role& role : deployment.roles) {
+    writePodCounts(deploy, podPrefix(role.kind), role);
+  }
   writeJobFacts(deploy, deployment);
-  Node config = Node::object(
-      {{"version", "v2.0"}, {"motor_deploy_config", deploy}, {"motor_controller_config", Node::object()}});
+  Node config = Node::object({{"version", "v2.0"},
+                              {"motor_deploy_config", deploy},
+                              {"motor_controller_config", Node::object()}});
   config.setAt(kRouterPointer, {routerFor(deployment), deployment.kvConnector.origin.derived()});
   Node common = builtIn("engines/pymotor.json")["common env"];
   common.set("MOTOR_LOG_ROOT_PATH", deployment.logPath.node());
   Node env = Node::object({{"version", "2.0.0"}, {"motor_common_env", common}});
   for (const Role& role : deployment.roles) {
-    config.set(formatted("motor_engine_{}_config", sectionName(role.kind)),
-               Node::object({{"engine_type", "vllm"}, {"engine_config", engineConfig(deployment, role)}}));
+    config.set(
+        formatted("motor_engine_{}_config", sectionName(role.kind)),
+        Node::object({{"engine_type", "vllm"}, {"engine_config", engineConfig(deployment, role)}}));
     // The deploy script would export JSON's false as `False`.
     env.set(formatted("motor_engine_{}_env", sectionName(role.kind)), variablesAsText(role.env));
   }

@@ -5,8 +5,8 @@
 #include "document/findings.hpp"
 #include "document/node.hpp"
 
-// `vllm serve`'s arguments as a map. Keys are long flag names with dashes, `--no-x` is `x: false`, JSON
-// values are trees, and the model is the key `model`.
+// `vllm serve`'s arguments as a map. Keys are long flag names with dashes, `--no-x` is `x: false`,
+// JSON values are trees, and the model is the key `model`.
 namespace moeconf::vllm {
 
 /// Where the arguments start, if this command runs the server.
@@ -21,8 +21,8 @@ struct Arguments {
 };
 Arguments parseArguments(std::span<const Node> words, Findings& findings);
 
-/// A map with flags as keys in any spelling (a spec's options, a `--config` file, PyMotor's `engine_config`)
-/// in the form above.
+/// A map with flags as keys in any spelling (a spec's options, a `--config` file, PyMotor's
+/// `engine_config`) in the form above.
 Node canonicalFlags(const Node& flags, Findings& findings);
 /// Reports flags that are nearly, but not quite, ones that we know.
 void checkSpelling(const Node& flags, Findings& findings);

@@ -14,7 +14,9 @@ namespace {
 
 /// The dp ranks that a process runs.
 Count ranksOf(const Process& process) {
-  if (process.rank.given() || process.nodes.above(1)) return {1, {}};
+  if (process.rank.given() || process.nodes.above(1)) {
+    return {1, {}};
+  }
   return process.localRanks.given() ? process.localRanks : process.dp;
 }
 
@@ -27,13 +29,18 @@ Count firstRankOf(const Process& process) {
 /// The devices that it needs on its own node; unknown where Ray may spread it.
 Count devicesOf(const Process& process) {
   if (process.flags["distributed-executor-backend"].text() == "ray" ||
-      process.flags["data-parallel-backend"].text() == "ray")
+      process.flags["data-parallel-backend"].text() == "ray") {
     return {};
-  if (!process.nodes.above(1))
-    return process.nodes.given() && !process.nodes ? Count()
-                                                   : product({ranksOf(process), process.groupDevices});
+  }
+  if (!process.nodes.above(1)) {
+    return process.nodes.given() && !process.nodes
+               ? Count()
+               : product({ranksOf(process), process.groupDevices});
+  }
   Count all = product({process.dp, process.groupDevices});
-  if (all) all.value = divideRoundingUp(*all, *process.nodes);
+  if (all) {
+    all.value = divideRoundingUp(*all, *process.nodes);
+  }
   return all;
 }
 
@@ -50,8 +57,9 @@ void checkRanks(const Process& process, Findings& findings) {
     report({process.nodes},
            formatted("{} devices do not spread evenly over --nnodes {}", *all, *process.nodes));
   }
-  const bool follows = process.nodeRank.above(0) ||
-                       (process.startRank.above(0) && !process.flags["data-parallel-hybrid-lb"].isTrue());
+  const bool follows =
+      process.nodeRank.above(0) ||
+      (process.startRank.above(0) && !process.flags["data-parallel-hybrid-lb"].isTrue());
   if (follows && process.headless.is(false) && !process.rank.given()) {
     // Without --headless, a start rank makes vLLM balance by node, which can be meant.
     findings
@@ -60,20 +68,22 @@ void checkRanks(const Process& process, Findings& findings) {
         .warningIf(!process.nodeRank.above(0))
         .help("add --headless, and keep this node out of the proxy's list");
   }
-  if (!process.dp) return;
+  if (!process.dp) {
+    return;
+  }
   const Count first = firstRankOf(process);
   if (process.rank.given() && process.dp.is(1)) {
     report({process.rank, process.dp}, "--data-parallel-rank needs --data-parallel-size above 1");
   } else if (process.localRanks.above(*process.dp)) {
     report({process.localRanks, process.dp},
-           formatted("--data-parallel-size-local {} is above --data-parallel-size {}", *process.localRanks,
-                     *process.dp));
+           formatted("--data-parallel-size-local {} is above --data-parallel-size {}",
+                     *process.localRanks, *process.dp));
   } else if (first && *first + (process.localRanks ? *ranksOf(process) : 1) > *process.dp) {
     const Int last = *first + (process.localRanks ? *ranksOf(process) : 1) - 1;
     findings
         .add("dp-rank", {first, process.dp},
-             formatted("this process runs rank {}, which is not below --data-parallel-size {}", last,
-                       *process.dp))
+             formatted("this process runs rank {}, which is not below --data-parallel-size {}",
+                       last, *process.dp))
         .help("ranks count from 0");
   }
 }
@@ -91,14 +101,18 @@ void checkDevices(const Process& process, const Deployment& known, Findings& fin
         .warningIf(!needed.above(kMostDevices))
         .help("spread it with --data-parallel-size-local, or with --nnodes");
   }
-  if (!visible || looksLikePlaceholder(*visible)) return;
+  if (!visible || looksLikePlaceholder(*visible)) {
+    return;
+  }
   std::set<Int> ids;
   for (const std::string_view part : split(*visible, ", ")) {
     const auto id = allDigits(part) ? parseInteger(part) : std::nullopt;
-    if (id && *id < kMostDevices && ids.insert(*id).second) continue;
-    findings.add(
-        "visible-devices", {visible},
-        formatted("{} must list distinct devices from 0 to 15, not {}", kVisibleDevices, inQuotes(*visible)));
+    if (id && *id < kMostDevices && ids.insert(*id).second) {
+      continue;
+    }
+    findings.add("visible-devices", {visible},
+                 formatted("{} must list distinct devices from 0 to 15, not {}", kVisibleDevices,
+                           inQuotes(*visible)));
     return;
   }
   if (needed.above(std::ssize(ids))) {
@@ -122,7 +136,9 @@ void checkInstance(const Instance& instance, Findings& findings) {
     for (const auto& [what, member] :
          {std::pair("dp", &Process::dp), std::pair("tp × pp × cp", &Process::groupDevices)}) {
       const Count& own = process->*member;
-      if (!own || !(leader.*member) || *own == *(leader.*member)) continue;
+      if (!own || !(leader.*member) || *own == *(leader.*member)) {
+        continue;
+      }
       findings.add("instance-mismatch", {own, leader.*member, process->origin},
                    formatted("{} is {} here, but {} in {}, of the same instance", what, *own,
                              *(leader.*member), leader.origin.describe()));
@@ -133,7 +149,9 @@ void checkInstance(const Instance& instance, Findings& findings) {
     allKnown = allKnown && first && count && *first + *count <= leader.dp.valueOr(0);
     for (Int rank = first.valueOr(0); first && rank < *first + count.valueOr(1); ++rank) {
       const auto [owner, isNew] = owners.emplace(rank, process);
-      if (isNew) continue;
+      if (isNew) {
+        continue;
+      }
       findings.add("dp-rank", {first, process->origin},
                    formatted("rank {} of this instance is also started at {}", rank,
                              owner->second->origin.describe()));
@@ -144,7 +162,8 @@ void checkInstance(const Instance& instance, Findings& findings) {
   if (allKnown && std::ssize(owners) < *leader.dp) {
     findings
         .add("dp-rank", {leader.dp.origin.derived()},
-             formatted("these scripts start {} of the instance's {} ranks", owners.size(), *leader.dp))
+             formatted("these scripts start {} of the instance's {} ranks", owners.size(),
+                       *leader.dp))
         .warningIf(true)
         .help("the instance waits for ever unless other scripts start the rest");
   }
@@ -153,23 +172,28 @@ void checkInstance(const Instance& instance, Findings& findings) {
 void addPorts(const Process& process, std::set<std::pair<RoleKind, Int>>& rpcPorts,
               std::vector<PortUse>& uses) {
   const Count& port = process.port;
-  if (port && process.headless.is(false)) uses.push_back({*port, 1, "an HTTP port", port.origin});
+  if (port && process.headless.is(false)) {
+    uses.push_back({*port, 1, "an HTTP port", port.origin});
+  }
   const Count first = firstRankOf(process);
   if (first.is(0) && !process.nodeRank.above(0)) {
     const bool isNew = process.rpcPort && rpcPorts.emplace(process.kind, *process.rpcPort).second;
-    if (isNew && process.dp.above(1))
+    if (isNew && process.dp.above(1)) {
       uses.push_back({*process.rpcPort, 1, "a DP handshake port", process.rpcPort.origin});
-    if (process.masterPort)
+    }
+    if (process.masterPort) {
       uses.push_back({*process.masterPort, 1, "a master port", process.masterPort.origin});
+    }
   }
   // Only the side that serves the cache listens.
   const bool pushes = transferConfig(process.flags)["kv_connector"].text() == kLayerwiseConnector;
   const Count devices = devicesOf(process);
   if (process.kvPort && devices && first && process.groupDevices &&
       process.kind == (pushes ? RoleKind::Decode : RoleKind::Prefill)) {
-    const Int offset =
-        process.nodes.above(1) ? process.nodeRank.valueOr(0) * *devices : *first * *process.groupDevices;
-    uses.push_back({*process.kvPort + offset, *devices, "a KV transfer port", process.kvPort.origin});
+    const Int offset = process.nodes.above(1) ? process.nodeRank.valueOr(0) * *devices
+                                              : *first * *process.groupDevices;
+    uses.push_back(
+        {*process.kvPort + offset, *devices, "a KV transfer port", process.kvPort.origin});
   }
 }
 
@@ -181,39 +205,51 @@ void checkHost(const std::string& name, const std::vector<const Process*>& proce
   for (const Process* process : processes) {
     addPorts(*process, rpcPorts, uses);
     const Text& visible = process->visibleDevices;
-    if (!visible) continue;
+    if (!visible) {
+      continue;
+    }
     const auto ids = split(*visible, ", ");
     if (const auto taken = std::ranges::find_first_of(ids, devices); taken != ids.end()) {
       const bool sameFile = process->file == processes.front()->file;
       // Small models may share a device on purpose, each with a part of its memory.
       findings
-          .add("visible-devices", {visible, process->addressOrigin, processes.front()->addressOrigin},
+          .add("visible-devices",
+               {visible, process->addressOrigin, processes.front()->addressOrigin},
                formatted("device {} is given to two processes on {}", inQuotes(*taken), name))
           .warningIf(!process->rank.given())
-          .help(sameFile ? "" : "if these scripts are for different hosts, give each its own HCCL_IF_IP");
+          .help(sameFile
+                    ? ""
+                    : "if these scripts are for different hosts, give each its own HCCL_IF_IP");
       // Every other device and port would repeat this.
-      if (process->rank.given()) return;
+      if (process->rank.given()) {
+        return;
+      }
     }
     devices.insert(ids.begin(), ids.end());
   }
   for (const Node& proxy : proxies) {
     const Count port = countIn(proxy["port"]);
-    if (port && canonicalAddress(proxy["host"].text()) == name)
+    if (port && canonicalAddress(proxy["host"].text()) == name) {
       uses.push_back({*port, 1, "the proxy's port", port.origin});
+    }
   }
   checkPortClashes(std::move(uses), " on a host", findings);
 }
 
-/// A host may mount the same weights elsewhere, and a shorter limit fails long requests only: hence warnings.
+/// A host may mount the same weights elsewhere, and a shorter limit fails long requests only: hence
+/// warnings.
 void checkSameService(const Process& first, const Process& other, Findings& findings) {
   for (const std::string_view flag : {"model", "served-model-name", "max-model-len"}) {
     const Node& own = other.flags[flag];
     const Node& usual = first.flags[flag];
-    if (!own.isScalar() || !usual.isScalar() || own.text() == usual.text()) continue;
+    if (!own.isScalar() || !usual.isScalar() || own.text() == usual.text()) {
+      continue;
+    }
     findings
         .add("instance-mismatch", {own, usual},
-             formatted("processes that share their requests disagree: {} is {} in {}, but {} in {}", flag,
-                       own.text(), own.origin.describe(), usual.text(), usual.origin.describe()))
+             formatted("processes that share their requests disagree: {} is {} in {}, but {} in {}",
+                       flag, own.text(), own.origin.describe(), usual.text(),
+                       usual.origin.describe()))
         .warningIf(true);
   }
 }
@@ -228,10 +264,11 @@ void checkLaunches(const Launches& launches, const Deployment& known, Findings& 
     checkRanks(process, findings);
     checkDevices(process, known, findings);
     // Commands of one script run at once only if the earlier ones go to the background.
-    const bool sameScript =
-        previous != nullptr && previous->file == process.file && previous->address == process.address;
-    if (!sameScript || !previous->background)
+    const bool sameScript = previous != nullptr && previous->file == process.file &&
+                            previous->address == process.address;
+    if (!sameScript || !previous->background) {
       host = process.address.empty() || sameScript ? process.origin.describe() : process.address;
+    }
     hosts[host].push_back(&process);
     previous = &process;
   }
@@ -239,13 +276,20 @@ void checkLaunches(const Launches& launches, const Deployment& known, Findings& 
   for (const Instance& instance : instancesOf(launches.processes)) {
     checkInstance(instance, findings);
     // Without a proxy, instances may be services of their own.
-    const Process* first = launches.proxies.empty()
-                               ? instance.front()
-                               : firsts.try_emplace(instance.front()->kind, instance.front()).first->second;
-    for (const Process* process : instance) checkSameService(*first, *process, findings);
+    const Process* first =
+        launches.proxies.empty()
+            ? instance.front()
+            : firsts.try_emplace(instance.front()->kind, instance.front()).first->second;
+    for (const Process* process : instance) {
+      checkSameService(*first, *process, findings);
+    }
   }
-  for (const auto& [name, processes] : hosts) checkHost(name, processes, launches.proxies, findings);
-  for (const Node& proxy : launches.proxies) checkProxy(proxy, launches.processes, hosts, findings);
+  for (const auto& [name, processes] : hosts) {
+    checkHost(name, processes, launches.proxies, findings);
+  }
+  for (const Node& proxy : launches.proxies) {
+    checkProxy(proxy, launches.processes, hosts, findings);
+  }
 }
 
 }  // namespace moeconf::vllm

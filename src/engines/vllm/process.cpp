@@ -17,8 +17,12 @@ namespace {
 
 Text addressOrUnknown(const Node& value, std::string_view what, Findings& findings) {
   Text address(value);
-  if (reportPlaceholder(address, what, true, findings)) address.value.reset();
-  if (address) address.value = canonicalAddress(*address).value_or(*address);
+  if (reportPlaceholder(address, what, true, findings)) {
+    address.value.reset();
+  }
+  if (address) {
+    address.value = canonicalAddress(*address).value_or(*address);
+  }
   return address;
 }
 
@@ -39,18 +43,26 @@ void takePlacement(Process& process, Findings& findings) {
   process.headless = Switch(flags.take("headless"));
   process.headless.fill(process.open ? std::nullopt : std::optional(false));
   constexpr Int kStockPort = 8000;
-  if (process.headless.is(false) && !process.open) process.port.fill(kStockPort, process.origin);
+  if (process.headless.is(false) && !process.open) {
+    process.port.fill(kStockPort, process.origin);
+  }
   process.kind = kindOf(flags);
   process.kvPort = countIn(transferConfig(flags)["kv_port"]);
-  if (oneOf(flags["host"].text(), {"0.0.0.0", "::"})) flags.take("host");
-  if (Node* config = flags.find("kv-transfer-config"); config != nullptr && process.kind != RoleKind::Mixed) {
+  if (oneOf(flags["host"].text(), {"0.0.0.0", "::"})) {
+    flags.take("host");
+  }
+  if (Node* config = flags.find("kv-transfer-config");
+      config != nullptr && process.kind != RoleKind::Mixed) {
     config->take("engine_id");
     takeCount(*config, "kv_port", 1, kLastPort, findings);
   }
   process.addressOrigin = process.env["HCCL_IF_IP"].origin;
-  process.address = addressOrUnknown(process.env.take("HCCL_IF_IP"), "HCCL_IF_IP", findings).valueOr("");
+  process.address =
+      addressOrUnknown(process.env.take("HCCL_IF_IP"), "HCCL_IF_IP", findings).valueOr("");
   process.visibleDevices = Text(process.env.take(kVisibleDevices));
-  for (const std::string_view name : kInterfaceVariables) process.nic.fill(Text(process.env.take(name)));
+  for (const std::string_view name : kInterfaceVariables) {
+    process.nic.fill(Text(process.env.take(name)));
+  }
 }
 
 /// vLLM turns the file's entries into flags, and drops those that are false.
@@ -65,13 +77,15 @@ Node configFlags(const Node& config, Findings& findings) {
     } else if (const auto negated = negatedName(replaced(entry.key(), "_", "-"));
                entry.boolean() == false && negated) {
       findings
-          .add("flag-value", {entry}, formatted("vLLM drops {}: false, so its default applies", entry.key()))
+          .add("flag-value", {entry},
+               formatted("vLLM drops {}: false, so its default applies", entry.key()))
           .warningIf(true)
           .help(formatted("write {}: true", *negated));
     } else if (entry.isObject()) {
       findings
           .add("flag-value", {entry.origin.key().derived()},
-               formatted("some releases pass the map under {} as Python text, not JSON", entry.key()))
+               formatted("some releases pass the map under {} as Python text, not JSON",
+                         entry.key()))
           .warningIf(true)
           .help("write it as JSON in single quotes");
     }
@@ -82,17 +96,25 @@ Node configFlags(const Node& config, Findings& findings) {
 
 /// A container gets what `-e` gives it, and nothing else of the script's environment.
 Node envOf(std::span<const Node> launcher, const Node& exported) {
-  if (!oneOf(baseName(launcher.front().text()), {"docker", "podman", "nerdctl"})) return exported;
+  if (!oneOf(baseName(launcher.front().text()), {"docker", "podman", "nerdctl"})) {
+    return exported;
+  }
   Node env(Node::Kind::Object, exported.origin);
   for (std::size_t i = 1; i + 1 < launcher.size(); ++i) {
     const Node& value = launcher[i + 1];
-    if (launcher[i].text().starts_with("--env-file")) return {};
-    if (!oneOf(launcher[i].text(), {"-e", "--env"})) continue;
-    if (value.isUnknown()) return {};
+    if (launcher[i].text().starts_with("--env-file")) {
+      return {};
+    }
+    if (!oneOf(launcher[i].text(), {"-e", "--env"})) {
+      continue;
+    }
+    if (value.isUnknown()) {
+      return {};
+    }
     const std::size_t equals = value.text().find('=');
-    env.set(value.text().substr(0, equals), equals == std::string::npos
-                                                ? exported[value.text()]
-                                                : Node(value.text().substr(equals + 1), value.origin));
+    env.set(value.text().substr(0, equals),
+            equals == std::string::npos ? exported[value.text()]
+                                        : Node(value.text().substr(equals + 1), value.origin));
   }
   return env;
 }
@@ -101,19 +123,31 @@ class LaunchReader {
  public:
   LaunchReader(const Files& files, const ReadContext& context) : files_(files), context_(context) {
     for (const File& file : files) {
-      if (file.format == FileFormat::Env) envs_[parentPath(file.path)] = &file.tree;
+      if (file.format == FileFormat::Env) {
+        envs_[parentPath(file.path)] = &file.tree;
+      }
     }
   }
 
   Launches read() {
     for (const File& file : files_) {
-      if (file.format != FileFormat::Script) continue;
-      for (const Node& command : file.tree["commands"]) addCommand(file, command);
-      for (const Node& entry : file.tree["processes"]) addWritten(file, entry);
-      if (file.tree["program"].present()) launches_.proxies.push_back(file.tree["flags"]);
+      if (file.format != FileFormat::Script) {
+        continue;
+      }
+      for (const Node& command : file.tree["commands"]) {
+        addCommand(file, command);
+      }
+      for (const Node& entry : file.tree["processes"]) {
+        addWritten(file, entry);
+      }
+      if (file.tree["program"].present()) {
+        launches_.proxies.push_back(file.tree["flags"]);
+      }
     }
     for (const File& file : files_) {
-      if (file.format != FileFormat::Json || usedConfigs_.contains(&file)) continue;
+      if (file.format != FileFormat::Json || usedConfigs_.contains(&file)) {
+        continue;
+      }
       add({.origin = file.tree.origin,
            .file = file.path,
            .flags = configFlags(file.tree, context_.findings)});
@@ -133,9 +167,10 @@ class LaunchReader {
     process.env = *envs_.at(parentPath(file.path));
     merge(process.env, entry["env"]);
     for (const Node& variable : entry["env"]) {
-      if (!isVariableName(variable.key()))
+      if (!isVariableName(variable.key())) {
         context_.findings.add("invalid-patch", {variable},
                               inQuotes(variable.key()) + " is not a variable name");
+      }
     }
     add(std::move(process));
   }
@@ -144,9 +179,10 @@ class LaunchReader {
     const std::vector<Node> words(command["words"].begin(), command["words"].end());
     const auto first = serveArguments(words);
     if (!first) {
-      if (const auto proxy = proxyArguments(words))
+      if (const auto proxy = proxyArguments(words)) {
         launches_.proxies.push_back(
             parseArguments(std::span(words).subspan(*proxy), context_.findings).flags);
+      }
       return;
     }
     Arguments arguments = parseArguments(std::span(words).subspan(*first), context_.findings);
@@ -155,7 +191,9 @@ class LaunchReader {
       arguments.open = arguments.open || !flags.present();
       // The command line wins over the file, flag by flag.
       for (const Node& flag : flags) {
-        if (!arguments.flags[flag.key()].present()) arguments.flags.set(flag.key(), flag);
+        if (!arguments.flags[flag.key()].present()) {
+          arguments.flags.set(flag.key(), flag);
+        }
       }
     }
     add({.origin = words[*first - 1].origin,
@@ -168,17 +206,22 @@ class LaunchReader {
 
   Node readConfig(const File& script, const Node& path) {
     for (const File& file : files_) {
-      if (file.format != FileFormat::Json || baseName(file.path) != baseName(path.text())) continue;
+      if (file.format != FileFormat::Json || baseName(file.path) != baseName(path.text())) {
+        continue;
+      }
       usedConfigs_.insert(&file);
       return configFlags(file.tree, context_.findings);
     }
     const std::string beside = joinPath(parentPath(script.path), path.text());
     const auto status = path.isString() ? context_.reader.status(beside) : std::nullopt;
-    const SourcePtr source = status && !status->isFolder
-                                 ? readSource(context_.reader, beside, path.origin, context_.findings)
-                                 : nullptr;
+    const SourcePtr source =
+        status && !status->isFolder
+            ? readSource(context_.reader, beside, path.origin, context_.findings)
+            : nullptr;
     const Node config = source ? parseYaml(source, context_.findings) : Node();
-    if (config.isObject()) return configFlags(config, context_.findings);
+    if (config.isObject()) {
+      return configFlags(config, context_.findings);
+    }
     context_.findings.skipped("the flags in the --config file", "name that file too");
     return {};
   }
@@ -206,12 +249,16 @@ std::vector<Instance> instancesOf(const std::vector<Process>& processes) {
     const Int port = (process.masterAddress ? process.masterPort : process.rpcPort).valueOr(0);
     // Each host has a loopback address of its own.
     std::string leader = master.valueOr("");
-    if (oneOf(leader, {"127.0.0.1", "::1", "localhost"}))
+    if (oneOf(leader, {"127.0.0.1", "::1", "localhost"})) {
       leader += process.address.empty() ? process.file : process.address;
+    }
     const std::size_t position =
-        joinsOthers ? positions.try_emplace({process.kind, leader, port}, instances.size()).first->second
-                    : instances.size();
-    if (position == instances.size()) instances.emplace_back();
+        joinsOthers
+            ? positions.try_emplace({process.kind, leader, port}, instances.size()).first->second
+            : instances.size();
+    if (position == instances.size()) {
+      instances.emplace_back();
+    }
     instances[position].push_back(&process);
   }
   return instances;
@@ -219,9 +266,11 @@ std::vector<Instance> instancesOf(const std::vector<Process>& processes) {
 
 bool isConfigFile(const Node& tree) {
   const auto has = [&](Words keys) {
-    return std::ranges::any_of(tree, [&](const Node& entry) { return oneOf(folded(entry.key()), keys); });
+    return std::ranges::any_of(tree,
+                               [&](const Node& entry) { return oneOf(folded(entry.key()), keys); });
   };
-  return !has({"hardware", "maxseqlen", "extends", "prefill", "decode", "mixed", "engine", "nodes"}) &&
+  return !has({"hardware", "maxseqlen", "extends", "prefill", "decode", "mixed", "engine",
+               "nodes"}) &&
          has({"tensorparallelsize", "dataparallelsize", "maxmodellen", "servedmodelname",
               "gpumemoryutilization", "trustremotecode", "maxnumseqs", "kvtransferconfig",
               "enableexpertparallel", "port"});

@@ -51,7 +51,8 @@ Launches launchesIn(const Files& files, const ReadContext& context);
 using Instance = std::vector<const Process*>;
 std::vector<Instance> instancesOf(const std::vector<Process>& processes);
 
-/// Ranks, devices and ports: of each process, and of the processes against each other and the proxy.
+/// Ranks, devices and ports: of each process, and of the processes against each other and the
+/// proxy.
 void checkLaunches(const Launches& launches, const Deployment& known, Findings& findings);
 
 }  // namespace moeconf::vllm

@@ -31,12 +31,14 @@ void checkEndpoints(const Node& proxy, const ProcessesByHost& hosts, Findings& f
     const Node addresses = proxyList(proxy, side, "host");
     const Node ports = proxyPorts(proxy, side);
     if (!ports.present() || std::ranges::any_of(addresses, &Node::isUnknown) ||
-        std::ranges::any_of(ports, &Node::isUnknown))
+        std::ranges::any_of(ports, &Node::isUnknown)) {
       continue;
+    }
     if (addresses.size() != ports.size()) {
       findings
           .add("flag-value", {ports.item(0)},
-               formatted("the proxy has {} {} hosts but {} ports", addresses.size(), side, ports.size()))
+               formatted("the proxy has {} {} hosts but {} ports", addresses.size(), side,
+                         ports.size()))
           .help("give one host and one port for each HTTP endpoint");
       continue;
     }
@@ -48,11 +50,13 @@ void checkEndpoints(const Node& proxy, const ProcessesByHost& hosts, Findings& f
                 (process->port.value == countIn(ports.item(i)).value &&
                  (process->kind == wanted || process->flags["kv-transfer-config"].isUnknown())));
       };
-      if (host == hosts.end() || std::ranges::any_of(host->second, serves)) continue;
+      if (host == hosts.end() || std::ranges::any_of(host->second, serves)) {
+        continue;
+      }
       findings
           .add("headless", {addresses.item(i)},
-               formatted("the proxy lists {} port {}, where none of these scripts serves {}", host->first,
-                         ports.item(i).text(), nameOf(kind)))
+               formatted("the proxy lists {} port {}, where none of these scripts serves {}",
+                         host->first, ports.item(i).text(), nameOf(kind)))
           .warningIf(!host->second.front()->headless.is(true));
     }
   }
@@ -63,8 +67,12 @@ void checkEndpoints(const Node& proxy, const ProcessesByHost& hosts, Findings& f
 Node routingGaps(const Node& proxy, const std::vector<Process>& processes) {
   std::map<std::string, Origin> served;
   for (const Process& process : processes) {
-    if (process.headless.is(true)) continue;
-    if (process.address.empty() || !process.port) return {};
+    if (process.headless.is(true)) {
+      continue;
+    }
+    if (process.address.empty() || !process.port) {
+      return {};
+    }
     served.emplace(formatted("{} port {}", process.address, *process.port), process.port.origin);
   }
   Node gaps;
@@ -72,28 +80,37 @@ Node routingGaps(const Node& proxy, const std::vector<Process>& processes) {
   for (const auto& [side, kind] : kProxySides) {
     const Node addresses = proxyList(proxy, side, "host");
     const Node ports = proxyPorts(proxy, side);
-    if (!ports.present() || addresses.size() != ports.size()) return {};
+    if (!ports.present() || addresses.size() != ports.size()) {
+      return {};
+    }
     for (std::size_t i = 0; i < ports.size(); ++i) {
       const auto address = canonicalAddress(addresses.item(i).text());
-      if (!address || !ports.item(i).isScalar()) return {};
+      if (!address || !ports.item(i).isScalar()) {
+        return {};
+      }
       const std::string endpoint = formatted("{} port {}", *address, ports.item(i).text());
       routed.insert(endpoint);
-      if (!served.contains(endpoint))
+      if (!served.contains(endpoint)) {
         gaps.setAt("/unserved" + pointerToken(endpoint), {side, addresses.item(i).origin});
+      }
     }
   }
   for (const auto& [endpoint, origin] : served) {
-    if (!routed.contains(endpoint)) gaps.setAt("/unlisted" + pointerToken(endpoint), {true, origin});
+    if (!routed.contains(endpoint)) {
+      gaps.setAt("/unlisted" + pointerToken(endpoint), {true, origin});
+    }
   }
   return gaps;
 }
 
-void checkProxy(const Node& proxy, const std::vector<Process>& processes, const ProcessesByHost& hosts,
-                Findings& findings) {
+void checkProxy(const Node& proxy, const std::vector<Process>& processes,
+                const ProcessesByHost& hosts, Findings& findings) {
   checkEndpoints(proxy, hosts, findings);
   // One kind of gap alone may only mean that not all scripts were named.
   const Node gaps = routingGaps(proxy, processes);
-  if (!gaps["unserved"].present() || !gaps["unlisted"].present()) return;
+  if (!gaps["unserved"].present() || !gaps["unlisted"].present()) {
+    return;
+  }
   const Node& stranger = *gaps["unserved"].begin();
   findings
       .add("headless", {stranger},

@@ -20,14 +20,20 @@ struct Variant {
 /// What the processes of a role are expected to have in common.
 Node sharedValues(const Process& process) {
   Node flags = process.flags;
-  if (flags["host"].text() == process.address) flags.take("host");
+  if (flags["host"].text() == process.address) {
+    flags.take("host");
+  }
   if (Node* config = flags.find("kv-transfer-config");
       config != nullptr && innerConnector(*config) != nullptr) {
-    for (const std::string_view key : {"engine_id", "kv_port"}) innerConnector(*config)->take(key);
+    for (const std::string_view key : {"engine_id", "kv_port"}) {
+      innerConnector(*config)->take(key);
+    }
   }
   Node env = Node::object();
   for (const Node& variable : process.env) {
-    if (variable.isScalar()) env.set(variable.key(), variable.text());
+    if (variable.isScalar()) {
+      env.set(variable.key(), variable.text());
+    }
   }
   return Node::object({{"flags", std::move(flags)}, {"env", std::move(env)}});
 }
@@ -40,11 +46,15 @@ void addDepartures(const std::vector<Process>& processes, Deployment& deployment
     const auto [first, isNew] = firsts.try_emplace(process.kind, own);
     // The deployment has one model, whatever the role.
     for (const std::string_view flag : {"model", "served-model-name"}) {
-      if (isNew) first->second.find("flags")->set(flag, processes.front().flags[flag]);
+      if (isNew) {
+        first->second.find("flags")->set(flag, processes.front().flags[flag]);
+      }
     }
     const std::string host = process.address.empty() ? baseName(process.file) : process.address;
-    for (const Node& change : departures(first->second, own))
-      deployment.settings.setAt("/hostFiles" + pointerToken(host) + pointerToken(change.key()), change);
+    for (const Node& change : departures(first->second, own)) {
+      deployment.settings.setAt("/hostFiles" + pointerToken(host) + pointerToken(change.key()),
+                                change);
+    }
   }
 }
 
@@ -64,52 +74,74 @@ class ScriptReader {
       const Variant* other =
           variant.role.kind == RoleKind::Mixed
               ? nullptr
-              : firstOf(variant.role.kind == RoleKind::Prefill ? RoleKind::Decode : RoleKind::Prefill);
+              : firstOf(variant.role.kind == RoleKind::Prefill ? RoleKind::Decode
+                                                               : RoleKind::Prefill);
       // The first prefill and the first decode make one pair, not two.
-      if (other != nullptr && other < &variant && firstOf(variant.role.kind) == &variant) continue;
+      if (other != nullptr && other < &variant && firstOf(variant.role.kind) == &variant) {
+        continue;
+      }
       Deployment& deployment = found.emplace_back(variant.facts);
       deployment.roles = {variant.role};
-      if (other != nullptr) deployment.roles.push_back(other->role);
+      if (other != nullptr) {
+        deployment.roles.push_back(other->role);
+      }
       std::ranges::sort(deployment.roles, {}, &Role::kind);
     }
-    if (!found.empty() && !context_.fromSpec()) addPlacement(launches, found.front());
-    if (variants_.size() > 1) addDepartures(launches.processes, found.front());
-    if (!found.empty() && !launches.proxies.empty())
-      found.front().settings.set("proxy", routingGaps(launches.proxies.front(), launches.processes));
+    if (!found.empty() && !context_.fromSpec()) {
+      addPlacement(launches, found.front());
+    }
+    if (variants_.size() > 1) {
+      addDepartures(launches.processes, found.front());
+    }
+    if (!found.empty() && !launches.proxies.empty()) {
+      found.front().settings.set("proxy",
+                                 routingGaps(launches.proxies.front(), launches.processes));
+    }
     return found;
   }
 
  private:
   const Variant* firstOf(RoleKind kind) const {
-    const auto found =
-        std::ranges::find(variants_, kind, [](const Variant& variant) { return variant.role.kind; });
+    const auto found = std::ranges::find(variants_, kind,
+                                         [](const Variant& variant) { return variant.role.kind; });
     return found == variants_.end() ? nullptr : &*found;
   }
 
-  /// A spec's processes mostly agree, and the rules need to see each version only once. Each script that a
-  /// user wrote gets its own findings.
+  /// A spec's processes mostly agree, and the rules need to see each version only once. Each script
+  /// that a user wrote gets its own findings.
   const Variant& variantOf(const Process& process) {
     for (auto variant = variants_.rbegin(); variant != variants_.rend(); ++variant) {
-      const bool sameFile = context_.fromSpec() || variant->role.origin.source == process.origin.source;
-      if (sameFile && equal(variant->flags, process.flags) && equal(variant->env, process.env))
+      const bool sameFile =
+          context_.fromSpec() || variant->role.origin.source == process.origin.source;
+      if (sameFile && equal(variant->flags, process.flags) && equal(variant->env, process.env)) {
         return *variant;
-      if (!context_.fromSpec()) break;
+      }
+      if (!context_.fromSpec()) {
+        break;
+      }
     }
-    Variant& variant = variants_.emplace_back(Variant{
-        process.flags, process.env, context_.known, {.kind = process.kind, .origin = process.origin}});
-    if (const Role* stated = context_.known.role(process.kind)) variant.role = *stated;
+    Variant& variant =
+        variants_.emplace_back(Variant{process.flags,
+                                       process.env,
+                                       context_.known,
+                                       {.kind = process.kind, .origin = process.origin}});
+    if (const Role* stated = context_.known.role(process.kind)) {
+      variant.role = *stated;
+    }
     variant.role.env = process.env;
     variant.role.launch.fill(process.rank.given() ? Launch::External : Launch::Internal,
                              process.origin.derived());
     takeRole(process.flags, process.open, variant.facts, variant.role, context_.findings);
-    if (process.kind != RoleKind::Mixed && !context_.fromSpec())
+    if (process.kind != RoleKind::Mixed && !context_.fromSpec()) {
       variant.role.options.setAt("/kv-transfer-config/kv_port", rootKvPort(process));
+    }
     return variant;
   }
 
   static Node rootKvPort(const Process& process) {
-    return &transferConfig(process.flags) == &process.flags["kv-transfer-config"] ? process.kvPort.node()
-                                                                                  : Node();
+    return &transferConfig(process.flags) == &process.flags["kv-transfer-config"]
+               ? process.kvPort.node()
+               : Node();
   }
 
   /// Sizes, hosts and ports, as far as the scripts tell them; for `import`, `diff` and `estimate`.
@@ -124,7 +156,9 @@ class ScriptReader {
       for (const Process* process : byRank) {
         const bool sameHost =
             !deployment.hosts.empty() && deployment.hosts.back().address.is(process->address);
-        if (process->address.empty() || sameHost) continue;
+        if (process->address.empty() || sameHost) {
+          continue;
+        }
         deployment.hosts.push_back({.origin = process->origin,
                                     .address = {process->address, process->origin},
                                     .nic = process->nic,
@@ -134,10 +168,16 @@ class ScriptReader {
       const Process& leader = *byRank.front();
       deployment.ports.http.fill(leader.port);
       deployment.ports.rpc.fill(leader.rpcPort);
-      if (leader.kind == RoleKind::Prefill) deployment.ports.kv.fill(leader.kvPort);
+      if (leader.kind == RoleKind::Prefill) {
+        deployment.ports.kv.fill(leader.kvPort);
+      }
     }
-    for (Role& role : deployment.roles) role.instances = {counts[role.kind], role.origin.derived()};
-    if (!launches.proxies.empty()) deployment.ports.proxy = Count(launches.proxies.front()["port"]);
+    for (Role& role : deployment.roles) {
+      role.instances = {counts[role.kind], role.origin.derived()};
+    }
+    if (!launches.proxies.empty()) {
+      deployment.ports.proxy = Count(launches.proxies.front()["port"]);
+    }
   }
 
   const ReadContext& context_;

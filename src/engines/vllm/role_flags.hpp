@@ -3,14 +3,14 @@
 #include "deployment/deployment.hpp"
 #include "document/findings.hpp"
 
-// One role as `vllm serve` flags. A role's `options` are those flags without the typed fields and without
-// what places a process.
+// One role as `vllm serve` flags. A role's `options` are those flags without the typed fields and
+// without what places a process.
 namespace moeconf::vllm {
 
 /// The flags that all processes of a role share.
 Node flagsOf(const Deployment& deployment, const Role& role);
-/// Reads the flags into a role whose kind is set. With `open`, a flag that is missing is unknown, not at its
-/// default.
+/// Reads the flags into a role whose kind is set. With `open`, a flag that is missing is unknown,
+/// not at its default.
 void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Findings& findings);
 
 /// A count from a flag, which is taken out. Reports what is no whole number in range.
@@ -27,7 +27,9 @@ const Node& transferConfig(const Node& flags);
 /// By `kv_role`.
 RoleKind kindOf(const Node& flags);
 /// False where `--kv-transfer-config` could not be read, so that the role may be any.
-inline bool kindIsKnown(const Role& role) { return !role.options["kv-transfer-config"].isUnknown(); }
+inline bool kindIsKnown(const Role& role) {
+  return !role.options["kv-transfer-config"].isUnknown();
+}
 
 /// A key of `--additional-config`, which later releases also take under `scheduler_config`.
 const Node& additional(const Role& role, std::string_view key);

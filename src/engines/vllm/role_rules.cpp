@@ -20,7 +20,9 @@ class RoleRules {
     packing();
     batches();
     sequenceParallel();
-    if (kindIsKnown(role_)) schedulers();
+    if (kindIsKnown(role_)) {
+      schedulers();
+    }
     finegrained();
     additionalKeys();
     balancing();
@@ -44,7 +46,9 @@ class RoleRules {
   bool isDecode() const { return role_.kind == RoleKind::Decode || !kindIsKnown(role_); }
 
   void prefillContext() {
-    if (!role_.cp.above(1)) return;
+    if (!role_.cp.above(1)) {
+      return;
+    }
     const Node& variable = role_.env["VLLM_ASCEND_ENABLE_CONTEXT_PARALLEL"];
     if (!deployment_.before({0, 25}) && !isOn(role_.env["VLLM_USE_V2_MODEL_RUNNER"])) {
       report("prefill-cp", {role_.cp},
@@ -63,49 +67,59 @@ class RoleRules {
   }
 
   void decodeContext() {
-    if (!role_.sp.above(1) || !role_.tp) return;
+    if (!role_.sp.above(1) || !role_.tp) {
+      return;
+    }
     const Int shards = *role_.sp;
     if (*role_.tp % shards != 0) {
       report("decode-cp", {role_.sp, role_.tp},
-             formatted("has decode context parallel size (sp) {}, which does not divide tp {}", shards,
-                       *role_.tp))
+             formatted("has decode context parallel size (sp) {}, which does not divide tp {}",
+                       shards, *role_.tp))
           .warningIf(role_.cp.above(1))
           .help("use " + listed(asText(divisors(*role_.tp))));
     } else if (has(Attention::SparseMla) && shards != *role_.tp && !deployment_.before({0, 23})) {
       report("decode-cp", {role_.sp, role_.tp},
-             formatted("has sparse attention, whose decode context parallel size (sp) must equal tp {}",
-                       *role_.tp))
+             formatted(
+                 "has sparse attention, whose decode context parallel size (sp) must equal tp {}",
+                 *role_.tp))
           .warningIf(versionUnknown());
     } else if (has(Attention::Gqa) &&
                std::max<Int>(*role_.tp / deployment_.model.shape->kvHeads, 1) % shards != 0) {
       report(
           "decode-cp-advice", {role_.sp},
-          formatted("has decode context parallel size (sp) {}, which should divide tp / KV heads", shards));
+          formatted("has decode context parallel size (sp) {}, which should divide tp / KV heads",
+                    shards));
     } else if (role_.kind == RoleKind::Mixed && kindIsKnown(role_) && role_.mtp.is(true) &&
                (has(Attention::Gqa) || has(Attention::Mla))) {
-      report(
-          "decode-cp-advice", {role_.sp},
-          "has decode context parallelism with speculation, which the manual excludes in a mixed instance");
+      report("decode-cp-advice", {role_.sp},
+             "has decode context parallelism with speculation, which the manual excludes in a "
+             "mixed instance");
     }
   }
 
   void packing() {
-    if (!role_.devices() || !layoutHolds(deployment_, role_)) return;
+    if (!role_.devices() || !layoutHolds(deployment_, role_)) {
+      return;
+    }
     const Count group = role_.groupDevices();
     if (!packsIntoNodes(role_)) {
       report("dp-rank", {role_.tp, role_.pp, role_.cp, role_.devicesPerNode},
-             formatted("has ranks of {} devices, which neither fill a node of {} evenly nor span whole nodes",
+             formatted("has ranks of {} devices, which neither fill a node of {} evenly nor span "
+                       "whole nodes",
                        *group, *role_.devicesPerNode));
     } else if (deployment_.onKubernetes() && group.above(*role_.devicesPerNode)) {
       const Int pods = *group / *role_.devicesPerNode;
-      if (*role_.cp % pods == 0 && countIn(role_.options["nnodes"]).is(pods)) return;
-      report(
-          "dp-rank", {role_.tp, role_.pp, role_.cp},
-          formatted("has ranks of {} devices, but in PyMotor only cp, with nnodes, spreads a rank over pods",
-                    *group))
+      if (*role_.cp % pods == 0 && countIn(role_.options["nnodes"]).is(pods)) {
+        return;
+      }
+      report("dp-rank", {role_.tp, role_.pp, role_.cp},
+             formatted("has ranks of {} devices, but in PyMotor only cp, with nnodes, spreads a "
+                       "rank over pods",
+                       *group))
           .warningIf(role_.options["enable-multi-endpoints"].present() ||
                      role_.options["distributed-executor-backend"].text() == "ray")
-          .help(formatted("keep tp × pp at {} or less, or use the engine vllm", *role_.devicesPerNode));
+          .help(formatted("keep tp × pp at {} or less, or use the engine vllm",
+                          *role_.devicesPerNode));
     }
   }
 
@@ -120,39 +134,47 @@ class RoleRules {
          !deployment_.since({0, 13}));
     if (tokens && role_.maxBatchSize.above(*tokens)) {
       report("batched-tokens", {tokens, role_.maxBatchSize},
-             formatted("batches {} tokens a step, fewer than its {} sequences", *tokens, *role_.maxBatchSize))
+             formatted("batches {} tokens a step, fewer than its {} sequences", *tokens,
+                       *role_.maxBatchSize))
           .help(formatted("raise max-num-batched-tokens to {} or more", *role_.maxBatchSize));
     } else if (tokens && wholePrompts && role_.maxSeqLen.above(*tokens)) {
-      report("batched-tokens", {tokens, role_.maxSeqLen},
-             formatted("has chunked prefill off, so its {} batched tokens must reach the model length, {}",
-                       *tokens, *role_.maxSeqLen))
+      report(
+          "batched-tokens", {tokens, role_.maxSeqLen},
+          formatted(
+              "has chunked prefill off, so its {} batched tokens must reach the model length, {}",
+              *tokens, *role_.maxSeqLen))
           .warningIf(chunked.boolean() != false && versionUnknown())
-          .help(
-              formatted("raise max-num-batched-tokens to {}, or turn chunked prefill on", *role_.maxSeqLen));
+          .help(formatted("raise max-num-batched-tokens to {}, or turn chunked prefill on",
+                          *role_.maxSeqLen));
     }
     if (role_.speculativeTokens.above(kMostDraftTokens)) {
-      report("speculative-limit", {role_.speculativeTokens},
-             formatted("drafts {} tokens, but attention takes at most 15", *role_.speculativeTokens));
+      report(
+          "speculative-limit", {role_.speculativeTokens},
+          formatted("drafts {} tokens, but attention takes at most 15", *role_.speculativeTokens));
     }
   }
 
   void sequenceParallel() {
     const Node& pass = role_.options.at("/compilation-config/pass_config");
-    const Node& flashComm = keyOr("enable_flashcomm1", role_.env["VLLM_ASCEND_ENABLE_FLASHCOMM"].present()
-                                                           ? "VLLM_ASCEND_ENABLE_FLASHCOMM"
-                                                           : "VLLM_ASCEND_ENABLE_FLASHCOMM1");
+    const Node& flashComm =
+        keyOr("enable_flashcomm1", role_.env["VLLM_ASCEND_ENABLE_FLASHCOMM"].present()
+                                       ? "VLLM_ASCEND_ENABLE_FLASHCOMM"
+                                       : "VLLM_ASCEND_ENABLE_FLASHCOMM1");
     const Node& compiled =
         pass["enable_sp"].present() ? pass["enable_sp"] : pass["enable_sequence_parallelism"];
     const Node& enabled = isOn(compiled) ? compiled : flashComm;
     // Later releases ignore the FlashComm1 switch.
-    if (!isOn(enabled) || (!isOn(compiled) && deployment_.since({0, 26}))) return;
+    if (!isOn(enabled) || (!isOn(compiled) && deployment_.since({0, 26}))) {
+      return;
+    }
     const auto& shape = deployment_.model.shape;
     if (role_.tp.is(1)) {
       report("sequence-parallel", {enabled, role_.tp},
              "turns on sequence parallelism (FlashComm1), which needs tp above 1");
     } else if (role_.tp && role_.moeEp.is(1) && shape && shape->isMoe()) {
       report("sequence-parallel", {enabled},
-             "turns on sequence parallelism (FlashComm1), which needs expert parallelism in an MoE model");
+             "turns on sequence parallelism (FlashComm1), which needs expert parallelism in an MoE "
+             "model");
     }
   }
 
@@ -161,7 +183,8 @@ class RoleRules {
     const Node& recompute = key("recompute_scheduler_enable");
     const bool unchecked = versionUnknown() || deployment_.before({0, 18});
     if (isOn(balance) && role_.kind != RoleKind::Mixed) {
-      report("scheduler-role", {balance}, "turns on balance scheduling, which only a mixed instance may")
+      report("scheduler-role", {balance},
+             "turns on balance scheduling, which only a mixed instance may")
           .warningIf(unchecked);
     }
     if (isOn(recompute) && role_.kind == RoleKind::Mixed) {
@@ -170,7 +193,8 @@ class RoleRules {
           .warningIf(unchecked);
     } else if (isOn(recompute) && role_.kind == RoleKind::Prefill) {
       report("scheduler-role", {recompute},
-             "turns on the recompute scheduler, which has lowered accuracy there and which 0.23 ignores")
+             "turns on the recompute scheduler, which has lowered accuracy there and which 0.23 "
+             "ignores")
           .warningIf(true)
           .help("keep it on decode only");
     }
@@ -185,15 +209,23 @@ class RoleRules {
     const bool recomputes = isOn(key("recompute_scheduler_enable"));
     for (const Node& entry : key("finegrained_tp_config")) {
       const Count size = countIn(entry);
-      if (!size.above(0)) continue;
-      const auto refuseIf = [&](bool broken, std::string_view need, std::optional<Version> since = {}) {
-        if (!broken) return;
-        report("finegrained-tp", {size}, formatted("has {} {}, which needs {}", entry.key(), *size, need))
+      if (!size.above(0)) {
+        continue;
+      }
+      const auto refuseIf = [&](bool broken, std::string_view need,
+                                std::optional<Version> since = {}) {
+        if (!broken) {
+          return;
+        }
+        report("finegrained-tp", {size},
+               formatted("has {} {}, which needs {}", entry.key(), *size, need))
             .warningIf(since && !deployment_.since(*since));
       };
       const bool isOutput = entry.key() == "oproj_tensor_parallel_size";
-      refuseIf(deployment_.model.shape && !deployment_.model.shape->isMoe(), "an MoE model", Version{0, 21});
-      refuseIf(role_.dp && *role_.dp % *size != 0, formatted("to divide dp {}", role_.dp.valueOr(0)));
+      refuseIf(deployment_.model.shape && !deployment_.model.shape->isMoe(), "an MoE model",
+               Version{0, 21});
+      refuseIf(role_.dp && *role_.dp % *size != 0,
+               formatted("to divide dp {}", role_.dp.valueOr(0)));
       refuseIf(isOutput && (!isDecode() || !usesGraphs(role_)), "a decode role in graph mode");
       refuseIf(isOutput && role_.tp.above(1), "tp 1", Version{0, 23});
       refuseIf((isOutput || entry.key() == "embedding_tensor_parallel_size") && !recomputes,
@@ -228,7 +260,9 @@ class RoleRules {
     const Node& config = key("eplb_config");
     const auto names = split(builtIn("engines/vllm.json")["eplb keys"].text(), " ");
     for (const Node& entry : config) {
-      if (holds(names, entry.key())) continue;
+      if (holds(names, entry.key())) {
+        continue;
+      }
       report("eplb-config", {entry.origin.key()},
              formatted("has the unknown key {} in eplb_config", inQuotes(entry.key())))
           .help(suggestion(entry.key(), {names.begin(), names.end()}));
@@ -238,11 +272,15 @@ class RoleRules {
           .warningIf(true)
           .help("use the top-level dynamic_eplb and init_redundancy_expert");
     }
-    const Node& dynamic = config["dynamic_eplb"].present() ? config["dynamic_eplb"] : key("dynamic_eplb");
-    if (!isOn(dynamic)) return;
+    const Node& dynamic =
+        config["dynamic_eplb"].present() ? config["dynamic_eplb"] : key("dynamic_eplb");
+    if (!isOn(dynamic)) {
+      return;
+    }
     const bool oldPlace = !config["dynamic_eplb"].present();
     if (oldPlace && deployment_.since({0, 14})) {
-      report("eplb-config", {dynamic}, "has dynamic_eplb outside eplb_config, where this release ignores it")
+      report("eplb-config", {dynamic},
+             "has dynamic_eplb outside eplb_config, where this release ignores it")
           .warningIf(true)
           .help("move it into eplb_config");
       return;
@@ -257,25 +295,31 @@ class RoleRules {
       report("eplb-config", {dynamic}, "balances experts without expert parallelism");
     } else if ((role_.kind == RoleKind::Decode && shape && role_.moeEp &&
                 shape->experts / *role_.moeEp <= kFewExperts) ||
-               (role_.kind == RoleKind::Prefill && role_.maxSeqLen && *role_.maxSeqLen < kShortPrompt)) {
+               (role_.kind == RoleKind::Prefill && role_.maxSeqLen &&
+                *role_.maxSeqLen < kShortPrompt)) {
       report("eplb-advice", {dynamic},
-             "balances experts where the manual expects no gain: with 8 or fewer a device, or with prompts "
+             "balances experts where the manual expects no gain: with 8 or fewer a device, or with "
+             "prompts "
              "under 1024 tokens");
     }
   }
 
   void graphs() {
-    if (const Node& blocking = role_.env["ASCEND_LAUNCH_BLOCKING"]; isOn(blocking) && usesGraphs(role_)) {
+    if (const Node& blocking = role_.env["ASCEND_LAUNCH_BLOCKING"];
+        isOn(blocking) && usesGraphs(role_)) {
       report("graph-mode", {blocking}, "has ASCEND_LAUNCH_BLOCKING=1, which graph mode excludes")
           .help("unset it, or pass --enforce-eager");
     }
     const Node& torchair = key("torchair_graph_config")["enabled"];
     const bool oldGraphs = isOn(torchair) || (deployment_.before({0, 10}) && usesGraphs(role_));
-    if (!oldGraphs || deployment_.since({0, 10}) || !has(Attention::Mla) || !role_.tp) return;
+    if (!oldGraphs || deployment_.since({0, 10}) || !has(Attention::Mla) || !role_.tp) {
+      return;
+    }
     if (const Int heads = deployment_.model.shape->heads / *role_.tp;
         !holds(std::array<Int, 3>{32, 64, 128}, heads)) {
-      report("graph-mode", {role_.tp},
-             formatted("has {} heads a rank; MLA in the graph mode of 0.9 needs 32, 64 or 128", heads))
+      report(
+          "graph-mode", {role_.tp},
+          formatted("has {} heads a rank; MLA in the graph mode of 0.9 needs 32, 64 or 128", heads))
           .warningIf(versionUnknown())
           .help("lower tp, or run eager");
     }
@@ -284,24 +328,31 @@ class RoleRules {
   void buffer() {
     constexpr Int kFewRanks = 8;
     Count size = countIn(role_.env["HCCL_BUFFSIZE"]);
-    if (role_.env.present()) size.fill(kStockBufferMiB, role_.origin.derived());
-    const auto need = layoutHolds(deployment_, role_) ? hcclBufferNeeded(deployment_, role_) : std::nullopt;
+    if (role_.env.present()) {
+      size.fill(kStockBufferMiB, role_.origin.derived());
+    }
+    const auto need =
+        layoutHolds(deployment_, role_) ? hcclBufferNeeded(deployment_, role_) : std::nullopt;
     if (size && need > *size) {
-      // Without fixed graph sizes, the release's own choice of them decides how much of a step with draft
-      // tokens takes this route; one of the vendor's recipes would be refused if all of it did.
+      // Without fixed graph sizes, the release's own choice of them decides how much of a step with
+      // draft tokens takes this route; one of the vendor's recipes would be refused if all of it
+      // did.
       Role undrafted = role_;
       undrafted.mtp.value = false;
       report("hccl-buffer", {size},
-             formatted("has HCCL_BUFFSIZE {}, but dispatching a full batch to its experts needs {} MiB",
-                       *size, *need))
+             formatted(
+                 "has HCCL_BUFFSIZE {}, but dispatching a full batch to its experts needs {} MiB",
+                 *size, *need))
           .warningIf(!role_.maxBatchSize.origin.fromUser() ||
                      hcclBufferNeeded(deployment_, undrafted) <= *size)
           .help(formatted("set HCCL_BUFFSIZE to {} or more, or lower the batch size", *need));
     } else if (size && *size < kStockBufferMiB && role_.moeEp.above(kFewRanks)) {
-      report("hccl-buffer", {size},
-             formatted("has HCCL_BUFFSIZE {}, below the default, with {} expert ranks; a buffer that is too "
-                       "small shows as a device address out of range",
-                       *size, *role_.moeEp))
+      report(
+          "hccl-buffer", {size},
+          formatted(
+              "has HCCL_BUFFSIZE {}, below the default, with {} expert ranks; a buffer that is too "
+              "small shows as a device address out of range",
+              *size, *role_.moeEp))
           .warningIf(true)
           .help("use 200 or more, as all of the vendor's recipes do");
     }

@@ -14,7 +14,9 @@ class Vllm final : public Engine {
   void complete(Deployment& deployment, Findings& findings) const override {
     completeRoles(deployment, *this, findings);
     for (Role& role : deployment.roles) {
-      if (deployment.hosts.size() < 2 || !role.env["HCCL_IF_IP"].present()) continue;
+      if (deployment.hosts.size() < 2 || !role.env["HCCL_IF_IP"].present()) {
+        continue;
+      }
       findings
           .add("invalid-value", {role.env.take("HCCL_IF_IP")},
                "HCCL_IF_IP differs between hosts, so it cannot be set under env")
@@ -40,8 +42,12 @@ class Vllm final : public Engine {
   }
 
   bool recognises(const File& file) const override {
-    if (file.format == FileFormat::Json) return isConfigFile(file.tree);
-    if (file.format == FileFormat::Env) return file.tree["HCCL_IF_IP"].present();
+    if (file.format == FileFormat::Json) {
+      return isConfigFile(file.tree);
+    }
+    if (file.format == FileFormat::Env) {
+      return file.tree["HCCL_IF_IP"].present();
+    }
     return scriptLaunches(file, *this);
   }
   bool launches(const std::vector<Node>& words) const override {
@@ -53,14 +59,21 @@ class Vllm final : public Engine {
 
   void addSpecKeys(const Deployment& deployment, Node& spec) const override {
     // So that a connector which no spec can name is refused, and not replaced by the default.
-    if (deployment.kvConnector) spec.set("kvConnector", deployment.kvConnector.node());
+    if (deployment.kvConnector) {
+      spec.set("kvConnector", deployment.kvConnector.node());
+    }
     spec.set("patch", patchForImport(deployment));
   }
   void keepMeaning(Deployment& deployment) const override { vllm::keepMeaning(deployment); }
 
-  void tune(Deployment& deployment, const Reader& /*reader*/) const override { vllm::tune(deployment); }
-  void check(const Deployment& deployment, const Reader& /*reader*/, Findings& findings) const override {
-    for (const Role& role : deployment.roles) checkRole(deployment, role, findings);
+  void tune(Deployment& deployment, const Reader& /*reader*/) const override {
+    vllm::tune(deployment);
+  }
+  void check(const Deployment& deployment, const Reader& /*reader*/,
+             Findings& findings) const override {
+    for (const Role& role : deployment.roles) {
+      checkRole(deployment, role, findings);
+    }
     checkTransfer(deployment, findings);
   }
 };

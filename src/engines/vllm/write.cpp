@@ -1,5 +1,5 @@
-// Each host's start.sh and env, and proxy.sh. A start script's tree has the `flags` that its processes share,
-// and `processes`, each with its own `env` and `flags`.
+// Each host's start.sh and env, and proxy.sh. A start script's tree has the `flags` that its
+// processes share, and `processes`, each with its own `env` and `flags`.
 #include "catalog/catalog.hpp"
 #include "document/print.hpp"
 #include "engines/common.hpp"
@@ -17,32 +17,38 @@ std::string flagsText(const Node& flags, std::string_view separator) {
   std::string text;
   for (const Node& flag : flags) {
     const std::string word = flag.key() == "model" ? shellWord(flag.text()) : flagText(flag);
-    if (!word.empty()) text.append(separator).append(word);
+    if (!word.empty()) {
+      text.append(separator).append(word);
+    }
   }
   return text;
 }
 
 std::string printStartScript(const Node& tree) {
-  std::string script =
-      scriptPrologue(tree["about"], "# shellcheck disable=SC2016 # Single quotes keep a $ as text.\n");
+  std::string script = scriptPrologue(
+      tree["about"], "# shellcheck disable=SC2016 # Single quotes keep a $ as text.\n");
   if (tree["libraryPath"].isString()) {
     script += formatted("export LD_LIBRARY_PATH={}\"${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}\"\n",
                         shellWord(tree["libraryPath"].text()));
   }
   const std::string& logs = tree["logPath"].text();
-  if (!logs.empty()) script += formatted("mkdir -p -- {}\n", shellWord(logs));
+  if (!logs.empty()) {
+    script += formatted("mkdir -p -- {}\n", shellWord(logs));
+  }
   script += builtInText("scripts/vllm_supervise.sh");
   script += formatted("\nshared=({}\n)\n\n", flagsText(tree["flags"], "\n  "));
   std::size_t index = 0;
   for (const Node& process : tree["processes"]) {
     for (const Node& variable : process["env"]) {
-      if (isVariableName(variable.key()))
+      if (isVariableName(variable.key())) {
         script += formatted("{}={} ", variable.key(), shellWord(toBareText(variable)));
+      }
     }
     const std::string log =
-        logs.empty() ? ""
-                     : formatted(" >>{} 2>&1",
-                                 shellWord(formatted("{}/{}-{}.log", logs, tree["host"].text(), index++)));
+        logs.empty()
+            ? ""
+            : formatted(" >>{} 2>&1",
+                        shellWord(formatted("{}/{}-{}.log", logs, tree["host"].text(), index++)));
     script += formatted("vllm serve \"${{shared[@]}}\" \\\n {} </dev/null{} &\npids+=(\"$!\")\n",
                         flagsText(process["flags"], " "), log);
   }
@@ -51,17 +57,22 @@ std::string printStartScript(const Node& tree) {
 
 std::string printProxyScript(const Node& tree) {
   return formatted(
-      "#!/usr/bin/env bash\n# The router in front of all instances. Run it on the first prefill host.\n"
+      "#!/usr/bin/env bash\n# The router in front of all instances. Run it on the first prefill "
+      "host.\n"
       "# Written by moeconf: change the spec, not this file.\nset -euo pipefail\n\n"
-      "# The proxy is an example in vllm-ascend's source, which the vendor's image has in this folder.\n"
-      "examples=${{VLLM_ASCEND_SOURCE:-/vllm-workspace/vllm-ascend}}/examples/disaggregated_prefill_v1\n"
+      "# The proxy is an example in vllm-ascend's source, which the vendor's image has in this "
+      "folder.\n"
+      "examples=${{VLLM_ASCEND_SOURCE:-/vllm-workspace/vllm-ascend}}/examples/"
+      "disaggregated_prefill_v1\n"
       "exec python3 \"$examples\"/{}{} \"$@\"\n",
       shellWord(tree["program"].text()), flagsText(tree["flags"], " \\\n  "));
 }
 
 Node envFor(const Host& host, const Role& role) {
   Node env = Node::object({{"HCCL_IF_IP", host.address.node()}});
-  for (const std::string_view name : kInterfaceVariables) env.set(name, host.nic.node());
+  for (const std::string_view name : kInterfaceVariables) {
+    env.set(name, host.nic.node());
+  }
   merge(env, role.env);
   env.take(kVisibleDevices);
   return env;
@@ -69,18 +80,25 @@ Node envFor(const Host& host, const Role& role) {
 
 Node startScriptFor(const Host& host, const Deployment& deployment, const Role& role) {
   Node flags = flagsOf(deployment, role);
-  if (!flags["host"].present()) flags.set("host", contains(*host.address, ":") ? "::" : "0.0.0.0");
+  if (!flags["host"].present()) {
+    flags.set("host", contains(*host.address, ":") ? "::" : "0.0.0.0");
+  }
   // No host can listen on another's address, so one host's address stands for each one's own.
   const auto isNamed = [&](const Host& each) { return each.address.is(flags["host"].text()); };
-  if (std::ranges::any_of(deployment.hosts, isNamed)) flags.set("host", host.address.node());
-  if (!deployment.isMixed())
+  if (std::ranges::any_of(deployment.hosts, isNamed)) {
+    flags.set("host", host.address.node());
+  }
+  if (!deployment.isMixed()) {
     flags.set("kv-transfer-config", transferConfigFor(deployment, role, *host.instance));
+  }
   Node tree = Node::object(
-      {{"about", formatted("Starts vLLM on {}: node {} of {} instance {} of {}.", host.name, host.nodeRank,
-                           role.name(), *host.instance, deployment.name.valueOr("the deployment"))},
+      {{"about",
+        formatted("Starts vLLM on {}: node {} of {} instance {} of {}.", host.name, host.nodeRank,
+                  role.name(), *host.instance, deployment.name.valueOr("the deployment"))},
        {"host", host.name},
        {"logPath", deployment.logPath.node()},
-       {"libraryPath", deployment.isMixed() ? Node() : builtIn("engines/vllm.json")["mooncake library"]}});
+       {"libraryPath",
+        deployment.isMixed() ? Node() : builtIn("engines/vllm.json")["mooncake library"]}});
   tree.set("flags", std::move(flags));
   tree.set("processes", processesOn(host, deployment, role));
   return tree;
@@ -94,7 +112,9 @@ Node proxyScript(const Deployment& deployment) {
     Node addresses = Node::array();
     Node ports = Node::array();
     for (const Host& host : deployment.hosts) {
-      if (!host.role.is(role.kind)) continue;
+      if (!host.role.is(role.kind)) {
+        continue;
+      }
       for (const Node& port : host.ports["http"]) {
         addresses.push(host.address.node());
         ports.push(port);
@@ -105,18 +125,18 @@ Node proxyScript(const Deployment& deployment) {
     flags.set(formatted("{}-ports", side), std::move(ports));
   }
   const bool layerwise = deployment.kvConnector.is(std::string(kLayerwiseConnector));
-  return Node::object(
-      {{"program", formatted("load_balance_proxy_{}server_example.py", layerwise ? "layerwise_" : "")},
-       {"flags", flags}});
+  return Node::object({{"program", formatted("load_balance_proxy_{}server_example.py",
+                                             layerwise ? "layerwise_" : "")},
+                       {"flags", flags}});
 }
 
 }  // namespace
 
 Node patchForImport(const Deployment& deployment) {
   Node patch;
-  for (const auto& [key, flag] :
-       {std::pair("maxBatchSize", "max-num-seqs"), std::pair("maxBatchedTokens", "max-num-batched-tokens"),
-        std::pair("memoryFraction", "gpu-memory-utilization")}) {
+  for (const auto& [key, flag] : {std::pair("maxBatchSize", "max-num-seqs"),
+                                  std::pair("maxBatchedTokens", "max-num-batched-tokens"),
+                                  std::pair("memoryFraction", "gpu-memory-utilization")}) {
     const auto omits = [name = key](const Role& role) { return !fieldsOf(role)[name].present(); };
     const std::string pointer = pointerToken(formatted("/flags/{}", flag));
     if (std::ranges::all_of(deployment.roles, omits)) {
@@ -125,15 +145,20 @@ Node patchForImport(const Deployment& deployment) {
     }
     for (Host host : deployment.hosts) {
       host.name = replaced(*host.address, ":", "-");
-      if (omits(*deployment.role(*host.role)))
+      if (omits(*deployment.role(*host.role))) {
         patch.setAt(pointerToken(hostFile(host, "start.sh")) + pointer, Node(Node::Kind::Null));
+      }
     }
   }
   for (const Node& own : deployment.settings["hostFiles"]) {
-    if (!canonicalAddress(own.key())) continue;
+    if (!canonicalAddress(own.key())) {
+      continue;
+    }
     const Host host{.name = replaced(own.key(), ":", "-")};
     for (const Node& change : own) {
-      if (change.isUnknown()) continue;
+      if (change.isUnknown()) {
+        continue;
+      }
       const bool isVariable = change.key().starts_with("env.");
       const std::string pointer = "/" + replaced(change.key(), ".", "/");
       patch.setAt(pointerToken(hostFile(host, isVariable ? "env" : "start.sh")) +
@@ -149,17 +174,19 @@ Files write(const Deployment& deployment) {
     return layoutHolds(deployment, role) && packsIntoNodes(role);
   };
   if (deployment.hosts.empty() || !deployment.hosts.front().ports.present() ||
-      !std::ranges::all_of(deployment.roles, placeable))
+      !std::ranges::all_of(deployment.roles, placeable)) {
     return {};
+  }
   Files files;
   for (const Host& host : deployment.hosts) {
     const Role& role = *deployment.role(*host.role);
-    files.push_back({hostFile(host, "start.sh"), FileFormat::Script, startScriptFor(host, deployment, role),
-                     printStartScript});
+    files.push_back({hostFile(host, "start.sh"), FileFormat::Script,
+                     startScriptFor(host, deployment, role), printStartScript});
     files.push_back({hostFile(host, "env"), FileFormat::Env, envFor(host, role)});
   }
-  if (!deployment.isMixed())
+  if (!deployment.isMixed()) {
     files.push_back({"proxy.sh", FileFormat::Script, proxyScript(deployment), printProxyScript});
+  }
   return files;
 }
 

@@ -1,4 +1,4 @@
-#include "document/shell.hpp"
+#include "shell/shell.hpp"
 
 #include <random>
 

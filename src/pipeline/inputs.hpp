@@ -1,7 +1,7 @@
 #pragma once
 
-#include "document/shell.hpp"
 #include "engines/engine.hpp"
+#include "shell/shell.hpp"
 
 namespace moeconf {
 

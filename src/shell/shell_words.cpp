@@ -1,4 +1,4 @@
-#include "document/shell_words.hpp"
+#include "shell/shell_words.hpp"
 
 namespace moeconf {
 namespace {

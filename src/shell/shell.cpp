@@ -1,9 +1,9 @@
-#include "document/shell.hpp"
+#include "shell/shell.hpp"
 
 #include <span>
 
 #include "document/path.hpp"
-#include "document/shell_words.hpp"
+#include "shell/shell_words.hpp"
 
 namespace moeconf {
 namespace {

@@ -1,14 +1,64 @@
 #include "document/reader.hpp"
 
+#include <algorithm>
+
 #include "document/unicode.hpp"
 
 namespace moeconf {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+/// DOS tools append this byte to mark the end of a file.
+constexpr char kDosEndOfFile = '\x1A';
 
-bool isStrayControl(char c) {
-  return static_cast<unsigned char>(c) < 0x20 && c != '\n' && c != '\t';
+bool isControlByte(char byte) {
+  const bool belowSpace = static_cast<unsigned char>(byte) < ' ';
+  return belowSpace && byte != '\n' && byte != '\t';
+}
+
+/// Converts a file's bytes in place, and returns how they were stored. Returns nothing for invalid
+/// UTF-16.
+std::optional<Storage> convertToPlainUtf8(std::string& bytes) {
+  Storage storage;
+  if (auto decoder = Utf16Decoder::detect(bytes)) {
+    std::optional<std::string> text = decoder->decodeLastChunk(bytes);
+    if (!text) {
+      return std::nullopt;
+    }
+    bytes = std::move(*text);
+    storage.utf16 = true;
+  }
+
+  storage.byteOrderMark = bytes.starts_with(kUtf8ByteOrderMark);
+  if (storage.byteOrderMark) {
+    bytes.erase(0, kUtf8ByteOrderMark.size());
+  }
+
+  storage.carriageReturns = contains(bytes, "\r");
+  bytes = withUnixLineEnds(std::move(bytes));
+
+  if (bytes.ends_with(kDosEndOfFile)) {
+    bytes.pop_back();
+  }
+  return storage;
+}
+
+/// Reports the first control character, if the file has one.
+bool reportBinaryFile(const std::shared_ptr<Source>& source, Findings& findings) {
+  const std::string& text = source->text();
+  const auto control = std::ranges::find_if(text, isControlByte);
+  if (control == text.end()) {
+    return false;
+  }
+
+  // A binary file may hold anything, so the finding must show no part of it.
+  source->markAsHoldingPasswords();
+  const Origin origin = Origin::in(source, static_cast<std::size_t>(control - text.begin()));
+  const int code = static_cast<unsigned char>(*control);
+  findings
+      .add("encoding", {origin},
+           formatted("control character 0x{:02x}: this is not a text file", code))
+      .help("save it as UTF-8 text");
+  return true;
 }
 
 }  // namespace
@@ -17,19 +67,22 @@ std::unique_ptr<std::istream> openFile(const Reader& reader, const std::string& 
                                        const Origin& namedAt, Findings& findings) {
   OpenedFile file = reader.open(path);
   if (!file.stream) {
-    findings.add("unreadable-file",
-                 {namedAt.source ? namedAt : Origin::named(path, Standing::Written)},
-                 formatted("cannot read {}: {}", path, file.failure));
+    const Origin origin = namedAt.source ? namedAt : Origin::named(path, Standing::Written);
+    findings.add("unreadable-file", {origin}, formatted("cannot read {}: {}", path, file.failure));
   }
   return std::move(file.stream);
 }
 
 void readUpTo(std::istream& stream, std::size_t limit, std::string& bytes) {
+  // Most files are small. For a large one, the buffer doubles with each read.
+  constexpr std::size_t kSmallestRead = 2048;
+  constexpr std::size_t kLargestRead = kMebibyte;
+
   while (stream && bytes.size() <= limit) {
     const std::size_t size = bytes.size();
-    const std::size_t chunk = std::clamp<std::size_t>(size, 2048, kMebibyte);
-    bytes.resize(size + chunk);
-    stream.read(&bytes[size], static_cast<std::streamsize>(chunk));
+    const std::size_t wanted = std::clamp(size, kSmallestRead, kLargestRead);
+    bytes.resize(size + wanted);
+    stream.read(&bytes[size], static_cast<std::streamsize>(wanted));
     bytes.resize(size + static_cast<std::size_t>(stream.gcount()));
   }
 }
@@ -41,38 +94,16 @@ std::shared_ptr<Source> decode(const std::string& path, std::string bytes, Findi
                  "the file is larger than the limit of 8 MiB");
     return nullptr;
   }
-  Storage storage;
-  if (const auto bigEndian = utf16IsBigEndian(bytes)) {
-    auto text = utf8FromUtf16(bytes, *bigEndian);
-    if (!text) {
-      findings.add("encoding", {Origin::named(name, Standing::Written)},
-                   "the file is neither UTF-8 nor valid UTF-16");
-      return nullptr;
-    }
-    bytes = std::move(*text);
-    storage.utf16 = true;
-  }
-  storage.byteOrderMark = bytes.starts_with(kByteOrderMark);
-  if (storage.byteOrderMark) {
-    bytes.erase(0, kByteOrderMark.size());
-  }
-  storage.carriageReturns = contains(bytes, "\r");
-  if (storage.carriageReturns) {
-    bytes = replaced(replaced(bytes, "\r\n", "\n"), "\r", "\n");
-  }
-  if (bytes.ends_with('\x1A')) {
-    bytes.pop_back();  // The end-of-file mark that DOS tools append.
+
+  const std::optional<Storage> storage = convertToPlainUtf8(bytes);
+  if (!storage) {
+    findings.add("encoding", {Origin::named(name, Standing::Written)},
+                 "the file is neither UTF-8 nor valid UTF-16");
+    return nullptr;
   }
 
-  auto source = std::make_shared<Source>(name, std::move(bytes), storage);
-  const std::string& text = source->text();
-  if (const auto stray = std::ranges::find_if(text, isStrayControl); stray != text.end()) {
-    source->markAsHoldingPasswords();
-    findings
-        .add("encoding", {Origin::in(source, static_cast<std::size_t>(stray - text.begin()))},
-             formatted("control character 0x{:02x}: this is not a text file",
-                       static_cast<int>(*stray)))
-        .help("save it as UTF-8 text");
+  auto source = std::make_shared<Source>(name, std::move(bytes), *storage);
+  if (reportBinaryFile(source, findings)) {
     return nullptr;
   }
   return source;
@@ -84,6 +115,7 @@ std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path
   if (!stream) {
     return nullptr;
   }
+
   std::string bytes;
   readUpTo(*stream, kMaxFileBytes, bytes);
   if (stream->bad()) {

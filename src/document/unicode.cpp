@@ -2,52 +2,110 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
+
+#include "document/text.hpp"
 
 namespace moeconf {
 namespace {
 
-constexpr std::array<char32_t, 4> kSmallestOfLength = {0, 0x80, 0x800, 0x10000};
+// In UTF-8 (RFC 3629), a character is a lead byte and up to three continuation bytes. A
+// continuation byte is 10xxxxxx.
+constexpr unsigned kContinuationMark = 0b1000'0000;
+constexpr unsigned kContinuationPayload = 0b0011'1111;
+constexpr std::size_t kBitsPerContinuation = 6;
+constexpr char32_t kLastCharacter = 0x10FFFF;
+
+/// One of the four lengths that a character can have.
+struct Utf8Form {
+  std::size_t continuations;
+  /// The fixed high bits of the lead byte, and the mask of its other bits.
+  char32_t leadMark;
+  char32_t leadPayload;
+  /// A smaller character must use a shorter form.
+  char32_t firstCharacter;
+};
+
+constexpr std::array<Utf8Form, 4> kUtf8Forms{{
+    {0, 0b0000'0000, 0b0111'1111, 0},
+    {1, 0b1100'0000, 0b0001'1111, 0x80},
+    {2, 0b1110'0000, 0b0000'1111, 0x800},
+    {3, 0b1111'0000, 0b0000'0111, 0x10000},
+}};
+
+char32_t byteValue(char byte) {
+  return static_cast<unsigned char>(byte);
+}
 
 bool isContinuation(char byte) {
-  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
+  return (byteValue(byte) & ~kContinuationPayload) == kContinuationMark;
+}
+
+const Utf8Form* formWithLead(char32_t lead) {
+  for (const Utf8Form& form : kUtf8Forms) {
+    if ((lead & ~form.leadPayload) == form.leadMark) {
+      return &form;
+    }
+  }
+  return nullptr;
+}
+
+const Utf8Form& shortestFormOf(char32_t character) {
+  const auto fits = [&](const Utf8Form& form) { return character >= form.firstCharacter; };
+  return *std::find_if(kUtf8Forms.rbegin(), kUtf8Forms.rend(), fits);
+}
+
+/// A close approximation of Unicode's East Asian Width property.
+bool isWide(char32_t character) {
+  const bool cjkOrHangul = character >= U'\u2E80' && character <= U'\uD7A3';
+  const bool fullWidthForm = character >= U'\uFF00' && character <= U'\uFF60';
+  const bool emojiOrRareIdeograph = character >= U'\U0001F300';
+  return cjkOrHangul || fullWidthForm || emojiOrRareIdeograph;
+}
+
+char32_t utf16Unit(char first, char second, std::endian byteOrder) {
+  if (byteOrder == std::endian::big) {
+    return (byteValue(first) << CHAR_BIT) | byteValue(second);
+  }
+  return (byteValue(second) << CHAR_BIT) | byteValue(first);
 }
 
 }  // namespace
 
 std::optional<char32_t> takeCharacter(std::string_view& text) {
-  const char32_t first = static_cast<unsigned char>(text.front());
+  const char32_t lead = byteValue(text.front());
   text.remove_prefix(1);
-  if (first < 0x80) {
-    return first;
-  }
-  const std::size_t more = 1U + (first >= 0xE0 ? 1U : 0U) + (first >= 0xF0 ? 1U : 0U);
-  if (first < 0xC2 || first > 0xF4 || text.size() < more) {
+
+  const Utf8Form* form = formWithLead(lead);
+  if (form == nullptr || text.size() < form->continuations) {
     return std::nullopt;
   }
-  char32_t character = first & (0x3FU >> more);
-  for (const char byte : text.substr(0, more)) {
+
+  char32_t character = lead & form->leadPayload;
+  for (const char byte : text.substr(0, form->continuations)) {
     if (!isContinuation(byte)) {
       return std::nullopt;
     }
-    character = (character << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
+    character = (character << kBitsPerContinuation) | (byteValue(byte) & kContinuationPayload);
   }
-  const bool surrogate = isHighSurrogate(character) || isLowSurrogate(character);
-  if (character < kSmallestOfLength.at(more) || character > 0x10FFFF || surrogate) {
+
+  const bool inRange = character >= form->firstCharacter && character <= kLastCharacter;
+  const bool isSurrogate = isHighSurrogate(character) || isLowSurrogate(character);
+  if (!inRange || isSurrogate) {
     return std::nullopt;
   }
-  text.remove_prefix(more);
+  text.remove_prefix(form->continuations);
   return character;
 }
 
 void appendCharacter(std::string& text, char32_t character) {
-  constexpr std::array<char32_t, 4> kLeadBits = {0, 0xC0, 0xE0, 0xF0};
-  std::size_t more = 3;
-  while (character < kSmallestOfLength.at(more)) {
-    --more;
-  }
-  text += static_cast<char>(kLeadBits.at(more) | (character >> (6 * more)));
-  while (more-- > 0) {
-    text += static_cast<char>(0x80U | ((character >> (6 * more)) & 0x3FU));
+  const Utf8Form& form = shortestFormOf(character);
+  std::size_t bitsLeft = form.continuations * kBitsPerContinuation;
+  text += static_cast<char>(form.leadMark | (character >> bitsLeft));
+
+  while (bitsLeft > 0) {
+    bitsLeft -= kBitsPerContinuation;
+    text += static_cast<char>(kContinuationMark | ((character >> bitsLeft) & kContinuationPayload));
   }
 }
 
@@ -64,8 +122,13 @@ std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const char32_t character = takeCharacter(text).value_or('?');
-    const bool blank = character == '\t' || character == '\n';
-    appendCharacter(result, blank ? U' ' : (isControl(character) ? U'?' : character));
+    if (character == '\t' || character == '\n') {
+      result += ' ';
+    } else if (isControl(character)) {
+      result += '?';
+    } else {
+      appendCharacter(result, character);
+    }
   }
   return result;
 }
@@ -77,49 +140,64 @@ std::size_t characterCount(std::string_view text) {
 std::size_t displayWidth(std::string_view text) {
   std::size_t width = 0;
   while (!text.empty()) {
-    const char32_t c = takeCharacter(text).value_or('?');
-    const bool wide = (c >= 0x2E80 && c <= 0xD7A3) || (c >= 0xFF00 && c <= 0xFF60) || c >= 0x1F300;
-    width += wide ? 2 : 1;
+    const char32_t character = takeCharacter(text).value_or('?');
+    width += isWide(character) ? 2U : 1U;
   }
   return width;
 }
 
-std::optional<bool> utf16IsBigEndian(std::string_view bytes) {
-  if (bytes.size() < 2) {
+std::string withUnixLineEnds(std::string text) {
+  if (!contains(text, "\r")) {
+    return text;
+  }
+  return replaced(replaced(text, "\r\n", "\n"), "\r", "\n");
+}
+
+std::optional<Utf16Decoder> Utf16Decoder::detect(std::string_view firstBytes) {
+  if (firstBytes.size() < sizeof(char16_t)) {
     return std::nullopt;
   }
-  if (bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0)) {
-    return false;
+
+  const bool firstIsZero = firstBytes[0] == '\0';
+  const bool secondIsZero = firstBytes[1] == '\0';
+  if (firstBytes.starts_with("\xFF\xFE") || (secondIsZero && !firstIsZero)) {
+    return Utf16Decoder(std::endian::little);
   }
-  if (bytes.starts_with("\xFE\xFF") || (bytes[0] == 0 && bytes[1] != 0)) {
-    return true;
+  if (firstBytes.starts_with("\xFE\xFF") || (firstIsZero && !secondIsZero)) {
+    return Utf16Decoder(std::endian::big);
   }
   return std::nullopt;
 }
 
-std::optional<std::string> utf8FromUtf16(std::string_view bytes, bool bigEndian) {
-  if (bytes.size() % 2 != 0) {
+std::optional<std::string> Utf16Decoder::decodeChunk(std::string_view bytes) {
+  if (bytes.size() % sizeof(char16_t) != 0) {
     return std::nullopt;
   }
-  const auto unit = [&](std::size_t at) -> char32_t {
-    const char32_t first = static_cast<unsigned char>(bytes[at]);
-    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-    return bigEndian ? (first << 8U) | second : (second << 8U) | first;
-  };
+
   std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t character = unit(at);
-    if (isLowSurrogate(character)) {
+  for (; !bytes.empty(); bytes.remove_prefix(sizeof(char16_t))) {
+    const char32_t unit = utf16Unit(bytes[0], bytes[1], byteOrder_);
+    const bool expectsLowSurrogate = highSurrogate_.has_value();
+    if (isLowSurrogate(unit) != expectsLowSurrogate) {
       return std::nullopt;
     }
-    if (isHighSurrogate(character)) {
-      at += 2;
-      if (at >= bytes.size() || !isLowSurrogate(unit(at))) {
-        return std::nullopt;
-      }
-      character = fromSurrogates(character, unit(at));
+
+    if (highSurrogate_) {
+      appendCharacter(text, fromSurrogates(*highSurrogate_, unit));
+      highSurrogate_.reset();
+    } else if (isHighSurrogate(unit)) {
+      highSurrogate_ = unit;
+    } else {
+      appendCharacter(text, unit);
     }
-    appendCharacter(text, character);
+  }
+  return text;
+}
+
+std::optional<std::string> Utf16Decoder::decodeLastChunk(std::string_view bytes) {
+  std::optional<std::string> text = decodeChunk(bytes);
+  if (highSurrogate_) {
+    return std::nullopt;
   }
   return text;
 }

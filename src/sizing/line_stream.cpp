@@ -3,14 +3,11 @@
 #include <limits>
 #include <utility>
 
-#include "document/unicode.hpp"
-
 namespace moeconf {
 namespace {
 
 constexpr std::size_t kChunkBytes = kMebibyte / 4;
 constexpr std::size_t kLongestLine = 4 * kMebibyte;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// 0 for a pipe.
 std::size_t sizeOf(std::istream& stream) {
@@ -46,8 +43,8 @@ Finding& LineStream::fail(RuleId id, std::string message, std::optional<int> lin
 std::optional<std::string_view> LineStream::next() {
   while (auto line = takeLine()) {
     // On any line, since files that were joined keep their marks.
-    if (line->starts_with(kByteOrderMark)) {
-      line->remove_prefix(kByteOrderMark.size());
+    if (line->starts_with(kUtf8ByteOrderMark)) {
+      line->remove_prefix(kUtf8ByteOrderMark.size());
     }
     if (!trim(*line).empty() && *line != "\x1A") {
       return line;
@@ -88,11 +85,11 @@ void LineStream::refill() {
     return;
   }
   if (bytesRead_ == 0) {
-    bigEndian_ = utf16IsBigEndian(bytes);
+    utf16_ = Utf16Decoder::detect(bytes);
   }
   bytesRead_ += bytes.size();
   reader_.progress("reading the trace", bytesRead_, totalBytes_);
-  if (bigEndian_) {
+  if (utf16_) {
     bytes = fromUtf16(bytes);
   }
   if (bytes.empty()) {
@@ -103,21 +100,13 @@ void LineStream::refill() {
   if (splitPair) {
     bytes.erase(0, 1);
   }
-  text_ += contains(bytes, "\r") ? replaced(replaced(bytes, "\r\n", "\n"), "\r", "\n") : bytes;
+  text_ += withUnixLineEnds(std::move(bytes));
 }
 
 std::string LineStream::fromUtf16(const std::string& bytes) {
-  std::string units = std::exchange(heldBack_, {}) + bytes;
-  // Whole chunks have an even size, but may end between the two halves of a character.
-  if (stream_) {
-    const char32_t highByte =
-        static_cast<unsigned char>(units[units.size() - (*bigEndian_ ? 2 : 1)]);
-    if (isHighSurrogate(highByte << 8U)) {
-      heldBack_ = units.substr(units.size() - 2);
-    }
-    units.resize(units.size() - heldBack_.size());
-  }
-  std::optional<std::string> text = utf8FromUtf16(units, *bigEndian_);
+  const bool moreFollows = static_cast<bool>(stream_);
+  std::optional<std::string> text =
+      moreFollows ? utf16_->decodeChunk(bytes) : utf16_->decodeLastChunk(bytes);
   if (!text) {
     fail("encoding", "from here on, the file is neither UTF-8 nor valid UTF-16", lineNumber_ + 1);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "document/reader.hpp"
+#include "document/unicode.hpp"
 
 namespace moeconf {
 
@@ -30,9 +31,8 @@ class LineStream {
   Findings& findings_;
   std::size_t bytesRead_ = 0;
   std::size_t totalBytes_ = 0;
-  /// Set for UTF-16.
-  std::optional<bool> bigEndian_;
-  std::string heldBack_;
+  /// Set if the file is UTF-16.
+  std::optional<Utf16Decoder> utf16_;
   std::string text_;
   std::size_t position_ = 0;
   int lineNumber_ = 0;

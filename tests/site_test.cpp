@@ -1,6 +1,6 @@
 #include <random>
 
-#include "catalog/catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "site/hosts.hpp"
 #include "support.hpp"
 

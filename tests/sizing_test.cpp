@@ -4,6 +4,8 @@
 #include <random>
 
 #include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "catalog/model_shape.hpp"
 #include "sizing/memory.hpp"
 #include "sizing/speed.hpp"
@@ -38,7 +40,7 @@ Role roleOf(Int dp, Int tp, RoleKind kind = RoleKind::Mixed) {
 Deployment deploymentOf(std::string_view model, Quantization quantization, std::vector<Role> roles,
                         std::string_view hardware = "A3", std::string_view engine = "vllm") {
   return {.engine = findEngineFacts(engine).value(),
-          .hardware = findHardware(hardware).value(),
+          .hardware = findHardware(hardware),
           .model = {.shape = builtInShape(model), .quantization = known(quantization)},
           .roles = std::move(roles)};
 }
@@ -182,7 +184,7 @@ TEST(Memory, CatchesFailuresFromTheField) {
 TEST(Memory, NamesWhatItDoesNotKnow) {
   const std::vector<std::pair<std::string, void (*)(Deployment&)>> cases = {
       {"shape", [](Deployment& d) { d.model.shape.reset(); }},
-      {"hardware", [](Deployment& d) { d.hardware.reset(); }},
+      {"hardware", [](Deployment& d) { d.hardware = nullptr; }},
       {"quantization", [](Deployment& d) { d.model.quantization = {}; }},
       {"FP8", [](Deployment& d) { d.model.quantization = known(Quantization::Fp8); }},
       {"offload", [](Deployment& d) { d.roles[0].tuning.unmodelled = "offload"; }},

@@ -136,7 +136,7 @@ TEST(VllmPresets, GiveNoErrorOrWarningInAnyRelease) {
   int built = 0;
   const Presets presets;
   for (const Preset* preset : presets.all()) {
-    if (preset->runtime != Runtime::Vllm) {
+    if (preset->runtime != "vllm") {
       continue;
     }
     std::vector<Int> sizes;

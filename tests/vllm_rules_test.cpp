@@ -149,7 +149,6 @@ TEST(VllmFieldFailures, WorkingSetupsGiveNoError) {
       "hccl-buffer?");
 }
 
-// Numbered as in docs/vllm.md.
 TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
   const std::string r23 = "engineVersion=0.23";
   const std::string mla = r23 + " model.id=deepseek-r1";

@@ -5,17 +5,12 @@
 // The facts under configs/. Each file is parsed when it is first needed, to keep start-up short.
 namespace moeconf {
 
+bool isBuiltIn(std::string_view path);
 std::string_view builtInText(std::string_view path);
 /// Its values stand as defaults.
 const Node& builtIn(std::string_view path);
-
-/// By name or alias, in any letter case.
-std::optional<Hardware> findHardware(std::string_view name);
-Strings hardwareNames();
-Strings hardwareAliases();
-
-std::optional<EngineFacts> findEngineFacts(std::string_view name);
-Strings engineNames();
+/// An entry of a table in which `like` names the entry that it starts from.
+Node inheritedEntry(const Node& table, std::string_view name);
 
 std::optional<ModelShape> builtInShape(std::string_view id);
 /// The first built-in model of this shape, whatever its longest context.

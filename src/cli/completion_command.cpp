@@ -1,4 +1,6 @@
 #include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "cli/console.hpp"
 #include "cli/session.hpp"
 #include "document/print.hpp"

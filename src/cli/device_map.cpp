@@ -23,7 +23,7 @@ struct Grouping {
 };
 
 std::vector<Grouping> groupingsOf(const Role& role, const Deployment& deployment) {
-  const Int pp = deployment.runs(Runtime::Vllm) ? *role.pp : 1;
+  const Int pp = deployment.runtime().appliesPp ? *role.pp : 1;
   std::vector<Grouping> all{{"dp", *role.dp, *role.tp * *role.cp * pp},
                             {"pp", pp, *role.tp * *role.cp},
                             {"cp", *role.cp, *role.tp},

@@ -59,8 +59,7 @@ Exit runDiff(Session& session) {
   // values.
   for (std::size_t i = 0; i < sides.size() && sides[0] && sides[1]; ++i) {
     const Deployment& other = sides.at(1 - i)->deployment;
-    if (!sides.at(i)->deployment.engineVersion && other.before({3, 0}) &&
-        other.runs(Runtime::MindIE) && paths[i] != "-") {
+    if (!sides.at(i)->deployment.engineVersion && other.hasOlderFormat() && paths[i] != "-") {
       sides.at(i) = loadSide(session, paths[i], other.engineVersion, unread.at(i));
     }
   }

@@ -69,8 +69,8 @@ Exit runInit(Session& session) {
   if (const Int length = spec["maxSeqLen"].integer().value_or(1); length % kKibi == 0) {
     spec.set("maxSeqLen", formatted("{}k", length / kKibi));
   }
-  Strings suggested{"path", compiled->stated.onKubernetes() ? "image" : "hosts"};
-  if (compiled->stated.runs(Runtime::MindIE)) {
+  Strings suggested{"path", compiled->stated.launcher().placesRanks ? "image" : "hosts"};
+  if (compiled->stated.runtime().tlsByDefault) {
     suggested.emplace_back("tls");
   }
   printData(

@@ -1,4 +1,5 @@
-#include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "cli/console.hpp"
 #include "cli/session.hpp"
 #include "document/print.hpp"
@@ -45,7 +46,7 @@ Exit runPresets(Session& session) {
   Node tree = presetsTree(session.workspace().presets);
   Node& presets = *tree.find("presets");
   presets.eraseIf([&](const Node& preset) {
-    return (engine && preset["engine"].text() != nameOf(engine->runtime)) ||
+    return (engine && preset["engine"].text() != engine->runtime->name) ||
            (hardware && preset["hardware"].text() != hardware->family);
   });
   if (const std::string format = arguments.value("--format", "text"); format != "text") {

@@ -35,7 +35,7 @@ void checkUsage(const Arguments& arguments) {
 void keepHostFiles(Compiled& compiled, const std::string& name) {
   const Host& host = hostNamed(compiled.stated, name);
   const std::string folder = formatted("hosts/{}/", host.name);
-  if (compiled.stated.onKubernetes()) {
+  if (compiled.stated.launcher().placesRanks) {
     throw Failure("this deployment runs on Kubernetes, so no file belongs to one host");
   }
   const bool runsProxy = host.ports["proxy"].present();

@@ -4,37 +4,13 @@
 #include "deployment/host.hpp"
 #include "deployment/model.hpp"
 #include "deployment/role.hpp"
+#include "deployment/traits.hpp"
 #include "deployment/version.hpp"
 
 namespace moeconf {
 
 inline constexpr Int kMaxNodes = 4096;
 inline constexpr Int kLastPort = 65535;
-
-/// The values of `kvConnector`.
-inline constexpr std::string_view kPullConnector = "MooncakeConnectorV1";
-inline constexpr std::string_view kLayerwiseConnector = "MooncakeLayerwiseConnector";
-inline constexpr std::string_view kHybridConnector = "MooncakeHybridConnector";
-
-/// The code that runs the model. PyMotor deploys vLLM.
-enum class Runtime { MindIE, Vllm };
-template <>
-inline constexpr std::array<std::string_view, 2> kNames<Runtime> = {"mindie", "vllm"};
-
-/// Where engines differ in ways that the resolver and the shared rules must know; from
-/// configs/engines.json.
-struct EngineFacts {
-  std::string name;
-  Runtime runtime = Runtime::MindIE;
-  std::string defaultVersion;
-  /// Whether prefill/decode, and mixed, deployments go through a Kubernetes deploy script.
-  bool splitOnKubernetes = false;
-  bool mixedOnKubernetes = false;
-  /// That script's limits.
-  Int maxInstances = kMaxNodes;
-  Int maxPrefillNodes = kMaxNodes;
-  Int maxDecodeNodes = kMaxNodes;
-};
 
 struct Ports {
   Count http;
@@ -60,7 +36,8 @@ struct Deployment {
   EngineFacts engine;
   /// Not given for engine files of unknown version.
   Text engineVersion;
-  std::optional<Hardware> hardware;
+  /// Null for engine files that do not tell it. The catalog owns it.
+  const Hardware* hardware = nullptr;
   Origin hardwareOrigin;
   Origin engineOrigin;
   Origin nodesOrigin;
@@ -101,17 +78,32 @@ struct Deployment {
     return found == roles.end() ? nullptr : &*found;
   }
   bool isMixed() const { return role(RoleKind::Mixed) != nullptr; }
-  bool runs(Runtime runtime) const { return engine.runtime == runtime; }
-  bool onKubernetes() const {
-    return isMixed() ? engine.mixedOnKubernetes : engine.splitOnKubernetes;
+
+  const RuntimeTraits& runtime() const { return *engine.runtime; }
+  const LauncherTraits& launcher() const {
+    return engine.launcherOf(isMixed() ? RoleKind::Mixed : RoleKind::Prefill);
   }
-  bool on(Generation generation) const { return hardware && hardware->generation == generation; }
+  /// The most instances that one role may have.
+  Int mostInstances() const { return launcher().limits ? launcher().limits->instances : kMaxNodes; }
+
+  /// Whether the hardware is known to have a capability, or known to lack it.
+  bool hardwareHas(bool Hardware::*capability) const {
+    return hardware != nullptr && hardware->*capability;
+  }
+  bool hardwareLacks(bool Hardware::*capability) const {
+    return hardware != nullptr && !(hardware->*capability);
+  }
+
   std::optional<Version> version() const {
     return engineVersion ? parseVersion(*engineVersion) : std::nullopt;
   }
   /// False where the version is unknown.
   bool before(Version release) const { return version() && *version() < release; }
   bool since(Version release) const { return version() && *version() >= release; }
+  /// Whether the version is known to be from before the runtime changed the format of its files.
+  bool hasOlderFormat() const {
+    return runtime().formatChange && before(runtime().formatChange->release);
+  }
 
   /// Nothing if a role's size is unknown.
   std::optional<Int> nodes() const {

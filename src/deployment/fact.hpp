@@ -100,6 +100,21 @@ using Real = Fact<double>;
 using Switch = Fact<bool>;
 using Text = Fact<std::string>;
 
+/// A whole number that may stand in a string, as environment variables and ports do. Unknown below
+/// -1, which some settings take for "off", and far above any real size.
+inline Count countIn(const Node& value) {
+  constexpr Int kLargest = Int{1} << 40U;
+
+  Count count(value);
+  if (value.isString() && allDigits(value.text())) {
+    count.value = parseInteger(value.text());
+  }
+  if (count && (*count > kLargest || *count < -1)) {
+    count.value.reset();
+  }
+  return count;
+}
+
 /// Unknown if any factor is. It stops growing far above any real size, so that no input overflows
 /// it.
 inline Count product(std::initializer_list<Count> factors) {

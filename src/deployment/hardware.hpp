@@ -4,17 +4,45 @@
 
 namespace moeconf {
 
-enum class Generation { A2, A3 };
-template <>
-inline constexpr std::array<std::string_view, 2> kNames<Generation> = {"A2", "A3"};
+/// How other tools name a kind of hardware.
+struct HardwareLabels {
+  /// The `hardware_type` of the vendor's Kubernetes deploy scripts.
+  std::string deployScript;
+  /// Part of the tag of an image that was built for it, in lower case.
+  std::string imageTag;
+  /// Part of a Kubernetes node's accelerator label, in lower case.
+  std::string nodeAccelerator;
+  /// The start of that node's memory label, where only the memory tells two kinds apart.
+  std::optional<std::string> nodeMemory;
+};
 
-/// One kind of node. Figures are per logical device; an A3 card holds two.
+/// One kind of node, from configs/hardware.json. Code asks for a capability, and never for a name.
+/// Figures are per logical device; some cards hold two.
 struct Hardware {
   std::string name;
-  /// The name under which presets list it: a chip variant shares its family's.
+  /// The name under which presets list it: a variant shares its family's.
   std::string family;
-  Generation generation = Generation::A2;
+  /// The family's short name, which the vendor's manuals use. A runtime's defaults go by it.
+  std::string generation;
+  /// Set for an entry that differs from another only in the rates of one chip.
+  std::optional<std::string> chip;
+
   Int devicesPerNode = 0;
+  /// A few hosts have more devices than is usual.
+  Int mostDevicesPerNode = 0;
+  /// The devices can compute in FP8.
+  bool fp8 = false;
+  /// Nodes can be joined into super pods, in which each device has a super device id.
+  bool superPods = false;
+  /// The links between nodes are fast enough to send tokens to the experts all-to-all.
+  bool fastAllToAll = false;
+
+  /// With a device's id after it, this is that device's file.
+  std::string deviceFilePrefix;
+  /// The device files that every process needs, whichever devices it uses.
+  Strings driverFiles;
+  HardwareLabels labels;
+
   /// What the engine sees, which is about 3 GiB less than the nominal size.
   double visibleBytes = 0;
   double memoryBytesPerSecond = 0;
@@ -23,10 +51,5 @@ struct Hardware {
   double linkInNodeBytesPerSecond = 0;
   double linkBetweenNodesBytesPerSecond = 0;
 };
-
-/// As Kubernetes deploy scripts spell it.
-inline std::string atlasName(Generation generation) {
-  return formatted("800I_{}", nameOf(generation));
-}
 
 }  // namespace moeconf

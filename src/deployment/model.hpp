@@ -7,7 +7,7 @@ namespace moeconf {
 enum class Attention {
   Gqa,
   Mla,
-  /// MLA with an indexer (DeepSeek-V3.2, GLM-5); vLLM-Ascend calls it SFA.
+  /// MLA with an indexer (DeepSeek-V3.2, GLM-5), also called SFA.
   SparseMla,
 };
 

@@ -9,7 +9,7 @@ template <>
 inline constexpr std::array<std::string_view, 3> kNames<RoleKind> = {"prefill", "decode", "mixed"};
 inline constexpr std::array kRoleKinds = {RoleKind::Prefill, RoleKind::Decode, RoleKind::Mixed};
 
-/// vLLM: one process per node that runs its DP ranks, or one process per DP rank.
+/// One process per node that runs its DP ranks, or one process per DP rank.
 enum class Launch { Internal, External };
 template <>
 inline constexpr std::array<std::string_view, 2> kNames<Launch> = {"internal", "external"};
@@ -37,6 +37,14 @@ struct Tuning {
   std::string unmodelled;
 };
 
+/// The files that a role's processes open, as its options name them.
+struct RolePaths {
+  Text weights;
+  Text expertMap;
+  /// Host path to container path, beside the model's mount.
+  Node mounts;
+};
+
 /// One kind of instance. Fields carry the spec's names (docs/spec.md).
 struct Role {
   RoleKind kind = RoleKind::Mixed;
@@ -49,8 +57,8 @@ struct Role {
   Count dp;
   Count cp;
   Count tp;
-  /// Devices of a tp group that share one request's cache: MindIE's sp, vLLM's decode context
-  /// parallel size.
+  /// Devices of a tp group that share one request's cache, also called the decode context parallel
+  /// size.
   Count sp;
   Count pp;
   Count moeEp;
@@ -72,6 +80,7 @@ struct Role {
   Node env;
   Node options;
   Tuning tuning;
+  RolePaths paths;
 
   std::string_view name() const { return nameOf(kind); }
   /// What the nodes provide.

@@ -15,7 +15,7 @@ struct Version {
 
 /// `3.0.0`, `2.1.RC1`, `v0.23.0rc1`, `3`; `main` is later than every release.
 std::optional<Version> parseVersion(std::string_view text);
-/// The release that an image's tag names, as in `mindie:dev-2.1.RC1-800I-A2`.
+/// The release that an image's tag names, as in `engine:dev-2.1.RC1-py311`.
 std::optional<Version> versionInImage(std::string_view image);
 /// What follows the colon; empty if the image has no tag.
 std::string_view imageTag(std::string_view image);

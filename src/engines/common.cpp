@@ -1,6 +1,7 @@
 #include "engines/common.hpp"
 
 #include "catalog/catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "document/json.hpp"
 #include "document/path.hpp"
 #include "document/print.hpp"
@@ -39,17 +40,6 @@ void refuseTyped(Node& options, const std::string& pointer, const Role& role, co
 }
 
 }  // namespace
-
-Count countIn(const Node& value) {
-  Count count(value);
-  if (value.isString() && allDigits(value.text())) {
-    count.value = parseInteger(value.text());
-  }
-  if (count && (*count > Int{1} << 40U || *count < -1)) {
-    count.value.reset();
-  }
-  return count;
-}
 
 void refuse(const Origin& origin, std::string_view key, std::string_view target,
             std::string alternative, Findings& findings) {
@@ -105,7 +95,7 @@ bool isHostFolder(const std::string& folder) {
 std::string scriptPrologue(const Node& about, std::string_view setUp) {
   return formatted(
       "#!/usr/bin/env bash\n# {}\n# Written by moeconf: change the spec, not this file.\n{}{}",
-      printable(about.text()), setUp, builtInText("scripts/load_env.sh"));
+      printable(about.text()), setUp, builtInText("launchers/script/load_env.sh"));
 }
 
 std::string copyStep(const Deployment& deployment, const std::string& folder,
@@ -210,7 +200,7 @@ void writeJobFacts(Node& deploy, const Deployment& deployment) {
   deploy.set("image_name", needed(deployment.image));
   deploy.set("job_id", needed(deployment.jobId));
   deploy.set("hardware_type",
-             {atlasName(deployment.hardware->generation), deployment.hardwareOrigin});
+             {deployment.hardware->labels.deployScript, deployment.hardwareOrigin});
   deploy.set("weight_mount_path", needed(deployment.model.mount));
 }
 
@@ -219,9 +209,10 @@ void takeJobFacts(Node& deploy, Deployment& deployment) {
   deployment.jobId = Text(deploy.take("job_id"));
   deployment.model.mount = Text(deploy.take("weight_mount_path"));
   const Node type = deploy.take("hardware_type");
-  const auto hardware = findHardware(type.text());
+  const Hardware* hardware = findHardware(type.text());
   // What is already known may be more exact: the file does not tell 32 GB from 64 GB.
-  if (!hardware || deployment.on(hardware->generation)) {
+  if (hardware == nullptr ||
+      (deployment.hardware != nullptr && deployment.hardware->family == hardware->family)) {
     return;
   }
   deployment.hardware = hardware;

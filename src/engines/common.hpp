@@ -19,9 +19,6 @@ Node following(const Fact<T>& fact, Function function) {
               : Node(Node::Kind::Unknown, Origin::engineDefault());
 }
 
-/// A whole number that may stand in a string, as environment variables and ports do.
-Count countIn(const Node& value);
-
 /// Reports a value that the user set and this target cannot express.
 void refuse(const Origin& origin, std::string_view key, std::string_view target,
             std::string alternative, Findings& findings);

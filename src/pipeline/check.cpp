@@ -125,7 +125,7 @@ std::optional<Subject> loadSubject(const Request& request, const Workspace& work
       readEngineFiles(subject.files, settingsTree(request.settings, findings), workspace, findings);
   // Hosts' files describe one deployment between them; a Kubernetes config is one by itself.
   const auto standsAlone = [&](const Deployment& each) {
-    return each.onKubernetes() || each.engine.name != found.front().engine.name;
+    return each.launcher().placesRanks || each.engine.name != found.front().engine.name;
   };
   if (specs.size() + (found.empty() ? 0 : 1) > 1 ||
       (found.size() > 1 && std::ranges::any_of(found, standsAlone))) {

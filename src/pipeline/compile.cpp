@@ -19,14 +19,16 @@ void requireForFiles(const Node& spec, const Deployment& deployment, Findings& f
     keys.emplace_back(key);
     flags.emplace_back(flag);
   };
-  const bool cluster = deployment.onKubernetes();
+  const LauncherTraits& launcher = deployment.launcher();
   const bool namesAll = deployment.model.servedName.given() &&
-                        (!cluster || (deployment.jobId.given() && deployment.deployDir.given()));
+                        (!launcher.usesNamespace || deployment.jobId.given()) &&
+                        (!launcher.needsDeployDir || deployment.deployDir.given());
   need(!deployment.name.given() && !namesAll, "name", "--name");
-  need(cluster && !deployment.image.given(), "image", "--image");
+  need(launcher.startsContainers && !deployment.image.given(), "image", "--image");
   need(!deployment.model.path.given(), "model.path", "--model-path");
   const Node& hosts = spec["hosts"];
-  need(!cluster && (!hosts.present() || hosts.isNull() || (hosts.isArray() && hosts.size() == 0)),
+  need(!launcher.placesRanks &&
+           (!hosts.present() || hosts.isNull() || (hosts.isArray() && hosts.size() == 0)),
        "hosts", "--hosts");
 
   if (keys.empty()) {
@@ -86,6 +88,8 @@ void runRules(Deployment& deployment, const Reader& reader, Findings& findings) 
   engine.tune(deployment, reader);
   checkLayout(deployment, findings);
   engine.check(deployment, reader, findings);
+  checkMounts(deployment, findings);
+  checkVariables(deployment, findings);
   checkModel(deployment, findings);
   checkMemory(deployment, findings);
   checkNames(deployment, findings);
@@ -110,7 +114,7 @@ std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspa
   }
   result.files = engine.write(stated, findings);
   const bool allWritten =
-      stated.onKubernetes() ||
+      stated.launcher().placesRanks ||
       (!stated.hosts.empty() && purpose == Purpose::Deploy && !findings.failed());
   applyPatch(spec["patch"], result.files, allWritten && !result.files.empty(), findings);
 

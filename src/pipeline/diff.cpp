@@ -19,11 +19,12 @@ Node variables(Node env) {
 Node hostsTree(const Deployment& deployment) {
   Node hosts;
   std::map<std::pair<RoleKind, Int>, std::string> masters;
-  for (const Host& host : deployment.onKubernetes() ? std::vector<Host>() : deployment.hosts) {
+  for (const Host& host :
+       deployment.launcher().placesRanks ? std::vector<Host>() : deployment.hosts) {
     Node devices;
     const Role* role = deployment.role(host.role.valueOr(RoleKind::Mixed));
     const bool inRankTable =
-        deployment.runs(Runtime::MindIE) && role != nullptr && role->nodesPerInstance.above(1);
+        deployment.runtime().name == "mindie" && role != nullptr && role->nodesPerInstance.above(1);
     for (const Text& address : host.deviceIps) {
       if (inRankTable && std::ssize(devices) < role->devicesPerNode.valueOr(0)) {
         devices.push(address.node());
@@ -53,14 +54,16 @@ Node meaningOf(Deployment deployment, bool sameEngine) {
        {"hardware",
         orUnknown(deployment.hardware ? Node(deployment.hardware->family, deployment.hardwareOrigin)
                                       : Node())},
-       {"namespace", orUnknown(deployment.onKubernetes() ? deployment.jobId.node() : Node())},
+       {"namespace",
+        orUnknown(deployment.launcher().usesNamespace ? deployment.jobId.node() : Node())},
        {"image", orUnknown(deployment.image.node())},
        {"model", Node::object({{"path", orUnknown(model.path.node())},
                                {"servedName", orUnknown(model.servedName.node())},
-                               {"mount", orUnknown(deployment.onKubernetes() ? model.mount.node()
-                                                                             : Node())}})},
+                               {"mount", orUnknown(deployment.launcher().startsContainers
+                                                       ? model.mount.node()
+                                                       : Node())}})},
        {"kvConnector", deployment.kvConnector.node()}});
-  if (deployment.runs(Runtime::Vllm)) {
+  if (deployment.runtime().name == "vllm") {
     const Ports& ports = deployment.ports;
     tree.set("ports", Node::object({{"http", orUnknown(ports.http.node())},
                                     {"rpc", orUnknown(ports.rpc.node())},
@@ -71,7 +74,7 @@ Node meaningOf(Deployment deployment, bool sameEngine) {
     for (Count* size : {&role.instances, &role.nodesPerInstance, &role.devicesPerNode}) {
       size->fill(std::nullopt);
     }
-    if (!role.env.present() && deployment.runs(Runtime::MindIE)) {
+    if (!role.env.present() && deployment.runtime().memoryFractionIsVariable) {
       role.memoryFraction.value.reset();
     }
     Node fields = fieldsOf(role);
@@ -83,7 +86,7 @@ Node meaningOf(Deployment deployment, bool sameEngine) {
     tree.set(role.name(), std::move(fields));
   }
   tree.set("hosts", hostsTree(deployment));
-  if (deployment.runs(Runtime::MindIE) && !deployment.isMixed()) {
+  if (deployment.runtime().name == "mindie" && !deployment.isMixed()) {
     for (const std::string_view part : {"/env/controller", "/env/coordinator"}) {
       deployment.settings.setAt(part, variables(deployment.settings.at(part)));
     }

@@ -1,6 +1,6 @@
 #include "pipeline/engine_files.hpp"
 
-#include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
 #include "catalog/model_files.hpp"
 #include "engines/engines.hpp"
 #include "resolve/resolve.hpp"
@@ -47,10 +47,10 @@ void refuseSpecFlags(const Node& flags, Findings& findings) {
 const Preset* nearestPreset(const Deployment& deployment, const Presets& presets) {
   const Preset* best = nullptr;
   int bestScore = 0;
-  for (const Preset* preset : deployment.hardware ? presets.forTarget(deployment.engine.runtime,
+  for (const Preset* preset : deployment.hardware ? presets.forTarget(deployment.runtime().name,
                                                                       deployment.hardware->family)
                                                   : presets.all()) {
-    if (preset->runtime != deployment.engine.runtime || preset->isMixed() != deployment.isMixed()) {
+    if (preset->runtime != deployment.runtime().name || preset->isMixed() != deployment.isMixed()) {
       continue;
     }
     int score = deployment.model.id && holds(preset->models, *deployment.model.id) ? 1 : 0;
@@ -104,7 +104,7 @@ std::vector<Deployment> readEngineFiles(Files& files, const Node& flags, const W
       std::tie(model.id, model.shape, model.unknownBecause, model.quantization, model.weights) =
           std::tie(facts.id, facts.shape, facts.unknownBecause, facts.quantization, facts.weights);
       markUsualValues(deployment, workspace.presets);
-      if ((found.empty() || deployment.onKubernetes()) && !deployment.roles.empty() &&
+      if ((found.empty() || deployment.launcher().placesRanks) && !deployment.roles.empty() &&
           deployment.roles.front().origin.source) {
         findings.setHome(Origin::in(deployment.roles.front().origin.source, 0));
       }

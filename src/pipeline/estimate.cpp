@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {
@@ -95,7 +97,9 @@ Demand demandOf(const Deployment& deployment, const Workspace& workspace, Findin
   Count output = workload.outputTokens;
   if (workload.trace) {
     for (const Preset* preset : workspace.presets.forTarget(
-             Runtime::MindIE, deployment.hardware ? deployment.hardware->family : "A910B")) {
+             defaultEngine().runtime->name,
+             (deployment.hardware != nullptr ? deployment.hardware : hardwareFamilies().back())
+                 ->family)) {
       if (preset->length) {
         demand.buckets.emplace_back(preset->bucket, *preset->length);
       }

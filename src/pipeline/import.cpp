@@ -163,7 +163,7 @@ class Importer {
     Node patch = spec["patch"];
     for (const File& file : rendered) {
       const bool isEnv =
-          file.format == FileFormat::Env && subject_.deployment.runs(Runtime::MindIE);
+          file.format == FileFormat::Env && subject_.deployment.runtime().name == "mindie";
       if ((file.format != FileFormat::Json && !isEnv) || contains(file.path, "/") != forOneHost) {
         continue;
       }

@@ -1,6 +1,7 @@
 #include "pipeline/import_draft.hpp"
 
-#include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
 #include "engines/engines.hpp"
 #include "pipeline/engine_files.hpp"
@@ -32,7 +33,7 @@ bool settleSizes(Deployment& deployment, Findings& findings) {
     findings
         .add("missing-value", {role},
              formatted("the files do not tell the size and degrees of {}", role.name()))
-        .help(deployment.runs(Runtime::MindIE)
+        .help(deployment.runtime().name == "mindie"
                   ? "name the rank table too, or give --nodes"
                   : "give --hardware, and --var for each unknown value");
     return false;
@@ -49,11 +50,11 @@ void settleHardware(Deployment& deployment, Findings& findings) {
   if (deployment.hardware) {
     return;
   }
-  const Hardware smaller = findHardware("A2").value();
+  const Hardware* smaller = findHardware("A2");
   const bool larger =
       std::ranges::any_of(
           deployment.roles,
-          [&](const Role& role) { return role.devicesPerNode.above(smaller.devicesPerNode); }) ||
+          [&](const Role& role) { return role.devicesPerNode.above(smaller->devicesPerNode); }) ||
       std::ranges::any_of(deployment.hosts,
                           [](const Host& host) { return !host.superDeviceIds.empty(); });
   deployment.hardware = larger ? findHardware("A3") : smaller;
@@ -82,7 +83,7 @@ Node hostEntries(const Deployment& deployment) {
       return values.empty() || holds(texts, "") ? Node() : Node(join(texts, ","));
     };
     const bool named =
-        deployment.runs(Runtime::MindIE) && madeOf(host.name, "_.-") && host.name != *address;
+        deployment.runtime().name == "mindie" && madeOf(host.name, "_.-") && host.name != *address;
     entries.push(Node::object(
         {{"name", named ? Node(host.name) : Node()},
          {"address", oneOf(*address, {"0.0.0.0", "::"}) ? "127.0.0.1" : *address},
@@ -101,7 +102,7 @@ Node roleSection(const Role& role, const Preset* preset, const Deployment& deplo
     const bool stock = field.origin.standing == Standing::Default &&
                        (field.key().starts_with("max") || field.key() == "memoryFraction");
     const bool copied = role.kind == RoleKind::Prefill && field.key() == "maxIterTimes";
-    const bool ignored = field.key() == "pp" && deployment.runs(Runtime::MindIE);
+    const bool ignored = field.key() == "pp" && !deployment.runtime().appliesPp;
     return field.isUnknown() || stock || copied || ignored ||
            (field.key() == "speculativeTokens" && field.integer() == 0);
   });
@@ -156,7 +157,8 @@ Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets
                     .valueOr(deployment.jobId.valueOr(
                         baseName(deployment.model.servedName.valueOr("imported"))))},
        {"namespace", known(deployment.jobId)},
-       {"engine", deployment.engine.name == "mindie" ? Node() : Node(deployment.engine.name)},
+       {"engine",
+        deployment.engine.name == defaultEngine().name ? Node() : Node(deployment.engine.name)},
        {"engineVersion", known(deployment.engineVersion)},
        {"hardware", deployment.hardware->name},
        {"maxSeqLen", flags["maxSeqLen"].present() ? flags["maxSeqLen"] : known(length)},
@@ -180,7 +182,7 @@ Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets
     spec.setAt(formatted("/ports/{}", key), known(port));
   }
   spec.set("hosts", flags["hosts"].present() ? flags["hosts"] : hostEntries(deployment));
-  if (!deployment.onKubernetes() && !spec["hosts"].present()) {
+  if (!deployment.launcher().placesRanks && !spec["hosts"].present()) {
     findings.add("adjusted-default", {}, "the files do not name every host, so the spec has none")
         .help("add hosts before rendering it");
   }

@@ -144,10 +144,9 @@ class Planner {
   }
 
   bool allows(const Shape& shape, Int instances) const {
-    const bool limited = shape.role.kind == RoleKind::Mixed ? base_.engine.mixedOnKubernetes
-                                                            : base_.engine.splitOnKubernetes;
+    const auto& limits = base_.engine.launcherOf(shape.role.kind).limits;
     return instances == shape.section["instances"].integer().value_or(instances) &&
-           (!limited || instances <= base_.engine.maxInstances);
+           (!limits || instances <= limits->instances);
   }
 
   /// `base_` already has the parts' roles.

@@ -32,7 +32,7 @@ std::optional<Deployment> planBasis(Node& spec, Demand& demand, const Workspace&
            std::clamp<Int>(room * kUsualOutput / (kUsualInput + kUsualOutput), 1, kUsualOutput));
   }
   Deployment base = statedFacts(spec);
-  base.engineVersion.fill(base.engine.defaultVersion);
+  base.engineVersion.fill(base.runtime().defaultVersion);
   describeModel(base.model, Text(spec.at("/model/config")), workspace.reader, findings);
   if (!base.hardware) {
     findings.add("missing-value", {}, "hardware is not given").help("set hardware (--hardware)");

@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "engines/engines.hpp"
-#include "engines/mindie/mindie.hpp"
 #include "resolve/resolve.hpp"
 #include "resolve/role_values.hpp"
 #include "sizing/memory.hpp"
@@ -25,7 +24,7 @@ std::vector<Node> sectionsOfSize(RoleKind kind, Int nodes, Int perNode, const De
         continue;
       }
       for (const Int expertTp : divisors(devices)) {
-        const bool usual = expertTp == 1 || (expertTp == 4 && base.runs(Runtime::MindIE) &&
+        const bool usual = expertTp == 1 || (holds(base.runtime().usualExpertTp, expertTp) &&
                                              kind != RoleKind::Decode);
         if (model.isMoe() ? !usual && (expertTp != devices || nodes > 1) : expertTp != devices) {
           continue;
@@ -115,9 +114,9 @@ ShapeSearch searchShapes(RoleKind kind, const Node& spec, const Deployment& base
   const Node& given = spec[nameOf(kind)];
   const ModelShape& model = *base.model.shape;
   const Int perNode = given["devicesPerNode"].integer().value_or(base.hardware->devicesPerNode);
-  const bool drafts =
-      model.mtpLayers > 0 && !base.model.weights.hasMtpLayer.is(false) &&
-      !(base.runs(Runtime::MindIE) && base.requestedSeqLen.above(mindie::kLongestWithMtp));
+  const bool drafts = model.mtpLayers > 0 && !base.model.weights.hasMtpLayer.is(false) &&
+                      !(base.runtime().longestWithMtp &&
+                        base.requestedSeqLen.above(*base.runtime().longestWithMtp));
   ShapeSearch search;
   std::vector<Trial> kept;
   for (Int nodes = 1;

@@ -11,7 +11,7 @@ void scaleRunning(Compiled& compiled, const std::string& runningPath, const Work
                   Findings& findings) {
   const Origin flag = Origin::named("--running", Standing::Flag);
   const Deployment& wanted = compiled.effective;
-  if (!wanted.runs(Runtime::MindIE) || wanted.isMixed()) {
+  if (wanted.runtime().name != "mindie" || wanted.isMixed()) {
     findings.add("running-mismatch", {flag},
                  "only a MindIE prefill/decode deployment scales through its files");
     return;

@@ -1,6 +1,6 @@
 #include "pipeline/site_presets.hpp"
 
-#include "catalog/catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "pipeline/compile.hpp"
 
 namespace moeconf {
@@ -13,7 +13,7 @@ void addSitePresets(Presets& presets, const std::string& path, const Reader& rea
     const Node& ownDevices = preset.roles[nameOf(last)]["devicesPerNode"];
     for (const Int nodes : preset.sizesOf(
              last, ownDevices.integer().value_or(findHardware(preset.hardware)->devicesPerNode))) {
-      const Node spec = Node::object({{"engine", nameOf(preset.runtime)},
+      const Node spec = Node::object({{"engine", preset.runtime},
                                       {"hardware", preset.hardware},
                                       {"preset", preset.bucket},
                                       {"maxSeqLen", preset.length.value_or(kShortLength)},

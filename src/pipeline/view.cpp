@@ -22,24 +22,24 @@ Node deploymentTree(const Deployment& deployment) {
   const Origin derived = Origin().derived();
   Count length = deployment.requestedSeqLen;
   length.fill(deployment.roles.back().maxSeqLen);
-  Node tree =
-      Node::object({{"name", deployment.name.node()},
-                    {"namespace", deployment.onKubernetes() ? deployment.jobId.node() : Node()},
-                    {"image", deployment.image.node()},
-                    {"engine", {deployment.engine.name, deployment.engineOrigin}},
-                    {"engineVersion", deployment.engineVersion.node()},
-                    {"hardware", {deployment.hardware->name, deployment.hardwareOrigin}},
-                    {"bucket", orNull(deployment.bucket.node())},
-                    {"requestedSeqLen", length.node()},
-                    {"nodes",
-                     {deployment.nodes().value_or(0),
-                      deployment.nodesOrigin.fromUser() ? deployment.nodesOrigin : derived}},
-                    {"model", Node::object({{"id", model.id.node()},
-                                            {"quantization", model.quantization.node()},
-                                            {"path", model.path.node()},
-                                            {"mount", model.mount.node()},
-                                            {"servedName", model.servedName.node()}})},
-                    {"kvConnector", deployment.kvConnector.node()}});
+  Node tree = Node::object(
+      {{"name", deployment.name.node()},
+       {"namespace", deployment.launcher().usesNamespace ? deployment.jobId.node() : Node()},
+       {"image", deployment.image.node()},
+       {"engine", {deployment.engine.name, deployment.engineOrigin}},
+       {"engineVersion", deployment.engineVersion.node()},
+       {"hardware", {deployment.hardware->name, deployment.hardwareOrigin}},
+       {"bucket", orNull(deployment.bucket.node())},
+       {"requestedSeqLen", length.node()},
+       {"nodes",
+        {deployment.nodes().value_or(0),
+         deployment.nodesOrigin.fromUser() ? deployment.nodesOrigin : derived}},
+       {"model", Node::object({{"id", model.id.node()},
+                               {"quantization", model.quantization.node()},
+                               {"path", model.path.node()},
+                               {"mount", model.mount.node()},
+                               {"servedName", model.servedName.node()}})},
+       {"kvConnector", deployment.kvConnector.node()}});
   for (const Role& role : deployment.roles) {
     Node fields = Node::object({{"instances", role.instances.node()},
                                 {"nodesPerInstance", role.nodesPerInstance.node()},
@@ -59,7 +59,7 @@ Node presetsTree(const Presets& presets) {
   Node list = Node::array();
   for (const Preset* preset : presets.all()) {
     Node entry =
-        Node::object({{"engine", nameOf(preset->runtime)},
+        Node::object({{"engine", preset->runtime},
                       {"hardware", preset->hardware},
                       {"bucket", preset->bucket},
                       {"length", preset->length ? Node(*preset->length) : Node()},

@@ -135,7 +135,7 @@ PresetChoice choosePreset(const Node& spec, const Deployment& deployment, const 
     return {};
   }
 
-  Candidates all = presets.forTarget(deployment.engine.runtime, deployment.hardware->family);
+  Candidates all = presets.forTarget(deployment.runtime().name, deployment.hardware->family);
   const std::string wanted = model.valueOr(all.front()->models.front());
   const auto servesModel = [&](const Preset* each) { return holds(each->models, wanted); };
   const auto others = std::stable_partition(all.begin(), all.end(), servesModel);

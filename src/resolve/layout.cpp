@@ -125,10 +125,7 @@ class LayoutResolver {
   }
 
   Choices choicesFor(Role& role) {
-    Choices choices{role.instances.value,
-                    deployment_.onKubernetes() ? deployment_.engine.maxInstances : kMaxNodes,
-                    sizesFor(role),
-                    {}};
+    Choices choices{role.instances.value, deployment_.mostInstances(), sizesFor(role), {}};
     role.devicesPerNode.fill(deployment_.hardware->devicesPerNode,
                              deployment_.hardwareOrigin.derived());
     const auto& hosts = deployment_.hosts;

@@ -1,5 +1,6 @@
 // include/moeconf/presets.hpp.
-#include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "moeconf/presets.hpp"
 #include "resolve/presets.hpp"
 
@@ -15,7 +16,7 @@ Node presetRole(std::string_view hardware, std::string_view bucket, RoleKind rol
   if (!found) {
     return {};
   }
-  for (const Preset* preset : Presets().forTarget(Runtime::MindIE, found->family)) {
+  for (const Preset* preset : Presets().forTarget(defaultEngine().runtime->name, found->family)) {
     if (preset->bucket == lower(bucket)) {
       return preset->roles[nameOf(role)];
     }

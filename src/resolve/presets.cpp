@@ -5,6 +5,8 @@
 #include <span>
 
 #include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "document/yaml.hpp"
 #include "spec/normalise.hpp"
 
@@ -22,7 +24,7 @@ Preset presetFrom(const Node& entry, const Node& file) {
   };
   Preset preset;
   preset.origin = entry.origin;
-  preset.runtime = findEngineFacts(Text(field("engine")).valueOr("mindie")).value().runtime;
+  preset.runtime = findEngineFacts(field("engine").text()).value_or(defaultEngine()).runtime->name;
   preset.hardware = field("hardware").text();
   preset.roles = Node::object();
   for (const RoleKind role : kRoleKinds) {
@@ -44,13 +46,13 @@ Preset presetFrom(const Node& entry, const Node& file) {
   return preset;
 }
 
-const std::vector<Preset>& builtInPresets(Runtime runtime, const std::string& hardware) {
+const std::vector<Preset>& builtInPresets(std::string_view runtime, const std::string& hardware) {
   static std::mutex mutex;
   static std::map<std::string, std::vector<Preset>> loaded;
   const std::lock_guard lock(mutex);
   const auto [entry, isNew] =
-      loaded.try_emplace(formatted("presets/{}-{}.json", nameOf(runtime), hardware));
-  if (!isNew) {
+      loaded.try_emplace(formatted("presets/{}-{}.json", runtime, hardware));
+  if (!isNew || !isBuiltIn(entry->first)) {
     return entry->second;
   }
   const Node& file = builtIn(entry->first);
@@ -77,7 +79,8 @@ Strings completeSitePreset(Preset& preset) {
     return {"hardware"};
   }
   preset.hardware = hardware->family;
-  const Preset& vendor = builtInPresets(preset.runtime, preset.hardware).front();
+  const std::vector<Preset>& builtIns = builtInPresets(preset.runtime, preset.hardware);
+  const Preset vendor = builtIns.empty() ? Preset{.models = {"other"}} : builtIns.front();
   if (preset.models.empty()) {
     preset.models = vendor.models;
   }
@@ -186,7 +189,8 @@ std::vector<Preset> Presets::addFile(const std::string& path, const Reader& read
   return added;
 }
 
-std::vector<const Preset*> Presets::forTarget(Runtime runtime, const std::string& hardware) const {
+std::vector<const Preset*> Presets::forTarget(std::string_view runtime,
+                                              const std::string& hardware) const {
   std::vector<const Preset*> found;
   const auto add = [&](const Preset& preset, std::size_t rivals) {
     const auto hides = [&](const Preset& own) { return replaces(own, preset); };
@@ -206,11 +210,9 @@ std::vector<const Preset*> Presets::forTarget(Runtime runtime, const std::string
 
 std::vector<const Preset*> Presets::all() const {
   std::vector<const Preset*> found;
-  for (const Runtime runtime : {Runtime::MindIE, Runtime::Vllm}) {
-    for (const std::string& name : hardwareNames()) {
-      if (findHardware(name)->family == name) {
-        std::ranges::copy(forTarget(runtime, name), std::back_inserter(found));
-      }
+  for (const std::string& runtime : runtimeNames()) {
+    for (const Hardware* family : hardwareFamilies()) {
+      std::ranges::copy(forTarget(runtime, family->name), std::back_inserter(found));
     }
   }
   return found;

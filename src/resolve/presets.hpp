@@ -20,7 +20,8 @@ struct Split {
 };
 
 struct Preset {
-  Runtime runtime = Runtime::MindIE;
+  /// The name of a runtime.
+  std::string runtime;
   /// A hardware family.
   std::string hardware;
   std::string bucket;
@@ -51,7 +52,7 @@ class Presets {
   /// it lists. Returns those that the file adds.
   std::vector<Preset> addFile(const std::string& path, const Reader& reader, Findings& findings);
   /// In order of preference.
-  std::vector<const Preset*> forTarget(Runtime runtime, const std::string& hardware) const;
+  std::vector<const Preset*> forTarget(std::string_view runtime, const std::string& hardware) const;
   std::vector<const Preset*> all() const;
 
  private:

@@ -1,6 +1,8 @@
 #include "resolve/resolve.hpp"
 
 #include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "catalog/model_files.hpp"
 #include "document/path.hpp"
 #include "resolve/choose_preset.hpp"
@@ -116,20 +118,20 @@ bool requireBasics(const Deployment& deployment, const Preset* preset, Findings&
 
 /// Not errors: they describe the site, so one base spec may hold them for several targets.
 void noteUnusedSiteKeys(const Node& spec, const Deployment& deployment, Findings& findings) {
-  const bool cluster = deployment.onKubernetes();
+  const LauncherTraits& launcher = deployment.launcher();
   const auto note = [&](std::string_view key, bool unused, std::string_view because) {
     if (unused && given(spec[key])) {
       findings.add("skipped", {spec[key]}, formatted("{} has no effect: {}", key, because));
     }
   };
-  note("namespace", !cluster, "this target runs without Kubernetes");
-  note("nic", cluster, "this target's pods find their own interface");
-  note("deployDir", !cluster && deployment.runs(Runtime::Vllm),
-       "vLLM's scripts run from any folder");
+  note("namespace", !launcher.usesNamespace, "this target runs without Kubernetes");
+  note("nic", launcher.placesRanks, "this target's pods find their own interface");
+  note("deployDir", !launcher.needsDeployDir && !deployment.runtime().needsDeployDir,
+       formatted("{}'s scripts run from any folder", deployment.runtime().title));
 }
 
 void fillDefaults(Deployment& deployment) {
-  deployment.engineVersion.fill(deployment.engine.defaultVersion);
+  deployment.engineVersion.fill(deployment.runtime().defaultVersion);
   deployment.jobId.fill(deployment.name);
   if (deployment.name) {
     deployment.deployDir.fill("./" + *deployment.name, deployment.name.origin);
@@ -145,7 +147,8 @@ void fillDefaults(Deployment& deployment) {
 
 Deployment statedFacts(const Node& spec) {
   Deployment deployment;
-  deployment.engine = findEngineFacts(Text(spec["engine"]).valueOr("mindie")).value();
+  const Text engine(spec["engine"]);
+  deployment.engine = engine ? findEngineFacts(*engine).value() : defaultEngine();
   deployment.engineVersion = Text(spec["engineVersion"]);
   if (spec["hardware"].isString()) {
     deployment.hardware = findHardware(spec["hardware"].text());
@@ -244,8 +247,12 @@ std::optional<Deployment> resolveSpec(const Node& spec, const Presets& presets,
   deployment.hosts = hostsOf(spec, reader, findings);
   const bool hostsFailed = findings.fatalCount() > errorsBeforeHosts || spec["hosts"].isUnknown();
   if (!given(spec["hardware"])) {
+    Strings kinds;
+    for (const Hardware* kind : hardwareKinds()) {
+      kinds.push_back(kind->name);
+    }
     findings.add("missing-value", {}, "hardware is not given")
-        .help("set hardware (--hardware) to A910_93, A910B or A910B-32G");
+        .help("set hardware (--hardware) to " + listed(kinds));
   }
   const auto unusable = [&](std::string_view key) { return spec[key].isUnknown(); };
   if (!addRoles(spec, deployment, findings) || !deployment.hardware ||

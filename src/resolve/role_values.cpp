@@ -40,12 +40,12 @@ void deriveDegrees(Role& role, const Deployment& deployment) {
   const Origin derived = role.origin.derived();
   role.cp.fill(1, derived);
   role.pp.fill(1, derived);
-  const bool spFollowsTp = deployment.runs(Runtime::MindIE) && role.cp.above(1) &&
+  const bool spFollowsTp = deployment.runtime().tiesSpToTp && role.cp.above(1) &&
                            !deployment.model.is(ModelFamily::DeepSeekSparse);
   role.sp.fill(spFollowsTp ? role.tp.value : 1, derived);
   role.dp.fill(quotient(role.devices(), role.groupDevices()));
   const Count stageDevices =
-      deployment.runs(Runtime::Vllm) ? quotient(role.devices(), role.pp) : role.devices();
+      deployment.runtime().appliesPp ? quotient(role.devices(), role.pp) : role.devices();
   const bool dense = deployment.model.shape && !deployment.model.shape->isMoe();
   if (dense && !role.moeTp.given()) {
     role.moeEp.fill(1, derived);

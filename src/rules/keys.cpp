@@ -121,8 +121,7 @@ class KeyChecker {
           .add("missing-key", {object.origin.key()},
                formatted("{} lacks {}", name, listed(names, "and")))
           .warningIf(!certain)
-          .help(certain ? "add the missing keys"
-                        : "MindIE 3.0 needs that; give --engine-version for an older release");
+          .help(certain ? "add the missing keys" : recentKeysHelp());
     }
     for (const auto& [each, need] : absent) {
       if (need == Need::Required) {
@@ -132,12 +131,32 @@ class KeyChecker {
   }
 
  private:
+  /// Only the tables of a runtime with a format change have `Recent` keys.
+  const FormatChange& formatChange() const { return deployment_.runtime().formatChange.value(); }
+
   bool isNeeded(Need need) const {
-    return need == Need::Older
-               ? deployment_.before({3, 0})
-               : need == Need::Required || (need == Need::Recent && !deployment_.before({2, 2}));
+    switch (need) {
+      case Need::Optional:
+        return false;
+      case Need::Required:
+        return true;
+      case Need::Recent:
+        return !deployment_.before(formatChange().newKeysMayBeNeededSince);
+      case Need::Older:
+        return deployment_.hasOlderFormat();
+    }
+    return false;
   }
-  bool isCertain(Need need) const { return need != Need::Recent || deployment_.since({3, 0}); }
+
+  bool isCertain(Need need) const {
+    return need != Need::Recent || deployment_.since(formatChange().release);
+  }
+
+  std::string recentKeysHelp() const {
+    const Version release = formatChange().release;
+    return formatted("{} {}.{} needs that; give --engine-version for an older release",
+                     deployment_.runtime().title, release.majorNumber, release.minorNumber);
+  }
 
   void value(Node& value, const Key& key) {
     if (value.isUnknown()) {

@@ -31,9 +31,9 @@ enum class KeyType {
 enum class Need {
   Optional,
   Required,
-  /// MindIE 3.0 needs it; releases up to 2.1 have run without.
+  /// Needed since the runtime's format change; some earlier releases have run without it.
   Recent,
-  /// MindIE before 3.0 needs it.
+  /// Needed before the runtime's format change.
   Older,
 };
 

@@ -3,9 +3,9 @@
 namespace moeconf {
 namespace {
 
-/// MindIE's server never passes pp on, so there it multiplies nothing.
+/// Where the runtime ignores pp, it multiplies nothing.
 Count stages(const Deployment& deployment, const Role& role) {
-  return deployment.runs(Runtime::Vllm) ? role.pp : Count(1, {});
+  return deployment.runtime().appliesPp ? role.pp : Count(1, {});
 }
 
 Count attentionDevices(const Deployment& deployment, const Role& role) {
@@ -70,8 +70,8 @@ std::string attentionHelp(const Deployment& deployment, const Role& role, const 
   if (const auto value = repair(blamed, used, devices); value && !blamedIsDerived) {
     fixes.push_back(formatted("{}: {}", blamed.name, *value));
   }
-  const bool dpMayChange =
-      deployment.runs(Runtime::Vllm) || (role.cp.is(1) && (role.sp.is(1) || role.sp.is(*role.tp)));
+  const bool dpMayChange = !deployment.runtime().tiesSpToTp ||
+                           (role.cp.is(1) && (role.sp.is(1) || role.sp.is(*role.tp)));
   if (const auto dp = repair({"dp", role.dp}, used, devices);
       dp && blamed.name != "dp" && dpMayChange) {
     fixes.push_back(formatted("dp: {}", *dp));
@@ -92,7 +92,7 @@ void checkAttention(const Deployment& deployment, const Role& role, Findings& fi
   if (!used || !devices || *used == *devices) {
     return;
   }
-  const bool appliesPp = deployment.runs(Runtime::Vllm);
+  const bool appliesPp = deployment.runtime().appliesPp;
   std::vector<Factor> factors{{"tp", role.tp}, {"dp", role.dp}, {"cp", role.cp}};
   if (appliesPp && role.pp.above(1)) {
     factors.push_back({"pp", role.pp});
@@ -126,7 +126,7 @@ void checkAttention(const Deployment& deployment, const Role& role, Findings& fi
                              counted(*used, "device"), *devices));
   finding.note(note).help(attentionHelp(deployment, role, factors.front(), *used, *devices));
   if (!appliesPp && role.pp.above(1)) {
-    finding.note(formatted("MindIE's server ignores pp {}", *role.pp));
+    finding.note(formatted("{}'s server ignores pp {}", deployment.runtime().title, *role.pp));
   }
   if (!sizeIsOdd) {
     return;
@@ -182,34 +182,33 @@ void checkExperts(const Deployment& deployment, const Role& role, Findings& find
 }
 
 void checkLimits(const Deployment& deployment, const Role& role, Findings& findings) {
-  const auto limit = [&](const Count& count, Int most, std::string_view what) {
-    if (!count.above(most)) {
+  const auto limit = [&](const Count& count, std::optional<Int> most, std::string_view what) {
+    if (!most || !count.above(*most)) {
       return;
     }
     findings
         .add("instance-limits", {count},
              formatted("{} has {} {}, but the deploy script takes at most {}", role.name(), *count,
-                       what, most))
-        .help(formatted("use {} or fewer", most));
+                       what, *most))
+        .help(formatted("use {} or fewer", *most));
   };
   if (deployment.hardware && role.devicesPerNode.above(deployment.hardware->devicesPerNode)) {
-    // Some A2 hosts (910B2C) do have 16.
     findings
         .add("instance-limits", {role.devicesPerNode},
              formatted("{} uses {} devices a node, but an {} node has {}", role.name(),
                        *role.devicesPerNode, deployment.hardware->name,
                        deployment.hardware->devicesPerNode))
-        .warningIf(role.devicesPerNode.is(16))
+        .warningIf(role.devicesPerNode.is(deployment.hardware->mostDevicesPerNode))
         .help(formatted("use {}, unless these hosts really have more",
                         deployment.hardware->devicesPerNode));
   }
-  if (!deployment.onKubernetes()) {
+  const auto& limits = deployment.launcher().limits;
+  if (!limits) {
     return;
   }
-  const EngineFacts& engine = deployment.engine;
-  limit(role.instances, engine.maxInstances, "instances");
+  limit(role.instances, limits->instances, "instances");
   limit(role.nodesPerInstance,
-        role.kind == RoleKind::Prefill ? engine.maxPrefillNodes : engine.maxDecodeNodes,
+        role.kind == RoleKind::Prefill ? limits->prefillNodes : limits->otherNodes,
         "nodes an instance");
 }
 

@@ -112,7 +112,8 @@ void checkMemory(const Deployment& deployment, Findings& findings) {
       continue;
     }
     // Without its environment, the engine's memory fraction is a guess.
-    const bool fractionGuessed = !role.env.present() && deployment.runs(Runtime::MindIE);
+    const bool fractionGuessed =
+        !role.env.present() && deployment.runtime().memoryFractionIsVariable;
     const bool lengthToBlame = estimate.weights < estimate.limit;
     findings
         .add("memory-fit",

@@ -1,3 +1,4 @@
+#include "catalog/hardware_catalog.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {
@@ -18,9 +19,8 @@ void checkHeads(const Deployment& deployment, const Role& role, const ModelShape
   findings
       .add("attention-heads", {role.tp},
            formatted("{} tp {} does not divide the model's {} {} heads", role.name(), *role.tp,
-                     queryHeads ? shape.heads : shape.kvHeads,
-                     queryHeads ? "attention" : "KV"))
-      .warningIf(deployment.runs(Runtime::MindIE))  // It pads the heads.
+                     queryHeads ? shape.heads : shape.kvHeads, queryHeads ? "attention" : "KV"))
+      .warningIf(deployment.runtime().padsHeads)
       .help("use tp " + listed(asText(good)));
 }
 
@@ -34,7 +34,7 @@ void checkExpertSplit(const Deployment& deployment, const Role& role, const Mode
     findings
         .add("expert-split", suspects,
              formatted("{} uses expert parallelism, but the model has no experts", role.name()))
-        .warningIf(deployment.runs(Runtime::MindIE))
+        .warningIf(deployment.runtime().toleratesEpWithoutExperts)
         .help("set moe_ep: 1");
     return;
   }
@@ -54,21 +54,23 @@ void checkExpertSplit(const Deployment& deployment, const Role& role, const Mode
       .help(formatted("use {} expert ranks", listed(asText(divisors(experts)))));
 }
 
-bool stretchesContext(const Role& role) {
-  return role.options["hf-overrides"].present() || role.options["rope-scaling"].present() ||
-         role.env["VLLM_ALLOW_LONG_MAX_MODEL_LEN"].present() ||
-         role.options["max_position_embeddings"].present();
+bool stretchesContext(const RuntimeTraits& runtime, const Role& role) {
+  const auto hasOption = [&](const std::string& name) { return role.options[name].present(); };
+  const auto hasVariable = [&](const std::string& name) { return role.env[name].present(); };
+  return std::ranges::any_of(runtime.contextOptions, hasOption) ||
+         std::ranges::any_of(runtime.contextVariables, hasVariable);
 }
 
 void checkContext(const Deployment& deployment, const Role& role, const ModelShape& shape,
                   Findings& findings) {
   if (shape.longestContext == 0 || !role.maxSeqLen.above(shape.longestContext) ||
-      stretchesContext(role)) {
+      stretchesContext(deployment.runtime(), role)) {
     return;
   }
   // Later checkpoints of a built-in model may go further, and a config's own rope_scaling stretches
   // the limit.
-  const bool certain = deployment.runs(Runtime::Vllm) && deployment.model.weights.fixedContext;
+  const bool certain =
+      deployment.runtime().refusesLongerContext && deployment.model.weights.fixedContext;
   findings
       .add("model-context", {role.maxSeqLen, deployment.requestedSeqLen.origin.derived()},
            formatted("{} tokens are more than the model's longest context, {}", *role.maxSeqLen,
@@ -106,23 +108,38 @@ Quantization weightsOnly(Quantization kind) {
   return kind == Quantization::W4A8C8 ? Quantization::W4A8 : kind;
 }
 
+std::string generationsWithoutFp8() {
+  Strings generations;
+  for (const Hardware* family : hardwareFamilies()) {
+    if (!family->fp8) {
+      generations.push_back(family->generation);
+    }
+  }
+  std::ranges::sort(generations);
+  return listed(generations, "and");
+}
+
 void checkWeights(const Deployment& deployment, Findings& findings) {
   const Model& model = deployment.model;
   const WeightFacts& weights = model.weights;
-  const bool convertsAtLoad =
-      deployment.runs(Runtime::Vllm) && !deployment.before({0, 25}) && deployment.version();
-  if (model.quantization.is(Quantization::Fp8)) {
-    findings.add("fp8-weights", {model.quantization}, "A2 and A3 devices cannot compute in FP8")
+  const auto& convertsSince = deployment.runtime().convertsFp8Since;
+  const bool convertsAtLoad = convertsSince && deployment.since(*convertsSince);
+  const bool computesFp8 = deployment.hardwareHas(&Hardware::fp8);
+  if (!computesFp8 && model.quantization.is(Quantization::Fp8)) {
+    findings
+        .add("fp8-weights", {model.quantization},
+             formatted("{} devices cannot compute in FP8", generationsWithoutFp8()))
         .warningIf(convertsAtLoad)
         .help("convert the weights to BF16, W8A8 or W4A8");
-  } else if (weights.fp8.source) {
-    // A config from elsewhere is often the upstream one, and MindIE goes by the quantization
-    // description.
-    const bool certain = weights.inWeightFolder && !convertsAtLoad &&
-                         !(deployment.runs(Runtime::MindIE) && weights.quantization);
+  } else if (!computesFp8 && weights.fp8.source) {
+    // A config from elsewhere is often the upstream one.
+    const bool certain =
+        weights.inWeightFolder && !convertsAtLoad &&
+        !(deployment.runtime().prefersQuantizationDescription && weights.quantization);
     findings
         .add("fp8-weights", {weights.fp8},
-             "the model's config.json declares FP8 weights, which A2 and A3 devices cannot load")
+             formatted("the model's config.json declares FP8 weights, which {} devices cannot load",
+                       generationsWithoutFp8()))
         .warningIf(!certain)
         .help(
             "convert the weights, and remove quantization_config from the config.json beside them");
@@ -136,16 +153,14 @@ void checkWeights(const Deployment& deployment, Findings& findings) {
 }
 
 void checkRemoteCode(const Deployment& deployment, const Role& role, Findings& findings) {
-  const Node& trust =
-      role.options[deployment.runs(Runtime::MindIE) ? "trustRemoteCode" : "trust-remote-code"];
+  const Node& trust = role.options[deployment.runtime().remoteCodeOption];
   if (!deployment.model.is(ModelFamily::Kimi) || trust.isTrue() || trust.isUnknown()) {
     return;
   }
   findings
       .add("trust-remote-code", {trust.present() ? trust.origin : role.origin},
            "Kimi's tokenizer is code in the weight folder, and will not load untrusted")
-      .help(deployment.runs(Runtime::MindIE) ? "set trustRemoteCode to true"
-                                             : "pass --trust-remote-code");
+      .help(deployment.runtime().remoteCodeHelp);
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
 #include "rules/rules.hpp"
 
@@ -23,9 +25,28 @@ void checkNamespace(const Text& id, Findings& findings) {
       .help(label.empty() ? "set namespace to such a name" : "use the namespace " + label);
 }
 
-/// Releases that read the same files.
-Version generationOf(Version version, Runtime runtime) {
-  return runtime == Runtime::MindIE ? Version{std::clamp(version.majorNumber, 2, 3), 0} : version;
+bool readSameFiles(const RuntimeTraits& runtime, Version one, Version other) {
+  if (!runtime.formatChange) {
+    return one == other;
+  }
+  const Version change = runtime.formatChange->release;
+  return (one < change) == (other < change);
+}
+
+/// `image` is in lower case.
+bool namesOnlyAnotherRuntime(const std::string& image, const RuntimeTraits& own) {
+  const auto isNamed = [&](const std::string& runtime) { return contains(image, runtime); };
+  return !isNamed(own.name) && std::ranges::any_of(runtimeNames(), isNamed);
+}
+
+/// `image` is in lower case. Null if it names no other hardware.
+const Hardware* otherHardwareNamed(const std::string& image, const Hardware& own) {
+  for (const Hardware* family : hardwareFamilies()) {
+    if (family->name != own.family && contains(image, family->labels.imageTag)) {
+      return family;
+    }
+  }
+  return nullptr;
 }
 
 void checkImage(const Deployment& deployment, Findings& findings) {
@@ -41,35 +62,34 @@ void checkImage(const Deployment& deployment, Findings& findings) {
         .help("add :TAG");
   }
   const std::string name = lower(*image);
-  const Runtime runtime = deployment.engine.runtime;
-  // PyMotor's images carry their own release numbers, not vLLM's.
-  const bool numberedAsEngine = runtime == Runtime::MindIE || !deployment.onKubernetes();
-  const auto version = numberedAsEngine ? versionInImage(*image) : std::nullopt;
-  const Generation other = deployment.on(Generation::A2) ? Generation::A3 : Generation::A2;
-  if (contains(name, runtime == Runtime::MindIE ? "vllm" : "mindie") &&
-      !contains(name, nameOf(runtime))) {
+  const RuntimeTraits& runtime = deployment.runtime();
+  const auto version =
+      deployment.launcher().imageTagNamesRelease ? versionInImage(*image) : std::nullopt;
+  const Hardware* other =
+      deployment.hardware != nullptr ? otherHardwareNamed(name, *deployment.hardware) : nullptr;
+  if (namesOnlyAnotherRuntime(name, runtime)) {
     findings.add("image-version", {image},
                  formatted("the image {} does not look like one for {}", inQuotes(*image),
                            deployment.engine.name));
   } else if (version && deployment.version() &&
-             generationOf(*version, runtime) != generationOf(*deployment.version(), runtime)) {
+             !readSameFiles(runtime, *version, *deployment.version())) {
     findings
         .add("image-version", {image},
              formatted("the image's tag names release {}.{}, but the files are for {}",
                        version->majorNumber, version->minorNumber, *deployment.engineVersion))
         .help(formatted("set engineVersion: \"{}.{}\", or use another image", version->majorNumber,
                         version->minorNumber));
-  } else if (deployment.hardware && contains(name, "800i-" + lower(nameOf(other)))) {
+  } else if (other != nullptr) {
     findings.add("image-version", {image},
-                 formatted("the image's tag names {} hardware, but the nodes are {}", nameOf(other),
-                           deployment.hardware->name));
+                 formatted("the image's tag names {} hardware, but the nodes are {}",
+                           other->generation, deployment.hardware->name));
   }
 }
 
 }  // namespace
 
 void checkInterfaces(const Deployment& deployment, Findings& findings) {
-  if (deployment.onKubernetes()) {
+  if (deployment.launcher().placesRanks) {
     return;
   }
   for (const Host& host : deployment.hosts) {
@@ -100,18 +120,6 @@ bool reportPlaceholder(const Text& value, std::string_view what, bool inDoubt, F
   return true;
 }
 
-void checkUnderMount(const Text& path, const Text& mount, std::string_view what,
-                     Findings& findings) {
-  if (!path || !mount || isUnder(*path, *mount)) {
-    return;
-  }
-  findings
-      .add("weight-mount", {path, mount},
-           formatted("{} {} is not under the mounted folder {}", what, inQuotes(*path),
-                     inQuotes(*mount)))
-      .help("mount a folder that holds it, or the containers will not see it");
-}
-
 void checkPortClashes(std::vector<PortUse> uses, std::string_view where, Findings& findings) {
   std::ranges::stable_sort(uses, {}, &PortUse::first);
   const PortUse* furthest = nullptr;
@@ -133,7 +141,7 @@ void checkPortClashes(std::vector<PortUse> uses, std::string_view where, Finding
 }
 
 void checkNames(const Deployment& deployment, Findings& findings) {
-  if (deployment.onKubernetes()) {
+  if (deployment.launcher().usesNamespace) {
     checkNamespace(deployment.jobId, findings);
   }
   checkImage(deployment, findings);

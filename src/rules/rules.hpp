@@ -9,6 +9,8 @@ namespace moeconf {
 void checkLayout(const Deployment& deployment, Findings& findings);
 void checkModel(const Deployment& deployment, Findings& findings);
 void checkMemory(const Deployment& deployment, Findings& findings);
+void checkMounts(const Deployment& deployment, Findings& findings);
+void checkVariables(const Deployment& deployment, Findings& findings);
 void checkNames(const Deployment& deployment, Findings& findings);
 /// For a spec's hosts.
 void checkInterfaces(const Deployment& deployment, Findings& findings);
@@ -20,9 +22,6 @@ bool layoutHolds(const Deployment& deployment, const Role& role);
 /// nodes.
 Count instanceDevices(const Deployment& deployment, const Role& role);
 
-/// Reports a path that containers would not see.
-void checkUnderMount(const Text& path, const Text& mount, std::string_view what,
-                     Findings& findings);
 /// Reports a value that was left to be filled in. True if it was.
 bool reportPlaceholder(const Text& value, std::string_view what, bool inDoubt, Findings& findings);
 

@@ -1,6 +1,6 @@
 #include "site/inventory.hpp"
 
-#include "catalog/catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
 #include "document/unicode.hpp"
 

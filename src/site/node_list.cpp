@@ -2,6 +2,7 @@
 #include <map>
 #include <sstream>
 
+#include "catalog/hardware_catalog.hpp"
 #include "document/json_stream.hpp"
 #include "site/inventory.hpp"
 
@@ -176,14 +177,28 @@ std::string naturalKey(std::string_view name) {
   return key;
 }
 
-std::string hardwareOf(const ClusterNode& node) {
-  if (contains(node.accelerator, "a3")) {
-    return "A3";
+/// By the node's labels. Null if they name no hardware that we know.
+const Hardware* hardwareOf(const ClusterNode& node) {
+  const Hardware* found = nullptr;
+  for (const Hardware* kind : hardwareKinds()) {
+    const HardwareLabels& labels = kind->labels;
+    const bool ofOtherFamily = found != nullptr && found->family != kind->family;
+    if (ofOtherFamily || !contains(node.accelerator, labels.nodeAccelerator)) {
+      continue;
+    }
+    if (!labels.nodeMemory || node.memory.starts_with(*labels.nodeMemory)) {
+      found = kind;
+    }
   }
-  if (!contains(node.accelerator, "910b")) {
-    return "";
+  return found;
+}
+
+/// Without a memory label, a node tells only its generation.
+std::string hardwareNameOf(const Hardware* hardware) {
+  if (hardware == nullptr) {
+    return {};
   }
-  return node.memory.starts_with("32g") ? "A910B-32G" : "A2";
+  return hardware->labels.nodeMemory ? hardware->name : hardware->generation;
 }
 
 struct Devices {
@@ -265,13 +280,13 @@ void addNodes(Inventory& inventory, const std::vector<ClusterNode>& nodes) {
     const auto set = [&](HostKey key, std::string_view text) {
       entry.set(nameOf(key), inventory.value(key, text, origin));
     };
-    const std::string hardware = hardwareOf(*node);
+    const Hardware* hardware = hardwareOf(*node);
     set(HostKey::Name, node->name);
     set(HostKey::Address, node->address);
-    set(HostKey::Hardware, hardware);
+    set(HostKey::Hardware, hardwareNameOf(hardware));
     set(HostKey::Devices, std::to_string(node->devices));
     entry.set("deviceIps", inventory.list(HostKey::DeviceIps, devices->addresses));
-    if (hardware.empty() || hardware == "A3") {
+    if (hardware == nullptr || hardware->superPods) {
       entry.set("superDeviceIds", inventory.list(HostKey::SuperDeviceIds, devices->superIds));
       // A negative id means no super pod.
       if (allDigits(node->superPod)) {

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "catalog/catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "site/hosts.hpp"
 #include "site/seating.hpp"
 
@@ -82,7 +82,7 @@ class Placer {
   void addCandidate(std::size_t index) {
     const Host& host = hosts_[index];
     HostToSeat& candidate = candidates_.emplace_back();
-    if (host.superPod && !deployment_.on(Generation::A2)) {
+    if (host.superPod && !deployment_.hardwareLacks(&Hardware::superPods)) {
       candidate.superPod = superPods_.emplace(*host.superPod, superPods_.size()).first->second;
     }
     if (!host.role && !host.instance) {
@@ -185,7 +185,7 @@ class Placer {
   }
 
   void checkHardware(const std::vector<Host>& placed) {
-    std::optional<Hardware> wanted = deployment_.hardware;
+    const Hardware* wanted = deployment_.hardware;
     std::string wantedBy = "the deployment is for";
     for (const Host& host : placed) {
       if (!host.hardware) {

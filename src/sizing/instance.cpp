@@ -5,14 +5,6 @@ namespace {
 
 constexpr Int kLargestDegree = Int{1} << 16U;
 
-struct EngineDefaults {
-  double memoryFraction;
-  Int batchLimit;
-  Int stepTokens;
-};
-constexpr EngineDefaults kMindIeDefaults{0.8, 200, 8192};
-constexpr EngineDefaults kVllmDefaults{0.9, 256, 2048};
-
 /// Remembers the first fact that was needed and not usable.
 class Needs {
  public:
@@ -53,7 +45,7 @@ void readDegrees(const Role& role, Needs& needs, Instance& instance) {
   instance.moeEp = needs.count(role.moeEp, "moe_ep", 0);
   instance.moeTp =
       needs.count(role.moeTp, "moe_tp", std::max<Int>(instance.devices() / instance.moeEp, 1));
-  if (instance.runtime == Runtime::MindIE) {
+  if (instance.runtime.takes("ep_level")) {
     instance.epLevel = role.epLevel.valueOr(0);
   }
   if (role.routingCutoff.is(true)) {
@@ -73,20 +65,21 @@ void readDrafts(const Role& role, Needs& needs, Instance& instance) {
 }
 
 void readLimits(const Role& role, Needs& needs, Instance& instance) {
-  const bool vllm = instance.runtime == Runtime::Vllm;
-  const EngineDefaults& defaults = vllm ? kVllmDefaults : kMindIeDefaults;
+  const RuntimeTraits& runtime = instance.runtime;
+  const StockLimits& defaults = runtime.stockLimits;
   if (!instance.tuning.fixedCacheBytes) {
     instance.memoryFraction =
         role.memoryFraction.valueOr(role.memoryFraction.given() ? 0 : defaults.memoryFraction);
     needs.require(instance.memoryFraction > 0 && instance.memoryFraction <= 1,
                   "the memory fraction");
   }
-  instance.requestTokens = needs.count(role.maxSeqLen, "the longest sequence",
-                                       vllm ? instance.shape.longestContext : 0, kLargestLimit);
-  instance.batchLimit = limitOr(role.maxBatchSize, defaults.batchLimit);
-  instance.stepTokens =
-      limitOr(vllm ? role.maxBatchedTokens : role.maxPrefillTokens, defaults.stepTokens);
-  if (vllm) {
+  instance.requestTokens =
+      needs.count(role.maxSeqLen, "the longest sequence",
+                  runtime.takesLengthFromModel ? instance.shape.longestContext : 0, kLargestLimit);
+  instance.batchLimit = limitOr(role.maxBatchSize, defaults.batchSize);
+  instance.stepTokens = limitOr(
+      runtime.chunksPrefill ? role.maxBatchedTokens : role.maxPrefillTokens, defaults.stepTokens);
+  if (runtime.chunksPrefill) {
     return;
   }
   instance.requestTokens =
@@ -123,8 +116,8 @@ InstanceReading readInstance(const Deployment& deployment, const Role& role) {
   Instance instance{.shape = *model.shape,
                     .hardware = *deployment.hardware,
                     .tuning = role.tuning,
+                    .runtime = deployment.runtime(),
                     .calibration = readCalibration(deployment.calibration),
-                    .runtime = deployment.engine.runtime,
                     .kind = role.kind,
                     .quantization = *model.quantization,
                     .int8Cache = model.hasInt8Cache() || role.tuning.int8Cache};

@@ -19,8 +19,8 @@ struct Instance {
   const ModelShape& shape;
   const Hardware& hardware;
   const Tuning& tuning;
+  const RuntimeTraits& runtime;
   Calibration calibration;
-  Runtime runtime = Runtime::MindIE;
   RoleKind kind = RoleKind::Mixed;
   Quantization quantization = Quantization::Bf16;
   bool int8Cache = false;

@@ -64,8 +64,7 @@ class Server {
         groupCapacity_(groupCapacity) {}
 
   double input() const { return real(load_.inputTokens); }
-  /// vLLM cuts prompts to its step limit; MindIE takes them whole.
-  bool cutsPrompts() const { return instance_.runtime == Runtime::Vllm; }
+  bool cutsPrompts() const { return instance_.runtime.chunksPrefill; }
 
   double servingSeconds() const {
     return real(instance_.shape.layers) * instance_.calibration.servingLayerMs /

@@ -112,8 +112,7 @@ Weights weightsOf(const Instance& instance) {
   const double parameterBytes = inModelType(instance, 1).bytes;
   const bool fourBits =
       holds(std::array{Quantization::W4A8, Quantization::W4A8C8}, instance.quantization);
-  // vLLM-Ascend keeps `kv_b_proj` beside its transpose, unless the model has an indexer.
-  const bool keepsCopy = instance.runtime == Runtime::Vllm && shape.attention == Attention::Mla;
+  const bool keepsCopy = instance.runtime.copiesKvProjection && shape.attention == Attention::Mla;
   return {.embedding = divided(vocabulary, instance.tp, tuning.embeddingTp),
           .head = divided(vocabulary, instance.tp, tuning.headTp),
           .denseLayer = denseLayer,

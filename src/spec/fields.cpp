@@ -1,6 +1,7 @@
 #include "spec/fields.hpp"
 
 #include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
 
 namespace moeconf {
 namespace {
@@ -35,8 +36,11 @@ Strings modelChoices() {
 }
 
 Strings connectors() {
-  return {std::string(kPullConnector), std::string(kLayerwiseConnector),
-          std::string(kHybridConnector)};
+  Strings names;
+  for (const std::string& runtime : runtimeNames()) {
+    std::ranges::copy(runtimeTraits(runtime).connectors, std::back_inserter(names));
+  }
+  return names;
 }
 
 Fields calibrationFields() {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "catalog/catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
 #include "document/unicode.hpp"
 

@@ -1,6 +1,6 @@
 #include "spec/schema.hpp"
 
-#include "catalog/catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "spec/fields.hpp"
 
 namespace moeconf {

@@ -47,10 +47,10 @@ void checkScaling(const Deployment& deployment, const Node& deploy, Findings& fi
                "scaling needs the model_id of the running service, which is empty here")
           .help("for a new deployment, set both scale numbers to 0");
     } else if (role.instances && (*role.instances + *step < 1 ||
-                                  *role.instances + *step > deployment.engine.maxInstances)) {
+                                  *role.instances + *step > deployment.mostInstances())) {
       findings.add("scale-state", {step},
                    formatted("scaling would leave {} with {} instances; it needs 1 to {}",
-                             role.name(), *role.instances + *step, deployment.engine.maxInstances));
+                             role.name(), *role.instances + *step, deployment.mostInstances()));
     }
   }
   if (known && !scales && !trim(id.text()).empty()) {

@@ -128,7 +128,8 @@ void completeOptions(const Deployment& deployment, Role& role, Findings& finding
              "name the model's section under options.models", findings);
     }
   } else if (role.moeEp.above(1)) {
-    const bool allToAll = role.kind == RoleKind::Decode || deployment.on(Generation::A3) ||
+    const bool allToAll = role.kind == RoleKind::Decode ||
+                          deployment.hardwareHas(&Hardware::fastAllToAll) ||
                           !mayBeDeepSeek(deployment);
     role.epLevel.fill(role.moeTp.is(1) && allToAll ? 2 : 1, role.moeTp.origin.derived());
   }

@@ -29,9 +29,6 @@ void checkPlugins(const Deployment& deployment, Findings& findings);
 void checkLengths(const Deployment& deployment, Findings& findings);
 void checkServer(const Deployment& deployment, const Role& role, const Reader& reader,
                  Findings& findings);
-/// Reports a path that the role's pods would not see.
-void checkMounted(const Deployment& deployment, const Role& role, const Text& path,
-                  std::string_view what, Findings& findings);
 void checkCluster(const Deployment& deployment, Findings& findings);
 
 /// The coordinator's stock 12 GiB must hold 1.2 × this many requests of 1 MiB.

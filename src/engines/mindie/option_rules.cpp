@@ -54,15 +54,16 @@ class OptionRules {
           .help(formatted("set ep_level: 1, or moe_tp: 1 and moe_ep: {}",
                           *role_.moeEp * *role_.moeTp));
     }
-    const bool wantsTwo = role_.kind == RoleKind::Decode ||
-                          (role_.kind == RoleKind::Prefill && deployment_.on(Generation::A3));
+    const bool wantsTwo =
+        role_.kind == RoleKind::Decode ||
+        (role_.kind == RoleKind::Prefill && deployment_.hardwareHas(&Hardware::fastAllToAll));
     if (wantsTwo && level_.is(1) && mayBeDeepSeek(deployment_)) {
       report("ep-level-advice", {level_, role_.origin.derived()},
              "has ep_level 1; the vendor advises 2 here")
           .help("set ep_level: 2, with moe_tp 1");
     }
-    if (level_.is(2) && role_.nodesPerInstance.is(2) && deployment_.on(Generation::A2) &&
-        mayBeDeepSeek(deployment_)) {
+    if (level_.is(2) && role_.nodesPerInstance.is(2) &&
+        deployment_.hardwareLacks(&Hardware::fastAllToAll) && mayBeDeepSeek(deployment_)) {
       report("ep-level-advice", {level_},
              "has ep_level 2 on two nodes, which needs a switch between them, not direct cables");
     }
@@ -104,9 +105,6 @@ class OptionRules {
     }
     const Node& path = option("/eplb/expert_map_file");
     const auto map = readExpertMap(path, reader);
-    if (deployment_.onKubernetes() && path.text().starts_with('/')) {
-      checkMounted(deployment_, role_, Text(path), "the expert map", findings_);
-    }
     const auto& shape = deployment_.model.shape;
     if (path.text().empty() && !path.isUnknown()) {
       report("expert-map", {path, level}, "has eplb level 1 without an expert_map_file")
@@ -151,7 +149,8 @@ class OptionRules {
       report("shared-expert-advice", {mixing},
              "has mix_shared_routing, which the manual advises for decode without cp only");
     }
-    if (dangling.above(0) && (deployment_.on(Generation::A2) || *dangling != kAdvisedDangling)) {
+    if (dangling.above(0) &&
+        (deployment_.hardwareLacks(&Hardware::superPods) || *dangling != kAdvisedDangling)) {
       report("shared-expert-advice", {dangling},
              "has dangling shared experts; the manual advises 32 of them, on 144 A3 cards only");
     }
@@ -238,7 +237,7 @@ class OptionRules {
     }
     cacheLayout();
     if (isOn(option("/enable_oproj_prefetch")) &&
-        (deployment_.on(Generation::A2) || !degree("o_proj_local_tp").is(2)) &&
+        (deployment_.hardwareLacks(&Hardware::fastAllToAll) || !degree("o_proj_local_tp").is(2)) &&
         !option("/parallel_options/o_proj_local_tp").isUnknown()) {
       report(
           "option-advice", {degree("o_proj_local_tp"), option("/enable_oproj_prefetch")},

@@ -119,10 +119,10 @@ void adviseOnSplit(const Deployment& deployment, const Role& role, Findings& fin
   const Int fewest =
       (role.kind == RoleKind::Decode ? 32 : 16) / deployment.hardware->devicesPerNode;
   if (*role.nodesPerInstance < fewest) {
-    findings.add("small-instance", {role.nodesPerInstance},
-                 formatted("{} has {} an instance; the vendor advises {} or more on {}",
-                           role.name(), counted(*role.nodesPerInstance, "pod"), fewest,
-                           nameOf(deployment.hardware->generation)));
+    findings.add(
+        "small-instance", {role.nodesPerInstance},
+        formatted("{} has {} an instance; the vendor advises {} or more on {}", role.name(),
+                  counted(*role.nodesPerInstance, "pod"), fewest, deployment.hardware->generation));
   }
 }
 

@@ -197,7 +197,7 @@ void requireDeviceAddresses(const Deployment& deployment, Findings& findings) {
     findings.add("host-devices", {origin}, "the rank table needs the device addresses of " + names)
         .help("give each host a copy of its /etc/hccn.conf as hccnConf, or list its deviceIps");
   } else if (const auto [place, bare] = lacking(&Host::superDeviceIds);
-             !bare.empty() && deployment.on(Generation::A3)) {
+             !bare.empty() && deployment.hardwareHas(&Hardware::superPods)) {
     findings
         .add("super-pod", {place},
              formatted("without superDeviceIds for {}, the rank table is version 1.0 and the "
@@ -214,10 +214,10 @@ Node writeRankTable(std::span<const Host> hosts, const Deployment& deployment) {
                           [&](const Host& host) { return host.deviceIps.size() < devices; })) {
     return {};
   }
-  const bool superPod =
-      deployment.on(Generation::A3) && std::ranges::all_of(hosts, [&](const Host& host) {
-        return host.superDeviceIds.size() >= devices;
-      });
+  const bool superPod = deployment.hardwareHas(&Hardware::superPods) &&
+                        std::ranges::all_of(hosts, [&](const Host& host) {
+                          return host.superDeviceIds.size() >= devices;
+                        });
   Node servers = Node::array();
   for (const Host& host : hosts) {
     Node list(Node::Kind::Array, host.origin);

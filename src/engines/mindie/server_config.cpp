@@ -93,7 +93,7 @@ void readPlugins(Role& role, Findings& findings) {
 
 const Node& defaults(const Deployment& deployment, std::string_view section,
                      std::string_view role) {
-  const std::string_view generation = nameOf(deployment.hardware->generation);
+  const std::string_view generation = deployment.hardware->generation;
   const std::string_view release = releaseLayer(deployment);
   // There are a few dozen combinations, and every spec asks for most of its own several times.
   thread_local std::map<std::string, Node> merged;
@@ -101,7 +101,7 @@ const Node& defaults(const Deployment& deployment, std::string_view section,
   if (values.present()) {
     return values;
   }
-  const Node& file = builtIn("engines/mindie.json");
+  const Node& file = builtIn("runtimes/mindie/defaults.json");
   const Words layers{"all", generation, release};
   values = layered(file, layers, section);
   if (!role.empty()) {
@@ -112,7 +112,7 @@ const Node& defaults(const Deployment& deployment, std::string_view section,
 
 const Node& stockConfig(const Deployment& deployment) {
   const auto config = [](std::string_view release) {
-    return layered(builtIn("engines/mindie-server.json"), {"all", release}, "config");
+    return layered(builtIn("runtimes/mindie/server.json"), {"all", release}, "config");
   };
   if (deployment.before({3, 0})) {
     static const Node kOlder = config("before 3.0");

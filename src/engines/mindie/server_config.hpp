@@ -10,7 +10,7 @@ namespace moeconf::mindie {
 
 inline constexpr std::string_view kModelConfig = "/BackendConfig/ModelDeployConfig/ModelConfig/0";
 
-/// A section of configs/engines/mindie.json, for this hardware, release and role.
+/// A section of configs/runtimes/mindie/defaults.json, for this hardware, release and role.
 const Node& defaults(const Deployment& deployment, std::string_view section,
                      std::string_view role = {});
 /// The engine's own config.json, over which the deploy script merges a role.

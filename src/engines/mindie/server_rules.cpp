@@ -146,7 +146,7 @@ void checkCertificates(const Node& server, const Reader& reader, Findings& findi
   }
 }
 
-void checkVariables(const Role& role, Findings& findings) {
+void checkRoleVariables(const Role& role, Findings& findings) {
   if (!role.env.present()) {
     return;
   }
@@ -162,11 +162,6 @@ void checkVariables(const Role& role, Findings& findings) {
     findings.add(
         "env-value", {fraction},
         formatted("NPU_MEMORY_FRACTION must be above 0 and at most 1, not {}", shown(fraction)));
-  }
-  if (const Node& buffer = role.env["HCCL_BUFFSIZE"];
-      buffer.isScalar() && !countIn(buffer).above(0)) {
-    findings.add("env-value", {buffer},
-                 formatted("HCCL_BUFFSIZE must be a whole number of MiB, not {}", shown(buffer)));
   }
   if (role.kind == RoleKind::Mixed || isDistributed(role)) {
     return;
@@ -187,21 +182,6 @@ void checkVariables(const Role& role, Findings& findings) {
 
 }  // namespace
 
-void checkMounted(const Deployment& deployment, const Role& role, const Text& path,
-                  std::string_view what, Findings& findings) {
-  const auto holdsIt = [&](const Node& mount) {
-    return path && mount.text().starts_with('/') && isUnder(*path, mount.text());
-  };
-  const Node& mounts =
-      deployment.isMixed()
-          ? deployment.mounts
-          : lookUp(deployment.settings,
-                   formatted("/deploy_config/deploy_mount_path/{}_server_mount", role.name()));
-  if (!mounts.isUnknown() && std::ranges::none_of(mounts, holdsIt)) {
-    checkUnderMount(path, deployment.model.mount, what, findings);
-  }
-}
-
 void checkServer(const Deployment& deployment, const Role& role, const Reader& reader,
                  Findings& findings) {
   const Node& config = deployment.settings[role.name()];
@@ -209,19 +189,12 @@ void checkServer(const Deployment& deployment, const Role& role, const Reader& r
   checkModelName(Text(role.options["modelName"]), findings);
   // In a spec, a path that looks like an example may still be the real one.
   if (!reportPlaceholder(path, "the weight path", deployment.name.given(), findings)) {
-    Text agreed = path;
-    // Where both roles name the same folder, the mount is the odd one out.
-    if (!deployment.isMixed() && equal(deployment.roles.front().options["modelWeightPath"],
-                                       deployment.roles.back().options["modelWeightPath"])) {
-      agreed.origin.standing = std::min(agreed.origin.standing, Standing::Usual);
-    }
-    checkMounted(deployment, role, agreed, "the weight folder", findings);
     checkWeightFolder(path, reader, findings);
   }
   checkDeviceIds(role, config["BackendConfig"], findings);
   checkPortsAndTimeouts(config, findings);
   checkCertificates(config["ServerConfig"], reader, findings);
-  checkVariables(role, findings);
+  checkRoleVariables(role, findings);
 }
 
 }  // namespace moeconf::mindie

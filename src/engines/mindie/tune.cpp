@@ -2,6 +2,7 @@
 #include "engines/mindie/expert_map.hpp"
 #include "engines/mindie/mindie.hpp"
 #include "engines/mindie/server_config.hpp"
+#include "rules/keys.hpp"
 #include "rules/rules.hpp"
 #include "sizing/memory.hpp"
 
@@ -20,6 +21,36 @@ void readMemoryFraction(const Deployment& deployment, Role& role, std::string_vi
     // is the best guess.
     role.memoryFraction = Real(defaults(deployment, formatted("{} env", role.name()))[variable]);
   }
+}
+
+Text weightPathOf(const Deployment& deployment, const Role& role) {
+  constexpr std::string_view kKey = "modelWeightPath";
+  Text path(role.options[kKey]);
+  if (path && looksLikePlaceholder(*path)) {
+    return {};
+  }
+
+  // Where both roles name the same folder, a mount that does not hold it is the likelier mistake.
+  const bool rolesAgree = !deployment.isMixed() && equal(deployment.roles.front().options[kKey],
+                                                         deployment.roles.back().options[kKey]);
+  if (rolesAgree) {
+    path.origin.standing = std::min(path.origin.standing, Standing::Usual);
+  }
+  return path;
+}
+
+Text expertMapOf(const Deployment& deployment, const Role& role) {
+  const Node& path = modelOption(deployment, role, "/eplb/expert_map_file");
+  const bool isRead = !usesTorch(role) && Count(modelOption(deployment, role, "/eplb/level")).is(1);
+  return isRead && path.text().starts_with('/') ? Text(path) : Text();
+}
+
+Node mountsOf(const Deployment& deployment, const Role& role) {
+  if (deployment.isMixed()) {
+    return deployment.mounts;
+  }
+  return lookUp(deployment.settings,
+                formatted("/deploy_config/deploy_mount_path/{}_server_mount", role.name()));
 }
 
 void readExperts(const Deployment& deployment, Role& role, const Reader& reader) {
@@ -50,6 +81,9 @@ void tune(Deployment& deployment, const Reader& reader) {
     role.tuning = {};
     readMemoryFraction(deployment, role, "NPU_MEMORY_FRACTION");
     readExperts(deployment, role, reader);
+    role.paths = {.weights = weightPathOf(deployment, role),
+                  .expertMap = expertMapOf(deployment, role),
+                  .mounts = mountsOf(deployment, role)};
     Tuning& tuning = role.tuning;
     const auto option = [&](std::string_view key) {
       return countIn(modelOption(deployment, role, "/parallel_options")[key]);

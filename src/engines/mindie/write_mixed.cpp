@@ -59,8 +59,8 @@ Node envFor(const Host& host, const Deployment& deployment, const std::string& t
 }
 
 std::string printStartScript(const Node& tree) {
-  return scriptPrologue(tree["about"], builtInText("scripts/mindie_set_up.sh")) +
-         std::string(builtInText("scripts/mindie_start.sh"));
+  return scriptPrologue(tree["about"], builtInText("runtimes/mindie/set_up.sh")) +
+         std::string(builtInText("runtimes/mindie/start.sh"));
 }
 
 }  // namespace

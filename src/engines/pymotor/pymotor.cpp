@@ -3,6 +3,7 @@
 #include "catalog/catalog.hpp"
 #include "document/print.hpp"
 #include "engines/common.hpp"
+#include "engines/vllm/role_flags.hpp"
 #include "engines/vllm/vllm.hpp"
 #include "rules/rules.hpp"
 
@@ -16,7 +17,7 @@ class PyMotor final : public Engine {
   void complete(Deployment& deployment, Findings& findings) const override {
     constexpr std::string_view kTarget = "PyMotor";
     vllm::completeRoles(deployment, *this, findings);
-    deployment.ports.rpc.fill(Count(builtIn("engines/pymotor.json")["rpc port"]));
+    deployment.ports.rpc.fill(Count(builtIn("launchers/pymotor/defaults.json")["rpc port"]));
     for (const auto& [key, port] : {std::pair("ports.http", deployment.ports.http),
                                     std::pair("ports.proxy", deployment.ports.proxy)}) {
       refuse(port.origin, key, kTarget,
@@ -63,8 +64,6 @@ class PyMotor final : public Engine {
   void check(const Deployment& deployment, const Reader& reader,
              Findings& findings) const override {
     vllm::engine().check(deployment, reader, findings);
-    checkUnderMount(deployment.model.path, deployment.model.mount, "the weight folder", findings);
-    checkUnderMount(deployment.model.expertMap, deployment.model.mount, "the expert map", findings);
   }
 };
 
@@ -79,8 +78,8 @@ std::string_view routerFor(const Deployment& deployment) {
   if (deployment.isMixed()) {
     return "single_node";
   }
-  return deployment.kvConnector.is(std::string(kLayerwiseConnector)) ? "pd_separate"
-                                                                     : "cpcd_separate";
+  return deployment.kvConnector.is(std::string(vllm::kLayerwiseConnector)) ? "pd_separate"
+                                                                           : "cpcd_separate";
 }
 
 std::string_view sectionName(RoleKind role) {

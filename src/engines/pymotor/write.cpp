@@ -68,7 +68,7 @@ Files write(const Deployment& deployment) {
                               {"motor_deploy_config", deploy},
                               {"motor_controller_config", Node::object()}});
   config.setAt(kRouterPointer, {routerFor(deployment), deployment.kvConnector.origin.derived()});
-  Node common = builtIn("engines/pymotor.json")["common env"];
+  Node common = builtIn("launchers/pymotor/defaults.json")["common env"];
   common.set("MOTOR_LOG_ROOT_PATH", deployment.logPath.node());
   Node env = Node::object({{"version", "2.0.0"}, {"motor_common_env", common}});
   for (const Role& role : deployment.roles) {

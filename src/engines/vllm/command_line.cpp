@@ -8,9 +8,9 @@
 namespace moeconf::vllm {
 namespace {
 
-/// A list of configs/engines/vllm.json.
+/// A list of configs/runtimes/vllm/defaults.json.
 bool listedAs(std::string_view kind, std::string_view flag) {
-  return holds(split(builtIn("engines/vllm.json")["flags"][kind].text(), " "), flag);
+  return holds(split(builtIn("runtimes/vllm/defaults.json")["flags"][kind].text(), " "), flag);
 }
 
 bool isSwitch(std::string_view flag) {
@@ -80,7 +80,7 @@ void addFlag(Node& flags, std::string_view spelling, Node value, Findings& findi
   const std::size_t dot = std::min(spelling.find('.'), spelling.size());
   std::string name = replaced(spelling.substr(0, dot), "_", "-");
   name.erase(0, name.find_first_not_of('-'));
-  name = Text(builtIn("engines/vllm.json")["short flags"][name]).valueOr(name);
+  name = Text(builtIn("runtimes/vllm/defaults.json")["short flags"][name]).valueOr(name);
   if (name.starts_with("no-") && value.boolean()) {
     name.erase(0, 3);
     value = Node(!value.isTrue(), value.origin);
@@ -197,7 +197,7 @@ Node canonicalFlags(const Node& flags, Findings& findings) {
 void checkSpelling(const Node& flags, Findings& findings) {
   static const Strings kKnown = [] {
     Strings names;
-    for (const Node& kind : builtIn("engines/vllm.json")["flags"]) {
+    for (const Node& kind : builtIn("runtimes/vllm/defaults.json")["flags"]) {
       for (const std::string_view name : split(kind.text(), " ")) {
         names.emplace_back(name);
       }

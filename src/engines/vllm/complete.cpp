@@ -11,7 +11,7 @@ constexpr std::string_view kTarget = "vLLM";
 constexpr Version kSchedulerConfigSince{0, 25};
 
 Node defaults(const Deployment& deployment, const Role& role, std::string_view section) {
-  return layered(builtIn("engines/vllm.json"),
+  return layered(builtIn("runtimes/vllm/defaults.json"),
                  {"all", deployment.isMixed() ? "" : "split", role.name()}, section);
 }
 
@@ -92,13 +92,13 @@ void addCertificates(const Deployment& deployment, Role& role, Findings& finding
   if (!tls.present() || tls.boolean() == false || tls.isUnknown()) {
     return;
   }
-  if (!deployment.isMixed() || deployment.onKubernetes()) {
+  if (!deployment.isMixed() || deployment.launcher().placesRanks) {
     return refuse(tls.origin, "tls", "this target, whose router speaks plain HTTP to vLLM",
                   "end TLS in front of it, or use patch", findings);
   }
   const std::size_t errorsBefore = findings.fatalCount();
   for (const Node& entry : tls) {
-    const Node& flag = builtIn("engines/vllm.json")["tls flags"][entry.key()];
+    const Node& flag = builtIn("runtimes/vllm/defaults.json")["tls flags"][entry.key()];
     if (flag.present()) {
       role.options.set(flag.text(), entry);
     } else {
@@ -169,7 +169,7 @@ void completeRoles(Deployment& deployment, const Engine& owner, Findings& findin
     refuse(deployment.ports.kv.origin, "ports.kv", "a mixed role", "remove it", findings);
   } else {
     deployment.kvConnector.fill(std::string(kPullConnector));
-    deployment.ports.kv.fill(Count(builtIn("engines/vllm.json")["ports"]["kv"]));
+    deployment.ports.kv.fill(Count(builtIn("runtimes/vllm/defaults.json")["ports"]["kv"]));
   }
   for (Role& role : deployment.roles) {
     refuseForeign(role, findings);

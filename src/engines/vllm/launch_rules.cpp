@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "catalog/hardware_catalog.hpp"
 #include "engines/common.hpp"
 #include "engines/vllm/process.hpp"
 #include "engines/vllm/proxy.hpp"
@@ -91,14 +92,14 @@ void checkRanks(const Process& process, Findings& findings) {
 void checkDevices(const Process& process, const Deployment& known, Findings& findings) {
   const Count needed = devicesOf(process);
   const Text& visible = process.visibleDevices;
-  // Some A2 hosts have 16 devices too.
-  constexpr Int kMostDevices = 16;
-  const Int perNode = known.hardware ? known.hardware->devicesPerNode : kMostDevices;
+  const Int mostDevices =
+      known.hardware != nullptr ? known.hardware->mostDevicesPerNode : mostDevicesPerNode();
+  const Int perNode = known.hardware ? known.hardware->devicesPerNode : mostDevices;
   if (needed.above(perNode) && known.roles.empty()) {
     findings
         .add("visible-devices", {needed},
              formatted("this process needs {} devices, but a node has {}", *needed, perNode))
-        .warningIf(!needed.above(kMostDevices))
+        .warningIf(!needed.above(mostDevices))
         .help("spread it with --data-parallel-size-local, or with --nnodes");
   }
   if (!visible || looksLikePlaceholder(*visible)) {
@@ -107,7 +108,7 @@ void checkDevices(const Process& process, const Deployment& known, Findings& fin
   std::set<Int> ids;
   for (const std::string_view part : split(*visible, ", ")) {
     const auto id = allDigits(part) ? parseInteger(part) : std::nullopt;
-    if (id && *id < kMostDevices && ids.insert(*id).second) {
+    if (id && *id < mostDevices && ids.insert(*id).second) {
       continue;
     }
     findings.add("visible-devices", {visible},

@@ -80,7 +80,7 @@ bool packsIntoNodes(const Role& role) {
 }
 
 void planPorts(Deployment& deployment, Findings& findings) {
-  const Node& stock = builtIn("engines/vllm.json")["ports"];
+  const Node& stock = builtIn("runtimes/vllm/defaults.json")["ports"];
   Ports& ports = deployment.ports;
   ports.http.fill(Count(stock[deployment.isMixed() ? "mixed http" : "http"]));
   ports.rpc.fill(Count(stock["rpc"]));
@@ -172,7 +172,7 @@ Node transferConfigFor(const Deployment& deployment, const Role& role, Int insta
                                               deployment.ports.kv.origin)
                                        : deployment.ports.kv.node()}});
   // PyMotor works these out itself.
-  if (!deployment.onKubernetes()) {
+  if (!deployment.launcher().placesRanks) {
     config.set("engine_id", std::to_string(slotOf(role, instance)));
     config.set("kv_connector_extra_config",
                Node::object({{"prefill", sizesOf(deployment.roles[0])},

@@ -16,6 +16,11 @@ void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Finding
 /// A count from a flag, which is taken out. Reports what is no whole number in range.
 Count takeCount(Node& flags, std::string_view flag, Int least, Int most, Findings& findings);
 
+/// Values of `kvConnector`.
+inline constexpr std::string_view kPullConnector = "MooncakeConnectorV1";
+inline constexpr std::string_view kLayerwiseConnector = "MooncakeLayerwiseConnector";
+inline constexpr std::string_view kHybridConnector = "MooncakeHybridConnector";
+
 /// Where a MultiConnector lists its connectors.
 inline constexpr std::string_view kConnectorsPointer = "/kv_connector_extra_config/connectors";
 /// One of the three connectors that move a cache from prefill to decode.

@@ -107,7 +107,7 @@ class RoleRules {
              formatted("has ranks of {} devices, which neither fill a node of {} evenly nor span "
                        "whole nodes",
                        *group, *role_.devicesPerNode));
-    } else if (deployment_.onKubernetes() && group.above(*role_.devicesPerNode)) {
+    } else if (deployment_.launcher().placesRanks && group.above(*role_.devicesPerNode)) {
       const Int pods = *group / *role_.devicesPerNode;
       if (*role_.cp % pods == 0 && countIn(role_.options["nnodes"]).is(pods)) {
         return;
@@ -258,7 +258,7 @@ class RoleRules {
     constexpr Int kFewExperts = 8;
     constexpr Int kShortPrompt = 1024;
     const Node& config = key("eplb_config");
-    const auto names = split(builtIn("engines/vllm.json")["eplb keys"].text(), " ");
+    const auto names = split(builtIn("runtimes/vllm/defaults.json")["eplb keys"].text(), " ");
     for (const Node& entry : config) {
       if (holds(names, entry.key())) {
         continue;

@@ -23,7 +23,8 @@ Count degreeOf(RoleKind side, std::string_view key, const Deployment& deployment
 void checkSizes(const Deployment& deployment, const Role& role, Findings& findings) {
   const Node& config = transferConfig(role.options);
   // A spec without hosts has no files yet, and so none of what the writer adds.
-  if (!role.options.at("/kv-transfer-config/kv_role").present() || deployment.onKubernetes()) {
+  if (!role.options.at("/kv-transfer-config/kv_role").present() ||
+      deployment.launcher().placesRanks) {
     return;
   }
   Strings missing;

@@ -40,8 +40,8 @@ std::optional<Int> hcclBufferNeeded(const Deployment& deployment, const Role& ro
   const auto tokens = dispatchTokens(role);
   const bool fused =
       isOn(additional(role, "enable_fused_mc2")) || isOn(role.env["VLLM_ASCEND_ENABLE_FUSED_MC2"]);
-  if (!deployment.on(Generation::A3) || !shape || !shape->isMoe() || !role.moeEp.above(1) ||
-      !tokens || fused) {
+  if (!deployment.hardwareHas(&Hardware::fastAllToAll) || !shape || !shape->isMoe() ||
+      !role.moeEp.above(1) || !tokens || fused) {
     return std::nullopt;
   }
   // A token's row is BF16 in slots of 512 bytes; the dispatched one also carries scales and its
@@ -64,6 +64,9 @@ std::optional<Int> hcclBufferNeeded(const Deployment& deployment, const Role& ro
 
 void tune(Deployment& deployment) {
   for (Role& role : deployment.roles) {
+    role.paths = {.weights = deployment.model.path,
+                  .expertMap = deployment.model.expertMap,
+                  .mounts = deployment.mounts};
     Tuning& tuning = role.tuning = {};
     const auto size = [&](std::string_view key) {
       return std::clamp<Int>(countIn(additional(role, "finegrained_tp_config")[key]).valueOr(0), 0,

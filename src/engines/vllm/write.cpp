@@ -35,7 +35,7 @@ std::string printStartScript(const Node& tree) {
   if (!logs.empty()) {
     script += formatted("mkdir -p -- {}\n", shellWord(logs));
   }
-  script += builtInText("scripts/vllm_supervise.sh");
+  script += builtInText("launchers/script/supervise.sh");
   script += formatted("\nshared=({}\n)\n\n", flagsText(tree["flags"], "\n  "));
   std::size_t index = 0;
   for (const Node& process : tree["processes"]) {
@@ -97,8 +97,9 @@ Node startScriptFor(const Host& host, const Deployment& deployment, const Role& 
                   role.name(), *host.instance, deployment.name.valueOr("the deployment"))},
        {"host", host.name},
        {"logPath", deployment.logPath.node()},
-       {"libraryPath",
-        deployment.isMixed() ? Node() : builtIn("engines/vllm.json")["mooncake library"]}});
+       {"libraryPath", deployment.isMixed()
+                           ? Node()
+                           : builtIn("runtimes/vllm/defaults.json")["mooncake library"]}});
   tree.set("flags", std::move(flags));
   tree.set("processes", processesOn(host, deployment, role));
   return tree;

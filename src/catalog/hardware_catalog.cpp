@@ -1,0 +1,122 @@
+#include "catalog/hardware_catalog.hpp"
+
+#include "catalog/catalog.hpp"
+#include "catalog/load_once.hpp"
+#include "catalog/record.hpp"
+
+namespace moeconf {
+namespace {
+
+constexpr std::string_view kHardwareFile = "hardware.json";
+
+bool answersTo(const Node& entry, const std::string& foldedName) {
+  const auto isAlias = [&](const Node& alias) { return folded(alias.text()) == foldedName; };
+  return folded(entry.key()) == foldedName || std::ranges::any_of(entry["aliases"], isAlias);
+}
+
+const Hardware& hardwareNamed(std::string_view name) {
+  static LoadOnce<Hardware> loaded;
+  return loaded.get(name, [&] {
+    Node entry = inheritedEntry(builtIn(kHardwareFile), name);
+    entry.take("like");
+    entry.take("aliases");
+    return readHardware(name, entry);
+  });
+}
+
+HardwareLabels readLabels(Record record) {
+  HardwareLabels labels{.deployScript = record.text("deployScript"),
+                        .imageTag = record.text("imageTag"),
+                        .nodeAccelerator = record.text("nodeAccelerator"),
+                        .nodeMemory = record.nullable("nodeMemory", &Record::text)};
+  record.finish();
+  return labels;
+}
+
+}  // namespace
+
+const Hardware* findHardware(std::string_view name) {
+  const std::string wanted = folded(name);
+  for (const Node& entry : builtIn(kHardwareFile)) {
+    if (answersTo(entry, wanted)) {
+      return &hardwareNamed(entry.key());
+    }
+  }
+  return nullptr;
+}
+
+Strings hardwareNames() {
+  return builtIn(kHardwareFile).keys();
+}
+
+Strings hardwareAliases() {
+  Strings aliases;
+  for (const Node& entry : builtIn(kHardwareFile)) {
+    for (const Node& alias : entry["aliases"]) {
+      aliases.push_back(alias.text());
+    }
+  }
+  return aliases;
+}
+
+std::vector<const Hardware*> hardwareKinds() {
+  std::vector<const Hardware*> kinds;
+  for (const Node& entry : builtIn(kHardwareFile)) {
+    if (!entry["chip"].isString()) {
+      kinds.push_back(&hardwareNamed(entry.key()));
+    }
+  }
+  return kinds;
+}
+
+std::vector<const Hardware*> hardwareFamilies() {
+  std::vector<const Hardware*> families;
+  for (const Node& entry : builtIn(kHardwareFile)) {
+    if (entry["family"].text() == entry.key()) {
+      families.push_back(&hardwareNamed(entry.key()));
+    }
+  }
+  return families;
+}
+
+Int mostDevicesPerNode() {
+  Int most = 0;
+  for (const Node& entry : builtIn(kHardwareFile)) {
+    most = std::max(most, entry["mostDevicesPerNode"].integer().value_or(0));
+  }
+  return most;
+}
+
+Hardware readHardware(std::string_view name, const Node& entry) {
+  constexpr double kGiga = 1e9;
+  constexpr double kTera = 1e12;
+  constexpr double kTebi = 1024.0 * 1024 * 1024 * 1024;
+
+  Record record(entry, formatted("{}, {}", kHardwareFile, name));
+  Hardware hardware{
+      .name = std::string(name),
+      .family = record.text("family"),
+      .generation = record.text("generation"),
+      .chip = record.nullable("chip", &Record::text),
+
+      .devicesPerNode = record.integer("devicesPerNode"),
+      .mostDevicesPerNode = record.integer("mostDevicesPerNode"),
+      .fp8 = record.boolean("fp8"),
+      .superPods = record.boolean("superPods"),
+      .fastAllToAll = record.boolean("fastAllToAll"),
+
+      .deviceFilePrefix = record.text("deviceFilePrefix"),
+      .driverFiles = record.texts("driverFiles"),
+      .labels = readLabels(record.record("labels")),
+
+      .visibleBytes = record.number("visibleBytes"),
+      .memoryBytesPerSecond = record.number("memoryTiBps") * kTebi,
+      .bf16OpsPerSecond = record.number("bf16Tflops") * kTera,
+      .int8OpsPerSecond = record.number("int8Tops") * kTera,
+      .linkInNodeBytesPerSecond = record.number("linkInNodeGBps") * kGiga,
+      .linkBetweenNodesBytesPerSecond = record.number("linkBetweenNodesGBps") * kGiga};
+  record.finish();
+  return hardware;
+}
+
+}  // namespace moeconf

@@ -1,0 +1,43 @@
+#include "document/path.hpp"
+#include "rules/rules.hpp"
+
+namespace moeconf {
+namespace {
+
+bool isUnderOtherMount(const std::string& path, const Node& mounts) {
+  return std::ranges::any_of(mounts, [&](const Node& mount) {
+    return mount.text().starts_with('/') && isUnder(path, mount.text());
+  });
+}
+
+void weightMount(const Text& path, std::string_view what, const Deployment& deployment,
+                 const Role& role, Findings& findings) {
+  const Text& mount = deployment.model.mount;
+  if (!path || !mount || role.paths.mounts.isUnknown()) {
+    return;
+  }
+  if (isUnder(*path, *mount) || isUnderOtherMount(*path, role.paths.mounts)) {
+    return;
+  }
+
+  findings
+      .add("weight-mount", {path, mount},
+           formatted("{} {} is not under the mounted folder {}", what, inQuotes(*path),
+                     inQuotes(*mount)))
+      .help("mount a folder that holds it, or the containers will not see it");
+}
+
+}  // namespace
+
+void checkMounts(const Deployment& deployment, Findings& findings) {
+  for (const Role& role : deployment.roles) {
+    weightMount(role.paths.weights, "the weight folder", deployment, role, findings);
+
+    // A user who starts the containers may mount the map in a way that no file shows.
+    if (deployment.launcher().startsContainers) {
+      weightMount(role.paths.expertMap, "the expert map", deployment, role, findings);
+    }
+  }
+}
+
+}  // namespace moeconf

@@ -202,7 +202,7 @@ TEST(MindieRules, MixedConfigAndRankTable) {
       });
 }
 
-TEST(MindieRules, FieldFailuresThatDependOnTheModel) {
+TEST(MindieRules, FailuresThatDependOnTheModel) {
   const std::string weights =
       "name: m\nhardware: A2\nmaxSeqLen: 8k\nmodel: {quantization: w8a8, path: /w/m, id: ";
   const Strings kimi{"model.id=kimi-k2"};

@@ -170,7 +170,7 @@ TEST(Memory, MindIeNeedsRoomOnlyForWhatItAccepts) {
   EXPECT_EQ(memoryOf(r1(role)).requestTokens, 16384);
 }
 
-TEST(Memory, CatchesFailuresFromTheField) {
+TEST(Memory, CatchesLaunchesThatRanOutOfMemory) {
   EXPECT_EQ(
       memoryOf(deploymentOf("qwen3-235b-a22b", Quantization::Bf16, {roleOf(1, 8)}, "A2")).verdict,
       Verdict::DoesNotFit);

@@ -16,27 +16,13 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
 include(cmake/Unity.cmake)
-
-# fmt, nlohmann_json and CLI11 are used as headers, so that a cross build needs only yaml-cpp for its target.
-find_path(MOECONF_FMT_INCLUDE fmt/core.h REQUIRED)
-find_path(MOECONF_JSON_INCLUDE nlohmann/json.hpp REQUIRED)
-if(MOECONF_CLI)
-  find_path(MOECONF_CLI11_INCLUDE CLI/CLI.hpp REQUIRED)
-endif()
-find_path(MOECONF_YAML_INCLUDE yaml-cpp/parser.h REQUIRED)
-# Debian's CMake target for yaml-cpp is the shared library only.
-if(MOECONF_STATIC)
-  find_library(MOECONF_YAML_LIBRARY libyaml-cpp.a REQUIRED)
-else()
-  find_library(MOECONF_YAML_LIBRARY yaml-cpp REQUIRED)
-endif()
 
 function(moeconf_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
-  target_include_directories(${target} SYSTEM PRIVATE
-    ${MOECONF_FMT_INCLUDE} ${MOECONF_JSON_INCLUDE} ${MOECONF_CLI11_INCLUDE} ${MOECONF_YAML_INCLUDE})
+  target_link_libraries(${target} PRIVATE "$<BUILD_INTERFACE:moeconf_headers>")
   # Tables leave trailing members at their defaults. Without fused multiply-add, every CPU prints the same figures.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers
     -ffp-contract=off -ffunction-sections -fdata-sections $<$<BOOL:${MOECONF_WERROR}>:-Werror>)
@@ -65,7 +51,7 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(REMOVE_ITEM library_sources ${program_sources})
 
 add_library(moeconf_library STATIC ${library_sources} embedded_files.cpp)
@@ -76,14 +62,14 @@ set_target_properties(moeconf_library PROPERTIES OUTPUT_NAME moeconf EXPORT_NAME
 target_include_directories(moeconf_library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(moeconf_library PRIVATE
-  "$<BUILD_INTERFACE:${MOECONF_YAML_LIBRARY}>" "$<INSTALL_INTERFACE:moeconf::yaml>")
+  "$<BUILD_INTERFACE:${moeconf_yaml}>" "$<INSTALL_INTERFACE:moeconf::yaml>")
 
 if(MOECONF_CLI)
   add_executable(moeconf ${program_sources})
   moeconf_target(moeconf)
   moeconf_group_by_folder(moeconf)
   target_compile_definitions(moeconf PRIVATE MOECONF_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(moeconf PRIVATE moeconf_library)
+  target_link_libraries(moeconf PRIVATE moeconf_library CLI11::CLI11)
   if(MOECONF_STATIC)
     # Segments aligned to 64 KiB load on Arm kernels of every page size.
     target_link_options(moeconf PRIVATE -static-pie -Wl,--gc-sections -Wl,-z,max-page-size=65536)

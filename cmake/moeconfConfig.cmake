@@ -1,4 +1,5 @@
 # Loaded by find_package(moeconf). The static library needs yaml-cpp, whose own target's name differs by version.
+# On Debian that target is also the shared library only, which a static program cannot use.
 if(NOT TARGET moeconf::yaml)
   find_library(MOECONF_YAML_LIBRARY yaml-cpp)
   if(NOT MOECONF_YAML_LIBRARY)

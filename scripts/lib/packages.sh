@@ -45,7 +45,8 @@ need_packages() {
     have_package "$package" || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
-  install_packages "${missing[@]}" >&2 </dev/null ||
+  # Steps of CI run side by side, and `apt-get update` does not wait for another apt.
+  { flock 8 && install_packages "${missing[@]}" 8<&-; } >&2 </dev/null 8<"${BASH_SOURCE[0]}" ||
     fail "cannot install what is missing. On Debian or Ubuntu, run as root:
   apt-get install ${missing[*]}
 Elsewhere, install the same under your system's names; docs/building.md shows how to use plain CMake."

@@ -8,21 +8,27 @@
 namespace moeconf {
 namespace {
 
-Node presetValues(const Preset& preset, const Role& role) {
-  return preset.valuesFor(role.kind, role.nodesPerInstance.valueOr(0));
+/// The preset's values for `role`, written over `defaults`. `preset` may be null.
+Node presetValues(const Preset* preset, const Role& role, const Role& defaults = {}) {
+  const RolePreset* values = preset != nullptr ? preset->findRole(role.kind) : nullptr;
+  if (values == nullptr) {
+    return fieldsOf(defaults);
+  }
+  return fieldsOf(values->valuesOver(defaults, role.nodesPerInstance.value));
 }
 
 /// Among values that conflict, the one that departs from the vendor's is the likely mistake.
 void markUsualValues(Deployment& deployment, const Presets& presets) {
   const Preset* preset = nearestPreset(deployment, presets);
+  Role defaults;
+  defaults.cp.fill(1);
+  defaults.sp.fill(1);
+  defaults.pp.fill(1);
+  if (deployment.hardware) {
+    defaults.devicesPerNode.fill(deployment.hardware->devicesPerNode);
+  }
   for (Role& role : deployment.roles) {
-    Node usual = Node::object({{"cp", 1}, {"sp", 1}, {"pp", 1}});
-    if (deployment.hardware) {
-      usual.set("devicesPerNode", deployment.hardware->devicesPerNode);
-    }
-    if (preset != nullptr) {
-      merge(usual, presetValues(*preset, role));
-    }
+    const Node usual = presetValues(preset, role, defaults);
     forEachField(role, [&](std::string_view key, auto& fact) {
       if (fact && fact.origin.standing == Standing::Written && equal(fact.node(), usual[key])) {
         fact.origin.standing = Standing::Usual;
@@ -55,7 +61,7 @@ const Preset* nearestPreset(const Deployment& deployment, const Presets& presets
     }
     int score = deployment.model.id && holds(preset->models, *deployment.model.id) ? 1 : 0;
     for (const Role& role : deployment.roles) {
-      const Node values = presetValues(*preset, role);
+      const Node values = presetValues(preset, role);
       for (const Node& field : fieldsOf(role)) {
         score += field.isScalar() && equal(field, values[field.key()]) ? 1 : 0;
       }

@@ -106,10 +106,13 @@ Node roleSection(const Role& role, const Preset* preset, const Deployment& deplo
     return field.isUnknown() || stock || copied || ignored ||
            (field.key() == "speculativeTokens" && field.integer() == 0);
   });
-  for (const Node& value : preset != nullptr ? preset->roles[role.name()] : Node()) {
-    const bool optional = oneOf(value.key(), {"enable_init_routing_cutoff", "topk_scaling_factor"});
-    if (optional && !fields[value.key()].present()) {
-      fields.set(value.key(), Node(Node::Kind::Null));
+  if (preset == nullptr) {
+    return fields;
+  }
+  for (const PresetKey& key : preset->role(role.kind).keys()) {
+    const bool optional = oneOf(key.name, {"enable_init_routing_cutoff", "topk_scaling_factor"});
+    if (optional && !fields[key.name].present()) {
+      fields.set(key.name, Node(Node::Kind::Null));
     }
   }
   return fields;

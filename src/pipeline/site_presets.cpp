@@ -10,9 +10,9 @@ void addSitePresets(Presets& presets, const std::string& path, const Reader& rea
   constexpr Int kShortLength = 4096;
   for (const Preset& preset : presets.addFile(path, reader, findings)) {
     const RoleKind last = preset.isMixed() ? RoleKind::Mixed : RoleKind::Decode;
-    const Node& ownDevices = preset.roles[nameOf(last)]["devicesPerNode"];
-    for (const Int nodes : preset.sizesOf(
-             last, ownDevices.integer().value_or(findHardware(preset.hardware)->devicesPerNode))) {
+    const Count ownDevices = preset.role(last).valuesFor(std::nullopt).devicesPerNode;
+    for (const Int nodes :
+         preset.sizesOf(last, ownDevices.valueOr(findHardware(preset.hardware)->devicesPerNode))) {
       const Node spec = Node::object({{"engine", preset.runtime},
                                       {"hardware", preset.hardware},
                                       {"preset", preset.bucket},

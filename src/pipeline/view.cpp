@@ -66,7 +66,9 @@ Node presetsTree(const Presets& presets) {
                       {"models", Node::array({preset->models.begin(), preset->models.end()})},
                       {"quantization", nameOf(preset->quantization)},
                       {"source", preset->source}});
-    merge(entry, preset->roles);
+    for (const RolePreset& role : preset->roles) {
+      merge(entry, Node::object({{nameOf(role.kind()), role.toSection()}}));
+    }
     list.push(std::move(entry));
   }
   return Node::object({{"version", 1}, {"presets", list}});

@@ -18,12 +18,13 @@ bool agrees(const Preset& preset, const Node& given, const Deployment& deploymen
   }
   const Int devicesPerNode = deployment.hardware->devicesPerNode;
   const Int size = preset.sizesOf(RoleKind::Mixed, devicesPerNode).front();
-  Node values = Node::object({{"cp", 1},
-                              {"sp", 1},
-                              {"pp", 1},
-                              {"nodesPerInstance", size},
-                              {"devicesPerNode", devicesPerNode}});
-  merge(values, preset.valuesFor(RoleKind::Mixed, size));
+  Role defaults;
+  defaults.cp.fill(1);
+  defaults.sp.fill(1);
+  defaults.pp.fill(1);
+  defaults.nodesPerInstance.fill(size);
+  defaults.devicesPerNode.fill(devicesPerNode);
+  const Node values = fieldsOf(preset.role(RoleKind::Mixed).valuesOver(defaults, size));
   for (const std::string_view key :
        {"dp", "cp", "tp", "sp", "pp", "moe_ep", "moe_tp", "nodesPerInstance", "devicesPerNode"}) {
     if (given[key].present() && values[key].present() && !equal(given[key], values[key])) {

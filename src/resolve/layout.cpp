@@ -93,7 +93,7 @@ class LayoutResolver {
     if (preset_ != nullptr) {
       std::vector<Int> sizes = preset_->sizesOf(role.kind, perNode);
       const auto hasGivenDp = [&](Int size) {
-        return role.dp && preset_->valuesFor(role.kind, size)["dp"].integer() == *role.dp;
+        return role.dp && preset_->role(role.kind).valuesFor(size).dp.is(*role.dp);
       };
       if (const auto found = std::ranges::find_if(sizes, hasGivenDp); found != sizes.end()) {
         return {*found};

@@ -1,4 +1,4 @@
-// include/moeconf/presets.hpp.
+// Implements include/moeconf/presets.hpp.
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
 #include "moeconf/presets.hpp"
@@ -7,63 +7,35 @@
 namespace moeconf {
 namespace {
 
-int asInt(const Node& value) {
-  return static_cast<int>(value.integer().value_or(0));
-}
-
-Node presetRole(std::string_view hardware, std::string_view bucket, RoleKind role) {
-  const auto found = findHardware(hardware);
-  if (!found) {
-    return {};
+/// A role of one of the default runtime's built-in presets, or null. Those are never unloaded.
+const RolePreset* builtInRole(std::string_view hardwareName, std::string_view bucket,
+                              RoleKind kind) {
+  const Hardware* hardware = findHardware(hardwareName);
+  if (hardware == nullptr) {
+    return nullptr;
   }
-  for (const Preset* preset : Presets().forTarget(defaultEngine().runtime->name, found->family)) {
-    if (preset->bucket == lower(bucket)) {
-      return preset->roles[nameOf(role)];
+  for (const Preset& preset : builtInPresets(defaultEngine().runtime->name, hardware->family)) {
+    if (preset.bucket == lower(bucket)) {
+      return preset.findRole(kind);
     }
   }
-  return {};
-}
-
-RoleConfig roleConfig(const Node& role) {
-  return {asInt(role["maxSeqLen"]),
-          asInt(role["maxInputTokenLen"]),
-          asInt(role["maxPrefillTokens"]),
-          asInt(role["cp"]),
-          asInt(role["tp"]),
-          asInt(role["sp"]),
-          asInt(role["pp"]),
-          asInt(role["moe_tp"]),
-          asInt(role["ep_level"]),
-          role["MTP"].isTrue()};
-}
-
-std::map<int, int> byNodes(const Node& table) {
-  std::map<int, int> values;
-  for (const Node& entry : table) {
-    values[static_cast<int>(parseInteger(entry.key()).value())] = asInt(entry);
-  }
-  return values;
+  return nullptr;
 }
 
 }  // namespace
 
 std::optional<PrefillConfig> prefillPreset(std::string_view hardware, std::string_view bucket) {
-  const Node role = presetRole(hardware, bucket, RoleKind::Prefill);
-  if (!role.present()) {
-    return std::nullopt;
+  if (const RolePreset* role = builtInRole(hardware, bucket, RoleKind::Prefill)) {
+    return role->prefillConfig();
   }
-  return PrefillConfig{roleConfig(role), asInt(role["dp"]), asInt(role["moe_ep"]),
-                       role["enable_init_routing_cutoff"].boolean(),
-                       role["topk_scaling_factor"].number()};
+  return std::nullopt;
 }
 
 std::optional<DecodeConfig> decodePreset(std::string_view hardware, std::string_view bucket) {
-  const Node role = presetRole(hardware, bucket, RoleKind::Decode);
-  if (!role.present()) {
-    return std::nullopt;
+  if (const RolePreset* role = builtInRole(hardware, bucket, RoleKind::Decode)) {
+    return role->decodeConfig();
   }
-  return DecodeConfig{roleConfig(role), byNodes(role["dp"]), byNodes(role["moe_ep"]),
-                      asInt(role["maxIterTimes"])};
+  return std::nullopt;
 }
 
 }  // namespace moeconf

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <span>
+#include <stdexcept>
 
 #include "catalog/catalog.hpp"
 #include "catalog/engine_catalog.hpp"
@@ -26,15 +27,17 @@ Preset presetFrom(const Node& entry, const Node& file) {
   preset.origin = entry.origin;
   preset.runtime = findEngineFacts(field("engine").text()).value_or(defaultEngine()).runtime->name;
   preset.hardware = field("hardware").text();
-  preset.roles = Node::object();
   for (const RoleKind role : kRoleKinds) {
     if (entry[nameOf(role)].isObject()) {
-      preset.roles.set(nameOf(role), entry[nameOf(role)]);
+      preset.roles.emplace_back(role, entry[nameOf(role)]);
     }
   }
   preset.bucket = Text(entry["bucket"]).valueOr(preset.isMixed() ? "mixed" : "");
-  preset.length =
-      (entry["length"].present() ? entry["length"] : entry.at("/prefill/maxSeqLen")).integer();
+  if (entry["length"].present()) {
+    preset.length = entry["length"].integer();
+  } else if (const RolePreset* prefill = preset.findRole(RoleKind::Prefill)) {
+    preset.length = prefill->valuesFor(std::nullopt).maxSeqLen.value;
+  }
   for (const Node& model : field("models")) {
     preset.models.push_back(lower(model.text()));
   }
@@ -44,24 +47,6 @@ Preset presetFrom(const Node& entry, const Node& file) {
     preset.layouts.push_back({sizeFrom(layout["prefill"]), sizeFrom(layout["decode"])});
   }
   return preset;
-}
-
-const std::vector<Preset>& builtInPresets(std::string_view runtime, const std::string& hardware) {
-  static std::mutex mutex;
-  static std::map<std::string, std::vector<Preset>> loaded;
-  const std::lock_guard lock(mutex);
-  const auto [entry, isNew] =
-      loaded.try_emplace(formatted("presets/{}-{}.json", runtime, hardware));
-  if (!isNew || !isBuiltIn(entry->first)) {
-    return entry->second;
-  }
-  const Node& file = builtIn(entry->first);
-  for (const Node& each : file["presets"]) {
-    Preset& preset = entry->second.emplace_back(presetFrom(each, file));
-    preset.origin = Origin::named("preset " + preset.name(), Standing::Preset);
-    preset.roles.visit([&](Node& node) { node.origin = preset.origin; });
-  }
-  return entry->second;
 }
 
 bool replaces(const Preset& own, const Preset& other) {
@@ -99,11 +84,13 @@ Strings completeSitePreset(Preset& preset) {
   if (preset.roles.size() != (preset.isMixed() ? 1 : 2)) {
     missing.emplace_back("prefill and decode, or mixed alone");
   }
-  for (const Node& role : preset.roles) {
-    for (const std::string_view key : {"dp", "tp"}) {
-      if (!role[key].present() || role[key].isNull()) {
-        missing.push_back(formatted("{}.{}", role.key(), key));
-      }
+  for (const RolePreset& role : preset.roles) {
+    const Role values = role.valuesFor(std::nullopt);
+    if (!values.dp.given()) {
+      missing.push_back(formatted("{}.dp", values.name()));
+    }
+    if (!values.tp.given()) {
+      missing.push_back(formatted("{}.tp", values.name()));
     }
   }
   for (const Split& layout : preset.layouts) {
@@ -121,37 +108,37 @@ Strings completeSitePreset(Preset& preset) {
 
 }  // namespace
 
-Node Preset::valuesFor(RoleKind role, Int nodes) const {
-  Node values = roles[nameOf(role)];
-  for (const std::string_view key : {"dp", "moe_ep"}) {
-    const Node& table = values[key];
-    if (!table.isObject()) {
-      continue;
-    }
-    const Node& entry = table[std::to_string(nodes)];
-    values.set(key, entry.present() ? entry : Node(Node::Kind::Unknown, table.origin));
-  }
-  return values;
+const RolePreset* Preset::findRole(RoleKind kind) const {
+  const auto found = std::ranges::find(roles, kind, &RolePreset::kind);
+  return found == roles.end() ? nullptr : &*found;
 }
 
-std::vector<Int> Preset::sizesOf(RoleKind role, Int devicesPerNode) const {
-  const Node& values = roles[nameOf(role)];
-  std::vector<Int> sizes;
-  if (values["dp"].isObject()) {
-    for (const Node& entry : values["dp"]) {
-      sizes.push_back(parseInteger(entry.key()).value());
+const RolePreset& Preset::role(RoleKind kind) const {
+  const RolePreset* found = findRole(kind);
+  if (found == nullptr) {
+    throw std::logic_error(formatted("preset {} has no {} role", name(), nameOf(kind)));
+  }
+  return *found;
+}
+
+const std::vector<Preset>& builtInPresets(std::string_view runtime, const std::string& hardware) {
+  static std::mutex mutex;
+  static std::map<std::string, std::vector<Preset>> loaded;
+  const std::lock_guard lock(mutex);
+  const auto [entry, isNew] =
+      loaded.try_emplace(formatted("presets/{}-{}.json", runtime, hardware));
+  if (!isNew || !isBuiltIn(entry->first)) {
+    return entry->second;
+  }
+  const Node& file = builtIn(entry->first);
+  for (const Node& each : file["presets"]) {
+    Preset& preset = entry->second.emplace_back(presetFrom(each, file));
+    preset.origin = Origin::named("preset " + preset.name(), Standing::Preset);
+    for (RolePreset& role : preset.roles) {
+      role.stamp(preset.origin);
     }
-    std::ranges::sort(sizes);
-    return sizes;
   }
-  if (const auto nodes = values["nodesPerInstance"].integer()) {
-    return {*nodes};
-  }
-  const auto degree = [&](std::string_view key) {
-    return Count(values[key].integer().value_or(1), {});
-  };
-  return {divideRoundingUp(*product({degree("dp"), degree("tp"), degree("cp"), degree("pp")}),
-                           devicesPerNode)};
+  return entry->second;
 }
 
 std::vector<Preset> Presets::addFile(const std::string& path, const Reader& reader,

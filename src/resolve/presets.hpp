@@ -2,6 +2,7 @@
 
 #include "deployment/deployment.hpp"
 #include "document/reader.hpp"
+#include "resolve/role_preset.hpp"
 
 namespace moeconf {
 
@@ -31,19 +32,25 @@ struct Preset {
   Quantization quantization = Quantization::W8A8;
   std::string source;
   std::vector<Split> layouts;
-  /// Role name to its values, under the spec's keys. `dp` and `moe_ep` may be maps by nodes per
-  /// instance.
-  Node roles;
+  /// Prefill then decode, or mixed alone.
+  std::vector<RolePreset> roles;
   Origin origin;
 
-  bool isMixed() const { return roles["mixed"].present(); }
   std::string name() const { return formatted("{}/{}", hardware, bucket); }
-  /// A role's values for instances of this many nodes. A by-nodes value that has no such entry is
-  /// `Unknown`.
-  Node valuesFor(RoleKind role, Int nodes) const;
+  bool isMixed() const { return findRole(RoleKind::Mixed) != nullptr; }
+
+  /// Null if the preset has no such role.
+  const RolePreset* findRole(RoleKind kind) const;
+  /// For a role that the preset is known to have.
+  const RolePreset& role(RoleKind kind) const;
   /// The instance sizes that it has values for, with this many devices on a node.
-  std::vector<Int> sizesOf(RoleKind role, Int devicesPerNode) const;
+  std::vector<Int> sizesOf(RoleKind kind, Int devicesPerNode) const {
+    return role(kind).sizes(devicesPerNode);
+  }
 };
+
+/// The presets under configs/presets/ for a runtime and a hardware family, in the file's order.
+const std::vector<Preset>& builtInPresets(std::string_view runtime, const std::string& hardware);
 
 /// The built-in presets, and a site's own in front of them.
 class Presets {

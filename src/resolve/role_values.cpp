@@ -4,16 +4,18 @@ namespace moeconf {
 namespace {
 
 void applyPreset(Role& role, const Node& given, const Preset& preset, Findings& findings) {
-  const Node values = preset.valuesFor(role.kind, *role.nodesPerInstance);
-  forEachField(role, [&]<class T>(std::string_view key, Fact<T>& fact) {
+  Strings unsetKeys;
+  for (const Node& value : given) {
     // Nothing could be derived without tp, so it cannot be unset.
-    if (!given[key].isNull() || key == "tp") {
-      fact.fill(Fact<T>(values[key]));
+    if (value.isNull() && value.key() != "tp") {
+      unsetKeys.push_back(value.key());
     }
-  });
-  role.env = values["env"];
-  role.options = values["options"];
-  if (!values["dp"].isUnknown()) {
+  }
+  const RolePreset& values = preset.role(role.kind);
+  values.fillIn(role, unsetKeys);
+  role.env = values.env();
+  role.options = values.options();
+  if (values.valuesFor(role.nodesPerInstance.value).dp) {
     return;
   }
   if (!role.dp && !given["dp"].present()) {

@@ -19,7 +19,7 @@ Node presetTree(const RoleConfig& role) {
                        {"MTP", role.MTP}});
 }
 
-TEST_F(MindieVendorData, TypedPresetsEqualTheTable) {
+TEST_F(MindieVendorData, TypedPresetsHaveTheVendorsValues) {
   const Node table = parse(readFile(dataPath("presets.json")));
   for (const PresetCase& each : presetCases()) {
     const PrefillConfig prefill = prefillPreset(each.hardware, each.bucket).value();
@@ -44,7 +44,7 @@ TEST_F(MindieVendorData, TypedPresetsEqualTheTable) {
   }
 }
 
-TEST_F(MindieVendorData, PresetsResolveToTheTable) {
+TEST_F(MindieVendorData, PresetsResolveToTheVendorsValues) {
   const Node table = parse(readFile(dataPath("presets.json")));
   for (const PresetCase& each : presetCases()) {
     const Node resolved = parse(resolve({each.spec()}).json);

@@ -5,12 +5,13 @@
 
 namespace moeconf {
 
-/// The separator that a spreadsheet used on this line: a tab, a semicolon or a comma; '\0' if it
-/// has none.
+/// The separator that a spreadsheet used on this line: a tab, a semicolon or a comma. It is '\0' if
+/// the line has none.
 char csvSeparator(std::string_view line);
-/// One record's cells, trimmed and without their quotes. They point into `text`, which is moved
-/// past the record; a quoted cell may span lines. Doubled quotes stay doubled: no cell that we read
-/// can hold one.
+
+/// Removes the first record from `text`, and puts its cells in `cells`, trimmed and without their
+/// quotes. The cells point into `text`. A quoted cell may span lines. Doubled quotes stay doubled,
+/// because no cell that moeconf reads can hold a quote.
 void takeCsvRecord(std::string_view& text, char separator, std::vector<std::string_view>& cells);
 
 }  // namespace moeconf

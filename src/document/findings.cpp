@@ -1,16 +1,55 @@
 #include "document/findings.hpp"
 
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+
 #include "document/unicode.hpp"
 
 namespace moeconf {
 namespace {
 
-/// Of each rule, so that a flood of one kind cannot crowd out another.
-constexpr std::ptrdiff_t kMostFindings = 200;
+/// The limit is for each rule, so that many findings of one rule cannot hide another rule.
+constexpr std::size_t kMostFindingsPerRule = 200;
 
-using Place = std::pair<const Source*, std::uint32_t>;
-Place placeOf(const Origin& origin) {
-  return {origin.source.get(), origin.offset};
+/// The places that have been blamed, each with the index of its diagnostic.
+class BlamedPlaces {
+ public:
+  void add(const Origin& origin, std::size_t diagnostic) {
+    diagnostics_.emplace(placeOf(origin), diagnostic);
+  }
+
+  /// The diagnostic of the first suspect that a user wrote and that has been blamed.
+  std::optional<std::size_t> diagnosticFor(const Suspects& suspects) const {
+    for (const Suspect& suspect : suspects) {
+      const auto found = diagnostics_.find(placeOf(suspect.origin));
+      if (suspect.origin.fromUser() && found != diagnostics_.end()) {
+        return found->second;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  using Place = std::pair<const Source*, std::uint32_t>;
+
+  static Place placeOf(const Origin& origin) { return {origin.source.get(), origin.offset}; }
+
+  std::map<Place, std::size_t> diagnostics_;
+};
+
+Origin highestStanding(const Suspects& suspects) {
+  Origin highest;
+  for (const Suspect& suspect : suspects) {
+    if (suspect.origin.standing > highest.standing) {
+      highest = suspect.origin;
+    }
+  }
+  return highest;
+}
+
+bool comesEarlier(const Diagnostic& a, const Diagnostic& b) {
+  return std::tie(a.file, a.line, a.column) < std::tie(b.file, b.line, b.column);
 }
 
 }  // namespace
@@ -24,8 +63,10 @@ Strings ruleIds() {
 }
 
 std::string ruleSuggestion(std::string_view id) {
-  const auto near = nearest(id, ruleIds());
-  return near ? formatted("did you mean {}?", *near) : "moeconf rules lists them";
+  if (const auto meant = nearest(id, ruleIds())) {
+    return formatted("did you mean {}?", *meant);
+  }
+  return "moeconf rules lists them";
 }
 
 Finding& Finding::help(std::string text) {
@@ -48,40 +89,44 @@ Finding& Finding::warningIf(bool inDoubt) {
 }
 
 Finding& Findings::add(RuleId id, Suspects suspects, std::string message) {
-  if (!id.rule.waivable) {
+  const Rule& rule = id.rule;
+  if (!rule.waivable) {
     ++fatalCount_;
   }
-  Origin blamed;
-  for (const Suspect& suspect : suspects) {
-    if (suspect.origin.standing > blamed.standing) {
-      blamed = suspect.origin;
-    }
-  }
-  // A value that goes into many hosts' files is met many times.
-  auto& said = said_[id.rule.id];
-  const bool full = std::ssize(said) >= kMostFindings;
-  truncated_ = truncated_ || full;
-  if (full || !said.emplace(blamed.source.get(), blamed.offset, message).second) {
+
+  Origin blamed = highestStanding(suspects);
+  if (!admit(rule.id, blamed, message)) {
     discarded_ = {};
     return discarded_;
   }
+
   Finding& finding = findings_.emplace_back();
-  finding.diagnostic_ = {
-      .rule = std::string(id.rule.id), .severity = id.rule.severity, .message = std::move(message)};
-  finding.waivable_ = id.rule.waivable;
+  finding.diagnostic_.rule = rule.id;
+  finding.diagnostic_.severity = rule.severity;
+  finding.diagnostic_.message = std::move(message);
+  finding.waivable_ = rule.waivable;
   finding.blamed_ = std::move(blamed);
   finding.suspects_ = std::move(suspects);
   return finding;
 }
 
-void Findings::skipped(std::string_view rules, std::string_view remedy) {
-  auto entry =
-      std::ranges::find_if(skipped_, [&](const auto& other) { return other.first == remedy; });
-  if (entry == skipped_.end()) {
-    entry = skipped_.insert(entry, {std::string(remedy), {}});
+/// Returns false for a repeated finding, and for one beyond its rule's limit.
+bool Findings::admit(std::string_view rule, const Origin& blamed, const std::string& message) {
+  std::set<Identity>& identities = identitiesByRule_[rule];
+  if (identities.size() >= kMostFindingsPerRule) {
+    truncated_ = true;
+    return false;
   }
-  if (!holds(entry->second, rules)) {
-    entry->second.emplace_back(rules);
+  return identities.emplace(blamed.source.get(), blamed.offset, message).second;
+}
+
+void Findings::skipped(std::string_view rules, std::string_view remedy) {
+  auto group = std::ranges::find(skipped_, remedy, &SkippedRules::remedy);
+  if (group == skipped_.end()) {
+    group = skipped_.insert(group, {std::string(remedy), {}});
+  }
+  if (!holds(group->rules, rules)) {
+    group->rules.emplace_back(rules);
   }
 }
 
@@ -89,9 +134,10 @@ void Findings::adopt(Findings other) {
   std::ranges::move(other.findings_, std::back_inserter(findings_));
   fatalCount_ += other.fatalCount_;
   truncated_ = truncated_ || other.truncated_;
-  for (const auto& [remedy, rules] : other.skipped_) {
-    for (const std::string& each : rules) {
-      skipped(each, remedy);
+
+  for (const SkippedRules& group : other.skipped_) {
+    for (const std::string& rules : group.rules) {
+      skipped(rules, group.remedy);
     }
   }
 }
@@ -106,70 +152,88 @@ bool Findings::failed() const {
   });
 }
 
+std::vector<Diagnostic> Findings::diagnostics() const {
+  std::vector<Diagnostic> result = onePerMistake();
+  std::ranges::stable_sort(result, comesEarlier);
+
+  const Findings notes = closingNotes();
+  for (const Finding& note : notes.findings_) {
+    result.push_back(located(note));
+  }
+  return result;
+}
+
+std::vector<const Finding*> Findings::mostSevereFirst() const {
+  std::vector<const Finding*> sorted;
+  for (const Finding& finding : findings_) {
+    sorted.push_back(&finding);
+  }
+  const auto severityOf = [](const Finding* finding) { return finding->diagnostic_.severity; };
+  std::ranges::stable_sort(sorted, std::greater(), severityOf);
+  return sorted;
+}
+
+/// Drops each finding that follows from a value that has already been blamed.
+std::vector<Diagnostic> Findings::onePerMistake() const {
+  std::vector<Diagnostic> result;
+  BlamedPlaces blamedPlaces;
+
+  for (const Finding* finding : mostSevereFirst()) {
+    const Diagnostic& diagnostic = finding->diagnostic_;
+    const auto earlier = blamedPlaces.diagnosticFor(finding->suspects_);
+    if (earlier && finding->waivable_) {
+      // A misspelt key is the cause of the earlier finding, so the user must still see it.
+      if (diagnostic.rule == "misspelt-key") {
+        result[*earlier].notes.push_back(diagnostic.message + "; " + diagnostic.help);
+      }
+      continue;
+    }
+
+    const bool hidesLaterFindings = !isWaived(*finding) && diagnostic.severity != Severity::Note;
+    if (hidesLaterFindings && finding->blamed_.fromUser()) {
+      blamedPlaces.add(finding->blamed_, result.size());
+    }
+    result.push_back(located(*finding));
+  }
+  return result;
+}
+
+/// Notes on what was not checked or is not shown.
+Findings Findings::closingNotes() const {
+  Findings notes;
+  for (const SkippedRules& group : skipped_) {
+    notes.add("skipped", {}, "not checked: " + join(group.rules, "; ")).help(group.remedy);
+  }
+  if (truncated_) {
+    notes.add("skipped", {},
+              formatted("each rule's first {} findings are shown", kMostFindingsPerRule));
+  }
+  return notes;
+}
+
+/// The finding as the user sees it, with its file, position and excerpt.
 Diagnostic Findings::located(const Finding& finding) const {
   Diagnostic diagnostic = finding.diagnostic_;
   diagnostic.waived = isWaived(finding);
   diagnostic.message = printable(diagnostic.message);
   diagnostic.help = printable(diagnostic.help);
+
+  // The user cannot edit a default or a preset, so such a finding goes to the home.
   const Origin& blamed = finding.blamed_;
-  const bool placed = blamed.source && blamed.standing > Standing::Preset;
-  const Origin& origin = placed ? blamed : home_;
+  const bool hasOwnPlace = blamed.source && blamed.standing > Standing::Preset;
+  const Origin& origin = hasOwnPlace ? blamed : home_;
   if (!origin.source) {
     return diagnostic;
   }
-  diagnostic.file = origin.source->name();
+
   const Position position = origin.source->position(origin.offset);
+  diagnostic.file = origin.source->name();
   diagnostic.line = position.line;
   diagnostic.column = position.column;
-  if (placed && diagnostic.severity != Severity::Note) {
+  if (hasOwnPlace && diagnostic.severity != Severity::Note) {
     diagnostic.excerpt = origin.source->excerpt(origin.offset);
   }
   return diagnostic;
-}
-
-std::vector<Diagnostic> Findings::diagnostics() const {
-  std::vector<const Finding*> gravestFirst;
-  for (const Finding& finding : findings_) {
-    gravestFirst.push_back(&finding);
-  }
-  std::ranges::stable_sort(gravestFirst, std::greater(),
-                           [](const Finding* f) { return f->diagnostic_.severity; });
-
-  std::vector<Diagnostic> result;
-  std::map<Place, std::size_t> blamed;
-  for (const Finding* finding : gravestFirst) {
-    const auto repeat = std::ranges::find_if(finding->suspects_, [&](const Suspect& suspect) {
-      return suspect.origin.fromUser() && blamed.contains(placeOf(suspect.origin));
-    });
-    const Diagnostic& own = finding->diagnostic_;
-    if (finding->waivable_ && repeat != finding->suspects_.end()) {
-      // A misspelt key is the cause of what was reported at its place, not a consequence.
-      if (own.rule == "misspelt-key") {
-        result[blamed.at(placeOf(repeat->origin))].notes.push_back(own.message + "; " + own.help);
-      }
-      continue;
-    }
-    const bool silencesOthers = !isWaived(*finding) && own.severity != Severity::Note;
-    if (silencesOthers && finding->blamed_.fromUser()) {
-      blamed.emplace(placeOf(finding->blamed_), result.size());
-    }
-    result.push_back(located(*finding));
-  }
-  std::ranges::stable_sort(result, [](const Diagnostic& a, const Diagnostic& b) {
-    return std::tie(a.file, a.line, a.column) < std::tie(b.file, b.line, b.column);
-  });
-
-  Findings closing;
-  for (const auto& [remedy, rules] : skipped_) {
-    closing.add("skipped", {}, "not checked: " + join(rules, "; ")).help(remedy);
-  }
-  if (truncated_) {
-    closing.add("skipped", {}, formatted("each rule's first {} findings are shown", kMostFindings));
-  }
-  for (const Finding& finding : closing.findings_) {
-    result.push_back(located(finding));
-  }
-  return result;
 }
 
 }  // namespace moeconf

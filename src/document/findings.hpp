@@ -11,66 +11,90 @@
 
 namespace moeconf {
 
-/// A value that has a part in a finding: an origin, or anything that has one.
+/// A value that has a part in a finding. It is made from an origin, or from anything that has one.
 struct Suspect {
   Origin origin;
+
   // NOLINTBEGIN(google-explicit-constructor)
   Suspect(Origin from) : origin(std::move(from)) {}
   template <class Value>
   Suspect(const Value& value) : origin(value.origin) {}
   // NOLINTEND(google-explicit-constructor)
 };
+
 using Suspects = std::vector<Suspect>;
 
+/// One thing that is wrong. The rule that adds it can give it more text.
 class Finding {
  public:
   Finding& help(std::string text);
+  /// An empty note is left out.
   Finding& note(std::string text);
-  /// Doubt makes a warning.
+  /// A finding that is in doubt is a warning.
   Finding& warningIf(bool inDoubt);
 
  private:
   friend class Findings;
+
   Diagnostic diagnostic_;
   Suspects suspects_;
+  /// The suspect that the finding points at.
   Origin blamed_;
   bool waivable_ = false;
 };
 
 Strings ruleIds();
-/// For an id that is not in the table: the nearest one, or where to find them.
+
+/// For an id that is not in the table: the nearest id, or where to find the list.
 std::string ruleSuggestion(std::string_view id);
 
 /// Collects what is wrong with one deployment. One mistake gives one finding: a finding is dropped
-/// when a value that it depends on has already been blamed by one at least as grave.
+/// if one of its suspects has already been blamed by a finding that is at least as severe.
 class Findings {
  public:
-  /// The finding points at the most deliberate suspect; among equals, at the first.
+  /// The finding points at the suspect with the highest standing, and among equals at the first.
   Finding& add(RuleId id, Suspects suspects, std::string message);
-  /// Notes that some rules did not run. All such rules that wait for the same thing share one note.
+  /// Notes that some rules did not run. All rules that have the same remedy share one note.
   void skipped(std::string_view rules, std::string_view remedy);
   /// Takes over what a trial run found.
   void adopt(Findings other);
+
   void waive(std::string id) { waived_.insert(std::move(id)); }
-  /// Where findings go that have no place of their own.
+  /// Sets the place for findings that have no place of their own.
   void setHome(Origin home) { home_ = std::move(home); }
 
   bool failed() const;
-  /// Errors so far that cannot be waived, so that a stage can tell whether it added any.
+  /// The number of errors so far that cannot be waived. A stage uses it to tell whether it added
+  /// any.
   std::size_t fatalCount() const { return fatalCount_; }
-  /// By file and position.
+  /// Sorted by file and position. The notes on skipped rules come last.
   std::vector<Diagnostic> diagnostics() const;
 
  private:
+  /// A finding's source, offset and message. A value that goes into many hosts' files is checked
+  /// many times, and each time gives the same identity.
+  using Identity = std::tuple<const Source*, std::uint32_t, std::string>;
+
+  struct SkippedRules {
+    std::string remedy;
+    Strings rules;
+  };
+
+  bool admit(std::string_view rule, const Origin& blamed, const std::string& message);
   bool isWaived(const Finding& finding) const;
   Diagnostic located(const Finding& finding) const;
+  std::vector<const Finding*> mostSevereFirst() const;
+  std::vector<Diagnostic> onePerMistake() const;
+  Findings closingNotes() const;
 
+  /// A deque keeps the references that `add` returns valid.
   std::deque<Finding> findings_;
-  std::map<std::string_view, std::set<std::tuple<const Source*, std::uint32_t, std::string>>> said_;
+  std::map<std::string_view, std::set<Identity>> identitiesByRule_;
+  /// `add` returns this for a finding that it does not keep.
   Finding discarded_;
   bool truncated_ = false;
   std::size_t fatalCount_ = 0;
-  std::vector<std::pair<std::string, Strings>> skipped_;
+  std::vector<SkippedRules> skipped_;
   std::set<std::string> waived_;
   Origin home_;
 };

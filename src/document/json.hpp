@@ -6,20 +6,22 @@
 namespace moeconf {
 
 enum class JsonDialect {
-  /// moeconf's own inputs: comments and trailing commas are fine.
+  /// For moeconf's own inputs, which may have comments and trailing commas.
   Relaxed,
-  /// An engine's file: all that a strict parser refuses is reported, and reading goes on where it
-  /// can.
+  /// For an engine's file. Everything that a strict parser refuses is reported, and reading goes on
+  /// where it can.
   Strict,
 };
 
-/// Whether text opens like JSON, or like a part of a JSON object that was copied without its
+/// True if the text starts like JSON, or like a part of a JSON object that was copied without its
 /// braces.
 bool looksLikeJson(std::string_view text);
-/// Absent after an error that ends reading.
+
+/// Returns an absent node after an error that ends reading.
 Node parseJson(const SourcePtr& source, JsonDialect dialect, Findings& findings);
-/// JSON inside a string, such as a flag's value. Every value gets `holder`'s origin. Absent if it
-/// is not strict JSON, and `failure` then says why.
+
+/// Reads JSON that is inside a string, such as a flag's value. Every value gets the origin of
+/// `holder`. If the text is not strict JSON, it returns an absent node and `failure` says why.
 Node parseJsonText(const Node& holder, std::string& failure);
 
 }  // namespace moeconf

@@ -6,13 +6,14 @@
 
 namespace moeconf {
 
-/// Keys from the root down to a value; an array's item has its index as text.
+/// The keys from the root down to a value. An array's item has its index as its key.
 using JsonPath = Strings;
 
-/// Calls `action` for each scalar of a JSON document without keeping any, for files too large to
-/// hold as a tree. Returns what is wrong with the document, or nothing; that text never quotes the
-/// file.
-std::optional<std::string> streamJson(
-    std::istream& stream, const std::function<void(const JsonPath&, const std::string&)>& action);
+using JsonScalarAction = std::function<void(const JsonPath& path, const std::string& text)>;
+
+/// Calls `action` for each scalar of a JSON document and keeps none of them. It is for files that
+/// are too large to hold as a tree. Returns what is wrong with the document, if anything; that
+/// text never quotes the file.
+std::optional<std::string> streamJson(std::istream& stream, const JsonScalarAction& action);
 
 }  // namespace moeconf

@@ -1,53 +1,50 @@
+// Making, reading and changing one node. node_pointer.cpp follows JSON Pointers, and
+// node_compare.cpp and node_merge.cpp work on two trees.
 #include "document/node.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace moeconf {
 namespace {
 
-constexpr std::size_t kIndexFrom = 64;
-/// Few objects have under four members, and each growth moves them all.
+/// An object with this many members has an index.
+constexpr std::size_t kIndexedSize = 64;
+
+/// Few objects have fewer members than this, and each growth moves all of them.
 constexpr std::size_t kFirstCapacity = 4;
-const Node kAbsent;
 
-/// Takes the first token off a JSON Pointer, still escaped.
-std::string_view takeToken(std::string_view& pointer) {
-  const std::size_t end = std::min(pointer.find('/', 1), pointer.size());
-  const std::string_view token = pointer.substr(1, end - 1);
-  pointer.remove_prefix(end);
-  return token;
-}
-
-std::string unescaped(std::string_view token) {
-  return holds(token, '~') ? replaced(replaced(token, "~1", "/"), "~0", "~") : std::string(token);
-}
-
-void compare(const Node& a, const Node& b, const std::string& pointer,
-             const std::function<void(const std::string&, const Node&, const Node&)>& action) {
-  if (a.isObject() && b.isObject()) {
-    for (const Node& member : a) {
-      compare(member, b[member.key()], pointer + pointerToken(member.key()), action);
-    }
-    for (const Node& member : b) {
-      if (!a[member.key()].present()) {
-        action(pointer + pointerToken(member.key()), kAbsent, member);
-      }
-    }
-  } else if (a.isArray() && b.isArray() && a.size() == b.size() && a.item(0).isObject()) {
-    for (std::size_t i = 0; i < a.size(); ++i) {
-      compare(a.item(i), b.item(i), formatted("{}/{}", pointer, i), action);
-    }
-  } else if (!equal(a, b)) {
-    action(pointer, a, b);
+std::optional<Int> plainInteger(std::string_view text) {
+  // `100,101` is a list of devices as often as it is a number. Only a field that needs a number
+  // reads it as one.
+  if (holds(text, ',')) {
+    return std::nullopt;
   }
+  return parseInteger(text);
+}
+
+std::optional<double> plainReal(std::string_view text) {
+  // Digits that are too many for an integer stay text, so that none is lost.
+  if (allDigits(text)) {
+    return std::nullopt;
+  }
+  return parseNumber(text);
 }
 
 }  // namespace
 
+const Node Node::kAbsent;
+
+Node::Node(const Node& other) = default;
+Node::Node(Node&& other) noexcept = default;
+Node& Node::operator=(const Node& other) = default;
+Node& Node::operator=(Node&& other) noexcept = default;
+Node::~Node() = default;
+
 Node::Node(bool value, Origin from)
     : origin(std::move(from)),
       kind_(Kind::Bool),
-      integer_(value ? 1 : 0),
+      boolean_(value),
       text_(value ? "true" : "false") {}
 
 Node::Node(Int value, Origin from)
@@ -62,11 +59,14 @@ Node::Node(double value, Origin from)
 Node::Node(std::string value, Origin from)
     : origin(std::move(from)), kind_(Kind::String), text_(std::move(value)) {}
 
-Node Node::object(std::initializer_list<std::pair<std::string_view, Node>> members) {
+Node::Node(std::string_view value, Origin from)
+    : origin(std::move(from)), kind_(Kind::String), text_(value) {}
+
+Node Node::object(std::initializer_list<Member> members) {
   Node node(Kind::Object);
-  node.children_.reserve(members.size());
-  for (const auto& [key, value] : members) {
-    node.set(key, value);
+  node.reserve(members.size());
+  for (const Member& member : members) {
+    node.set(member.key, std::move(member.value));
   }
   return node;
 }
@@ -78,117 +78,80 @@ Node Node::array(std::vector<Node> items) {
 }
 
 Node Node::plain(std::string text, Origin from) {
-  Node node(Kind::String, std::move(from));
-  if (oneOf(text, {"null", "Null", "NULL", "~"})) {
-    return Node(Kind::Null, node.origin);
+  Node node(Kind::Null, std::move(from));
+  if (spellsNull(text)) {
+    return node;
   }
-  // `100,101` is a list of devices as often as a number; only a field that wants a number reads it
-  // as one.
-  if (const auto whole = contains(text, ",") ? std::nullopt : parseInteger(text)) {
+
+  if (const auto whole = plainInteger(text)) {
     node.kind_ = Kind::Integer;
     node.integer_ = *whole;
-  } else if (const auto real = allDigits(text) ? std::nullopt : parseNumber(text)) {
+  } else if (const auto real = plainReal(text)) {
     node.kind_ = Kind::Real;
     node.real_ = *real;
   } else if (const auto on = parseSwitch(text)) {
     node.kind_ = Kind::Bool;
-    node.integer_ = *on ? 1 : 0;
+    node.boolean_ = *on;
+  } else {
+    node.kind_ = Kind::String;
   }
   node.text_ = std::move(text);
-  node.plain_ = true;
+  node.spelling_ = Spelling::Plain;
+  return node;
+}
+
+Node Node::blank(Origin from) {
+  Node node(Kind::Null, std::move(from));
+  node.spelling_ = Spelling::Blank;
   return node;
 }
 
 std::optional<Int> Node::integer() const {
-  return kind_ == Kind::Integer ? std::optional(integer_) : std::nullopt;
+  if (kind_ == Kind::Integer) {
+    return integer_;
+  }
+  return std::nullopt;
 }
 
 std::optional<double> Node::number() const {
   if (kind_ == Kind::Integer) {
     return static_cast<double>(integer_);
   }
-  return kind_ == Kind::Real ? std::optional(real_) : std::nullopt;
+  if (kind_ == Kind::Real) {
+    return real_;
+  }
+  return std::nullopt;
 }
 
 std::optional<bool> Node::boolean() const {
-  return kind_ == Kind::Bool ? std::optional(isTrue()) : std::nullopt;
-}
-
-std::optional<std::size_t> Node::positionOf(std::string_view key) const {
-  if (!isObject()) {
-    return std::nullopt;
+  if (kind_ == Kind::Bool) {
+    return boolean_;
   }
-  if (index_.empty()) {
-    for (std::size_t i = 0; i < children_.size(); ++i) {
-      // Many keys are equally long, and the last letter tells most of those apart without a call.
-      const std::string& held = children_[i].key_;
-      if (held.size() == key.size() && (key.empty() || held.back() == key.back()) && held == key) {
-        return i;
-      }
-    }
-    return std::nullopt;
-  }
-  const auto found =
-      std::ranges::partition_point(index_, [&](auto i) { return children_[i].key_ < key; });
-  if (found == index_.end() || children_[*found].key_ != key) {
-    return std::nullopt;
-  }
-  return *found;
-}
-
-std::optional<std::size_t> Node::step(std::string_view token) const {
-  if (!isArray()) {
-    return holds(token, '~') ? positionOf(unescaped(token)) : positionOf(token);
-  }
-  const auto index = allDigits(token) ? parseInteger(token) : std::nullopt;
-  if (!index || *index >= std::ssize(children_)) {
-    return std::nullopt;
-  }
-  return static_cast<std::size_t>(*index);
-}
-
-void Node::reindex() {
-  index_.resize(isObject() && size() >= kIndexFrom ? size() : 0);
-  std::iota(index_.begin(), index_.end(), 0U);
-  std::ranges::sort(index_, [&](auto a, auto b) { return children_[a].key_ < children_[b].key_; });
-}
-
-const Node& Node::operator[](std::string_view key) const {
-  const auto position = positionOf(key);
-  return position ? children_[*position] : kAbsent;
-}
-
-const Node& Node::item(std::size_t index) const {
-  return isArray() && index < size() ? children_[index] : kAbsent;
-}
-
-const Node& Node::at(std::string_view pointer) const {
-  if (pointer.empty()) {
-    return *this;
-  }
-  const auto position = step(takeToken(pointer));
-  return position ? children_[*position].at(pointer) : kAbsent;
-}
-
-Node* Node::find(std::string_view key) {
-  const auto position = positionOf(key);
-  return position ? &children_[*position] : nullptr;
-}
-
-Node* Node::findAt(std::string_view pointer) {
-  if (pointer.empty()) {
-    return this;
-  }
-  const auto position = step(takeToken(pointer));
-  return position ? children_[*position].findAt(pointer) : nullptr;
+  return std::nullopt;
 }
 
 Strings Node::keys() const {
   Strings names;
+  names.reserve(size());
   for (const Node& member : children_) {
     names.push_back(member.key_);
   }
   return names;
+}
+
+const Node& Node::operator[](std::string_view key) const {
+  const auto position = memberPosition(key);
+  return position ? children_[*position] : kAbsent;
+}
+
+const Node& Node::item(std::size_t index) const {
+  const bool exists = isArray() && index < size();
+  return exists ? children_[index] : kAbsent;
+}
+
+Node* Node::find(std::string_view key) {
+  const auto position = memberPosition(key);
+  return position ? &children_[*position] : nullptr;
 }
 
 void Node::become(Node value) {
@@ -203,43 +166,31 @@ void Node::set(std::string_view key, Node value) {
   if (!isObject()) {
     become(Node(Kind::Object, value.origin.key()));
   }
+
   if (Node* existing = find(key)) {
     existing->become(std::move(value));
-    return;
-  }
-  value.key_ = key;
-  if (!index_.empty()) {
-    const auto before = [&](auto i) { return children_[i].key_ < value.key_; };
-    index_.insert(std::ranges::partition_point(index_, before), static_cast<std::uint32_t>(size()));
-  }
-  if (children_.empty()) {
-    children_.reserve(kFirstCapacity);
-  }
-  children_.push_back(std::move(value));
-  if (size() == kIndexFrom) {
-    reindex();
+  } else {
+    append(key, std::move(value));
   }
 }
 
-bool Node::setAt(std::string_view pointer, Node value) {
-  if (!value.present()) {
-    return true;
+Node& Node::append(std::string_view key, Node&& value) {
+  if (!index_.empty()) {
+    index_.insert(placeInIndex(key), static_cast<std::uint32_t>(size()));
   }
-  if (pointer.empty()) {
-    become(std::move(value));
-    return true;
+  // The key may point into a member, so it is copied before the members can move.
+  if (value.key_ != key) {
+    value.key_ = key;
   }
-  const std::string_view token = takeToken(pointer);
-  if (const auto position = step(token)) {
-    return children_[*position].setAt(pointer, std::move(value));
+
+  if (children_.capacity() == 0) {
+    reserve(kFirstCapacity);
   }
-  if (isArray()) {
-    return false;
+  children_.push_back(std::move(value));
+  if (size() == kIndexedSize) {
+    rebuildIndex();
   }
-  Node member;
-  member.setAt(pointer, std::move(value));
-  set(unescaped(token), std::move(member));
-  return true;
+  return children_.back();
 }
 
 void Node::push(Node value) {
@@ -251,25 +202,12 @@ void Node::push(Node value) {
 }
 
 Node Node::take(std::string_view key) {
-  return takeAt(pointerToken(key));
-}
-
-Node Node::takeAt(std::string_view pointer) {
-  const std::size_t last = pointer.rfind('/');
-  Node* parent = last == std::string_view::npos ? nullptr : findAt(pointer.substr(0, last));
-  const auto position = parent != nullptr ? parent->step(pointer.substr(last + 1)) : std::nullopt;
-  if (!position) {
-    return {};
-  }
-  Node taken = std::move(parent->children_[*position]);
-  parent->children_.erase(parent->children_.begin() + static_cast<std::ptrdiff_t>(*position));
-  parent->reindex();
-  return taken;
+  return takeChild(isArray() ? itemPosition(key) : memberPosition(key));
 }
 
 void Node::eraseIf(const std::function<bool(const Node&)>& unwanted) {
-  if (std::erase_if(children_, unwanted) > 0) {
-    reindex();
+  if (std::erase_if(children_, std::cref(unwanted)) > 0) {
+    rebuildIndex();
   }
 }
 
@@ -280,96 +218,103 @@ void Node::visit(const std::function<void(Node&)>& action) {
   }
 }
 
-Node Node::stamped(const Origin& from) const {
+Node Node::stamped(const Origin& from) const& {
   Node copy = *this;
   if (present()) {
-    copy.visit([&](Node& node) { node.origin = from; });
+    copy.stamp(from);
   }
   return copy;
 }
 
-void merge(Node& base, Node over, Nulls nulls) {
-  if (!over.present()) {
+Node Node::stamped(const Origin& from) && {
+  if (present()) {
+    stamp(from);
+  }
+  return std::move(*this);
+}
+
+void Node::stamp(const Origin& from) {
+  origin = from;
+  if (isBlank()) {
+    spelling_ = Spelling::Explicit;
+  }
+  for (Node& child : children_) {
+    child.stamp(from);
+  }
+}
+
+std::optional<std::size_t> Node::memberPosition(std::string_view key) const {
+  if (!isObject()) {
+    return std::nullopt;
+  }
+
+  if (index_.empty()) {
+    const auto member = std::ranges::find(children_, key, &Node::key_);
+    if (member == children_.end()) {
+      return std::nullopt;
+    }
+    return static_cast<std::size_t>(member - children_.begin());
+  }
+
+  const auto place = placeInIndex(key);
+  if (place == index_.end() || children_[*place].key_ != key) {
+    return std::nullopt;
+  }
+  return *place;
+}
+
+std::optional<std::size_t> Node::itemPosition(std::string_view digits) const {
+  if (!allDigits(digits)) {
+    return std::nullopt;
+  }
+  const auto index = parseInteger(digits);
+  if (!index || *index >= std::ssize(children_)) {
+    return std::nullopt;
+  }
+  return static_cast<std::size_t>(*index);
+}
+
+Node Node::takeChild(std::optional<std::size_t> position) {
+  if (!position) {
+    return {};
+  }
+  const auto child = children_.begin() + static_cast<std::ptrdiff_t>(*position);
+  Node taken = std::move(*child);
+  children_.erase(child);
+  rebuildIndex();
+  return taken;
+}
+
+std::vector<std::uint32_t>::const_iterator Node::placeInIndex(std::string_view key) const {
+  const auto comesBefore = [&](std::uint32_t position) { return children_[position].key_ < key; };
+  return std::ranges::partition_point(index_, comesBefore);
+}
+
+void Node::rebuildIndex() {
+  index_.clear();
+  if (!isObject() || size() < kIndexedSize) {
     return;
   }
-  if (!over.isObject()) {
-    base.become(std::move(over));
-    return;
-  }
-  if (!base.isObject()) {
-    base.become(Node(Node::Kind::Object));
-  }
-  if (over.origin.standing > base.origin.standing) {
-    base.origin = over.origin;
-  }
-  bool deletes = false;
-  for (Node& member : over) {
-    const std::string key = member.key();
-    if (member.isNull() && nulls == Nulls::Delete) {
-      if (Node* existing = base.find(key)) {
-        existing->become(Node());
-      }
-      deletes = true;
-    } else if (member.isObject()) {
-      if (!base[key].isObject()) {
-        base.set(key, Node(Node::Kind::Object, member.origin));
-      }
-      merge(*base.find(key), std::move(member), nulls);
-    } else {
-      base.set(key, std::move(member));
-    }
-  }
-  if (deletes) {
-    base.eraseIf([](const Node& member) { return !member.present(); });
-  }
+
+  index_.resize(size());
+  std::iota(index_.begin(), index_.end(), 0U);
+  const auto keyAt = [&](std::uint32_t position) -> std::string_view {
+    return children_[position].key_;
+  };
+  std::ranges::sort(index_, std::less(), keyAt);
 }
 
-bool equal(const Node& a, const Node& b) {
-  if (a.integer() && b.integer()) {
-    return a.integer() == b.integer();
+Node orNull(Node value) {
+  if (value.present()) {
+    return value;
   }
-  if (a.number() && b.number()) {
-    return a.number() == b.number();
-  }
-  if (a.kind() != b.kind() || a.size() != b.size()) {
-    return false;
-  }
-  if (a.isArray()) {
-    return std::equal(a.begin(), a.end(), b.begin(), equal);
-  }
-  if (a.isObject()) {
-    return std::ranges::all_of(a,
-                               [&](const Node& member) { return equal(member, b[member.key()]); });
-  }
-  return a.boolean() ? a.boolean() == b.boolean() : a.text() == b.text();
-}
-
-void forEachDifference(
-    const Node& a, const Node& b,
-    const std::function<void(const std::string&, const Node&, const Node&)>& action) {
-  compare(a, b, "", action);
-}
-
-std::string pointerToken(std::string_view key) {
-  std::string token = "/";
-  for (const char c : key) {
-    if (c == '~' || c == '/') {
-      token += '~';
-    }
-    token += c == '~' ? '0' : (c == '/' ? '1' : c);
-  }
-  return token;
-}
-
-Strings pointerKeys(std::string_view pointer) {
-  Strings keys;
-  while (!pointer.empty()) {
-    keys.push_back(unescaped(takeToken(pointer)));
-  }
-  return keys;
+  return Node(Node::Kind::Null);
 }
 
 std::string shown(const Node& node) {
+  // A longer number is quoted, which also clips it. Every 64-bit integer fits.
+  constexpr std::size_t kLongestBareValue = 20;
+
   if (node.isArray()) {
     return "a list";
   }
@@ -382,7 +327,10 @@ std::string shown(const Node& node) {
   if (node.origin.source && node.origin.source->mayHoldPasswords()) {
     return "the value given";
   }
-  return node.isString() || node.text().size() > 20 ? inQuotes(node.text()) : node.text();
+  if (node.isString() || node.text().size() > kLongestBareValue) {
+    return inQuotes(node.text());
+  }
+  return node.text();
 }
 
 }  // namespace moeconf

@@ -11,17 +11,20 @@ namespace moeconf {
 
 using Int = std::int64_t;
 
+/// The limits of one document, which keep time, memory and the stack small for any input.
 inline constexpr std::size_t kMaxDepth = 64;
 inline constexpr std::size_t kMaxValues = 100'000;
 
-/// The one tree that YAML, JSON, shell words and every writer's output share. Each value knows its
-/// origin. Lookups never fail: what is not there is `Absent`, so they chain.
+/// The tree that YAML, JSON, shell words and every writer's output share. Each value knows its
+/// origin. A lookup never fails: it returns an `Absent` node, so lookups can be chained.
+///
+/// A copy is deep. Pass a tree by reference, or move it.
 class Node {
  public:
   enum class Kind : std::uint8_t {
     Absent,
-    Unknown,  // Something is there, but it cannot be used: already reported, or known at run time
-              // only.
+    /// A value that cannot be used: it has been reported, or it is known only at run time.
+    Unknown,
     Null,
     Bool,
     Integer,
@@ -31,27 +34,40 @@ class Node {
     Object,
   };
 
+  struct Member;
+
   Origin origin;
 
   Node() = default;
   explicit Node(Kind kind, Origin from = {}) : origin(std::move(from)), kind_(kind) {}
-  // Implicit, so that writers can state trees as literals.
+
+  // These are implicit, so that writers can state trees as literals.
   // NOLINTBEGIN(google-explicit-constructor)
   Node(bool value, Origin from = {});
   Node(Int value, Origin from = {});
   Node(int value, Origin from = {}) : Node(Int{value}, std::move(from)) {}
   Node(double value, Origin from = {});
   Node(std::string value, Origin from = {});
-  Node(std::string_view value, Origin from = {}) : Node(std::string(value), std::move(from)) {}
-  Node(const char* value, Origin from = {}) : Node(std::string(value), std::move(from)) {}
+  Node(std::string_view value, Origin from = {});
+  Node(const char* value, Origin from = {}) : Node(std::string_view(value), std::move(from)) {}
   // NOLINTEND(google-explicit-constructor)
 
-  /// Absent members are left out.
-  static Node object(std::initializer_list<std::pair<std::string_view, Node>> members = {});
+  // These are the defaults. They are compiled once, and not in every file that uses a tree.
+  Node(const Node& other);
+  Node(Node&& other) noexcept;
+  Node& operator=(const Node& other);
+  Node& operator=(Node&& other) noexcept;
+  ~Node();
+
+  static Node object() { return Node(Kind::Object); }
+  /// Moves the values out of `members`, and leaves out those that are absent.
+  static Node object(std::initializer_list<Member> members);
   static Node array(std::vector<Node> items = {});
-  /// An unquoted scalar: typed by its look, while `text()` keeps its spelling (`0.20` is not
-  /// `0.2`).
+  /// An unquoted scalar. Its type comes from its spelling, and `text()` keeps that spelling
+  /// (`0.20` is not `0.2`).
   static Node plain(std::string text, Origin from);
+  /// The null value of a YAML `key:` that has nothing after it.
+  static Node blank(Origin from);
 
   Kind kind() const { return kind_; }
   bool present() const { return kind_ != Kind::Absent; }
@@ -60,86 +76,125 @@ class Node {
   bool isString() const { return kind_ == Kind::String; }
   bool isArray() const { return kind_ == Kind::Array; }
   bool isObject() const { return kind_ == Kind::Object; }
+  bool isContainer() const { return isArray() || isObject(); }
   bool isScalar() const { return kind_ >= Kind::Bool && kind_ <= Kind::String; }
-  bool isPlain() const { return plain_; }
+  bool isPlain() const { return spelling_ == Spelling::Plain; }
+  bool isBlank() const { return spelling_ == Spelling::Blank; }
 
-  /// A scalar as it was written; empty for anything else.
+  /// A scalar as it was written. It is empty for any other kind.
   const std::string& text() const { return text_; }
   std::optional<Int> integer() const;
+  /// The value of an integer or a real number.
   std::optional<double> number() const;
   std::optional<bool> boolean() const;
-  bool isTrue() const { return kind_ == Kind::Bool && integer_ != 0; }
+  bool isTrue() const { return kind_ == Kind::Bool && boolean_; }
 
   /// This value's key in the object that holds it.
   const std::string& key() const { return key_; }
+  Strings keys() const;
+
   std::size_t size() const { return children_.size(); }
   auto begin() const { return children_.begin(); }
   auto end() const { return children_.end(); }
   auto begin() { return children_.begin(); }
   auto end() { return children_.end(); }
+
   const Node& operator[](std::string_view key) const;
   const Node& item(std::size_t index) const;
-  /// By JSON Pointer.
-  const Node& at(std::string_view pointer) const;
   Node* find(std::string_view key);
-  Node* findAt(std::string_view pointer);
-  Strings keys() const;
 
   /// Takes another value, and keeps this node's key.
   void become(Node value);
-  /// Adds or replaces a member; an absent value changes nothing. This node becomes an object if it
-  /// is none.
+  /// Adds or replaces a member. An absent value changes nothing. This node becomes an object if it
+  /// is not one.
   void set(std::string_view key, Node value);
-  /// As `set`, by JSON Pointer, making the objects on the way. False where an array has no such
-  /// index.
-  bool setAt(std::string_view pointer, Node value);
+  /// Adds a member without a search. This node must be an object that does not have the key.
+  Node& append(std::string_view key, Node&& value);
+  /// Adds an item. This node becomes an array if it is not one.
   void push(Node value);
-  /// Removes and returns a member.
+  /// Makes room for this many members or items.
+  void reserve(std::size_t count) { children_.reserve(count); }
+  /// Removes a member and returns it.
   Node take(std::string_view key);
-  Node takeAt(std::string_view pointer);
   void eraseIf(const std::function<bool(const Node&)>& unwanted);
 
-  /// This node and all below it, parents first.
+  // The same operations for a place that is named by a JSON Pointer (RFC 6901).
+  const Node& at(std::string_view pointer) const;
+  Node* findAt(std::string_view pointer);
+  /// Creates the objects on the way. Returns false if an array on the way has no such index.
+  bool setAt(std::string_view pointer, Node value);
+  Node takeAt(std::string_view pointer);
+
+  /// Calls `action` for this node and for all nodes below it, parents first.
   void visit(const std::function<void(Node&)>& action);
-  /// A copy in which every value has this origin.
-  Node stamped(const Origin& from) const;
+  /// The same tree with this origin on every value. A blank becomes an ordinary null.
+  Node stamped(const Origin& from) const&;
+  Node stamped(const Origin& from) &&;
 
  private:
-  std::optional<std::size_t> positionOf(std::string_view key) const;
-  std::optional<std::size_t> step(std::string_view token) const;
-  void reindex();
+  /// How the value was written.
+  enum class Spelling : std::uint8_t { Explicit, Plain, Blank };
+
+  static const Node kAbsent;
+
+  std::optional<std::size_t> memberPosition(std::string_view key) const;
+  std::optional<std::size_t> itemPosition(std::string_view digits) const;
+  std::optional<std::size_t> tokenPosition(std::string_view token) const;
+  Node takeChild(std::optional<std::size_t> position);
+  void stamp(const Origin& from);
+
+  std::vector<std::uint32_t>::const_iterator placeInIndex(std::string_view key) const;
+  void rebuildIndex();
 
   Kind kind_ = Kind::Absent;
-  bool plain_ = false;
+  Spelling spelling_ = Spelling::Explicit;
+  bool boolean_ = false;
   Int integer_ = 0;
   double real_ = 0;
   std::string key_;
   std::string text_;
   std::vector<Node> children_;
-  /// Positions sorted by key, kept for large objects so that huge inputs do not take quadratic
-  /// time.
+  /// The members' positions, sorted by key. Only a large object has an index: without it, a huge
+  /// input would take quadratic time.
   std::vector<std::uint32_t> index_;
 };
 
-inline Node orNull(Node value) {
-  return value.present() ? std::move(value) : Node(Node::Kind::Null);
-}
+/// A key and its value in an object literal.
+struct Node::Member {
+  std::string_view key;
+  /// The elements of an initializer list are const. This lets `Node::object` move a tree out of
+  /// one, so that a nested literal is not copied at every level.
+  mutable Node value;
+};
 
-enum class Nulls { Delete, Keep };
+Node orNull(Node value);
 
-/// Objects merge; anything else replaces.
-void merge(Node& base, Node over, Nulls nulls = Nulls::Delete);
-/// Equal in meaning: key order, origins and the spelling of numbers do not count.
-bool equal(const Node& a, const Node& b);
-/// Calls `action` with the JSON Pointer of each place where two trees differ. Arrays of objects
-/// that are equally long are compared item by item, other arrays whole.
-void forEachDifference(
-    const Node& a, const Node& b,
-    const std::function<void(const std::string&, const Node&, const Node&)>& action);
+/// A value for a message: `'abc'`, `8` or `a list`. It never shows a value from a file that may
+/// hold passwords.
+std::string shown(const Node& node);
+
+// JSON Pointers.
+
+/// A slash and the escaped key.
 std::string pointerToken(std::string_view key);
 Strings pointerKeys(std::string_view pointer);
-/// A value for a message: `'abc'`, `8`, `a list`. Never a value from a file that may hold
-/// passwords.
-std::string shown(const Node& node);
+
+// Merging and comparing trees.
+
+/// What a null in the upper tree does to the member below it.
+enum class Nulls { Delete, Keep };
+
+/// Objects are merged. Any other value replaces the one in `base`.
+void merge(Node& base, Node over, Nulls nulls = Nulls::Delete);
+
+/// Compares meaning: key order, origins and the spelling of numbers do not count.
+bool equal(const Node& a, const Node& b);
+
+using DifferenceAction =
+    std::function<void(const std::string& pointer, const Node& a, const Node& b)>;
+
+/// Calls `action` for each place where two trees differ. Arrays of objects that are equally long
+/// are compared item by item, and other arrays as a whole.
+void forEachDifference(const Node& a, const Node& b, const DifferenceAction& action);
 
 }  // namespace moeconf

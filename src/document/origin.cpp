@@ -1,67 +1,85 @@
 #include "document/origin.hpp"
 
+#include <algorithm>
+
 #include "document/text.hpp"
 #include "document/unicode.hpp"
 
 namespace moeconf {
+namespace {
+
+/// The line end at the very end of the text starts no line.
+std::vector<std::size_t> lineStartsOf(std::string_view text) {
+  std::vector<std::size_t> starts{0};
+  std::size_t lineEnd = text.find('\n');
+  while (lineEnd != std::string_view::npos && lineEnd + 1 < text.size()) {
+    starts.push_back(lineEnd + 1);
+    lineEnd = text.find('\n', lineEnd + 1);
+  }
+  return starts;
+}
+
+bool mentionsPasswords(std::string_view text) {
+  return containsAny(lower(text), {"ansible_", "password", "密码"});
+}
+
+bool mentionsSecret(std::string_view line) {
+  return containsAny(folded(line), {"apikey", "secret", "hftoken"});
+}
+
+}  // namespace
 
 std::size_t Source::lineIndex(std::size_t offset) const {
   if (lineStarts_.empty()) {
-    lineStarts_.push_back(0);
-    for (auto at = text_.find('\n'); at != std::string::npos && at + 1 < text_.size();
-         at = text_.find('\n', at + 1)) {
-      lineStarts_.push_back(at + 1);
-    }
+    lineStarts_ = lineStartsOf(text_);
   }
-  return static_cast<std::size_t>(std::ranges::upper_bound(lineStarts_, offset) -
-                                  lineStarts_.begin()) -
-         1;
+  const auto nextLine = std::ranges::upper_bound(lineStarts_, offset);
+  return static_cast<std::size_t>(nextLine - lineStarts_.begin()) - 1;
 }
 
 Position Source::position(std::size_t offset) const {
   if (!isFile_) {
-    return onlyPosition_;
+    return fixedPosition_;
   }
+
   const std::size_t index = lineIndex(offset);
-  const std::string_view before =
-      std::string_view(text_).substr(lineStarts_[index], offset - lineStarts_[index]);
+  const std::size_t lineStart = lineStarts_[index];
+  const std::string_view before = std::string_view(text_).substr(lineStart, offset - lineStart);
   return {static_cast<int>(index + 1), static_cast<int>(characterCount(before) + 1)};
 }
 
 bool Source::mayHoldPasswords() const {
-  if (secrecy_ == Secrecy::Unexamined) {
-    const std::string text = lower(text_);
-    const bool secret =
-        contains(text, "ansible_") || contains(text, "password") || contains(text, "密码");
-    secrecy_ = secret ? Secrecy::Secret : Secrecy::Open;
+  if (isFile_ && !mayHoldPasswords_.has_value()) {
+    mayHoldPasswords_ = mentionsPasswords(text_);
   }
-  return secrecy_ == Secrecy::Secret;
+  return mayHoldPasswords_.value_or(false);
 }
 
 std::string Source::excerpt(std::size_t offset) const {
-  constexpr std::size_t kReach = 100;
+  // Of a long line, only this many bytes are shown on each side of the caret.
+  constexpr std::size_t kContextBytes = 100;
+
   if (text_.empty() || mayHoldPasswords()) {
     return {};
   }
-  const std::size_t index = lineIndex(offset);
+
   const std::string_view text = text_;
-  const std::size_t end = std::min(text.find('\n', lineStarts_[index]), text.size());
-  offset = std::min(offset, end);
-  const std::size_t start = std::max(lineStarts_[index], offset > kReach ? offset - kReach : 0);
-  const std::string line = printable(text.substr(start, std::min(end, offset + kReach) - start));
-  const std::string name = folded(line);
-  if (contains(name, "apikey") || contains(name, "secret") || contains(name, "hftoken")) {
+  const std::size_t index = lineIndex(offset);
+  const std::size_t lineStart = lineStarts_[index];
+  const std::size_t lineEnd = std::min(text.find('\n', lineStart), text.size());
+
+  const std::size_t caret = std::min(offset, lineEnd);
+  const std::size_t start = caret - std::min(caret - lineStart, kContextBytes);
+  const std::size_t end = std::min(lineEnd, caret + kContextBytes);
+  const std::string line = printable(text.substr(start, end - start));
+  if (mentionsSecret(line)) {
     return {};
   }
-  const std::string number = std::to_string(index + 1);
-  const std::size_t indent = displayWidth(printable(text.substr(start, offset - start)));
-  return formatted("  {} | {}\n  {} | {}^", number, line, std::string(number.size(), ' '),
-                   std::string(indent, ' '));
-}
 
-Origin Origin::in(SourcePtr source, std::size_t offset, Standing standing) {
-  const auto at = static_cast<std::uint32_t>(offset);
-  return {std::move(source), at, at, standing};
+  const std::string number = std::to_string(index + 1);
+  const std::string margin(number.size(), ' ');
+  const std::string indent(displayWidth(printable(text.substr(start, caret - start))), ' ');
+  return formatted("  {} | {}\n  {} | {}^", number, line, margin, indent);
 }
 
 Origin Origin::named(std::string label, Standing standing) {
@@ -75,8 +93,10 @@ std::string Origin::describe() const {
   if (!source || standing == Standing::Default) {
     return "default";
   }
-  return source->isFile() ? formatted("{}:{}", source->name(), source->position(offset).line)
-                          : source->name();
+  if (!source->isFile()) {
+    return source->name();
+  }
+  return formatted("{}:{}", source->name(), source->position(offset).line);
 }
 
 }  // namespace moeconf

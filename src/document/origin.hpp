@@ -2,31 +2,34 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace moeconf {
 
-/// How a file was stored before it was decoded. Some engines read plain UTF-8 with LF line ends
-/// only.
+/// How a file was stored before it was decoded. Some engines read only plain UTF-8 with LF line
+/// ends.
 struct Storage {
   bool byteOrderMark = false;
   bool utf16 = false;
   bool carriageReturns = false;
 };
 
+/// Lines and columns count from 1. As in `Diagnostic`, a source without lines has 0 for both.
 struct Position {
   int line = 0;
   int column = 0;
 };
 
-/// A file, a flag or a preset: something that values come from.
+/// Something that values come from: a file, a flag or a preset.
 class Source {
  public:
   /// A source that has a name and no lines.
   explicit Source(std::string label) : name_(std::move(label)) {}
-  /// One line of a file that is streamed, so that its text is not at hand.
-  Source(std::string path, int line) : name_(std::move(path)), onlyPosition_{line, 1} {}
+  /// One line of a file that is streamed, so its text is not kept.
+  Source(std::string path, int line) : name_(std::move(path)), fixedPosition_{line, 1} {}
+  /// A file with its decoded text.
   Source(std::string path, std::string text, Storage storage)
       : name_(std::move(path)), text_(std::move(text)), storage_(storage), isFile_(true) {}
 
@@ -34,55 +37,69 @@ class Source {
   const std::string& text() const { return text_; }
   const Storage& storage() const { return storage_; }
   bool isFile() const { return isFile_; }
+
   Position position(std::size_t offset) const;
-  /// The line at `offset` with a caret under it, or nothing where that could show a password.
+  /// The line at `offset` with a caret under it. It is empty if it could show a password.
   std::string excerpt(std::size_t offset) const;
-  /// An inventory, or any text that names a password: no message may repeat a part of it unchecked.
+
+  /// True for an inventory, and for any text that mentions a password. A message must not repeat a
+  /// part of such a source without checking it.
   bool mayHoldPasswords() const;
-  void markAsHoldingPasswords() { secrecy_ = Secrecy::Secret; }
+  void markAsHoldingPasswords() { mayHoldPasswords_ = true; }
 
  private:
-  enum class Secrecy { Unexamined, Open, Secret };
+  /// Counts from 0.
   std::size_t lineIndex(std::size_t offset) const;
 
   std::string name_;
   std::string text_;
   Storage storage_;
   bool isFile_ = false;
-  Position onlyPosition_;
-  // Both are worked out when the first finding needs them.
-  mutable Secrecy secrecy_ = Secrecy::Unexamined;
+  /// The position of every value, if the source is not a file.
+  Position fixedPosition_;
+
+  // For a file, these are worked out when the first finding needs them. Any other source never
+  // changes, so threads can share it.
+  mutable std::optional<bool> mayHoldPasswords_;
   mutable std::vector<std::size_t> lineStarts_;
 };
 
 using SourcePtr = std::shared_ptr<const Source>;
 
-/// How deliberate a value is. When several values conflict, the finding points at the highest.
+/// How deliberately a value was chosen. When several values conflict, the finding points at the
+/// one with the highest standing.
 enum class Standing : std::uint8_t {
   None,
   Default,
   Preset,
   Derived,
-  Usual,  // In a user's file, but equal to the vendor's value.
+  /// In a user's file, but equal to the vendor's value.
+  Usual,
   Written,
   Flag,
   Patch,
 };
 
+/// Where a value comes from.
 struct Origin {
   SourcePtr source;
+  /// Where the value and its key start in the source's text, in bytes.
   std::uint32_t offset = 0;
   std::uint32_t keyOffset = 0;
   Standing standing = Standing::None;
 
-  static Origin in(SourcePtr source, std::size_t offset, Standing standing = Standing::Written);
+  static Origin in(SourcePtr source, std::size_t offset, Standing standing = Standing::Written) {
+    const auto start = static_cast<std::uint32_t>(offset);
+    return {std::move(source), start, start, standing};
+  }
   static Origin named(std::string label, Standing standing);
   static Origin engineDefault() { return {nullptr, 0, 0, Standing::Default}; }
 
-  /// The place of the key that this value stands under.
+  /// The origin of this value's key.
   Origin key() const { return {source, keyOffset, keyOffset, standing}; }
-  /// For a value worked out from this one: findings about it still point here.
+  /// The origin of a value that is worked out from this one. Findings about it still point here.
   Origin derived() const { return {source, offset, keyOffset, Standing::Derived}; }
+
   bool fromUser() const { return standing >= Standing::Usual; }
   /// "prod.yaml:9", "--nodes", "preset A910_93/64k", "derived" or "default".
   std::string describe() const;

@@ -1,26 +1,14 @@
 #include "document/path.hpp"
 
-#include "document/text.hpp"
+#include <algorithm>
+#include <filesystem>
 
 namespace moeconf {
-
-std::string normalPath(std::string_view path) {
-  Strings parts;
-  for (const std::string_view part : split(path, "/")) {
-    if (part == ".." && !parts.empty() && parts.back() != "..") {
-      parts.pop_back();
-    } else if (part != ".") {
-      parts.emplace_back(part);
-    }
-  }
-  if (path.starts_with('/')) {
-    return "/" + join(parts, "/");
-  }
-  return parts.empty() ? "." : join(parts, "/");
-}
-
 namespace {
 
+using Path = std::filesystem::path;
+
+/// std::filesystem reads a trailing slash as an empty last component.
 std::string_view withoutTrailingSlashes(std::string_view path) {
   while (path.size() > 1 && path.ends_with('/')) {
     path.remove_suffix(1);
@@ -30,28 +18,40 @@ std::string_view withoutTrailingSlashes(std::string_view path) {
 
 }  // namespace
 
+std::string normalPath(std::string_view path) {
+  // The root is set aside, so that a `..` above it is kept for the rules to see.
+  const Path normal = Path(path).relative_path().lexically_normal();
+  const std::string_view relative = withoutTrailingSlashes(normal.native());
+  const bool isCurrentFolder = relative.empty() || relative == ".";
+
+  if (path.starts_with('/')) {
+    return isCurrentFolder ? "/" : joinPath("/", relative);
+  }
+  return isCurrentFolder ? "." : std::string(relative);
+}
+
 std::string parentPath(std::string_view path) {
-  path = withoutTrailingSlashes(path);
-  const std::size_t slash = path.rfind('/');
-  return slash == std::string_view::npos
-             ? ""
-             : std::string(path.substr(0, std::max<std::size_t>(slash, 1)));
+  // Unlike parent_path(), this keeps doubled slashes as the user wrote them.
+  std::string parent = Path(withoutTrailingSlashes(path)).remove_filename();
+  if (parent.size() > 1) {
+    parent.pop_back();
+  }
+  return parent;
 }
 
 std::string baseName(std::string_view path) {
-  path = withoutTrailingSlashes(path);
-  return std::string(path.substr(path.rfind('/') + 1));
+  return Path(withoutTrailingSlashes(path)).filename();
 }
 
 std::string joinPath(std::string_view folder, std::string_view path) {
-  if (folder.empty() || path.starts_with('/')) {
-    return std::string(path);
-  }
-  return formatted("{}{}{}", folder, folder.ends_with('/') ? "" : "/", path);
+  return Path(folder) / path;
 }
 
 bool isUnder(std::string_view path, std::string_view folder) {
-  return joinPath(normalPath(path), "").starts_with(joinPath(normalPath(folder), ""));
+  const Path inner = normalPath(path);
+  const Path outer = normalPath(folder);
+  const auto difference = std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end());
+  return difference.first == outer.end();
 }
 
 }  // namespace moeconf

@@ -1,131 +1,204 @@
 #include "document/print.hpp"
 
+#include <algorithm>
+
 #include "document/unicode.hpp"
 
 namespace moeconf {
 namespace {
 
-/// In double quotes, with escapes that JSON and YAML share.
+/// The spaces for each level of nesting.
+constexpr std::size_t kIndentStep = 2;
+
+void appendLineBreak(std::string& out, std::size_t indent) {
+  out += '\n';
+  out.append(indent, ' ');
+}
+
+// Quoted text, with the escapes that JSON and YAML share.
+
+bool isPlainAscii(char c) {
+  const bool isPrintable = c >= ' ' && c <= '~';
+  return isPrintable && c != '"' && c != '\\';
+}
+
+/// YAML 1.1 reads the first two as line breaks, and does not allow the others in a text.
+bool isUnsafeInYaml(char32_t character) {
+  return holds(std::u32string_view(U"\u2028\u2029\uFEFF\uFFFE\uFFFF"), character);
+}
+
+void appendEscaped(std::string& out, char32_t character) {
+  if (character == '\n') {
+    out += "\\n";
+  } else if (character == '"' || character == '\\') {
+    out += '\\';
+    out += static_cast<char>(character);
+  } else if (isControl(character) || isUnsafeInYaml(character)) {
+    out += formatted("\\u{:04x}", static_cast<unsigned>(character));
+  } else {
+    appendCharacter(out, character);
+  }
+}
+
 void appendQuoted(std::string& out, std::string_view text) {
+  constexpr char32_t kReplacementCharacter = U'\uFFFD';
+
   out += '"';
   while (!text.empty()) {
-    const auto isBare = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-    const auto bare =
-        static_cast<std::size_t>(std::ranges::find_if_not(text, isBare) - text.begin());
-    out += text.substr(0, bare);
-    text.remove_prefix(bare);
-    if (text.empty()) {
-      break;
-    }
-    const char32_t character = takeCharacter(text).value_or(U'\uFFFD');
-    const bool unsafeInYaml =
-        holds(std::u32string_view(U"\u2028\u2029\uFEFF\uFFFE\uFFFF"), character);
-    if (character == '\n') {
-      out += "\\n";
-    } else if (isControl(character) || unsafeInYaml) {
-      out += formatted("\\u{:04x}", static_cast<unsigned>(character));
-    } else {
-      if (character == '"' || character == '\\') {
-        out += '\\';
-      }
-      appendCharacter(out, character);
+    const std::string_view plain(text.begin(), std::ranges::find_if_not(text, isPlainAscii));
+    out += plain;
+    text.remove_prefix(plain.size());
+
+    if (!text.empty()) {
+      appendEscaped(out, takeCharacter(text).value_or(kReplacementCharacter));
     }
   }
   out += '"';
 }
 
-bool isContainer(const Node& node) {
-  return node.isArray() || node.isObject();
-}
+// JSON.
 
-/// Empty containers and lists of numbers read best on one line.
+/// True for a scalar, an empty container, and a list of numbers or of such lists.
 bool fitsOneLine(const Node& node) {
   if (node.isObject()) {
     return node.size() == 0;
   }
-  return std::ranges::all_of(
-      node, [](const Node& item) { return item.isArray() ? fitsOneLine(item) : !!item.number(); });
+  return std::ranges::all_of(node, [](const Node& item) {
+    return item.number().has_value() || (item.isArray() && fitsOneLine(item));
+  });
 }
 
-void appendInline(std::string& out, const Node& node, std::string_view separator) {
-  if (isContainer(node)) {
-    out += node.isArray() ? '[' : '{';
-    for (const Node& child : node) {
-      if (&child != &*node.begin()) {
-        out += separator;
-      }
-      if (node.isObject()) {
-        appendQuoted(out, child.key());
-        out += ':';
-      }
-      appendInline(out, child, separator);
-    }
-    out += node.isArray() ? ']' : '}';
-  } else if (node.isString()) {
+char openingBracket(const Node& container) {
+  return container.isArray() ? '[' : '{';
+}
+
+char closingBracket(const Node& container) {
+  return container.isArray() ? ']' : '}';
+}
+
+void appendJsonScalar(std::string& out, const Node& node) {
+  if (node.isString()) {
     appendQuoted(out, node.text());
   } else if (const auto whole = node.integer()) {
     out += std::to_string(*whole);
   } else if (const auto real = node.number()) {
     out += numberText(*real);
+  } else if (const auto on = node.boolean()) {
+    out += *on ? "true" : "false";
   } else {
-    out += node.boolean() ? (node.isTrue() ? "true" : "false") : "null";
+    out += "null";
   }
 }
 
-void appendJson(std::string& out, const Node& node, std::size_t indent) {
-  if (fitsOneLine(node)) {
-    return appendInline(out, node, ", ");
+void appendJsonOnOneLine(std::string& out, const Node& node, std::string_view comma) {
+  if (!node.isContainer()) {
+    appendJsonScalar(out, node);
+    return;
   }
-  out += node.isArray() ? '[' : '{';
+
+  out += openingBracket(node);
+  bool isFirst = true;
   for (const Node& child : node) {
-    out.append(&child == &*node.begin() ? "\n" : ",\n").append(indent + 2, ' ');
+    if (!std::exchange(isFirst, false)) {
+      out += comma;
+    }
+    if (node.isObject()) {
+      appendQuoted(out, child.key());
+      out += ':';
+    }
+    appendJsonOnOneLine(out, child, comma);
+  }
+  out += closingBracket(node);
+}
+
+void appendIndentedJson(std::string& out, const Node& node, std::size_t indent) {
+  if (fitsOneLine(node)) {
+    appendJsonOnOneLine(out, node, ", ");
+    return;
+  }
+
+  out += openingBracket(node);
+  bool isFirst = true;
+  for (const Node& child : node) {
+    if (!std::exchange(isFirst, false)) {
+      out += ',';
+    }
+    appendLineBreak(out, indent + kIndentStep);
     if (node.isObject()) {
       appendQuoted(out, child.key());
       out += ": ";
     }
-    appendJson(out, child, indent + 2);
+    appendIndentedJson(out, child, indent + kIndentStep);
   }
-  out.append("\n").append(indent, ' ') += node.isArray() ? ']' : '}';
+  appendLineBreak(out, indent);
+  out += closingBracket(node);
+}
+
+// YAML.
+
+bool isSafeWithoutQuotes(std::string_view text) {
+  if (!madeOf(text, "_./-")) {
+    return false;
+  }
+
+  const bool isPath = text.starts_with('/') || text.starts_with("./");
+  const bool isLength = text.ends_with('k') && allDigits(text.substr(0, text.size() - 1));
+  const bool cannotBeNumber = isLetter(text.front()) || isPath || isLength;
+  const bool isKeyword = parseSwitch(text).has_value() || oneOf(lower(text), {"y", "n", "null"});
+  return cannotBeNumber && !isKeyword;
 }
 
 void appendYamlText(std::string& out, std::string_view text) {
-  const bool path = text.starts_with('/') || text.starts_with("./");
-  const bool length = text.ends_with('k') && allDigits(text.substr(0, text.size() - 1));
-  const bool safe = madeOf(text, "_./-") && (isLetter(text[0]) || path || length) &&
-                    !parseSwitch(text) && !oneOf(lower(text), {"y", "n", "null"});
-  if (safe) {
+  if (isSafeWithoutQuotes(text)) {
     out += text;
   } else {
     appendQuoted(out, text);
   }
 }
 
-/// The caller has already indented the first line.
-void appendYaml(std::string& out, const Node& node, std::size_t indent) {
+/// Writes a member's key, and moves to where its value starts.
+void appendYamlKey(std::string& out, const Node& member, std::size_t indent) {
+  // YAML limits the length of a key that has no `?` before it. PyYAML's writer uses this limit.
   constexpr std::size_t kLongestSimpleKey = 128;
-  if (fitsOneLine(node)) {
-    node.isString() ? appendYamlText(out, node.text()) : appendInline(out, node, ", ");
-    out += '\n';
+
+  if (member.key().size() > kLongestSimpleKey) {
+    out += "? ";
+    appendYamlText(out, member.key());
+    appendLineBreak(out, indent);
+  } else {
+    appendYamlText(out, member.key());
+  }
+
+  out += ':';
+  if (fitsOneLine(member)) {
+    out += ' ';
+  } else {
+    appendLineBreak(out, indent + kIndentStep);
+  }
+}
+
+/// The caller indents the first line and ends the last one.
+void appendYaml(std::string& out, const Node& node, std::size_t indent) {
+  if (node.isString()) {
+    appendYamlText(out, node.text());
     return;
   }
+  if (fitsOneLine(node)) {
+    appendJsonOnOneLine(out, node, ", ");
+    return;
+  }
+
+  bool isFirst = true;
   for (const Node& child : node) {
-    if (&child != &*node.begin()) {
-      out.append(indent, ' ');
+    if (!std::exchange(isFirst, false)) {
+      appendLineBreak(out, indent);
     }
     if (node.isArray()) {
       out += "- ";
     } else {
-      const bool longKey = child.key().size() > kLongestSimpleKey;
-      if (longKey) {
-        out += "? ";
-      }
-      appendYamlText(out, child.key());
-      if (longKey) {
-        out.append("\n").append(indent, ' ');
-      }
-      fitsOneLine(child) ? out.append(": ") : out.append(":\n").append(indent + 2, ' ');
+      appendYamlKey(out, child, indent);
     }
-    appendYaml(out, child, indent + 2);
+    appendYaml(out, child, indent + kIndentStep);
   }
 }
 
@@ -133,19 +206,21 @@ void appendYaml(std::string& out, const Node& node, std::size_t indent) {
 
 std::string toJson(const Node& node) {
   std::string out;
-  appendJson(out, node, 0);
-  return out += '\n';
+  appendIndentedJson(out, node, 0);
+  out += '\n';
+  return out;
 }
 
 std::string toCompactJson(const Node& node) {
   std::string out;
-  appendInline(out, node, ",");
+  appendJsonOnOneLine(out, node, ",");
   return out;
 }
 
 std::string toYaml(const Node& node) {
   std::string out;
   appendYaml(out, node, 0);
+  out += '\n';
   return out;
 }
 

@@ -4,16 +4,20 @@
 
 namespace moeconf {
 
-/// Indented, with a final line end.
+/// Indented JSON with a final line end.
 std::string toJson(const Node& node);
-/// On one line, without spaces.
+
+/// JSON on one line, without spaces.
 std::string toCompactJson(const Node& node);
-/// Reads back equal under YAML 1.1 (PyYAML) and 1.2: text is quoted unless that is provably
-/// needless.
+
+/// YAML that reads back equal under YAML 1.1 (PyYAML) and 1.2. Text is quoted unless it is certain
+/// to be safe without quotes.
 std::string toYaml(const Node& node);
-/// Text as it is, and anything else as JSON.
+
+/// A string as it is, and anything else as JSON.
 std::string toBareText(const Node& node);
-/// One word for a POSIX shell, with nothing left to expand.
+
+/// One word for a POSIX shell, quoted so that the shell expands nothing in it.
 std::string shellWord(std::string_view text);
 
 }  // namespace moeconf

@@ -8,45 +8,52 @@
 
 namespace moeconf {
 
-inline constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
+inline constexpr std::size_t kMebibyte = std::size_t{1024} * 1024;
 inline constexpr std::size_t kMaxFileBytes = 8 * kMebibyte;
 
 struct FileStatus {
   bool isFolder = false;
   bool isLink = false;
-  /// Permission bits, where the reader knows them.
+  /// The permission bits, if the reader knows them.
   std::optional<unsigned> mode;
 };
 
 struct OpenedFile {
-  /// Null on failure.
+  /// Null if the file cannot be opened. `failure` then says why.
   std::unique_ptr<std::istream> stream;
   std::string failure;
 };
 
-/// All that the library knows of the world outside. The caller supplies it; `-` is standard input.
+/// The library's only access to files. The caller supplies it. The path `-` is standard input.
 class Reader {
  public:
   virtual ~Reader() = default;
+
   virtual OpenedFile open(const std::string& path) const = 0;
-  /// Nothing if there is no such file.
+
+  /// Returns nothing if there is no such file.
   virtual std::optional<FileStatus> status(const std::string& path) const = 0;
+
   /// The names in a folder, sorted.
   virtual Strings list(const std::string& /*folder*/) const { return {}; }
-  /// Told now and then during long work. `total` is 0 when it is not known.
+
+  /// Called from time to time during long work. `total` is 0 if it is not known.
   virtual void progress(std::string_view /*what*/, std::size_t /*done*/,
                         std::size_t /*total*/) const {}
 };
 
-/// Opens a file, or reports why not at `namedAt`.
+/// Opens a file. If that fails, it reports the reason at `namedAt` and returns null.
 std::unique_ptr<std::istream> openFile(const Reader& reader, const std::string& path,
                                        const Origin& namedAt, Findings& findings);
+
 /// Reads from `stream` until `bytes` holds more than `limit` bytes or the stream ends.
 void readUpTo(std::istream& stream, std::size_t limit, std::string& bytes);
-/// UTF-8 without a byte order mark and with LF line ends, from UTF-8 or UTF-16. Other bytes pass,
-/// so that GBK in a comment does no harm. Null after an error.
+
+/// Converts UTF-8 or UTF-16 to UTF-8 with LF line ends and no byte order mark. Invalid UTF-8 is
+/// kept, so that GBK in a comment does no harm. Returns null after an error.
 std::shared_ptr<Source> decode(const std::string& path, std::string bytes, Findings& findings);
-/// Opens, reads and decodes a file. Null after an error.
+
+/// Opens, reads and decodes a file. Returns null after an error.
 std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path,
                                    const Origin& namedAt, Findings& findings);
 

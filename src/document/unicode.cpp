@@ -37,6 +37,10 @@ char32_t byteValue(char byte) {
   return static_cast<unsigned char>(byte);
 }
 
+bool isAscii(char byte) {
+  return byteValue(byte) < kContinuationMark;
+}
+
 bool isContinuation(char byte) {
   return (byteValue(byte) & ~kContinuationPayload) == kContinuationMark;
 }
@@ -110,6 +114,9 @@ void appendCharacter(std::string& text, char32_t character) {
 }
 
 bool isUtf8(std::string_view text) {
+  if (std::ranges::all_of(text, isAscii)) {
+    return true;
+  }
   while (!text.empty()) {
     if (!takeCharacter(text)) {
       return false;

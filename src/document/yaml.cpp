@@ -1,7 +1,8 @@
-// Reads YAML as events. yaml-cpp's own tree keeps duplicate keys, ignores merge keys, drops later
-// documents and follows alias cycles.
+// Reads YAML as events, because yaml-cpp's own tree keeps duplicate keys, ignores merge keys, drops
+// later documents and follows alias cycles.
 #include "document/yaml.hpp"
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
@@ -11,6 +12,7 @@
 #include <yaml-cpp/parser.h>
 
 #include "document/json.hpp"
+#include "document/parse_errors.hpp"
 #include "document/reader.hpp"
 #include "document/unicode.hpp"
 #include "document/yaml_hints.hpp"
@@ -18,252 +20,331 @@
 namespace moeconf {
 namespace {
 
-/// The only way to stop yaml-cpp from inside a handler. The finding is already recorded.
-struct Stop : std::exception {};
+/// An exception is the only way to stop yaml-cpp from inside a handler. The finding has already
+/// been added.
+struct StopParsing : std::exception {};
 
-struct Extent {
+/// What a value counts towards the limits of a document.
+struct TreeSize {
   std::size_t values = 1;
+  /// The levels of containers; a scalar has none.
   std::size_t depth = 0;
   std::size_t bytes = 0;
 };
 
-Extent extentOf(const Node& node) {
-  Extent extent{1, node.isArray() || node.isObject() ? 1U : 0U,
-                node.text().size() + node.key().size()};
+TreeSize sizeOfTree(const Node& node) {
+  TreeSize size;
+  size.depth = node.isContainer() ? 1 : 0;
+  size.bytes = node.text().size() + node.key().size();
+
   for (const Node& child : node) {
-    const Extent inner = extentOf(child);
-    extent = {extent.values + inner.values, std::max(extent.depth, inner.depth + 1),
-              extent.bytes + inner.bytes};
+    const TreeSize childSize = sizeOfTree(child);
+    size.values += childSize.values;
+    size.depth = std::max(size.depth, childSize.depth + 1);
+    size.bytes += childSize.bytes;
   }
-  return extent;
+  return size;
+}
+
+/// A mark can be negative, or lie in the line that `withGuardLine` adds.
+Origin originOfMark(const SourcePtr& source, const YAML::Mark& mark) {
+  const auto offset = static_cast<std::size_t>(std::max(mark.pos, 0));
+  return Origin::in(source, std::min(offset, source->text().size()));
 }
 
 class TreeBuilder : public YAML::EventHandler {
  public:
   TreeBuilder(const SourcePtr& source, Findings& findings) : source_(source), findings_(findings) {}
+
   Node takeRoot() { return std::move(root_); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    // A closing `---` with nothing after it is harmless; the count stops the endless run of empty
-    // documents that yaml-cpp makes of a stray comma.
+    // A closing `---` with nothing after it is harmless. But for a stray comma, yaml-cpp reports
+    // empty documents without end.
     constexpr int kMostDocuments = 3;
-    documentStart_ = at(mark);
-    if (++documents_ > kMostDocuments) {
+
+    documentStart_ = originOf(mark);
+    if (++documentCount_ > kMostDocuments) {
       stop("syntax", documentStart_, "unexpected text here");
     }
   }
+
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (open_.empty() && root_.present()) {
+    if (isPastFirstDocument()) {
       return;
     }
-    Origin origin = at(mark);
-    // The mark of an empty value points at the next token.
-    const std::string_view rest = std::string_view(source_->text()).substr(origin.offset);
-    const std::string_view token = rest.substr(0, rest.find_first_of(" \t\n,]}"));
-    const bool written = oneOf(token, {"null", "Null", "NULL", "~"});
-    if (!written && !open_.empty() && open_.back().key) {
-      origin = open_.back().key->origin;
+
+    // The mark of a missing value points at the next token, so a blank takes its key's origin.
+    const bool followsKey = !open_.empty() && open_.back().key.has_value();
+    if (followsKey && !isNullWrittenAt(mark)) {
+      addScalar(Node::blank(open_.back().key->origin), anchor);
+    } else {
+      addScalar(Node(Node::Kind::Null, originOf(mark)), anchor);
     }
-    finish(Node(Node::Kind::Null, origin), anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) {
-      stop("syntax", at(mark), "this alias stands inside the value that it names");
+      stop("syntax", originOf(mark), "this alias stands inside the value that it names");
     }
-    account(extentOf(found->second), at(mark));
-    place(found->second);
+
+    const Node& value = found->second;
+    checkLimits(sizeOfTree(value), originOf(mark));
+    if (value.isBlank()) {
+      // The user wrote the alias, so this key does have a value.
+      addToParent(Node(Node::Kind::Null, value.origin));
+    } else {
+      addToParent(value);
+    }
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    if (!isUtf8(value)) {
-      stop("encoding", at(mark), "this text is not UTF-8; save the file as UTF-8");
-    }
+    // yaml-cpp gives the tag `!` to a quoted scalar, and `?` to a plain one.
     const bool isText = tag == "!" || tag == "tag:yaml.org,2002:str";
-    if (!isText && tag != "?" && !tag.starts_with("tag:yaml.org,2002:")) {
-      stop("syntax", at(mark), "YAML tags are not supported; quote a value that starts with '!'");
+    const bool isPlain = tag == "?" || tag.starts_with("tag:yaml.org,2002:");
+    const Origin origin = originOf(mark);
+
+    if (!isUtf8(value)) {
+      stop("encoding", origin, kNotUtf8Message);
+    } else if (isText) {
+      addScalar(Node(value, origin), anchor);
+    } else if (isPlain) {
+      addScalar(Node::plain(value, origin), anchor);
+    } else {
+      stop("syntax", origin, "YAML tags are not supported; quote a value that starts with '!'");
     }
-    finish(isText ? Node(value, at(mark)) : Node::plain(value, at(mark)), anchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    start(Node::Kind::Array, mark, anchor);
+    openContainer(Node(Node::Kind::Array, originOf(mark)), anchor);
   }
+
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    start(Node::Kind::Object, mark, anchor);
+    openContainer(Node(Node::Kind::Object, originOf(mark)), anchor);
   }
-  void OnSequenceEnd() override { end(); }
-  void OnMapEnd() override { end(); }
 
-  Origin at(const YAML::Mark& mark) const {
-    return Origin::in(
-        source_, std::min(static_cast<std::size_t>(std::max(mark.pos, 0)), source_->text().size()));
-  }
+  void OnSequenceEnd() override { closeContainer(); }
+  void OnMapEnd() override { closeContainer(); }
 
  private:
-  struct Open {
+  struct OpenContainer {
     Node node;
     YAML::anchor_t anchor = YAML::NullAnchor;
+    /// The key whose value comes next.
     std::optional<Node> key;
-    std::vector<Node> merged;
+    /// The values of the merge keys (`<<`).
+    std::vector<Node> defaults;
+
+    bool expectsKey() const { return node.isObject() && !key; }
   };
+
+  Origin originOf(const YAML::Mark& mark) const { return originOfMark(source_, mark); }
+
+  bool isPastFirstDocument() const { return open_.empty() && root_.present(); }
+
+  bool isNullWrittenAt(const YAML::Mark& mark) const {
+    const std::string_view rest = std::string_view(source_->text()).substr(originOf(mark).offset);
+    return spellsNull(rest.substr(0, rest.find_first_of(" \t\n,]}")));
+  }
 
   [[noreturn]] void stop(RuleId rule, const Origin& origin, std::string message) {
     findings_.add(rule, {origin}, std::move(message));
-    throw Stop();
+    throw StopParsing();
   }
 
-  void account(const Extent& extent, const Origin& origin) {
-    const bool isKey =
-        !open_.empty() && open_.back().node.isObject() && !open_.back().key && extent.depth == 0;
-    values_ += isKey ? 0 : extent.values;
-    bytes_ += extent.bytes;
-    if (values_ > kMaxValues) {
+  /// Counts a value that is about to be added, and stops if the document may not hold it.
+  void checkLimits(const TreeSize& size, const Origin& origin) {
+    constexpr std::size_t kMostExpandedBytes = 2 * kMaxFileBytes;
+
+    const bool isScalarKey = size.depth == 0 && !open_.empty() && open_.back().expectsKey();
+    if (!isScalarKey) {
+      valueCount_ += size.values;
+    }
+    byteCount_ += size.bytes;
+
+    if (valueCount_ > kMaxValues) {
       stop("limit", origin, "more than the limit of 100,000 values, counting aliases");
     }
-    if (bytes_ > 2 * kMaxFileBytes) {
+    if (byteCount_ > kMostExpandedBytes) {
       stop("limit", origin, "aliases make the text larger than the limit of 16 MiB");
     }
-    if (open_.size() + extent.depth > kMaxDepth) {
-      stop("limit", origin, "nested deeper than the limit of 64 levels");
+    if (open_.size() + size.depth > kMaxDepth) {
+      stop("limit", origin, kTooDeepMessage);
     }
-    if (open_.empty() && root_.present()) {
+    if (isPastFirstDocument()) {
       stop("syntax", documentStart_,
            "a second document starts here; a file holds one, and no line may be indented less than "
            "its first");
     }
   }
 
-  void start(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    account({1, 1, 0}, at(mark));
-    open_.push_back({Node(kind, at(mark)), anchor, std::nullopt, {}});
+  void addScalar(Node scalar, YAML::anchor_t anchor) {
+    checkLimits(sizeOfTree(scalar), scalar.origin);
+    rememberAnchor(anchor, scalar);
+    addToParent(std::move(scalar));
   }
 
-  void end() {
-    Open done = std::move(open_.back());
+  void openContainer(Node container, YAML::anchor_t anchor) {
+    checkLimits(sizeOfTree(container), container.origin);
+    open_.push_back({.node = std::move(container), .anchor = anchor});
+  }
+
+  void closeContainer() {
+    OpenContainer container = std::move(open_.back());
     open_.pop_back();
-    for (const Node& defaults : done.merged) {
-      if (!defaults.isObject()) {
-        stop("syntax", defaults.origin, "'<<' takes a map, or a list of maps");
-      }
-      for (const Node& member : defaults) {
-        if (!done.node[member.key()].present()) {
-          done.node.set(member.key(), member);
-        }
-      }
+
+    for (const Node& defaults : container.defaults) {
+      addMissingMembers(container.node, defaults);
     }
-    if (done.anchor != YAML::NullAnchor) {
-      anchors_[done.anchor] = done.node;
-    }
-    place(std::move(done.node));
+    rememberAnchor(container.anchor, container.node);
+    addToParent(std::move(container.node));
   }
 
-  void finish(Node scalar, YAML::anchor_t anchor) {
-    account(extentOf(scalar), scalar.origin);
+  void addMissingMembers(Node& object, const Node& defaults) {
+    if (!defaults.isObject()) {
+      stop("syntax", defaults.origin, "'<<' takes a map, or a list of maps");
+    }
+    for (const Node& member : defaults) {
+      if (!object[member.key()].present()) {
+        object.set(member.key(), member);
+      }
+    }
+  }
+
+  void rememberAnchor(YAML::anchor_t anchor, const Node& value) {
     if (anchor != YAML::NullAnchor) {
-      anchors_[anchor] = scalar;
+      anchors_[anchor] = value;
     }
-    place(std::move(scalar));
   }
 
-  void place(Node node) {
+  /// A finished node is the root, an item, a key or a member's value.
+  void addToParent(Node node) {
     if (open_.empty()) {
       root_ = std::move(node);
-    } else if (Open& parent = open_.back(); parent.node.isArray()) {
+      return;
+    }
+
+    OpenContainer& parent = open_.back();
+    if (parent.node.isArray()) {
       parent.node.push(std::move(node));
-    } else if (!parent.key) {
-      if (!node.isScalar()) {
-        stop("syntax", node.origin, "a key must be text; is this an unfilled {{ template }}?");
-      }
-      parent.key = std::move(node);
-    } else {
+    } else if (parent.key) {
       addMember(parent, *parent.key, std::move(node));
       parent.key.reset();
+    } else if (node.isScalar()) {
+      parent.key = std::move(node);
+    } else {
+      stop("syntax", node.origin, "a key must be text; is this an unfilled {{ template }}?");
     }
   }
 
-  void addMember(Open& parent, const Node& key, Node value) {
-    if (key.isPlain() && key.text() == "<<") {
-      if (value.isArray()) {
-        parent.merged.insert(parent.merged.end(), value.begin(), value.end());
-      } else {
-        parent.merged.push_back(std::move(value));
-      }
-      return;
-    }
-    if (const Node& first = parent.node[key.text()]; first.present()) {
-      findings_
-          .add("duplicate-key", {key},
-               formatted("{} is given twice; the first is on line {}", shown(key),
-                         source_->position(first.origin.keyOffset).line))
+  void addMember(OpenContainer& parent, const Node& key, Node value) {
+    const bool isMergeKey = key.isPlain() && key.text() == "<<";
+    if (isMergeKey && value.isArray()) {
+      parent.defaults.insert(parent.defaults.end(), value.begin(), value.end());
+    } else if (isMergeKey) {
+      parent.defaults.push_back(std::move(value));
+    } else if (const Node* first = parent.node.find(key.text())) {
+      findings_.add("duplicate-key", {key}, repeatedKeyMessage(key, *first, *source_))
           .help("keep one");
-      return;
+    } else {
+      value.origin.keyOffset = key.origin.offset;
+      parent.node.append(key.text(), std::move(value));
     }
-    value.origin.keyOffset = key.origin.offset;
-    parent.node.set(key.text(), std::move(value));
   }
 
   const SourcePtr& source_;
   Findings& findings_;
-  std::vector<Open> open_;
+  /// The containers that have not ended yet, outermost first.
+  std::vector<OpenContainer> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   Node root_;
   Origin documentStart_;
-  int documents_ = 0;
-  std::size_t values_ = 0;
-  std::size_t bytes_ = 0;
+  int documentCount_ = 0;
+  std::size_t valueCount_ = 0;
+  std::size_t byteCount_ = 0;
 };
 
-bool reportHint(const std::optional<YamlHint>& hint, const SourcePtr& source, Findings& findings) {
-  if (hint) {
-    findings.add(hint->rule, {Origin::in(source, hint->offset)}, hint->message);
-  }
-  return hint.has_value();
+/// yaml-cpp reports an unclosed quote only if the last line has no line end. Otherwise it takes the
+/// rest of the file as the quoted text.
+std::string withGuardLine(const std::string& text) {
+  return text + (text.ends_with('\n') ? "# end" : "\n# end");
 }
 
-}  // namespace
+void reportHint(const YamlHint& hint, const SourcePtr& source, Findings& findings) {
+  findings.add(hint.rule, {Origin::in(source, hint.offset)}, hint.message);
+}
 
-Node parseYaml(const SourcePtr& source, Findings& findings) {
-  const std::string& text = source->text();
-  if (reportHint(silentYamlTrap(text), source, findings)) {
-    return {};
+void reportYamlError(const YAML::Exception& error, const SourcePtr& source, Findings& findings) {
+  if (const auto hint = likelyYamlMistake(source->text())) {
+    reportHint(*hint, source, findings);
+    return;
   }
-  // Without a last line that has no line end, yaml-cpp lets an unclosed quote swallow the rest of
-  // the file.
-  std::istringstream stream(text + (text.ends_with('\n') ? "# end" : "\n# end"));
+
+  // yaml-cpp's message can quote the text.
+  std::string message = "not valid YAML";
+  if (!source->mayHoldPasswords()) {
+    message += ": " + error.msg;
+  }
+  findings.add("syntax", {originOfMark(source, error.mark)}, std::move(message))
+      .help(
+          "check the indentation here, and quote any value that holds ': ' or starts with a "
+          "symbol");
+}
+
+/// Returns null for an empty document, and an absent node after an error.
+Node buildYamlTree(const SourcePtr& source, Findings& findings) {
+  std::istringstream stream(withGuardLine(source->text()));
   TreeBuilder builder(source, findings);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
-  } catch (const Stop&) {
+  } catch (const StopParsing&) {
     return {};
   } catch (const YAML::Exception& error) {
-    if (!reportHint(likelyYamlMistake(text), source, findings)) {
-      const std::string cause = source->mayHoldPasswords() ? "" : ": " + error.msg;
-      findings.add("syntax", {builder.at(error.mark)}, "not valid YAML" + cause)
-          .help(
-              "check the indentation here, and quote any value that holds ': ' or starts with a "
-              "symbol");
-    }
+    reportYamlError(error, source, findings);
     return {};
   }
+
   Node root = builder.takeRoot();
-  if (root.isString() && reportHint(likelyYamlMistake(text), source, findings)) {
+  if (!root.present()) {
+    return Node(Node::Kind::Null, Origin::in(source, 0));
+  }
+  return root;
+}
+
+}  // namespace
+
+Node parseYaml(const SourcePtr& source, Findings& findings) {
+  if (const auto trap = silentYamlTrap(source->text())) {
+    reportHint(*trap, source, findings);
     return {};
   }
-  return root.present() ? std::move(root) : Node(Node::Kind::Null, Origin::in(source, 0));
+
+  Node root = buildYamlTree(source, findings);
+  if (!root.isString()) {
+    return root;
+  }
+
+  // A document that is one string is valid YAML, but it is often `key:value` without a space.
+  if (const auto hint = likelyYamlMistake(source->text())) {
+    reportHint(*hint, source, findings);
+    return {};
+  }
+  return root;
 }
 
 Node parseDocument(const SourcePtr& source, Findings& findings) {
-  return looksLikeJson(source->text()) ? parseJson(source, JsonDialect::Relaxed, findings)
-                                       : parseYaml(source, findings);
+  if (looksLikeJson(source->text())) {
+    return parseJson(source, JsonDialect::Relaxed, findings);
+  }
+  return parseYaml(source, findings);
 }
 
 }  // namespace moeconf

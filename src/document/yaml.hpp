@@ -5,16 +5,17 @@
 
 namespace moeconf {
 
-/// One YAML document with anchors and merge keys applied. A key without a value is a null whose
-/// text is empty and that `isBlank` tells from a written `null`. Absent after an error that ends
-/// reading.
+/// Reads one YAML document, with anchors and merge keys applied. A key without a value gets a blank
+/// null. Returns an absent node after an error that ends reading.
 Node parseYaml(const SourcePtr& source, Findings& findings);
-/// YAML, or JSON with comments and trailing commas.
+
+/// Reads YAML, or JSON with comments and trailing commas.
 Node parseDocument(const SourcePtr& source, Findings& findings);
 
-/// `key:` with nothing after it, as a template leaves it when its variable is unset.
+/// True for `key:` with nothing after it, as a template leaves it when its variable is unset. False
+/// for a written `null`.
 inline bool isBlank(const Node& node) {
-  return node.isNull() && node.origin.offset == node.origin.keyOffset;
+  return node.isBlank();
 }
 
 }  // namespace moeconf

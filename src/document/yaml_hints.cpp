@@ -1,110 +1,198 @@
 #include "document/yaml_hints.hpp"
 
+#include <algorithm>
+
 #include "document/node.hpp"
+#include "document/parse_errors.hpp"
 
 namespace moeconf {
 namespace {
 
-struct Line {
+/// A line that is part of the document's structure.
+struct YamlLine {
+  /// Where the line starts in the document.
   std::size_t offset;
   std::string_view indent;
+  /// The line without its indentation and its comment.
   std::string_view content;
+  /// The list dash and the plain key that the content starts with. It may be empty.
+  std::string_view key;
+
+  std::size_t contentOffset() const { return offset + indent.size(); }
+  std::string_view afterKey() const { return content.substr(key.size()); }
 };
 
-/// The lines that carry structure: no blanks, comments or block scalar contents.
-std::vector<Line> structureLines(std::string_view text) {
-  std::vector<Line> lines;
+std::size_t offsetIn(std::string_view text, std::string_view part) {
+  return static_cast<std::size_t>(part.data() - text.data());
+}
+
+bool isKeyCharacter(char c) {
+  return isAlphanumeric(c) || holds(std::string_view("_-."), c);
+}
+
+std::string_view leadingKey(std::string_view content) {
+  constexpr std::string_view kListDash = "- ";
+
+  std::size_t end = content.starts_with(kListDash) ? kListDash.size() : 0;
+  while (end < content.size() && isKeyCharacter(content[end])) {
+    ++end;
+  }
+  return content.substr(0, end);
+}
+
+bool opensBlockScalar(std::string_view content) {
+  const std::size_t space = content.rfind(' ');
+  const std::string_view lastWord =
+      space == std::string_view::npos ? content : content.substr(space + 1);
+  return oneOf(lastWord, {"|", "|-", "|+", ">", ">-", ">+"});
+}
+
+/// Leaves out blank lines, comments and the text of block scalars.
+std::vector<YamlLine> structureLines(std::string_view text) {
+  std::vector<YamlLine> lines;
+  // Set inside a block scalar: the indentation of the line that opened it.
   std::optional<std::size_t> blockIndent;
+
   for (const std::string_view line : split(text, "\n")) {
-    const std::size_t start = line.find_first_not_of(" \t");
-    if (start == std::string_view::npos ||
-        (blockIndent && line.find_first_not_of(' ') > *blockIndent)) {
+    const std::size_t indent = line.find_first_not_of(" \t");
+    const bool isBlankLine = indent == std::string_view::npos;
+    const bool isInBlockScalar = blockIndent && line.find_first_not_of(' ') > *blockIndent;
+    if (isBlankLine || isInBlockScalar) {
       continue;
     }
+
     blockIndent.reset();
-    if (line[start] == '#') {
+    if (line[indent] == '#') {
       continue;
     }
+
     const std::string_view content = trim(line.substr(0, line.find(" #")));
-    lines.push_back(
-        {static_cast<std::size_t>(line.data() - text.data()), line.substr(0, start), content});
-    if (oneOf(content.substr(content.rfind(' ') + 1), {"|", "|-", "|+", ">", ">-", ">+"})) {
-      blockIndent = start;
+    lines.push_back({offsetIn(text, line), line.substr(0, indent), content, leadingKey(content)});
+    if (opensBlockScalar(content)) {
+      blockIndent = indent;
     }
   }
   return lines;
 }
 
-/// The length of the list dash and the plain key that a line starts with.
-std::size_t keyLength(std::string_view content) {
-  std::size_t end = content.starts_with("- ") ? 2 : 0;
-  while (end < content.size() &&
-         (isAlphanumeric(content[end]) || holds(std::string_view("_-."), content[end]))) {
-    ++end;
+std::optional<YamlHint> tabInIndentation(const YamlLine& line) {
+  const std::size_t tab = line.indent.find('\t');
+  if (tab == std::string_view::npos) {
+    return std::nullopt;
   }
-  return end;
+  return YamlHint{line.offset + tab, "a tab in the indentation; YAML needs spaces"};
 }
 
-bool opensTooDeep(std::string_view text) {
-  return std::ranges::count(text.substr(0, text.find_first_not_of("[ ")), '[') >
-         static_cast<std::ptrdiff_t>(kMaxDepth);
+std::optional<YamlHint> nonAsciiSpace(const YamlLine& line) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  constexpr std::string_view kFullWidthSpace = "\u3000";
+
+  const std::string_view rest = line.afterKey();
+  for (const std::string_view space : {kNoBreakSpace, kFullWidthSpace}) {
+    const bool indentsLine = line.content.starts_with(space);
+    const bool followsColon = rest.starts_with(':') && rest.substr(1).starts_with(space);
+    if (indentsLine || followsColon) {
+      return YamlHint{line.contentOffset() + line.content.find(space),
+                      "a no-break or full-width space; type an ASCII space"};
+    }
+  }
+  return std::nullopt;
 }
 
-bool closesOnItsLine(std::string_view value) {
+std::optional<YamlHint> fullWidthColon(const YamlLine& line) {
+  constexpr std::string_view kFullWidthColon = "：";
+
+  if (line.key.empty() || !trim(line.afterKey()).starts_with(kFullWidthColon)) {
+    return std::nullopt;
+  }
+  return YamlHint{line.contentOffset() + line.content.find(kFullWidthColon),
+                  "a full-width colon; type an ASCII colon and a space"};
+}
+
+/// yaml-cpp scans a whole run of brackets before it reports the first, so the tree's own limit on
+/// depth would come too late.
+std::optional<YamlHint> tooManyBrackets(const YamlLine& line) {
+  const std::size_t first = line.content.find('[');
+  if (first == std::string_view::npos) {
+    return std::nullopt;
+  }
+
+  const std::string_view rest = line.content.substr(first);
+  const std::string_view run = rest.substr(0, rest.find_first_not_of("[ "));
+  const auto depth = static_cast<std::size_t>(std::ranges::count(run, '['));
+  if (depth <= kMaxDepth) {
+    return std::nullopt;
+  }
+  return YamlHint{line.contentOffset() + first, kTooDeepMessage, "limit"};
+}
+
+/// `value` starts with a single or double quote.
+bool closesItsQuote(std::string_view value) {
+  const char quote = value.front();
   for (std::size_t i = 1; i < value.size(); ++i) {
-    if (value[0] == '"' && value[i] == '\\') {
+    const bool escapesNext = quote == '"' && value[i] == '\\';
+    if (escapesNext) {
       ++i;
-    } else if (value[i] == value[0]) {
+    } else if (value[i] == quote) {
       return true;
     }
   }
   return false;
 }
 
+std::optional<YamlHint> unclosedQuote(const YamlLine& line, std::string_view text) {
+  std::string_view value = line.afterKey();
+  if (value.starts_with(':')) {
+    value.remove_prefix(1);
+  }
+  value = trim(value);
+  if (!value.starts_with('"') && !value.starts_with('\'')) {
+    return std::nullopt;
+  }
+
+  // A `#` inside the quotes starts no comment, so the whole rest of the line counts.
+  const std::size_t quote = offsetIn(text, value);
+  const std::string_view rest = text.substr(quote);
+  if (closesItsQuote(rest.substr(0, rest.find('\n')))) {
+    return std::nullopt;
+  }
+  return YamlHint{quote, kOpenQuoteMessage};
+}
+
+std::optional<YamlHint> noSpaceAfterColon(const YamlLine& line) {
+  // A list item such as `- /data:/mnt` is meant as text.
+  if (line.key.empty() || line.key.starts_with('-')) {
+    return std::nullopt;
+  }
+
+  const std::string_view rest = line.afterKey();
+  const bool textFollowsColon = rest.size() > 1 && rest[0] == ':' && !isSpace(rest[1]);
+  if (!textFollowsColon) {
+    return std::nullopt;
+  }
+  return YamlHint{line.contentOffset() + line.key.size(), "a space is missing after the colon"};
+}
+
 }  // namespace
 
 std::optional<YamlHint> silentYamlTrap(std::string_view text) {
-  for (const Line& line : structureLines(text)) {
-    const std::size_t start = line.offset + line.indent.size();
-    if (const std::size_t tab = line.indent.find('\t'); tab != std::string_view::npos) {
-      return YamlHint{line.offset + tab, "a tab in the indentation; YAML needs spaces"};
-    }
-    const std::size_t key = keyLength(line.content);
-    const std::string_view rest = line.content.substr(key);
-    for (const std::string_view space : {"\u00A0", "\u3000"}) {
-      if (line.content.starts_with(space) ||
-          (rest.starts_with(':') && rest.substr(1).starts_with(space))) {
-        return YamlHint{start + line.content.find(space),
-                        "a no-break or full-width space; type an ASCII space"};
+  for (const YamlLine& line : structureLines(text)) {
+    for (const auto check : {tabInIndentation, nonAsciiSpace, fullWidthColon, tooManyBrackets}) {
+      if (auto hint = check(line)) {
+        return hint;
       }
-    }
-    if (key > 0 && trim(rest).starts_with("：")) {
-      return YamlHint{start + line.content.find("："),
-                      "a full-width colon; type an ASCII colon and a space"};
-    }
-    // yaml-cpp scans a whole run of brackets before it reports the first.
-    if (const auto run = line.content.find('[');
-        run != std::string_view::npos && opensTooDeep(line.content.substr(run))) {
-      return YamlHint{start + run, "nested deeper than the limit of 64 levels", "limit"};
     }
   }
   return std::nullopt;
 }
 
 std::optional<YamlHint> likelyYamlMistake(std::string_view text) {
-  for (const Line& line : structureLines(text)) {
-    const std::size_t key = keyLength(line.content);
-    const std::size_t keyEnd = line.offset + line.indent.size() + key;
-    const std::string_view rest = line.content.substr(key);
-    const std::string_view value = trim(rest.substr(rest.starts_with(':') ? 1 : 0));
-    const auto valueAt = static_cast<std::size_t>(value.data() - text.data());
-    const std::string_view valueLine = text.substr(valueAt, text.find('\n', valueAt) - valueAt);
-    if ((value.starts_with('"') || value.starts_with('\'')) && !closesOnItsLine(valueLine)) {
-      return YamlHint{valueAt, "this quote is never closed"};
+  for (const YamlLine& line : structureLines(text)) {
+    if (auto hint = unclosedQuote(line, text)) {
+      return hint;
     }
-    if (key > 0 && !line.content.starts_with('-') && rest.size() > 1 && rest[0] == ':' &&
-        !isSpace(rest[1])) {
-      return YamlHint{keyEnd, "a space is missing after the colon"};
+    if (auto hint = noSpaceAfterColon(line)) {
+      return hint;
     }
   }
   return std::nullopt;

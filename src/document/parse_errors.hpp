@@ -1,0 +1,18 @@
+#pragma once
+
+#include "document/node.hpp"
+
+// Messages that the JSON and YAML readers share.
+namespace moeconf {
+
+inline constexpr const char* kTooDeepMessage = "nested deeper than the limit of 64 levels";
+inline constexpr const char* kNotUtf8Message = "this text is not UTF-8; save the file as UTF-8";
+inline constexpr const char* kOpenQuoteMessage = "this quote is never closed";
+
+/// `first` is the value that `source` has already given to the key.
+inline std::string repeatedKeyMessage(const Node& key, const Node& first, const Source& source) {
+  const int firstLine = source.position(first.origin.keyOffset).line;
+  return formatted("{} is given twice; the first is on line {}", shown(key), firstLine);
+}
+
+}  // namespace moeconf

@@ -1,338 +1,208 @@
+// Follows a script's statements. tokens.cpp splits the text, expander.cpp expands the words,
+// variables.cpp keeps the variables, and command_list.cpp follows the operators between commands.
 #include "shell/shell.hpp"
 
-#include <span>
+#include <algorithm>
+#include <utility>
 
 #include "document/path.hpp"
-#include "shell/shell_words.hpp"
+#include "shell/command_list.hpp"
+#include "shell/expander.hpp"
+#include "shell/tokens.hpp"
+#include "shell/variables.hpp"
 
 namespace moeconf {
+namespace shell {
 namespace {
 
-using Tokens = std::span<const ShellToken>;
+/// This ends a script that sources itself.
+constexpr int kMostLoadedFiles = 16;
 
-constexpr int kMostSourcedFiles = 16;
-
-struct Variable {
-  /// One value, or an array's items.
-  std::vector<Node> values;
-  bool exported = false;
-  /// What an unknown value waits for.
-  Strings unknowns;
-  /// The branch in which it was set; 0 is the script's top level.
-  std::size_t branch = 0;
-};
-
-struct Expansion {
-  std::vector<Node> words;
-  Strings unknowns;
-};
-
-bool isOperator(const ShellToken& token, Words symbols) {
-  return token.kind == ShellToken::Kind::Operator && oneOf(token.text, symbols);
+bool isAssignment(const Token& word) {
+  return asAssignment(word).has_value();
 }
 
-/// The name that a word assigns to, with its `+` if it appends.
-std::optional<std::string> assignedName(const ShellToken& token) {
-  if (token.parts.empty() || token.parts[0].kind != WordPart::Kind::Literal ||
-      token.parts[0].quoted) {
+/// True for the `NAME=` or `NAME+=` that comes before the `(` of an array.
+bool startsArray(const Token& word) {
+  return word.text.ends_with('=') && isAssignment(word);
+}
+
+bool isRedirection(const Token& token) {
+  return token.kind == Token::Kind::InputFile || token.kind == Token::Kind::HereDocument ||
+         token.kind == Token::Kind::OtherRedirection;
+}
+
+/// Removes the tokens before `end` from the front, and returns them.
+Tokens takeUpTo(Tokens& tokens, Tokens::iterator end) {
+  const Tokens taken(tokens.begin(), end);
+  tokens = tokens.subspan(taken.size());
+  return taken;
+}
+
+/// Removes the programs that only start the rest of the command.
+Tokens withoutWrappers(Tokens words) {
+  while (!words.empty() && oneOf(words.front().text, {"exec", "nohup", "env", "setsid", "sudo"})) {
+    words = words.subspan(1);
+  }
+  return words;
+}
+
+/// The variable that one clause of `((...))` changes, as in `i++` or `i = 0`.
+std::optional<std::string_view> variableChangedBy(std::string_view clause) {
+  const bool compares = containsAny(clause, {"<", ">", "!", "=="});
+  const bool assigns = contains(clause, "=") && !compares;
+  if (!assigns && !containsAny(clause, {"++", "--"})) {
     return std::nullopt;
   }
-  const std::string& text = token.parts[0].text;
-  std::string name = text.substr(0, text.find('='));
-  const bool valid =
-      name != text && isVariableName(name.ends_with('+') ? name.substr(0, name.size() - 1) : name);
-  return valid ? std::optional(name) : std::nullopt;
+
+  const auto operands = split(clause, " \t\n+-*/%=<>!");
+  if (operands.empty() || !isVariableName(operands.front())) {
+    return std::nullopt;
+  }
+  return operands.front();
 }
 
 class ScriptReader {
  public:
-  ScriptReader(const ShellVariables& given,
-               const std::function<bool(const std::vector<Node>&)>& wanted, const Reader& reader,
+  ScriptReader(const ShellVariables& given, const CommandFilter& wanted, const Reader& reader,
                Findings& findings)
-      : given_(given), wanted_(wanted), reader_(reader), findings_(findings) {}
+      : wanted_(wanted),
+        reader_(reader),
+        findings_(findings),
+        budget_(file_, findings),
+        variables_(given, branches_, budget_),
+        expander_(file_, variables_, budget_),
+        commands_(branches_) {}
 
-  std::vector<ShellCommand> takeCommands() { return std::move(commands_); }
+  std::vector<ShellCommand> takeCommands() { return commands_.take(); }
 
-  void read(const SourcePtr& source) {
-    const SourcePtr outer = std::exchange(source_, source);
-    const std::vector<ShellToken> tokens = shellTokens(source, findings_);
-    std::vector<ShellToken> words;
-    for (std::size_t i = 0; i < tokens.size() && !exhausted(); ++i) {
-      const ShellToken& token = tokens[i];
-      if (token.kind == ShellToken::Kind::Word) {
-        words.push_back(token);
-      } else if (token.kind == ShellToken::Kind::Arithmetic) {
-        arithmetic(token.text, words);
-        words.clear();
-      } else if (token.text == "(" && !words.empty() && words.back().text.ends_with('=') &&
-                 assignedName(words.back())) {
-        const std::size_t first = i + 1;
-        while (i < tokens.size() && !isOperator(tokens[i], {")"})) {
-          ++i;
-        }
-        assignArray(words.back(), Tokens(tokens).subspan(first, i - first));
-        words.clear();
-      } else if (token.text.find_first_of("<>") != std::string::npos) {
-        if (i + 1 < tokens.size() && tokens[i + 1].kind == ShellToken::Kind::Word) {
-          ++i;
-        }
-        // A loop that reads a file is how a script exports an env file without running it.
-        if (token.text == "<" && !words.empty() && words[0].text == "done") {
-          include(tokens[i], true);
-        }
-      } else {
-        statement(words);
-        words.clear();
-        separator(token.text);
-      }
-    }
-    statement(words);
-    source_ = outer;
+  /// Reads the script, or a file that it sources.
+  void readFile(const SourcePtr& file) {
+    const SourcePtr outerFile = std::exchange(file_, file);
+    WordStorage storage;
+    readTokens(tokenize(file, storage, findings_));
+    file_ = outerFile;
   }
 
  private:
-  /// Expansion can double a value on every line.
-  bool exhausted() {
-    if (work_ > 4 * kMaxFileBytes && !std::exchange(reportedLimit_, true)) {
-      findings_.add("limit", {Origin::in(source_, 0)},
-                    "the script's variables expand beyond the limit of 32 MiB");
-    }
-    return reportedLimit_;
-  }
+  void readTokens(Tokens tokens) {
+    // The words of the statement that has not ended yet.
+    std::vector<Token> words;
 
-  void enterBranch() { branches_.push_back(++lastBranch_); }
-  void leaveBranch() {
-    if (branches_.size() > 1) {
-      branches_.pop_back();
-    }
-  }
-  void nextBranch() {
-    leaveBranch();
-    enterBranch();
-  }
+    while (!tokens.empty() && !budget_.exhausted()) {
+      const Token& token = tokens.front();
+      tokens = tokens.subspan(1);
 
-  void separator(const std::string& symbol) {
-    if (symbol == "|") {
-      return;
-    }
-    if (symbol == "&") {
-      for (ShellCommand& command : std::span(commands_).subspan(listStart_)) {
-        command.background = true;
-      }
-    }
-    // What `a && b` sets is certain for the rest of that chain, and no further.
-    if (conditional_ && symbol != "&&") {
-      leaveBranch();
-    }
-    const bool continues = conditional_ && symbol == "&&";
-    conditional_ = symbol == "&&" || symbol == "||";
-    if (conditional_ && !continues) {
-      enterBranch();
-    }
-    if (symbol == ";;") {
-      nextBranch();
-    }
-    if (!conditional_) {
-      listStart_ = commands_.size();
-    }
-    // A `case` pattern closes a bracket that it never opened.
-    if (symbol == "(") {
-      enterBranch();
-      subshells_.push_back(commands_.size());
-    } else if (symbol == ")" && !subshells_.empty()) {
-      leaveBranch();
-      listStart_ = subshells_.back();
-      subshells_.pop_back();
-    }
-  }
-
-  /// `((i++))`, or the head of `for ((...))`: a variable that it may change becomes unknown.
-  void arithmetic(std::string_view text, Tokens before) {
-    afterKeywords(before);
-    if (!before.empty() && before.back().text == "for") {
-      enterBranch();
-    }
-    for (const std::string_view clause : split(text, "(),;")) {
-      const auto names = split(clause, " \t\n+-*/%=<>!");
-      const bool changes =
-          contains(clause, "++") || contains(clause, "--") ||
-          (contains(clause, "=") && clause.find_first_of("<>!") == std::string_view::npos &&
-           !contains(clause, "=="));
-      if (changes && !names.empty() && isVariableName(names.front())) {
-        forget(std::string(names.front()));
-      }
-    }
-  }
-
-  Variable lookUp(const std::string& name, const std::optional<std::string>& fallback,
-                  const Origin& origin) {
-    const auto found = variables_.find(name);
-    const bool certain =
-        found != variables_.end() && std::ranges::binary_search(branches_, found->second.branch);
-    if (certain) {
-      for (const Node& value : found->second.values) {
-        work_ += sizeof(Node) + value.text().size();
-      }
-      if (found->second.unknowns.empty()) {
-        return exhausted() ? Variable() : found->second;
-      }
-    }
-    if (const auto value = given_.find(name); value != given_.end()) {
-      return {{Node(value->second, origin)}, false, {}, 0};
-    }
-    if (certain) {
-      return found->second;
-    }
-    if (fallback && found == variables_.end()) {
-      return {{Node(*fallback, origin)}, false, {}, 0};
-    }
-    return {{Node(Node::Kind::Unknown, origin)}, false, {name}, 0};
-  }
-
-  /// `splitting` is for a command's words; an assignment's value stays one word.
-  Expansion expand(const ShellToken& token, bool splitting) {
-    const Origin origin = Origin::in(source_, token.offset);
-    Expansion result;
-    std::string text;
-    bool splits = false;
-    for (const WordPart& part : token.parts) {
-      if (part.kind == WordPart::Kind::Literal) {
-        text += part.text;
-      } else if (part.kind == WordPart::Kind::Opaque) {
-        result.unknowns.push_back(part.text);
+      if (token.isWord()) {
+        words.push_back(token);
+      } else if (isRedirection(token)) {
+        readRedirection(token, words, tokens);
       } else {
-        Variable variable = lookUp(part.text, part.fallback, origin);
-        if (splitting && token.parts.size() == 1 && variable.values.size() != 1) {
-          return {std::move(variable.values), variable.unknowns};
-        }
-        if (!variable.unknowns.empty()) {
-          result.unknowns.push_back(variable.unknowns.front());
-        }
-        if (!variable.values.empty()) {
-          text += variable.values.front().text();
-        }
-        splits = splitting && !part.quoted && token.parts.size() == 1;
+        endStatement(token, words, tokens);
+        words.clear();
       }
     }
-    if (!result.unknowns.empty()) {
-      // `--port=$2` still names its flag.
-      const bool namesFlag =
-          splitting && text.starts_with("--") && contains(token.parts[0].text, "=");
-      if (namesFlag) {
-        result.words.emplace_back(text.substr(0, text.find('=')), origin);
-      }
-      result.words.emplace_back(Node::Kind::Unknown, origin);
-    } else if (splits) {
-      for (const std::string_view word : split(text, " \t\n")) {
-        work_ += sizeof(Node);
-        if (!exhausted()) {
-          result.words.emplace_back(word, origin);
-        }
-      }
+    readStatement(words);
+  }
+
+  /// Takes the redirection's target from `rest`.
+  void readRedirection(const Token& redirection, Tokens words, Tokens& rest) {
+    if (rest.empty() || !rest.front().isWord()) {
+      return;
+    }
+    const Token& target = rest.front();
+    rest = rest.subspan(1);
+
+    // A loop that reads a file is how a script exports an env file without running it.
+    const bool endsLoop = !words.empty() && words.front().text == "done";
+    if (endsLoop && redirection.kind == Token::Kind::InputFile) {
+      loadEnvFile(target);
+    }
+  }
+
+  /// Reads the words that come before `token`. An array's items are taken from `rest`.
+  void endStatement(const Token& token, Tokens words, Tokens& rest) {
+    const bool opensBracket = token.kind == Token::Kind::OpenBracket;
+    if (opensBracket && !words.empty() && startsArray(words.back())) {
+      readArray(words.back(), rest);
+    } else if (token.kind == Token::Kind::Arithmetic) {
+      readArithmetic(words, token.text);
     } else {
-      result.words.emplace_back(text, origin);
+      readStatement(words);
+      commands_.separate(token.kind);
     }
-    return result;
   }
 
-  Expansion expandAll(Tokens tokens) {
-    Expansion all;
-    for (const ShellToken& token : tokens) {
-      if (token.kind != ShellToken::Kind::Word) {
-        continue;
+  void readArray(const Token& start, Tokens& rest) {
+    const Tokens items =
+        takeUpTo(rest, std::ranges::find(rest, Token::Kind::CloseBracket, &Token::kind));
+    if (!rest.empty()) {
+      rest = rest.subspan(1);
+    }
+
+    const Assignment assignment = *asAssignment(start);
+    Expansion value;
+    if (assignment.appends) {
+      // `a+=(x)` means `a=("${a[@]}" x)`.
+      const WordPart array{
+          .kind = WordPart::Kind::Variable, .quoted = true, .text = assignment.name};
+      const Token oldItems{.offset = start.offset, .parts = {&array, 1}};
+      expander_.expandWords({&oldItems, 1}, value);
+    }
+    expander_.expandWords(items, value);
+    variables_.assign(assignment.name, std::move(value));
+  }
+
+  /// Reads `((i++))`, or the head of `for ((...))`. A variable that it may change becomes unknown.
+  void readArithmetic(Tokens wordsBefore, std::string_view expression) {
+    readKeywords(wordsBefore);
+    if (!wordsBefore.empty() && wordsBefore.back().text == "for") {
+      branches_.enter();
+    }
+
+    for (const std::string_view clause : split(expression, "(),;")) {
+      if (const auto name = variableChangedBy(clause)) {
+        makeUnknown(*name);
       }
-      Expansion one = expand(token, true);
-      all.words.insert(all.words.end(), one.words.begin(), one.words.end());
-      for (const std::string& name : one.unknowns) {
-        if (!holds(all.unknowns, name) && all.unknowns.size() < kMaxDepth) {
-          all.unknowns.push_back(name);
-        }
+    }
+  }
+
+  void readStatement(Tokens words) {
+    words = withoutWrappers(readKeywords(words));
+    const Tokens assignments = takeUpTo(words, std::ranges::find_if_not(words, isAssignment));
+
+    if (words.empty()) {
+      for (const Token& word : assignments) {
+        assign(*asAssignment(word)).exported |= exportsAll_;
       }
-    }
-    return all;
-  }
-
-  void store(const std::string& name, Expansion value) {
-    // `ip=$(hostname -I)` is best supplied as `--var ip=...`.
-    if (!value.unknowns.empty() && !madeOf(value.unknowns.front(), "_")) {
-      value.unknowns = {name};
-    }
-    Variable& variable = variables_[name];
-    variable = {std::move(value.words), variable.exported, std::move(value.unknowns),
-                branches_.back()};
-  }
-
-  void forget(const std::string& name) {
-    store(name, {{Node(Node::Kind::Unknown, Origin::in(source_, 0))}, {name}});
-  }
-
-  /// Returns the variable's name.
-  std::string assign(ShellToken token) {
-    std::string name = *assignedName(token);
-    token.parts[0].text.erase(0, name.size() + 1);
-    token.offset += name.size() + 1;
-    if (name.ends_with('+')) {
-      name.pop_back();
-      token.parts.insert(token.parts.begin(), {WordPart::Kind::Variable, name, true, ""});
-    }
-    store(name, expand(token, false));
-    return name;
-  }
-
-  void assignArray(const ShellToken& token, Tokens items) {
-    std::string name = *assignedName(token);
-    std::vector<ShellToken> words(items.begin(), items.end());
-    if (name.ends_with('+')) {
-      name.pop_back();
-      words.insert(
-          words.begin(),
-          {ShellToken::Kind::Word, token.offset, "", {{WordPart::Kind::Variable, name, true, {}}}});
-    }
-    store(name, expandAll(words));
-  }
-
-  /// Reads a file that the script loads, if it lies beside the script.
-  void include(const ShellToken& token, bool asEnvFile) {
-    if (token.parts.empty() || token.parts.back().kind != WordPart::Kind::Literal) {
-      return;
-    }
-    const std::string& tail = token.parts.back().text;
-    if (tail.starts_with('/') && token.parts.size() == 1) {
-      return;
-    }
-    const std::string path = joinPath(parentPath(source_->name()), baseName(tail));
-    const auto status = reader_.status(path);
-    if (!status || status->isFolder || ++sourced_ > kMostSourcedFiles) {
-      return;
-    }
-    const SourcePtr file = readSource(reader_, path, Origin::in(source_, token.offset), findings_);
-    if (file && !asEnvFile) {
-      read(file);
-    }
-    if (!file || !asEnvFile) {
-      return;
-    }
-    for (const Node& entry : parseEnvFile(file)) {
-      variables_[entry.key()] = {{entry}, true, {}, 0};
+    } else if (oneOf(words.front().text,
+                     {"export", "local", "declare", "readonly", "unset", "read"})) {
+      readDeclaration(words.front().text, words.subspan(1));
+    } else {
+      readSourceOrSet(words);
+      readCommand(assignments, words);
     }
   }
 
-  /// Takes the keywords off the front of a command.
-  Tokens afterKeywords(Tokens words) {
+  /// Follows the keywords at the start of a statement, and returns the words after them.
+  Tokens readKeywords(Tokens words) {
     for (; !words.empty(); words = words.subspan(1)) {
-      const std::string& word = words[0].text;
-      if (oneOf(word, {"for", "select"}) && words.size() > 1) {
-        enterBranch();
-        forget(words[1].text);
+      const std::string_view word = words.front().text;
+      const bool nameFollows = words.size() > 1;
+
+      if (oneOf(word, {"for", "select"}) && nameFollows) {
+        branches_.enter();
+        makeUnknown(words[1].text);
         return {};
       }
+
       if (oneOf(word, {"if", "while", "until", "case"})) {
-        enterBranch();
+        branches_.enter();
       } else if (oneOf(word, {"elif", "else"})) {
-        nextBranch();
+        branches_.enterNextArm();
       } else if (oneOf(word, {"fi", "done", "esac"})) {
-        leaveBranch();
-      } else if (word == "function" && words.size() > 1) {
+        branches_.leave();
+      } else if (word == "function" && nameFollows) {
         words = words.subspan(1);
       } else if (!oneOf(word, {"then", "do", "{", "}", "!", "time"})) {
         break;
@@ -341,145 +211,161 @@ class ScriptReader {
     return words;
   }
 
-  /// True if the command only changes variables.
-  bool builtin(Tokens words) {
-    const std::string& command = words[0].text;
-    if (oneOf(command, {"source", "."}) && words.size() > 1) {
-      include(words[1], false);
-    }
-    if (command == "set" && words.size() > 1 && oneOf(words[1].text, {"-a", "+a"})) {
-      exportAll_ = words[1].text == "-a";
-    }
-    if (!oneOf(command, {"export", "local", "declare", "readonly", "unset", "read"})) {
-      return false;
-    }
-    const bool exports = command == "export" || (words.size() > 1 && words[1].text == "-x");
-    for (const ShellToken& word : words.subspan(1)) {
-      const std::string name = assignedName(word) ? assign(word) : word.text;
-      if (command == "unset") {
-        variables_.erase(name);
+  /// Reads a builtin that only changes variables, such as `export`.
+  void readDeclaration(std::string_view builtin, Tokens arguments) {
+    const bool hasExportOption = !arguments.empty() && arguments.front().text == "-x";
+    const bool exports = builtin == "export" || hasExportOption;
+
+    for (const Token& word : arguments) {
+      std::string_view name = word.text;
+      if (const auto assignment = asAssignment(word)) {
+        assign(*assignment);
+        name = assignment->name;
       }
-      if (command == "read" && isVariableName(name)) {
-        forget(name);
-      }
-      if (exports && variables_.contains(name)) {
-        variables_[name].exported = true;
-      }
-      if (command == "export" && name == "=") {
-        findings_.add("shell-syntax", {Origin::in(source_, word.offset)},
+
+      if (builtin == "unset") {
+        variables_.unset(name);
+      } else if (builtin == "read" && isVariableName(name)) {
+        makeUnknown(name);
+      } else if (builtin == "export" && name == "=") {
+        findings_.add("shell-syntax", {Origin::in(file_, word.offset)},
                       "an assignment takes no spaces around '='");
       }
+
+      if (exports) {
+        variables_.markExported(name);
+      }
     }
-    return true;
   }
 
-  void statement(Tokens words) {
-    words = afterKeywords(words);
-    while (!words.empty() && oneOf(words[0].text, {"exec", "nohup", "env", "setsid", "sudo"})) {
-      words = words.subspan(1);
-    }
-    std::size_t assignments = 0;
-    while (assignments < words.size() && assignedName(words[assignments])) {
-      ++assignments;
-    }
-    if (assignments == words.size()) {
-      for (const ShellToken& word : words) {
-        variables_[assign(word)].exported |= exportAll_;
-      }
+  /// Follows `source FILE`, `set -a` and `set +a`.
+  void readSourceOrSet(Tokens words) {
+    if (words.size() == 1) {
       return;
     }
-    if (builtin(words.subspan(assignments))) {
-      return;
-    }
-    Expansion expansion = expandAll(words.subspan(assignments));
-    if (!wanted_(expansion.words)) {
-      return;
-    }
+    const std::string_view command = words[0].text;
+    const Token& argument = words[1];
 
-    // Assignments in front of a command last for that command only.
-    std::map<std::string, std::optional<Variable>> saved;
-    for (const ShellToken& word : words.first(assignments)) {
-      const std::string name = replaced(*assignedName(word), "+", "");
-      const auto before = variables_.find(name);
-      saved.try_emplace(name,
-                        before == variables_.end() ? std::nullopt : std::optional(before->second));
-      variables_[assign(word)].exported = true;
-    }
-    Node env = Node::object();
-    for (const auto& [name, variable] : variables_) {
-      work_ += sizeof(Node);
-      if (!variable.exported || variable.values.empty()) {
-        continue;
-      }
-      const Variable value = lookUp(name, std::nullopt, variable.values.front().origin);
-      if (!value.values.empty()) {
-        env.set(name, value.values.front());
+    if (command == "set" && oneOf(argument.text, {"-a", "+a"})) {
+      exportsAll_ = argument.text == "-a";
+    } else if (oneOf(command, {"source", "."})) {
+      if (const SourcePtr file = fileBesideScript(argument)) {
+        readFile(file);
       }
     }
-    for (auto& [name, before] : saved) {
-      variables_.erase(name);
-      if (before) {
-        variables_.emplace(name, std::move(*before));
-      }
-    }
-    commands_.push_back(
-        {std::move(expansion.words), std::move(env), false, std::move(expansion.unknowns)});
   }
 
-  const ShellVariables& given_;
-  const std::function<bool(const std::vector<Node>&)>& wanted_;
+  void readCommand(Tokens assignments, Tokens words) {
+    commandWords_.words.clear();
+    commandWords_.unknowns.clear();
+    expander_.expandWords(words, commandWords_);
+    if (!wanted_(commandWords_.words)) {
+      return;
+    }
+
+    // The wanted commands of a script are alike, so the next one probably needs the same room.
+    Expansion expansion = std::exchange(commandWords_, {});
+    commandWords_.words.reserve(expansion.words.size());
+
+    commands_.add({.words = std::move(expansion.words),
+                   .env = environmentWith(assignments),
+                   .unknowns = std::move(expansion.unknowns)});
+  }
+
+  /// The assignments in front of a command hold for that command only.
+  Node environmentWith(Tokens assignments) {
+    std::vector<Variables::Saved> saved;
+    for (const Token& word : assignments) {
+      const Assignment assignment = *asAssignment(word);
+      saved.push_back(variables_.save(assignment.name));
+      assign(assignment).exported = true;
+    }
+
+    Node env = variables_.environment();
+
+    for (; !saved.empty(); saved.pop_back()) {
+      variables_.restore(std::move(saved.back()));
+    }
+    return env;
+  }
+
+  Variables::Variable& assign(const Assignment& assignment) {
+    return variables_.assign(assignment.name, expander_.expandValue(assignment));
+  }
+
+  void makeUnknown(std::string_view name) { variables_.makeUnknown(name, Origin::in(file_, 0)); }
+
+  void loadEnvFile(const Token& path) {
+    const SourcePtr file = fileBesideScript(path);
+    if (!file) {
+      return;
+    }
+    for (const Node& entry : parseEnvFile(file)) {
+      variables_.setFromEnvFile(entry);
+    }
+  }
+
+  /// Reads the file that a word such as `"$here/env"` names, if a file of that name lies beside the
+  /// script. Returns null otherwise.
+  SourcePtr fileBesideScript(const Token& word) {
+    const WordPart& last = word.parts.back();
+    const bool isAbsolutePath = word.parts.size() == 1 && last.text.starts_with('/');
+    if (!last.isLiteral() || isAbsolutePath) {
+      return nullptr;
+    }
+
+    const std::string path = joinPath(parentPath(file_->name()), baseName(last.text));
+    const auto status = reader_.status(path);
+    if (!status || status->isFolder || loadedFiles_ == kMostLoadedFiles) {
+      return nullptr;
+    }
+    ++loadedFiles_;
+    return readSource(reader_, path, Origin::in(file_, word.offset), findings_);
+  }
+
+  const CommandFilter& wanted_;
   const Reader& reader_;
   Findings& findings_;
-  SourcePtr source_;
-  std::map<std::string, Variable> variables_;
-  std::vector<ShellCommand> commands_;
-  /// The branches that are open, outermost first.
-  std::vector<std::size_t> branches_{0};
-  std::size_t lastBranch_ = 0;
-  /// The first command that an `&` would send to the background, and the same for each open `(`.
-  std::size_t listStart_ = 0;
-  std::vector<std::size_t> subshells_;
-  bool conditional_ = false;
-  bool exportAll_ = false;
-  int sourced_ = 0;
-  std::size_t work_ = 0;
-  bool reportedLimit_ = false;
+
+  /// The script, or the sourced file that is being read.
+  SourcePtr file_;
+  Branches branches_;
+  ExpansionBudget budget_;
+  Variables variables_;
+  Expander expander_;
+  CommandList commands_;
+
+  /// Most commands are not wanted, so they all use this one buffer.
+  Expansion commandWords_;
+  /// True after `set -a`.
+  bool exportsAll_ = false;
+  int loadedFiles_ = 0;
 };
 
-}  // namespace
-
-std::vector<ShellCommand> readShell(const SourcePtr& source, const ShellVariables& given,
-                                    const std::function<bool(const std::vector<Node>&)>& wanted,
-                                    const Reader& reader, Findings& findings) {
-  if (source->storage().carriageReturns || source->storage().utf16) {
-    findings
-        .add("shell-syntax", {Origin::in(source, 0)},
-             source->storage().utf16
-                 ? "bash cannot run a script in UTF-16"
-                 : "the script has Windows line ends, which bash takes as part of each line")
-        .help("save it as UTF-8 with LF line ends (dos2unix)");
+void checkScriptStorage(const SourcePtr& script, Findings& findings) {
+  const Storage& storage = script->storage();
+  if (!storage.utf16 && !storage.carriageReturns) {
+    return;
   }
-  ScriptReader script(given, wanted, reader, findings);
-  script.read(source);
-  return script.takeCommands();
+
+  const char* const message =
+      storage.utf16 ? "bash cannot run a script in UTF-16"
+                    : "the script has Windows line ends, which bash takes as part of each line";
+  findings.add("shell-syntax", {Origin::in(script, 0)}, message)
+      .help("save it as UTF-8 with LF line ends (dos2unix)");
 }
 
-Node parseEnvFile(const SourcePtr& source) {
-  Node env(Node::Kind::Object, Origin::in(source, 0));
-  for (const std::string_view line : split(source->text(), "\n")) {
-    if (trim(line).empty() || trim(line).starts_with('#')) {
-      continue;
-    }
-    const std::size_t equals = line.find('=');
-    if (equals == std::string_view::npos || !isVariableName(line.substr(0, equals))) {
-      return {};
-    }
-    Origin origin =
-        Origin::in(source, static_cast<std::size_t>(line.data() - source->text().data()));
-    origin.offset += static_cast<std::uint32_t>(equals + 1);
-    env.set(line.substr(0, equals), Node(line.substr(equals + 1), origin));
-  }
-  return env;
+}  // namespace
+}  // namespace shell
+
+std::vector<ShellCommand> readShell(const SourcePtr& source, const ShellVariables& given,
+                                    const CommandFilter& wanted, const Reader& reader,
+                                    Findings& findings) {
+  shell::checkScriptStorage(source, findings);
+
+  shell::ScriptReader script(given, wanted, reader, findings);
+  script.readFile(source);
+  return script.takeCommands();
 }
 
 }  // namespace moeconf

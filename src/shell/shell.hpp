@@ -7,30 +7,33 @@
 
 namespace moeconf {
 
-/// A command of a script that was read and never run.
+/// A command in a script. Scripts are read and never run.
 struct ShellCommand {
-  /// Strings, or `Unknown` where only running the script would tell.
+  /// Each word is a string, or `Unknown` if only running the script would give its value.
   std::vector<Node> words;
-  /// The variables exported to it.
+  /// The variables that are exported to the command.
   Node env;
   bool background = false;
-  /// The variables that its unknown words wait for.
+  /// The variables and substitutions that the unknown words depend on.
   Strings unknowns;
 };
 
-/// Values for `$1` or `$NAME`, from `--var`. They also stand in for what a script works out by
+/// Values for `$1` or `$NAME`, from `--var`. They also replace a value that a script gets by
 /// running a command.
 using ShellVariables = std::map<std::string, std::string>;
 
-/// The commands that `wanted` accepts, with their variables expanded. Follows assignments, arrays,
-/// `export` and files beside the script that it sources. What differs between branches or loop
-/// rounds is unknown.
-std::vector<ShellCommand> readShell(const SourcePtr& source, const ShellVariables& given,
-                                    const std::function<bool(const std::vector<Node>&)>& wanted,
-                                    const Reader& reader, Findings& findings);
+/// Decides by a command's words whether the caller needs the command.
+using CommandFilter = std::function<bool(const std::vector<Node>& words)>;
 
-/// `NAME=value` lines without quoting, as `docker --env-file` reads them. Absent if any line is
-/// something else.
+/// Returns the commands that `wanted` accepts, with their variables expanded. It follows
+/// assignments, arrays, `export`, and sourced files that lie beside the script. A value that
+/// differs between branches or between the rounds of a loop is unknown.
+std::vector<ShellCommand> readShell(const SourcePtr& source, const ShellVariables& given,
+                                    const CommandFilter& wanted, const Reader& reader,
+                                    Findings& findings);
+
+/// Reads `NAME=value` lines without quoting, as `docker --env-file` does. Returns an absent node if
+/// any line is something else.
 Node parseEnvFile(const SourcePtr& source);
 
 }  // namespace moeconf

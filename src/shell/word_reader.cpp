@@ -1,0 +1,247 @@
+#include "shell/word_reader.hpp"
+
+#include <algorithm>
+
+namespace moeconf::shell {
+namespace {
+
+constexpr bool isSpecialInDoubleQuotes(char c) {
+  return c == '"' || c == '\\' || c == '$' || c == '`';
+}
+
+constexpr bool isSpecialOutsideQuotes(char c) {
+  return isSpecialInDoubleQuotes(c) || c == '\'' || isSpace(c) || isOperatorCharacter(c);
+}
+
+/// The length of the name after a `$`. It is 0 if the `$` is only text.
+std::size_t variableNameLength(std::string_view text) {
+  if (text.empty()) {
+    return 0;
+  }
+
+  // `$10` is `$1` and then a `0`.
+  const char first = text.front();
+  if (isDigit(first) || holds(std::string_view("@*#?!$"), first)) {
+    return 1;
+  }
+
+  const auto isNameCharacter = [](char c) { return isAlphanumeric(c) || c == '_'; };
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, isNameCharacter) - text.begin());
+}
+
+class WordReader {
+ public:
+  WordReader(Cursor& cursor, WordStorage& storage)
+      : cursor_(cursor), storage_(storage), firstPart_(storage.parts.size()) {}
+
+  std::span<const WordPart> read() {
+    while (!atEndOfWord()) {
+      readPiece();
+    }
+    return std::span(storage_.parts).subspan(firstPart_);
+  }
+
+ private:
+  bool atEndOfWord() const {
+    if (cursor_.atEnd() || isSpace(cursor_.peek())) {
+      return true;
+    }
+    return isOperatorCharacter(cursor_.peek()) && !cursor_.placeholderLength();
+  }
+
+  void readPiece() {
+    switch (cursor_.peek()) {
+      case '<':
+        addLiteral(cursor_.take(*cursor_.placeholderLength()));
+        break;
+      case '\'':
+        readSingleQuoted();
+        break;
+      case '"':
+        readDoubleQuoted();
+        break;
+      case '\\':
+        readBackslash();
+        break;
+      case '$':
+      case '`':
+        readExpansion();
+        break;
+      default:
+        readTextUntil<isSpecialOutsideQuotes>();
+        break;
+    }
+  }
+
+  /// Reads the character at the cursor, and the text up to the next special one.
+  template <bool (*isSpecial)(char)>
+  void readTextUntil() {
+    const std::string_view text = cursor_.rest();
+    std::size_t length = 1;
+    while (length < text.size() && !isSpecial(text[length])) {
+      ++length;
+    }
+    addLiteral(cursor_.take(length));
+  }
+
+  void readBackslash() {
+    if (cursor_.skipContinuation()) {
+      return;
+    }
+
+    // A backslash quotes the one character after it.
+    cursor_.skip(1);
+    quoted_ = true;
+    addLiteral(cursor_.take(1));
+    quoted_ = false;
+  }
+
+  void readSingleQuoted() {
+    const std::size_t opening = openQuote();
+    addLiteral(cursor_.take(cursor_.rest().find('\'')));
+    closeQuote(opening);
+  }
+
+  void readDoubleQuoted() {
+    const std::size_t opening = openQuote();
+    // `""` is a word, although it is empty.
+    if (cursor_.peek() == '"') {
+      addLiteral("");
+    }
+    while (!cursor_.atEnd() && cursor_.peek() != '"') {
+      readPieceInDoubleQuotes();
+    }
+    closeQuote(opening);
+  }
+
+  void readPieceInDoubleQuotes() {
+    const char current = cursor_.peek();
+    const char next = cursor_.peek(1);
+
+    if (current == '$' || current == '`') {
+      readExpansion();
+    } else if (current == '\\' && next == '\n') {
+      cursor_.takeLine();
+    } else if (current == '\\' && isSpecialInDoubleQuotes(next)) {
+      cursor_.skip(1);
+      addLiteral(cursor_.take(1));
+    } else {
+      readTextUntil<isSpecialInDoubleQuotes>();
+    }
+  }
+
+  /// Returns the offset of the quote.
+  std::size_t openQuote() {
+    const std::size_t opening = cursor_.offset();
+    cursor_.skip(1);
+    quoted_ = true;
+    return opening;
+  }
+
+  void closeQuote(std::size_t opening) {
+    if (cursor_.atEnd()) {
+      cursor_.report(opening, "this quote is never closed");
+    }
+    cursor_.skip(1);
+    quoted_ = false;
+  }
+
+  /// Reads what starts with a `$` or a backquote.
+  void readExpansion() {
+    const std::string_view text = cursor_.rest();
+    if (text.starts_with('`')) {
+      const std::size_t closing = std::min(text.find('`', 1), text.size());
+      addPart(WordPart::Kind::Opaque, cursor_.take(closing + 1));
+    } else if (text.starts_with("$(")) {
+      addPart(WordPart::Kind::Opaque, cursor_.takeBracketed("$(", ')'));
+    } else if (text.starts_with("${")) {
+      addBracedExpansion(cursor_.takeBracketed("${", '}'));
+    } else if (const std::size_t length = variableNameLength(text.substr(1)); length > 0) {
+      cursor_.skip(1);
+      addPart(WordPart::Kind::Variable, cursor_.take(length));
+    } else {
+      addLiteral(cursor_.take(1));
+    }
+  }
+
+  /// Understands `${NAME}`, `${NAME[@]}`, `${NAME:?message}` and `${NAME:-literal}`. Any other form
+  /// is opaque.
+  void addBracedExpansion(std::string_view source) {
+    constexpr std::string_view kOpening = "${";
+    constexpr std::string_view kFallbackMark = ":-";
+    constexpr std::string_view kAllItems = "[@]";
+
+    if (!source.ends_with('}')) {
+      addPart(WordPart::Kind::Opaque, source);
+      return;
+    }
+
+    std::string_view name = source.substr(kOpening.size());
+    name.remove_suffix(1);
+    name = name.substr(0, name.find(":?"));
+
+    std::optional<std::string_view> fallback;
+    if (const std::size_t mark = name.find(kFallbackMark); mark != std::string_view::npos) {
+      fallback = name.substr(mark + kFallbackMark.size());
+      name = name.substr(0, mark);
+    }
+    if (name.ends_with(kAllItems)) {
+      name.remove_suffix(kAllItems.size());
+    }
+
+    const bool fallbackIsNotLiteral = fallback && containsAny(*fallback, {"$", "`", "'"});
+    if (!madeOf(name, "_") || fallbackIsNotLiteral) {
+      addPart(WordPart::Kind::Opaque, source);
+      return;
+    }
+
+    addPart(WordPart::Kind::Variable, name);
+    if (fallback) {
+      storage_.parts.back().fallback = storage_.texts.emplace_front(replaced(*fallback, "\"", ""));
+    }
+  }
+
+  void addLiteral(std::string_view text) {
+    if (!continuesLastPart()) {
+      addPart(WordPart::Kind::Literal, text);
+      return;
+    }
+
+    WordPart& part = storage_.parts.back();
+    if (joinedText_ == nullptr) {
+      joinedText_ = &storage_.texts.emplace_front(part.text);
+    }
+    *joinedText_ += text;
+    part.text = *joinedText_;
+  }
+
+  bool continuesLastPart() const {
+    if (storage_.parts.size() == firstPart_) {
+      return false;
+    }
+    const WordPart& last = storage_.parts.back();
+    return last.isLiteral() && last.quoted == quoted_;
+  }
+
+  void addPart(WordPart::Kind kind, std::string_view text) {
+    storage_.parts.push_back({.kind = kind, .quoted = quoted_, .text = text});
+    joinedText_ = nullptr;
+  }
+
+  Cursor& cursor_;
+  WordStorage& storage_;
+  /// The index of this word's first part in the storage.
+  std::size_t firstPart_;
+  /// Whether the text that is being read is quoted.
+  bool quoted_ = false;
+  /// The last part's text, if it has been joined from several pieces.
+  std::string* joinedText_ = nullptr;
+};
+
+}  // namespace
+
+std::span<const WordPart> readWord(Cursor& cursor, WordStorage& storage) {
+  return WordReader(cursor, storage).read();
+}
+
+}  // namespace moeconf::shell

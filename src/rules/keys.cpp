@@ -1,85 +1,118 @@
+// Walks a tree beside its table of keys, and reports missing and misspelt keys.
 #include "rules/keys.hpp"
 
-#include <map>
-
-#include "rules/rules.hpp"
-#include "site/hosts.hpp"
+#include "rules/key_values.hpp"
 
 namespace moeconf {
 namespace {
 
-std::optional<std::string_view> typeWanted(const Node& value, KeyType type) {
-  const auto unless = [](bool fits, std::string_view wanted) {
-    return fits ? std::nullopt : std::optional(wanted);
-  };
+/// Whether the deployment's release needs a key.
+enum class Necessity { NotNeeded, PossiblyNeeded, Needed };
 
-  switch (type) {
-    case KeyType::Any:
+/// Only a runtime with a format change has `Recent` keys in its tables.
+const FormatChange& formatChangeOf(const Deployment& deployment) {
+  return deployment.runtime().formatChange.value();
+}
+
+Necessity necessityOfRecentKey(const Deployment& deployment) {
+  const FormatChange& change = formatChangeOf(deployment);
+  if (deployment.before(change.newKeysMayBeNeededSince)) {
+    return Necessity::NotNeeded;
+  }
+  return deployment.since(change.release) ? Necessity::Needed : Necessity::PossiblyNeeded;
+}
+
+Necessity necessityOf(Need need, const Deployment& deployment) {
+  switch (need) {
+    case Need::Optional:
+      break;
+    case Need::Required:
+      return Necessity::Needed;
+    case Need::Recent:
+      return necessityOfRecentKey(deployment);
+    case Need::Older:
+      return deployment.hasOlderFormat() ? Necessity::Needed : Necessity::NotNeeded;
+  }
+  return Necessity::NotNeeded;
+}
+
+bool isWrittenByUser(const Node& member) {
+  return member.origin.fromUser();
+}
+
+/// A key of the table that an object lacks.
+struct AbsentKey {
+  std::string_view name;
+  Need need;
+};
+using AbsentKeys = std::vector<AbsentKey>;
+
+/// A key that the user wrote, and that is probably a misspelling of a key in the table.
+struct Misspelling {
+  std::string intended;
+  /// The place of the key as it was written.
+  Origin origin;
+  /// What the engine uses in place of the intended key, if it starts without it.
+  std::optional<Int> fallback;
+};
+
+/// The keys of a table, as candidates for what a misspelt key of one object was meant to be.
+class SpellingCandidates {
+ public:
+  SpellingCandidates(const Node& object, Keys keys) {
+    for (const Key& key : keys) {
+      for (const std::string_view name : split(key.names, " ")) {
+        names_.emplace_back(name);
+        rows_.push_back(&key);
+        if (!isWrittenByUser(object[name])) {
+          unwritten_.emplace_back(name);
+        }
+      }
+    }
+  }
+
+  /// Returns nothing if `written` is in the table, or is not close to any key in it.
+  std::optional<std::string> intendedKey(const std::string& written) const {
+    if (holds(names_, written)) {
       return std::nullopt;
-    case KeyType::Bool:
-      return unless(value.boolean().has_value(), "true or false");
-    case KeyType::BoolOrNull:
-      return unless(value.boolean() || value.isNull(), "true, false or null");
-    case KeyType::LooseBool:
-      return unless(value.boolean() || oneOf(lower(value.text()), {"true", "false"}),
-                    "true or false");
-    case KeyType::Integer:
-    case KeyType::IntegerOrAuto:
-      return unless(value.integer().has_value(), "a whole number");
-    case KeyType::IntegerText:
-      return unless(value.isString() && allDigits(value.text()), "a whole number in double quotes");
-    case KeyType::Number:
-      return unless(value.number().has_value(), "a number");
-    case KeyType::String:
-      return unless(value.isString(), "text in double quotes");
-    case KeyType::Address:
-      return unless(value.isString() && canonicalAddress(value.text()), "an IP address");
-    case KeyType::List:
-      return unless(value.isArray(), "a list");
-    case KeyType::StringList:
-      return unless(value.isArray(), "a list of strings");
-    case KeyType::Object:
-      return unless(value.isObject(), "an object");
-    case KeyType::ObjectList:
-      return unless(value.isArray() && value.size() > 0, "a list of one or more objects");
-  }
-  return std::nullopt;
-}
+    }
 
-std::string quotingHelp(const Node& value, KeyType type) {
-  if (!value.isScalar()) {
-    return {};
+    const auto sameLetters = std::ranges::find(names_, folded(written), folded);
+    if (sameLetters != names_.end()) {
+      return *sameLetters;
+    }
+    return nearest(written, unwritten_);
   }
-  const Node other = value.isString() ? Node::plain(value.text(), {}) : Node(value.text());
-  const bool spelledForJson = !other.boolean() || oneOf(value.text(), {"true", "false"});
-  if (typeWanted(other, type) || !spelledForJson) {
-    return {};
-  }
-  return value.isString() ? "remove the quotes" : "put it in double quotes";
-}
 
-std::optional<std::string> rangeWanted(const Node& value, const Key& key) {
-  if (!key.choices.empty()) {
-    const auto choices = split(key.choices, " ");
-    return holds(choices, value.text()) ? std::nullopt
-                                        : std::optional(listed({choices.begin(), choices.end()}));
+  /// `name` must be in the table.
+  const Key& rowOf(const std::string& name) const {
+    const auto index = std::ranges::find(names_, name) - names_.begin();
+    return *rows_.at(static_cast<std::size_t>(index));
   }
-  if ((key.least == 0 && key.most == 0) ||
-      (key.type == KeyType::IntegerOrAuto && value.integer() == -1)) {
-    return std::nullopt;
+
+ private:
+  Strings names_;
+  /// The row of each of `names_`.
+  std::vector<const Key*> rows_;
+  Strings unwritten_;
+};
+
+/// The engine ignores a misspelt key and uses another value. This gives that value the origin of
+/// the misspelt key, so that other rules treat its effects as the same mistake.
+void blameMisspelling(Node& object, const Misspelling& misspelling) {
+  const Origin& origin = misspelling.origin;
+
+  if (Node* valueUsed = object.find(misspelling.intended)) {
+    valueUsed->visit([&](Node& part) {
+      if (!isWrittenByUser(part)) {
+        part.origin = origin;
+      }
+    });
+  } else if (misspelling.fallback) {
+    object.set(misspelling.intended, Node(*misspelling.fallback, origin));
+  } else {
+    object.set(misspelling.intended, Node(Node::Kind::Unknown, origin));
   }
-  double amount = value.number().value_or(static_cast<double>(value.text().size()));
-  if (key.type == KeyType::IntegerText) {
-    amount = parseNumber(value.text()).value_or(-1);
-  }
-  if (amount >= key.least && amount <= key.most) {
-    return std::nullopt;
-  }
-  const std::string range = key.most == kLargestInteger && amount < key.least
-                                ? formatted("at least {:.10g}", key.least)
-                                : formatted("from {:.10g} to {:.10g}", key.least, key.most);
-  return formatted("{}{}{}", key.type == KeyType::IntegerOrAuto ? "-1, or " : "", range,
-                   key.type == KeyType::String ? " characters long" : "");
 }
 
 class KeyChecker {
@@ -87,177 +120,160 @@ class KeyChecker {
   KeyChecker(const Deployment& deployment, Findings& findings)
       : deployment_(deployment), findings_(findings) {}
 
-  void object(Node& object, Keys keys, std::string_view name) {
-    std::vector<std::pair<std::string_view, Need>> absent;
-    // Only what a user wrote can be misspelt, and looking for near misses is slow.
-    const auto isUsers = [](const Node& member) { return member.origin.fromUser(); };
-    std::ptrdiff_t matched = 0;
-    for (const Key& key : std::span(keys.first, keys.count)) {
-      for (const std::string_view each : split(key.names, " ")) {
-        Node* member = object.find(each);
-        if (member != nullptr) {
-          value(*member, key);
-        }
-        matched += member != nullptr && isUsers(*member) ? 1 : 0;
-        if (member == nullptr && key.need != Need::Optional) {
-          absent.emplace_back(each, key.need);
-        }
+  void checkObject(Node& object, Keys keys, std::string_view objectName) {
+    Members members = checkMembers(object, keys);
+
+    // The search for misspellings is slow, so it runs only if the user wrote an unknown key.
+    if (members.knownAndWritten < std::ranges::count_if(object, isWrittenByUser)) {
+      for (const Misspelling& misspelling : misspeltKey(object, keys)) {
+        blameMisspelling(object, misspelling);
+        std::erase_if(members.absent,
+                      [&](const AbsentKey& key) { return key.name == misspelling.intended; });
       }
     }
-    const Strings misspelt =
-        matched < std::ranges::count_if(object, isUsers) ? strangers(object, keys) : Strings();
-    std::erase_if(absent, [&](const auto& entry) { return holds(misspelt, entry.first); });
-    for (const bool certain : {true, false}) {
-      Strings names;
-      for (const auto& [each, need] : absent) {
-        if (isNeeded(need) && isCertain(need) == certain) {
-          names.emplace_back(each);
-        }
-      }
-      if (names.empty()) {
-        continue;
-      }
-      findings_
-          .add("missing-key", {object.origin.key()},
-               formatted("{} lacks {}", name, listed(names, "and")))
-          .warningIf(!certain)
-          .help(certain ? "add the missing keys" : recentKeysHelp());
-    }
-    for (const auto& [each, need] : absent) {
-      if (need == Need::Required) {
-        object.set(each, Node(Node::Kind::Unknown, Origin::engineDefault()));
+
+    missingKey(object, objectName, members.absent);
+    for (const AbsentKey& key : members.absent) {
+      if (key.need == Need::Required) {
+        object.set(key.name, Node(Node::Kind::Unknown, Origin::engineDefault()));
       }
     }
   }
 
  private:
-  /// Only the tables of a runtime with a format change have `Recent` keys.
-  const FormatChange& formatChange() const { return deployment_.runtime().formatChange.value(); }
+  struct Members {
+    /// The keys of the table that the user wrote.
+    std::ptrdiff_t knownAndWritten = 0;
+    /// Without the optional keys.
+    AbsentKeys absent;
+  };
 
-  bool isNeeded(Need need) const {
-    switch (need) {
-      case Need::Optional:
-        return false;
-      case Need::Required:
-        return true;
-      case Need::Recent:
-        return !deployment_.before(formatChange().newKeysMayBeNeededSince);
-      case Need::Older:
-        return deployment_.hasOlderFormat();
+  Members checkMembers(Node& object, Keys keys) {
+    Members members;
+    for (const Key& key : keys) {
+      for (const std::string_view name : split(key.names, " ")) {
+        if (Node* member = object.find(name)) {
+          checkValue(*member, key);
+          members.knownAndWritten += isWrittenByUser(*member) ? 1 : 0;
+        } else if (key.need != Need::Optional) {
+          members.absent.push_back({name, key.need});
+        }
+      }
     }
-    return false;
+    return members;
   }
 
-  bool isCertain(Need need) const {
-    return need != Need::Recent || deployment_.since(formatChange().release);
-  }
-
-  std::string recentKeysHelp() const {
-    const Version release = formatChange().release;
-    return formatted("{} {}.{} needs that; give --engine-version for an older release",
-                     deployment_.runtime().title, release.majorNumber, release.minorNumber);
-  }
-
-  void value(Node& value, const Key& key) {
+  void checkValue(Node& value, const Key& key) {
     if (value.isUnknown()) {
       return;
     }
-    const bool mayBePlaceholder = key.type == KeyType::Address ||
-                                  key.type == KeyType::IntegerText || key.type == KeyType::Integer;
-    if (mayBePlaceholder && value.isString() &&
-        reportPlaceholder(Text(value), value.key(), false, findings_)) {
-    } else if (const auto type = typeWanted(value, key.type)) {
-      findings_
-          .add("key-type", {value},
-               formatted("{} must be {}, not {}", value.key(), *type,
-                         value.isArray() && value.size() == 0 ? "an empty list" : shown(value)))
-          .help(quotingHelp(value, key.type));
-    } else if (const auto range = rangeWanted(value, key)) {
-      findings_.add("key-range", {value},
-                    formatted("{} must be {}, not {}", value.key(), *range, shown(value)));
-    } else {
-      children(value, key);
+    if (!checkKeyValue(value, key, findings_)) {
+      markRefused(value);
       return;
     }
-    value.become(Node(Node::Kind::Unknown, value.origin));
-  }
 
-  void children(Node& value, const Key& key) {
     if (key.type == KeyType::Object && key.children.count > 0) {
-      object(value, key.children, value.key());
+      checkObject(value, key.children, value.key());
+    } else if (key.type == KeyType::ObjectList) {
+      checkObjectList(value, key.children);
+    } else if (key.type == KeyType::StringList) {
+      checkStringList(value);
     }
-    if (key.type != KeyType::ObjectList && key.type != KeyType::StringList) {
-      return;
-    }
-    const bool ofObjects = key.type == KeyType::ObjectList;
-    for (Node& item : value) {
-      if (ofObjects && item.isObject()) {
-        object(item, key.children, formatted("this entry of {}", value.key()));
-      } else if (!item.isUnknown() && (ofObjects || !item.isString())) {
-        findings_.add("key-type", {item},
-                      formatted("each entry of {} must be {}, not {}", value.key(),
-                                ofObjects ? "an object" : "text", shown(item)));
-        item.become(Node(Node::Kind::Unknown, item.origin));
+  }
+
+  void checkObjectList(Node& list, Keys keys) {
+    for (Node& entry : list) {
+      if (entry.isObject()) {
+        checkObject(entry, keys, formatted("this entry of {}", list.key()));
+      } else if (!entry.isUnknown()) {
+        refuseEntry(entry, list, "an object");
       }
     }
   }
 
-  /// Reports keys that are nearly one of ours. Returns the keys that were meant.
-  Strings strangers(Node& object, Keys keys) {
-    Strings known;
-    Strings unused;
-    Strings needed;
-    std::map<std::string_view, Int> fallbacks;
-    for (const Key& key : std::span(keys.first, keys.count)) {
-      for (const std::string_view each : split(key.names, " ")) {
-        known.emplace_back(each);
-        if (key.fallback) {
-          fallbacks[each] = *key.fallback;
-        }
-        if (!object[each].origin.fromUser()) {
-          unused.emplace_back(each);
-        }
-        if (!object[each].present() && isNeeded(key.need) && isCertain(key.need)) {
-          needed.emplace_back(each);
-        }
+  void checkStringList(Node& list) {
+    for (Node& entry : list) {
+      if (!entry.isString() && !entry.isUnknown()) {
+        refuseEntry(entry, list, "text");
       }
     }
-    std::vector<std::pair<std::string, Origin>> meant;
+  }
+
+  void refuseEntry(Node& entry, const Node& list, std::string_view wanted) {
+    findings_.add(
+        "key-type", {entry},
+        formatted("each entry of {} must be {}, not {}", list.key(), wanted, shown(entry)));
+    markRefused(entry);
+  }
+
+  // misspelt-key
+
+  /// Returns the misspellings that it reported.
+  std::vector<Misspelling> misspeltKey(const Node& object, Keys keys) {
+    const SpellingCandidates candidates(object, keys);
+
+    std::vector<Misspelling> misspellings;
     for (const Node& member : object) {
-      if (!member.origin.fromUser() || holds(known, member.key())) {
+      if (!isWrittenByUser(member)) {
         continue;
       }
-      const auto sameLetters = std::ranges::find(known, folded(member.key()), folded);
-      const auto near = sameLetters != known.end() ? *sameLetters : nearest(member.key(), unused);
-      if (!near) {
-        continue;
+      if (const auto intended = candidates.intendedKey(member.key())) {
+        misspellings.push_back(
+            reportMisspelling(object, member, *intended, candidates.rowOf(*intended)));
       }
-      const bool fatal = holds(needed, *near);
-      findings_
-          .add(fatal ? RuleId("missing-key") : RuleId("misspelt-key"), {member.origin.key()},
-               formatted("the engine ignores {}{}", inQuotes(member.key()),
-                         fatal ? formatted(", and needs {}", *near) : ""))
-          .help(formatted("did you mean {}?", *near));
-      meant.emplace_back(*near, member.origin.key());
     }
+    return misspellings;
+  }
+
+  /// If the engine needs the intended key, the mistake is reported as `missing-key`.
+  Misspelling reportMisspelling(const Node& object, const Node& member, const std::string& intended,
+                                const Key& row) {
+    const Origin origin = member.origin.key();
+    const std::string ignored = formatted("the engine ignores {}", inQuotes(member.key()));
+    const std::string help = formatted("did you mean {}?", intended);
+
+    const bool lacksNeededKey =
+        !object[intended].present() && necessityOf(row.need, deployment_) == Necessity::Needed;
+    if (lacksNeededKey) {
+      findings_.add("missing-key", {origin}, formatted("{}, and needs {}", ignored, intended))
+          .help(help);
+      return {.intended = intended, .origin = origin};
+    }
+
+    findings_.add("misspelt-key", {origin}, ignored).help(help);
+    return {.intended = intended, .origin = origin, .fallback = row.fallback};
+  }
+
+  // missing-key
+
+  void missingKey(const Node& object, std::string_view objectName, const AbsentKeys& absent) {
+    const auto report = [&](const Strings& names) -> Finding& {
+      return findings_.add("missing-key", {object.origin.key()},
+                           formatted("{} lacks {}", objectName, listed(names, "and")));
+    };
+
+    if (const Strings names = namesWith(Necessity::Needed, absent); !names.empty()) {
+      report(names).help("add the missing keys");
+    }
+    if (const Strings names = namesWith(Necessity::PossiblyNeeded, absent); !names.empty()) {
+      report(names).warningIf(true).help(recentKeysHelp());
+    }
+  }
+
+  Strings namesWith(Necessity necessity, const AbsentKeys& keys) const {
     Strings names;
-    for (const auto& [name, origin] : meant) {
-      // Whatever follows from the value that the engine takes instead is this key's fault.
-      if (Node* stock = object.find(name)) {
-        const Origin& misspelling = origin;
-        stock->visit([&](Node& each) {
-          if (!each.origin.fromUser()) {
-            each.origin = misspelling;
-          }
-        });
-      } else {
-        const bool fallsBack = fallbacks.contains(name) && !holds(needed, name);
-        object.set(name,
-                   fallsBack ? Node(fallbacks[name], origin) : Node(Node::Kind::Unknown, origin));
+    for (const AbsentKey& key : keys) {
+      if (necessityOf(key.need, deployment_) == necessity) {
+        names.emplace_back(key.name);
       }
-      names.push_back(name);
     }
     return names;
+  }
+
+  std::string recentKeysHelp() const {
+    const Version release = formatChangeOf(deployment_).release;
+    return formatted("{} {}.{} needs that; give --engine-version for an older release",
+                     deployment_.runtime().title, release.majorNumber, release.minorNumber);
   }
 
   const Deployment& deployment_;
@@ -270,52 +286,18 @@ const Node& lookUp(const Node& tree, std::string_view pointer) {
   if (pointer.empty() || !tree.present() || tree.isUnknown()) {
     return tree;
   }
-  const std::size_t end = std::min(pointer.find('/', 1), pointer.size());
-  return lookUp(tree.at(pointer.substr(0, end)), pointer.substr(end));
+
+  const std::size_t firstKeyEnd = std::min(pointer.find('/', 1), pointer.size());
+  return lookUp(tree.at(pointer.substr(0, firstKeyEnd)), pointer.substr(firstKeyEnd));
 }
 
 void checkKeys(Node& object, Keys keys, std::string_view name, const Deployment& deployment,
                Findings& findings) {
   if (object.isObject()) {
-    KeyChecker(deployment, findings).object(object, keys, name);
+    KeyChecker(deployment, findings).checkObject(object, keys, name);
   } else if (object.present() && !object.isUnknown()) {
     findings.add("key-type", {object},
                  formatted("{} must be an object, not {}", name, shown(object)));
-  }
-}
-
-void checkExports(Node& variables, bool dollarExpands, Findings& findings) {
-  for (Node& variable : variables) {
-    const std::string& text = variable.text();
-    const auto report = [&](std::string_view problem) -> Finding& {
-      return findings.add("env-value", {variable},
-                          formatted("{} {}", inQuotes(variable.key()), problem));
-    };
-    if (variable.isUnknown()) {
-      continue;
-    }
-    if (!isVariableName(variable.key())) {
-      findings.add(
-          "env-value", {variable.origin.key()},
-          formatted(
-              "{} is not a variable name, and the deploy script would paste it into a shell script",
-              inQuotes(variable.key())));
-    } else if (!variable.isScalar()) {
-      report("must be text or a number");
-      variable.become(Node(Node::Kind::Unknown, variable.origin));
-    } else if (variable.boolean()) {
-      report(formatted("is exported as {}, which few programs read as a switch",
-                       variable.isTrue() ? "True" : "False"))
-          .warningIf(true)
-          .help(formatted("write {} or \"{}\"", variable.isTrue() ? 1 : 0, variable.isTrue()));
-    } else if (text.find_first_of("\n\r\t") != std::string::npos) {
-      report(
-          "holds a line end or a tab, which the deploy script turns into a backslash and a letter");
-    } else if (dollarExpands && contains(text, "$")) {
-      report(
-          "holds a $, which the pod's shell will expand; the deploy script has no way to quote it")
-          .warningIf(!contains(text, "$(") && !contains(text, "$["));
-    }
   }
 }
 

@@ -1,23 +1,25 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "deployment/deployment.hpp"
 #include "document/findings.hpp"
 
-// Required keys, types and ranges of an engine's JSON files, from tables that each engine keeps.
+// Checks an engine's JSON files against tables of keys, types and ranges. Each runtime and launcher
+// keeps its own tables.
 namespace moeconf {
 
 enum class KeyType {
   Any,
   Bool,
   BoolOrNull,
-  /// Also `"true"` and `"false"`.
+  /// A boolean, or the string `"true"` or `"false"`.
   LooseBool,
   Integer,
-  /// -1, which means "off" or "work it out", or in range.
+  /// An integer in the key's range, or -1, which means "off" or "automatic".
   IntegerOrAuto,
-  /// A number inside a string.
+  /// An integer inside a string.
   IntegerText,
   Number,
   String,
@@ -37,46 +39,85 @@ enum class Need {
   Older,
 };
 
+/// The bounds of a number, or of a string's length. Both are inclusive.
+struct KeyRange {
+  double least = 0;
+  double most = 0;
+};
+
+/// The largest signed 32-bit integer.
+inline constexpr double kLargestInteger = 2147483647;
+
 struct Key;
+
+/// A view of a table. It is not a `std::span`, because `Key` holds one and is incomplete here.
 struct Keys {
   const Key* first = nullptr;
   std::size_t count = 0;
+
   constexpr Keys() = default;
+
   template <std::size_t Size>
   // NOLINTNEXTLINE(google-explicit-constructor)
   constexpr Keys(const std::array<Key, Size>& table) : first(table.data()), count(Size) {}
+
+  constexpr const Key* begin() const { return first; }
+  constexpr const Key* end() const;
 };
 
+/// One row of a table.
 struct Key {
-  /// Keys that share this rule, separated by spaces.
+  /// The keys that this row describes, separated by spaces.
   std::string_view names;
-  KeyType type = KeyType::Any;
-  Need need = Need::Optional;
-  /// Of a number, or of a string's length. No range if both are 0.
-  double least = 0;
-  double most = 0;
-  /// The values that a string may have, separated by spaces.
+  KeyType type;
+  Need need;
+  /// Only numbers and strings are compared with it.
+  std::optional<KeyRange> range;
+  /// The values that a string may have, separated by spaces. If empty, it may have any.
   std::string_view choices;
+  /// The keys of an object, or of each object in a list.
   Keys children;
-  /// What the engine takes for a missing number, where that can break another rule.
+  /// The number that the engine uses if the key is missing, where that can break another rule.
   std::optional<Int> fallback;
+
+  constexpr Key(std::string_view keyNames, KeyType keyType, Need keyNeed)
+      : names(keyNames), type(keyType), need(keyNeed) {}
+
+  constexpr Key(std::string_view keyNames, KeyType keyType, Need keyNeed, double least, double most)
+      : names(keyNames), type(keyType), need(keyNeed), range(KeyRange{least, most}) {}
 };
 
-inline constexpr double kLargestInteger = 2147483647;
+constexpr const Key* Keys::end() const {
+  return first + count;
+}
 
-constexpr Key required(std::string_view names, KeyType type, double least = 0, double most = 0) {
+constexpr Key required(std::string_view names, KeyType type) {
+  return {names, type, Need::Required};
+}
+
+constexpr Key required(std::string_view names, KeyType type, double least, double most) {
   return {names, type, Need::Required, least, most};
 }
-constexpr Key optional(std::string_view names, KeyType type = KeyType::Any, double least = 0,
-                       double most = 0) {
+
+constexpr Key optional(std::string_view names, KeyType type = KeyType::Any) {
+  return {names, type, Need::Optional};
+}
+
+constexpr Key optional(std::string_view names, KeyType type, double least, double most) {
   return {names, type, Need::Optional, least, most};
 }
+
 constexpr Key choiceOf(std::string_view names, Need need, std::string_view choices) {
-  return {names, KeyType::String, need, 0, 0, choices};
+  Key key(names, KeyType::String, need);
+  key.choices = choices;
+  return key;
 }
+
 constexpr Key objectOf(std::string_view names, Need need, Keys children,
                        KeyType type = KeyType::Object) {
-  return {names, type, need, 0, 0, {}, children};
+  Key key(names, type, need);
+  key.children = children;
+  return key;
 }
 
 constexpr Key withFallback(Key key, Int fallback) {
@@ -84,16 +125,17 @@ constexpr Key withFallback(Key key, Int fallback) {
   return key;
 }
 
-/// As `Node::at`, but all that lies below a refused value is `Unknown` too.
+/// Like `Node::at`, but everything below an `Unknown` value is `Unknown` too.
 const Node& lookUp(const Node& tree, std::string_view pointer);
 
-/// Reports what the engine would refuse or silently ignore, and turns each refused value into
-/// `Unknown`, so that no rule builds on it. `name` says what `object` is; `deployment` gives the
-/// engine's version.
+/// Reports what the engine would refuse or silently ignore. Each refused value becomes `Unknown`,
+/// so that no other rule uses it. `name` names `object` in messages, and `deployment` gives the
+/// runtime's release.
 void checkKeys(Node& object, Keys keys, std::string_view name, const Deployment& deployment,
                Findings& findings);
 
-/// The same for a map of environment variables that a deploy script turns into `export` lines.
+/// Does the same for a map of variables that a deploy script turns into `export` lines.
+/// `dollarExpands` says that the script leaves a `$` in a value for the shell to expand.
 void checkExports(Node& variables, bool dollarExpands, Findings& findings);
 
 }  // namespace moeconf

@@ -1,215 +1,327 @@
+// Rules on the size of an instance, and on the parallel degrees that must fill it.
 #include "rules/rules.hpp"
 
 namespace moeconf {
 namespace {
 
-/// Where the runtime ignores pp, it multiplies nothing.
-Count stages(const Deployment& deployment, const Role& role) {
+/// A runtime that ignores pp has one stage.
+Count pipelineStages(const Deployment& deployment, const Role& role) {
   return deployment.runtime().appliesPp ? role.pp : Count(1, {});
 }
 
 Count attentionDevices(const Deployment& deployment, const Role& role) {
-  return product({role.dp, role.tp, role.cp, stages(deployment, role)});
+  return product({role.dp, role.tp, role.cp, pipelineStages(deployment, role)});
 }
 
 Count expertDevices(const Deployment& deployment, const Role& role) {
-  return product({role.moeEp, role.moeTp, stages(deployment, role)});
+  return product({role.moeEp, role.moeTp, pipelineStages(deployment, role)});
 }
 
-struct Factor {
+// instance-limits
+
+void devicesPerNodeLimit(const Hardware& hardware, const Role& role, Findings& findings) {
+  if (!role.devicesPerNode.above(hardware.devicesPerNode)) {
+    return;
+  }
+
+  const bool someHostsHaveThatMany = role.devicesPerNode.is(hardware.mostDevicesPerNode);
+  findings
+      .add("instance-limits", {role.devicesPerNode},
+           formatted("{} uses {} devices a node, but an {} node has {}", role.name(),
+                     *role.devicesPerNode, hardware.name, hardware.devicesPerNode))
+      .warningIf(someHostsHaveThatMany)
+      .help(formatted("use {}, unless these hosts really have more", hardware.devicesPerNode));
+}
+
+void launcherLimit(const Role& role, const Count& count, std::optional<Int> limit,
+                   std::string_view unit, Findings& findings) {
+  if (!limit || !count.above(*limit)) {
+    return;
+  }
+
+  findings
+      .add("instance-limits", {count},
+           formatted("{} has {} {}, but the deploy script takes at most {}", role.name(), *count,
+                     unit, *limit))
+      .help(formatted("use {} or fewer", *limit));
+}
+
+void instanceLimits(const Deployment& deployment, const Role& role, Findings& findings) {
+  if (deployment.hardware != nullptr) {
+    devicesPerNodeLimit(*deployment.hardware, role, findings);
+  }
+
+  if (const auto& limits = deployment.launcher().limits) {
+    const auto mostNodes =
+        role.kind == RoleKind::Prefill ? limits->prefillNodes : limits->otherNodes;
+    launcherLimit(role, role.instances, limits->instances, "instances", findings);
+    launcherLimit(role, role.nodesPerInstance, mostNodes, "nodes an instance", findings);
+  }
+}
+
+// What the two product rules share.
+
+struct Degree {
   std::string_view name;
   Count value;
 };
+using Degrees = std::vector<Degree>;
 
-/// "dp and cp come from preset A910_93/64k", and the same for engine defaults.
-std::string whereFrom(const std::vector<Factor>& factors, const Deployment& deployment) {
-  for (const Standing standing : {Standing::Preset, Standing::Default}) {
-    Strings names;
-    for (const Factor& factor : factors) {
-      const bool mattersNot = standing == Standing::Default && factor.value.is(1);
-      if (factor.value.origin.standing == standing && !mattersNot) {
-        names.emplace_back(factor.name);
-      }
+/// The product of some degrees differs from the devices of an instance.
+struct ProductMismatch {
+  Int used = 0;
+  Int available = 0;
+};
+
+std::optional<ProductMismatch> mismatchOf(const Count& used, const Count& available) {
+  if (!used || !available || *used == *available) {
+    return std::nullopt;
+  }
+  return ProductMismatch{.used = *used, .available = *available};
+}
+
+/// The value that makes the product right if only this degree changes.
+std::optional<Int> correctedValue(const Degree& degree, ProductMismatch mismatch) {
+  const Int otherDegrees = std::max<Int>(mismatch.used / *degree.value, 1);
+  if (mismatch.available % otherDegrees != 0) {
+    return std::nullopt;
+  }
+  return mismatch.available / otherDegrees;
+}
+
+void addCorrection(Strings& fixes, const Degree& degree, ProductMismatch mismatch) {
+  if (const auto value = correctedValue(degree, mismatch)) {
+    fixes.push_back(formatted("{}: {}", degree.name, *value));
+  }
+}
+
+/// The most deliberate value comes first. Among equals, one that could be the only mistake does.
+Degrees likeliestMistakeFirst(Degrees degrees, ProductMismatch mismatch) {
+  const auto likelihood = [&](const Degree& degree) {
+    return std::pair(degree.value.origin.standing, correctedValue(degree, mismatch).has_value());
+  };
+  std::ranges::stable_sort(degrees, std::greater(), likelihood);
+  return degrees;
+}
+
+void addSuspects(Suspects& suspects, const Degrees& degrees) {
+  for (const Degree& degree : degrees) {
+    suspects.emplace_back(degree.value);
+  }
+}
+
+std::string comeFrom(const Strings& names, std::string_view source) {
+  const std::string_view verb = names.size() == 1 ? "comes" : "come";
+  return formatted("{} {} from {}", listed(names, "and"), verb, source);
+}
+
+/// Names the degrees that the user did not write: "dp and cp come from preset A910_93/64k".
+std::string unwrittenDegreesNote(const Degrees& degrees, const Deployment& deployment) {
+  Strings fromPreset;
+  Strings fromDefault;
+  for (const Degree& degree : degrees) {
+    const Standing standing = degree.value.origin.standing;
+    const bool changesProduct = !degree.value.is(1);
+    if (standing == Standing::Preset) {
+      fromPreset.emplace_back(degree.name);
+    } else if (standing == Standing::Default && changesProduct) {
+      fromDefault.emplace_back(degree.name);
     }
-    if (names.empty()) {
-      continue;
-    }
-    return formatted(
-        "{} come{} from {}", listed(names, "and"), names.size() == 1 ? "s" : "",
-        standing == Standing::Preset ? "preset " + deployment.presetName : "the engine's default");
+  }
+
+  if (!fromPreset.empty()) {
+    return comeFrom(fromPreset, "preset " + deployment.presetName);
+  }
+  if (!fromDefault.empty()) {
+    return comeFrom(fromDefault, "the engine's default");
   }
   return {};
 }
 
-/// The value that would put the product right if this factor alone changed.
-std::optional<Int> repair(const Factor& factor, Int used, Int devices) {
-  const Int others = std::max<Int>(used / *factor.value, 1);
-  return devices % others == 0 ? std::optional(devices / others) : std::nullopt;
-}
+// attention-product
 
-/// Likeliest culprit first: the most deliberate value, then one that could be the only mistake.
-std::vector<Factor> byBlame(std::vector<Factor> factors, Int used, Int devices) {
-  std::ranges::stable_sort(factors, std::greater(), [&](const Factor& factor) {
-    return std::pair(factor.value.origin.standing, repair(factor, used, devices).has_value());
-  });
-  return factors;
-}
+/// The two numbers that give the size of an instance.
+enum class SizePart { Nodes, DevicesPerNode };
 
-Suspects suspectsOf(const std::vector<Factor>& factors) {
-  Suspects suspects;
-  for (const Factor& factor : factors) {
-    suspects.emplace_back(factor.value);
+/// If the expert degrees agree with the attention degrees, the mistake is more likely in the size
+/// of the instance. Returns the part of the size to blame, or nothing if a degree is to blame.
+std::optional<SizePart> suspectSizePart(const Deployment& deployment, const Role& role,
+                                        const Degree& likeliestDegree, ProductMismatch mismatch) {
+  const bool expertsAgree = expertDevices(deployment, role).is(mismatch.used) &&
+                            role.moeTp.origin.standing != Standing::Default;
+  const bool sizeIsAsDeliberate =
+      role.devices().origin.standing >= likeliestDegree.value.origin.standing;
+  if (!expertsAgree || !sizeIsAsDeliberate) {
+    return std::nullopt;
   }
+
+  const Standing nodes = role.nodesPerInstance.origin.standing;
+  const Standing devices = role.devicesPerNode.origin.standing;
+  if (devices != nodes) {
+    return devices > nodes ? SizePart::DevicesPerNode : SizePart::Nodes;
+  }
+
+  const bool differsFromHardware = deployment.hardware != nullptr &&
+                                   !role.devicesPerNode.is(deployment.hardware->devicesPerNode);
+  return differsFromHardware ? SizePart::DevicesPerNode : SizePart::Nodes;
+}
+
+bool hasIgnoredPp(const Deployment& deployment, const Role& role) {
+  return !deployment.runtime().appliesPp && role.pp.above(1);
+}
+
+Degrees attentionDegrees(const Deployment& deployment, const Role& role) {
+  Degrees degrees{{"tp", role.tp}, {"dp", role.dp}, {"cp", role.cp}};
+  if (pipelineStages(deployment, role).above(1)) {
+    degrees.push_back({"pp", role.pp});
+  }
+  return degrees;
+}
+
+Suspects attentionSuspects(const Deployment& deployment, const Role& role, const Degrees& degrees,
+                           std::optional<SizePart> suspectSize) {
+  Suspects suspects;
+  if (hasIgnoredPp(deployment, role)) {
+    suspects.emplace_back(role.pp);
+  }
+
+  if (suspectSize == SizePart::Nodes) {
+    suspects.insert(suspects.end(), {role.nodesPerInstance, role.devicesPerNode});
+  } else if (suspectSize == SizePart::DevicesPerNode) {
+    suspects.insert(suspects.end(), {role.devicesPerNode, role.nodesPerInstance});
+  }
+
+  addSuspects(suspects, degrees);
   return suspects;
 }
 
-std::string attentionHelp(const Deployment& deployment, const Role& role, const Factor& blamed,
-                          Int used, Int devices) {
-  Strings fixes;
-  const bool blamedIsDerived = blamed.name == "tp" && role.dp.origin.standing == Standing::Derived;
-  if (const auto value = repair(blamed, used, devices); value && !blamedIsDerived) {
-    fixes.push_back(formatted("{}: {}", blamed.name, *value));
-  }
-  const bool dpMayChange = !deployment.runtime().tiesSpToTp ||
-                           (role.cp.is(1) && (role.sp.is(1) || role.sp.is(*role.tp)));
-  if (const auto dp = repair({"dp", role.dp}, used, devices);
-      dp && blamed.name != "dp" && dpMayChange) {
-    fixes.push_back(formatted("dp: {}", *dp));
-  }
-  if (role.kind == RoleKind::Mixed && role.nodesPerInstance.is(1) && used < devices) {
-    fixes.push_back(formatted("devicesPerNode: {} to use part of the node", used));
-  }
-  if (!fixes.empty()) {
-    return "set " + join(fixes, ", or ");
-  }
-  return formatted("choose degrees whose product is {}: tp may be {}", devices,
-                   listed(asText(divisors(devices))));
+bool dpMayChange(const RuntimeTraits& runtime, const Role& role) {
+  const bool hasOwnSp = !role.sp.is(1) && !role.sp.is(*role.tp);
+  return !runtime.tiesSpToTp || (role.cp.is(1) && !hasOwnSp);
 }
 
-void checkAttention(const Deployment& deployment, const Role& role, Findings& findings) {
-  const Count used = attentionDevices(deployment, role);
-  const Count devices = role.devices();
-  if (!used || !devices || *used == *devices) {
+std::string changeDegreesHelp(const Deployment& deployment, const Role& role, const Degree& blamed,
+                              ProductMismatch mismatch) {
+  Strings fixes;
+
+  // A dp that was derived from tp would change with it, so the corrected tp would be wrong too.
+  const bool dpFollowsBlamed = blamed.name == "tp" && role.dp.origin.standing == Standing::Derived;
+  if (!dpFollowsBlamed) {
+    addCorrection(fixes, blamed, mismatch);
+  }
+
+  if (blamed.name != "dp" && dpMayChange(deployment.runtime(), role)) {
+    addCorrection(fixes, {"dp", role.dp}, mismatch);
+  }
+
+  const bool mayUsePartOfNode = role.kind == RoleKind::Mixed && role.nodesPerInstance.is(1);
+  if (mayUsePartOfNode && mismatch.used < mismatch.available) {
+    fixes.push_back(formatted("devicesPerNode: {} to use part of the node", mismatch.used));
+  }
+
+  if (fixes.empty()) {
+    return formatted("choose degrees whose product is {}: tp may be {}", mismatch.available,
+                     listed(asText(divisors(mismatch.available))));
+  }
+  return "set " + join(fixes, ", or ");
+}
+
+/// Returns nothing if no whole number of nodes or devices matches the degrees.
+std::optional<std::string> changeSizeHelp(const Role& role, SizePart blamed,
+                                          ProductMismatch mismatch) {
+  const Int nodes = *role.nodesPerInstance;
+  const Int devicesPerNode = *role.devicesPerNode;
+
+  if (blamed == SizePart::DevicesPerNode && mismatch.used % nodes == 0) {
+    return formatted("give it {} devices a node, or set degrees for {} devices",
+                     mismatch.used / nodes, mismatch.available);
+  }
+  if (mismatch.used % devicesPerNode == 0) {
+    return formatted("give it {}, or set degrees for {} devices",
+                     counted(mismatch.used / devicesPerNode, "node"), mismatch.available);
+  }
+  return std::nullopt;
+}
+
+void attentionProduct(const Deployment& deployment, const Role& role, Findings& findings) {
+  const auto mismatch = mismatchOf(attentionDevices(deployment, role), role.devices());
+  if (!mismatch) {
     return;
   }
-  const bool appliesPp = deployment.runtime().appliesPp;
-  std::vector<Factor> factors{{"tp", role.tp}, {"dp", role.dp}, {"cp", role.cp}};
-  if (appliesPp && role.pp.above(1)) {
-    factors.push_back({"pp", role.pp});
-  }
-  const std::string note = whereFrom({factors[1], factors[0], factors[2]}, deployment);
-  factors = byBlame(std::move(factors), *used, *devices);
 
-  // When the expert degrees agree with the attention degrees, the size is the odd one out.
-  const bool sizeIsOdd = expertDevices(deployment, role).is(*used) &&
-                         role.moeTp.origin.standing != Standing::Default &&
-                         devices.origin.standing >= factors.front().value.origin.standing;
-  Suspects suspects = suspectsOf(factors);
-  const bool partOfNode =
-      deployment.hardware && !role.devicesPerNode.is(deployment.hardware->devicesPerNode);
-  const bool devicesAreOdd =
-      role.devicesPerNode.origin.standing > role.nodesPerInstance.origin.standing ||
-      (partOfNode && role.devicesPerNode.origin.standing == role.nodesPerInstance.origin.standing);
-  if (sizeIsOdd) {
-    suspects.insert(suspects.begin(), {role.nodesPerInstance, role.devicesPerNode});
-  }
-  if (sizeIsOdd && devicesAreOdd) {
-    std::swap(suspects[0], suspects[1]);
-  }
-  if (!appliesPp && role.pp.above(1)) {
-    suspects.insert(suspects.begin(), role.pp);
-  }
-  Finding& finding =
-      findings.add("attention-product", suspects,
-                   formatted("{} uses dp {} × tp {} × cp {} × pp {} = {}, but an instance has {}",
-                             role.name(), *role.dp, *role.tp, *role.cp, *stages(deployment, role),
-                             counted(*used, "device"), *devices));
-  finding.note(note).help(attentionHelp(deployment, role, factors.front(), *used, *devices));
-  if (!appliesPp && role.pp.above(1)) {
+  const Degrees degrees = likeliestMistakeFirst(attentionDegrees(deployment, role), *mismatch);
+  const auto suspectSize = suspectSizePart(deployment, role, degrees.front(), *mismatch);
+  Finding& finding = findings.add(
+      "attention-product", attentionSuspects(deployment, role, degrees, suspectSize),
+      formatted("{} uses dp {} × tp {} × cp {} × pp {} = {}, but an instance has {}", role.name(),
+                *role.dp, *role.tp, *role.cp, *pipelineStages(deployment, role),
+                counted(mismatch->used, "device"), mismatch->available));
+
+  finding.note(
+      unwrittenDegreesNote({{"dp", role.dp}, {"tp", role.tp}, {"cp", role.cp}}, deployment));
+  if (hasIgnoredPp(deployment, role)) {
     finding.note(formatted("{}'s server ignores pp {}", deployment.runtime().title, *role.pp));
   }
-  if (!sizeIsOdd) {
-    return;
+
+  std::optional<std::string> sizeHelp;
+  if (suspectSize) {
+    finding.note(formatted("an instance is {} of {}", counted(*role.nodesPerInstance, "node"),
+                           counted(*role.devicesPerNode, "device")));
+    sizeHelp = changeSizeHelp(role, *suspectSize, *mismatch);
   }
-  finding.note(formatted("an instance is {} of {}", counted(*role.nodesPerInstance, "node"),
-                         counted(*role.devicesPerNode, "device")));
-  if (devicesAreOdd && *used % *role.nodesPerInstance == 0) {
-    finding.help(formatted("give it {} devices a node, or set degrees for {} devices",
-                           *used / *role.nodesPerInstance, *devices));
-  } else if (*used % *role.devicesPerNode == 0) {
-    finding.help(formatted("give it {}, or set degrees for {} devices",
-                           counted(*used / *role.devicesPerNode, "node"), *devices));
-  }
+  finding.help(sizeHelp.value_or(changeDegreesHelp(deployment, role, degrees.front(), *mismatch)));
 }
 
-void checkExperts(const Deployment& deployment, const Role& role, Findings& findings) {
-  const Count used = expertDevices(deployment, role);
-  const Count devices = instanceDevices(deployment, role);
-  if (!used || !devices || *used == *devices || attentionDevices(deployment, role).is(*used)) {
+// expert-product
+
+std::string expertProductMessage(const Role& role, Int stages, ProductMismatch mismatch) {
+  const std::string timesPp = stages > 1 ? formatted(" × pp {}", stages) : "";
+  const std::string_view comparedWith = role.devices() ? "an instance has" : "dp × tp × cp is";
+  return formatted("{} uses moe_ep {} × moe_tp {}{} = {}, but {} {}", role.name(), *role.moeEp,
+                   *role.moeTp, timesPp, counted(mismatch.used, "device"), comparedWith,
+                   mismatch.available);
+}
+
+std::string expertProductHelp(const Degrees& degrees, Int stages, ProductMismatch mismatch) {
+  Strings fixes;
+  for (const Degree& degree : degrees) {
+    addCorrection(fixes, degree, mismatch);
+  }
+
+  if (fixes.empty()) {
+    return formatted("set moe_ep: {} and moe_tp: 1", mismatch.available / stages);
+  }
+  return "set " + join(fixes, ", or ");
+}
+
+void expertProduct(const Deployment& deployment, const Role& role, Findings& findings) {
+  const auto mismatch =
+      mismatchOf(expertDevices(deployment, role), instanceDevices(deployment, role));
+  if (!mismatch) {
     return;
   }
-  // A default or derived degree only follows the attention degrees, whose mistake is already
-  // reported.
+
+  // Expert degrees that only repeat a wrong attention product are not a second mistake.
+  const Count attention = attentionDevices(deployment, role);
   const bool followsAttention =
       std::max(role.moeEp.origin.standing, role.moeTp.origin.standing) <= Standing::Derived;
-  if (followsAttention && !attentionDevices(deployment, role).is(*devices)) {
+  const bool attentionIsWrong = !attention.is(mismatch->available);
+  if (attention.is(mismatch->used) || (followsAttention && attentionIsWrong)) {
     return;
   }
-  const std::vector<Factor> factors =
-      byBlame({{"moe_ep", role.moeEp}, {"moe_tp", role.moeTp}}, *used, *devices);
-  Strings fixes;
-  for (const Factor& factor : factors) {
-    if (const auto value = repair(factor, *used, *devices)) {
-      fixes.push_back(formatted("{}: {}", factor.name, *value));
-    }
-  }
-  const Count pp = stages(deployment, role);
-  if (fixes.empty()) {
-    fixes.push_back(formatted("moe_ep: {} and moe_tp: 1", *devices / *pp));
-  }
-  Suspects suspects = suspectsOf(factors);
+
+  const Degrees degrees =
+      likeliestMistakeFirst({{"moe_ep", role.moeEp}, {"moe_tp", role.moeTp}}, *mismatch);
+  Suspects suspects;
+  addSuspects(suspects, degrees);
   if (followsAttention) {
     suspects.emplace_back(role.tp);
   }
-  findings
-      .add("expert-product", suspects,
-           formatted("{} uses moe_ep {} × moe_tp {}{} = {}, but {} {}", role.name(), *role.moeEp,
-                     *role.moeTp, pp.above(1) ? formatted(" × pp {}", *pp) : "",
-                     counted(*used, "device"),
-                     role.devices() ? "an instance has" : "dp × tp × cp is", *devices))
-      .note(whereFrom(factors, deployment))
-      .help("set " + join(fixes, ", or "));
-}
 
-void checkLimits(const Deployment& deployment, const Role& role, Findings& findings) {
-  const auto limit = [&](const Count& count, std::optional<Int> most, std::string_view what) {
-    if (!most || !count.above(*most)) {
-      return;
-    }
-    findings
-        .add("instance-limits", {count},
-             formatted("{} has {} {}, but the deploy script takes at most {}", role.name(), *count,
-                       what, *most))
-        .help(formatted("use {} or fewer", *most));
-  };
-  if (deployment.hardware && role.devicesPerNode.above(deployment.hardware->devicesPerNode)) {
-    findings
-        .add("instance-limits", {role.devicesPerNode},
-             formatted("{} uses {} devices a node, but an {} node has {}", role.name(),
-                       *role.devicesPerNode, deployment.hardware->name,
-                       deployment.hardware->devicesPerNode))
-        .warningIf(role.devicesPerNode.is(deployment.hardware->mostDevicesPerNode))
-        .help(formatted("use {}, unless these hosts really have more",
-                        deployment.hardware->devicesPerNode));
-  }
-  const auto& limits = deployment.launcher().limits;
-  if (!limits) {
-    return;
-  }
-  limit(role.instances, limits->instances, "instances");
-  limit(role.nodesPerInstance,
-        role.kind == RoleKind::Prefill ? limits->prefillNodes : limits->otherNodes,
-        "nodes an instance");
+  const Int stages = *pipelineStages(deployment, role);
+  findings.add("expert-product", suspects, expertProductMessage(role, stages, *mismatch))
+      .note(unwrittenDegreesNote(degrees, deployment))
+      .help(expertProductHelp(degrees, stages, *mismatch));
 }
 
 }  // namespace
@@ -227,9 +339,9 @@ bool layoutHolds(const Deployment& deployment, const Role& role) {
 
 void checkLayout(const Deployment& deployment, Findings& findings) {
   for (const Role& role : deployment.roles) {
-    checkLimits(deployment, role, findings);
-    checkAttention(deployment, role, findings);
-    checkExperts(deployment, role, findings);
+    instanceLimits(deployment, role, findings);
+    attentionProduct(deployment, role, findings);
+    expertProduct(deployment, role, findings);
   }
 }
 

@@ -1,35 +1,142 @@
+// Rules that compare a deployment with the model's shape and its weight files.
 #include "catalog/hardware_catalog.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {
 namespace {
 
-void checkHeads(const Deployment& deployment, const Role& role, const ModelShape& shape,
-                Findings& findings) {
-  const auto fits = [&](Int tp) {
-    return shape.heads % tp == 0 &&
-           (shape.kvHeads == 0 || shape.kvHeads % tp == 0 || tp % shape.kvHeads == 0);
-  };
-  if (!role.tp || fits(*role.tp)) {
-    return;
+// fp8-weights
+
+std::string generationsWithoutFp8() {
+  Strings generations;
+  for (const Hardware* family : hardwareFamilies()) {
+    if (!family->fp8) {
+      generations.push_back(family->generation);
+    }
   }
-  std::vector<Int> good = divisors(shape.heads);
-  std::erase_if(good, [&](Int tp) { return !fits(tp); });
-  const bool queryHeads = shape.heads % *role.tp != 0;
-  findings
-      .add("attention-heads", {role.tp},
-           formatted("{} tp {} does not divide the model's {} {} heads", role.name(), *role.tp,
-                     queryHeads ? shape.heads : shape.kvHeads, queryHeads ? "attention" : "KV"))
-      .warningIf(deployment.runtime().padsHeads)
-      .help("use tp " + listed(asText(good)));
+
+  std::ranges::sort(generations);
+  return listed(generations, "and");
 }
 
-void checkExpertSplit(const Deployment& deployment, const Role& role, const ModelShape& shape,
-                      Findings& findings) {
-  if (!role.moeEp.above(1) || role.tuning.expertsPlacedByMap || !layoutHolds(deployment, role)) {
+bool convertsFp8OnLoad(const Deployment& deployment) {
+  const std::optional<Version>& firstRelease = deployment.runtime().convertsFp8Since;
+  return firstRelease && deployment.since(*firstRelease);
+}
+
+void reportFp8Quantization(const Deployment& deployment, Findings& findings) {
+  findings
+      .add("fp8-weights", {deployment.model.quantization},
+           formatted("{} devices cannot compute in FP8", generationsWithoutFp8()))
+      .warningIf(convertsFp8OnLoad(deployment))
+      .help("convert the weights to BF16, W8A8 or W4A8");
+}
+
+void reportFp8InConfig(const Deployment& deployment, Findings& findings) {
+  const WeightFacts& weights = deployment.model.weights;
+
+  // A config.json from outside the weight folder is often that of the unconverted weights.
+  const bool mayBeAnotherConfig = !weights.inWeightFolder;
+  const bool descriptionOverrides =
+      deployment.runtime().prefersQuantizationDescription && weights.quantization;
+
+  findings
+      .add("fp8-weights", {weights.fp8},
+           formatted("the model's config.json declares FP8 weights, which {} devices cannot load",
+                     generationsWithoutFp8()))
+      .warningIf(mayBeAnotherConfig || descriptionOverrides || convertsFp8OnLoad(deployment))
+      .help("convert the weights, and remove quantization_config from the config.json beside them");
+}
+
+void fp8Weights(const Deployment& deployment, Findings& findings) {
+  if (deployment.hardwareHas(&Hardware::fp8)) {
     return;
   }
-  const Suspects suspects{role.moeEp, role.tuning.redundantExpertsOrigin, role.dp, role.tp};
+
+  const bool configDeclaresFp8 = deployment.model.weights.fp8.source != nullptr;
+  if (deployment.model.quantization.is(Quantization::Fp8)) {
+    reportFp8Quantization(deployment, findings);
+  } else if (configDeclaresFp8) {
+    reportFp8InConfig(deployment, findings);
+  }
+}
+
+// quantization-mismatch
+
+Quantization withoutInt8Cache(Quantization quantization) {
+  switch (quantization) {
+    case Quantization::W8A8C8:
+      return Quantization::W8A8;
+    case Quantization::W4A8C8:
+      return Quantization::W4A8;
+    default:
+      return quantization;
+  }
+}
+
+void quantizationMismatch(const Model& model, Findings& findings) {
+  const Fact<Quantization>& given = model.quantization;
+  const Fact<Quantization>& inFiles = model.weights.quantization;
+  const bool comparable = given && inFiles && !given.is(Quantization::Other);
+  if (!comparable || withoutInt8Cache(*given) == withoutInt8Cache(*inFiles)) {
+    return;
+  }
+
+  findings.add("quantization-mismatch", {given},
+               formatted("the quantization is given as {}, but the model's files say {}",
+                         nameOf(*given), nameOf(*inFiles)));
+}
+
+// attention-heads
+
+bool dividesAttentionHeads(const ModelShape& shape, Int tp) {
+  return shape.heads % tp == 0;
+}
+
+/// With more devices than KV heads, each head is copied to an equal number of devices.
+bool suitsKvHeads(const ModelShape& shape, Int tp) {
+  const bool hasKvHeads = shape.kvHeads != 0;
+  return !hasKvHeads || shape.kvHeads % tp == 0 || tp % shape.kvHeads == 0;
+}
+
+std::vector<Int> usableTpValues(const ModelShape& shape) {
+  std::vector<Int> values = divisors(shape.heads);
+  std::erase_if(values, [&](Int tp) { return !suitsKvHeads(shape, tp); });
+  return values;
+}
+
+void attentionHeads(const Deployment& deployment, const Role& role, const ModelShape& shape,
+                    Findings& findings) {
+  if (!role.tp) {
+    return;
+  }
+
+  const Int tp = *role.tp;
+  if (dividesAttentionHeads(shape, tp) && suitsKvHeads(shape, tp)) {
+    return;
+  }
+
+  const std::string heads = dividesAttentionHeads(shape, tp)
+                                ? formatted("{} KV heads", shape.kvHeads)
+                                : formatted("{} attention heads", shape.heads);
+  findings
+      .add("attention-heads", {role.tp},
+           formatted("{} tp {} does not divide the model's {}", role.name(), tp, heads))
+      .warningIf(deployment.runtime().padsHeads)
+      .help("use tp " + listed(asText(usableTpValues(shape))));
+}
+
+// expert-split
+
+void expertSplit(const Deployment& deployment, const Role& role, const ModelShape& shape,
+                 Findings& findings) {
+  const Tuning& tuning = role.tuning;
+  const bool splitsExpertsEvenly = role.moeEp.above(1) && !tuning.expertsPlacedByMap;
+  if (!splitsExpertsEvenly || !layoutHolds(deployment, role)) {
+    return;
+  }
+
+  const Suspects suspects{role.moeEp, tuning.redundantExpertsOrigin, role.dp, role.tp};
   if (!shape.isMoe()) {
     findings
         .add("expert-split", suspects,
@@ -38,37 +145,43 @@ void checkExpertSplit(const Deployment& deployment, const Role& role, const Mode
         .help("set moe_ep: 1");
     return;
   }
-  const Int experts = shape.experts + role.tuning.redundantExperts;
-  const Int ranks = *role.moeEp - role.tuning.sharedExpertDevices;
+
+  const Int experts = shape.experts + tuning.redundantExperts;
+  const Int ranks = *role.moeEp - tuning.sharedExpertDevices;
   if (ranks > 0 && experts % ranks == 0) {
     return;
   }
+
+  std::string expertsText = formatted("{} experts", experts);
+  if (tuning.redundantExperts > 0) {
+    expertsText += formatted(" ({} of them redundant)", tuning.redundantExperts);
+  }
   findings
       .add("expert-split", suspects,
-           formatted("{} spreads {} experts{} over {} ranks, which does not divide", role.name(),
-                     experts,
-                     role.tuning.redundantExperts > 0
-                         ? formatted(" ({} of them redundant)", role.tuning.redundantExperts)
-                         : "",
+           formatted("{} spreads {} over {} ranks, which does not divide", role.name(), expertsText,
                      ranks))
       .help(formatted("use {} expert ranks", listed(asText(divisors(experts)))));
 }
 
-bool stretchesContext(const RuntimeTraits& runtime, const Role& role) {
+// model-context
+
+bool extendsContext(const RuntimeTraits& runtime, const Role& role) {
   const auto hasOption = [&](const std::string& name) { return role.options[name].present(); };
   const auto hasVariable = [&](const std::string& name) { return role.env[name].present(); };
   return std::ranges::any_of(runtime.contextOptions, hasOption) ||
          std::ranges::any_of(runtime.contextVariables, hasVariable);
 }
 
-void checkContext(const Deployment& deployment, const Role& role, const ModelShape& shape,
+void modelContext(const Deployment& deployment, const Role& role, const ModelShape& shape,
                   Findings& findings) {
-  if (shape.longestContext == 0 || !role.maxSeqLen.above(shape.longestContext) ||
-      stretchesContext(deployment.runtime(), role)) {
+  const bool contextIsKnown = shape.longestContext != 0;
+  const bool exceedsContext = contextIsKnown && role.maxSeqLen.above(shape.longestContext);
+  if (!exceedsContext || extendsContext(deployment.runtime(), role)) {
     return;
   }
-  // Later checkpoints of a built-in model may go further, and a config's own rope_scaling stretches
-  // the limit.
+
+  // The limit is certain only if it comes from a config.json without RoPE scaling. A later
+  // checkpoint of a built-in model may have a longer context.
   const bool certain =
       deployment.runtime().refusesLongerContext && deployment.model.weights.fixedContext;
   findings
@@ -80,87 +193,57 @@ void checkContext(const Deployment& deployment, const Role& role, const ModelSha
                       shape.longestContext));
 }
 
-void checkMtp(const Deployment& deployment, const Role& role, const ModelShape& shape,
-              Findings& findings) {
-  if (!role.mtp.is(true) ||
-      (role.speculativeMethod.given() && !contains(role.speculativeMethod.valueOr(""), "mtp"))) {
+// mtp-weights
+
+/// Other speculative methods make their draft tokens without the model's MTP layer.
+bool needsMtpLayer(const Role& role) {
+  const Text& method = role.speculativeMethod;
+  const bool methodIsMtp = !method.given() || (method && contains(*method, "mtp"));
+  return role.mtp.is(true) && methodIsMtp;
+}
+
+void mtpWeights(const Model& model, const Role& role, const ModelShape& shape, Findings& findings) {
+  constexpr const char* kHelp = "turn MTP off, or use weights that include the layer";
+  if (!needsMtpLayer(role)) {
     return;
   }
-  const bool lacksWeights = deployment.model.weights.hasMtpLayer.is(false);
-  if (shape.mtpLayers > 0 && !lacksWeights) {
+
+  if (shape.mtpLayers == 0) {
+    findings
+        .add("mtp-weights", {role.mtp, model.id.origin.derived()},
+             "MTP is on, but the model has no MTP layer")
+        .help(kHelp);
+  } else if (model.weights.hasMtpLayer.is(false)) {
+    findings
+        .add("mtp-weights", {role.mtp, model.path.origin.derived()},
+             formatted("MTP is on, but the quantization description lacks layer {}", shape.layers))
+        .help(kHelp);
+  }
+}
+
+// trust-remote-code
+
+void trustRemoteCode(const Deployment& deployment, const Role& role, Findings& findings) {
+  if (!deployment.model.is(ModelFamily::Kimi)) {
     return;
   }
-  findings
-      .add("mtp-weights",
-           {role.mtp,
-            (shape.mtpLayers == 0 ? deployment.model.id : deployment.model.path).origin.derived()},
-           shape.mtpLayers == 0
-               ? "MTP is on, but the model has no MTP layer"
-               : formatted("MTP is on, but the quantization description lacks layer {}",
-                           shape.layers))
-      .help("turn MTP off, or use weights that include the layer");
-}
 
-Quantization weightsOnly(Quantization kind) {
-  if (kind == Quantization::W8A8C8) {
-    return Quantization::W8A8;
-  }
-  return kind == Quantization::W4A8C8 ? Quantization::W4A8 : kind;
-}
-
-std::string generationsWithoutFp8() {
-  Strings generations;
-  for (const Hardware* family : hardwareFamilies()) {
-    if (!family->fp8) {
-      generations.push_back(family->generation);
-    }
-  }
-  std::ranges::sort(generations);
-  return listed(generations, "and");
-}
-
-void checkWeights(const Deployment& deployment, Findings& findings) {
-  const Model& model = deployment.model;
-  const WeightFacts& weights = model.weights;
-  const auto& convertsSince = deployment.runtime().convertsFp8Since;
-  const bool convertsAtLoad = convertsSince && deployment.since(*convertsSince);
-  const bool computesFp8 = deployment.hardwareHas(&Hardware::fp8);
-  if (!computesFp8 && model.quantization.is(Quantization::Fp8)) {
-    findings
-        .add("fp8-weights", {model.quantization},
-             formatted("{} devices cannot compute in FP8", generationsWithoutFp8()))
-        .warningIf(convertsAtLoad)
-        .help("convert the weights to BF16, W8A8 or W4A8");
-  } else if (!computesFp8 && weights.fp8.source) {
-    // A config from elsewhere is often the upstream one.
-    const bool certain =
-        weights.inWeightFolder && !convertsAtLoad &&
-        !(deployment.runtime().prefersQuantizationDescription && weights.quantization);
-    findings
-        .add("fp8-weights", {weights.fp8},
-             formatted("the model's config.json declares FP8 weights, which {} devices cannot load",
-                       generationsWithoutFp8()))
-        .warningIf(!certain)
-        .help(
-            "convert the weights, and remove quantization_config from the config.json beside them");
-  }
-  if (weights.quantization && model.quantization && !model.quantization.is(Quantization::Other) &&
-      weightsOnly(*weights.quantization) != weightsOnly(*model.quantization)) {
-    findings.add("quantization-mismatch", {model.quantization},
-                 formatted("the quantization is given as {}, but the model's files say {}",
-                           nameOf(*model.quantization), nameOf(*weights.quantization)));
-  }
-}
-
-void checkRemoteCode(const Deployment& deployment, const Role& role, Findings& findings) {
   const Node& trust = role.options[deployment.runtime().remoteCodeOption];
-  if (!deployment.model.is(ModelFamily::Kimi) || trust.isTrue() || trust.isUnknown()) {
+  if (trust.isTrue() || trust.isUnknown()) {
     return;
   }
+
   findings
       .add("trust-remote-code", {trust.present() ? trust.origin : role.origin},
            "Kimi's tokenizer is code in the weight folder, and will not load untrusted")
       .help(deployment.runtime().remoteCodeHelp);
+}
+
+std::string missingShapeRemedy(const Model& model) {
+  if (model.unknownBecause.empty()) {
+    return "name the model with --model or --model-config";
+  }
+  return "the model's shape is not understood: " + model.unknownBecause;
 }
 
 }  // namespace
@@ -169,21 +252,22 @@ void checkModel(const Deployment& deployment, Findings& findings) {
   if (deployment.roles.empty()) {
     return;
   }
-  checkWeights(deployment, findings);
+
   const Model& model = deployment.model;
+  fp8Weights(deployment, findings);
+  quantizationMismatch(model, findings);
+
   if (!model.shape) {
-    findings.skipped("the model's heads, experts, context and memory",
-                     model.unknownBecause.empty()
-                         ? "name the model with --model or --model-config"
-                         : "the model's shape is not understood: " + model.unknownBecause);
+    findings.skipped("the model's heads, experts, context and memory", missingShapeRemedy(model));
     return;
   }
+
   for (const Role& role : deployment.roles) {
-    checkHeads(deployment, role, *model.shape, findings);
-    checkExpertSplit(deployment, role, *model.shape, findings);
-    checkContext(deployment, role, *model.shape, findings);
-    checkMtp(deployment, role, *model.shape, findings);
-    checkRemoteCode(deployment, role, findings);
+    attentionHeads(deployment, role, *model.shape, findings);
+    expertSplit(deployment, role, *model.shape, findings);
+    modelContext(deployment, role, *model.shape, findings);
+    mtpWeights(model, role, *model.shape, findings);
+    trustRemoteCode(deployment, role, findings);
   }
 }
 

@@ -1,3 +1,4 @@
+// The rule that containers can see the files that their processes open.
 #include "document/path.hpp"
 #include "rules/rules.hpp"
 

@@ -1,117 +1,139 @@
+// Rules on the namespace, the image and placeholder text.
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
-#include "document/path.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {
 namespace {
 
-void checkNamespace(const Text& id, Findings& findings) {
+// namespace
+
+/// The nearest name that Kubernetes accepts, which is an RFC 1123 label. It may be empty.
+std::string asDnsLabel(std::string_view name) {
   constexpr std::size_t kLongestLabel = 63;
-  if (!id) {
+  const auto isForbidden = [](char c) { return !isAlphanumeric(c); };
+
+  std::string label = lower(name.substr(0, kLongestLabel));
+  std::ranges::replace_if(label, isForbidden, '-');
+  label.erase(0, label.find_first_not_of('-'));
+  label.erase(label.find_last_not_of('-') + 1);
+  return label;
+}
+
+/// The rule's id is a keyword of C++.
+void namespaceRule(const Deployment& deployment, Findings& findings) {
+  const Text& name = deployment.jobId;
+  if (!deployment.launcher().usesNamespace || !name) {
     return;
   }
-  std::string label = lower(id->substr(0, kLongestLabel));
-  std::ranges::replace_if(
-      label, [](char c) { return !isAlphanumeric(c); }, '-');
-  label.erase(0, label.find_first_not_of('-')).erase(label.find_last_not_of('-') + 1);
-  if (label == *id && !label.empty()) {
+
+  const std::string label = asDnsLabel(*name);
+  if (!label.empty() && label == *name) {
     return;
   }
+
   findings
-      .add("namespace", {id},
+      .add("namespace", {name},
            formatted("{} is no Kubernetes namespace: 1 to 63 of a-z, 0-9 and inner '-'",
-                     inQuotes(*id)))
+                     inQuotes(*name)))
       .help(label.empty() ? "set namespace to such a name" : "use the namespace " + label);
 }
 
-bool readSameFiles(const RuntimeTraits& runtime, Version one, Version other) {
+// image-tag
+
+void imageTagRule(const Text& image, Findings& findings) {
+  if (!imageTag(*image).empty()) {
+    return;
+  }
+
+  findings
+      .add(
+          "image-tag", {image},
+          formatted("the image {} has no tag, so hosts may run different builds", inQuotes(*image)))
+      .help("add :TAG");
+}
+
+// image-version
+
+bool namesOnlyAnotherRuntime(std::string_view lowerCaseImage, const RuntimeTraits& own) {
+  const auto isNamed = [&](const std::string& runtime) {
+    return contains(lowerCaseImage, runtime);
+  };
+  return !isNamed(own.name) && std::ranges::any_of(runtimeNames(), isNamed);
+}
+
+bool releasesReadSameFiles(const RuntimeTraits& runtime, Version one, Version other) {
   if (!runtime.formatChange) {
     return one == other;
   }
+
   const Version change = runtime.formatChange->release;
   return (one < change) == (other < change);
 }
 
-/// `image` is in lower case.
-bool namesOnlyAnotherRuntime(const std::string& image, const RuntimeTraits& own) {
-  const auto isNamed = [&](const std::string& runtime) { return contains(image, runtime); };
-  return !isNamed(own.name) && std::ranges::any_of(runtimeNames(), isNamed);
+/// The release in the image's tag, if it reads other files than the deployment's release does.
+std::optional<Version> otherReleaseNamed(const Deployment& deployment) {
+  if (!deployment.launcher().imageTagNamesRelease) {
+    return std::nullopt;
+  }
+
+  const std::optional<Version> named = versionInImage(*deployment.image);
+  const std::optional<Version> own = deployment.version();
+  if (!named || !own || releasesReadSameFiles(deployment.runtime(), *named, *own)) {
+    return std::nullopt;
+  }
+  return named;
 }
 
-/// `image` is in lower case. Null if it names no other hardware.
-const Hardware* otherHardwareNamed(const std::string& image, const Hardware& own) {
+/// Returns null if the image names no other hardware, or if the deployment's own is unknown.
+const Hardware* otherHardwareNamed(std::string_view lowerCaseImage, const Hardware* own) {
+  if (own == nullptr) {
+    return nullptr;
+  }
+
   for (const Hardware* family : hardwareFamilies()) {
-    if (family->name != own.family && contains(image, family->labels.imageTag)) {
+    if (family->name != own->family && contains(lowerCaseImage, family->labels.imageTag)) {
       return family;
     }
   }
   return nullptr;
 }
 
-void checkImage(const Deployment& deployment, Findings& findings) {
+void imageVersion(const Deployment& deployment, Findings& findings) {
   const Text& image = deployment.image;
-  if (!image || reportPlaceholder(image, "the image", deployment.name.given(), findings)) {
-    return;
-  }
-  if (imageTag(*image).empty()) {
-    findings
-        .add("image-tag", {image},
-             formatted("the image {} has no tag, so hosts may run different builds",
-                       inQuotes(*image)))
-        .help("add :TAG");
-  }
-  const std::string name = lower(*image);
-  const RuntimeTraits& runtime = deployment.runtime();
-  const auto version =
-      deployment.launcher().imageTagNamesRelease ? versionInImage(*image) : std::nullopt;
-  const Hardware* other =
-      deployment.hardware != nullptr ? otherHardwareNamed(name, *deployment.hardware) : nullptr;
-  if (namesOnlyAnotherRuntime(name, runtime)) {
+  const std::string lowerCaseImage = lower(*image);
+
+  if (namesOnlyAnotherRuntime(lowerCaseImage, deployment.runtime())) {
     findings.add("image-version", {image},
                  formatted("the image {} does not look like one for {}", inQuotes(*image),
                            deployment.engine.name));
-  } else if (version && deployment.version() &&
-             !readSameFiles(runtime, *version, *deployment.version())) {
+    return;
+  }
+
+  if (const auto named = otherReleaseNamed(deployment)) {
+    const std::string release = formatted("{}.{}", named->majorNumber, named->minorNumber);
     findings
         .add("image-version", {image},
-             formatted("the image's tag names release {}.{}, but the files are for {}",
-                       version->majorNumber, version->minorNumber, *deployment.engineVersion))
-        .help(formatted("set engineVersion: \"{}.{}\", or use another image", version->majorNumber,
-                        version->minorNumber));
-  } else if (other != nullptr) {
+             formatted("the image's tag names release {}, but the files are for {}", release,
+                       *deployment.engineVersion))
+        .help(formatted("set engineVersion: \"{}\", or use another image", release));
+    return;
+  }
+
+  if (const Hardware* named = otherHardwareNamed(lowerCaseImage, deployment.hardware)) {
     findings.add("image-version", {image},
                  formatted("the image's tag names {} hardware, but the nodes are {}",
-                           other->generation, deployment.hardware->name));
+                           named->generation, deployment.hardware->name));
   }
 }
 
 }  // namespace
 
-void checkInterfaces(const Deployment& deployment, Findings& findings) {
-  if (deployment.launcher().placesRanks) {
-    return;
-  }
-  for (const Host& host : deployment.hosts) {
-    const Role* role = host.role ? deployment.role(*host.role) : nullptr;
-    const bool talksToOthers =
-        role != nullptr && (role->nodesPerInstance.above(1) || !deployment.isMixed());
-    if (!talksToOthers || host.nic.given() || role->env["GLOO_SOCKET_IFNAME"].present()) {
-      continue;
-    }
-    findings
-        .add(
-            "network-interface", {host},
-            formatted("{} has no nic, so Gloo may dial 127.0.0.1 in place of its peers", host.name))
-        .help("set nic, for all hosts or for each, to the interface that has the host's address");
-    return;
-  }
-}
-
 bool reportPlaceholder(const Text& value, std::string_view what, bool inDoubt, Findings& findings) {
   if (!value || !looksLikePlaceholder(*value)) {
     return false;
   }
+
   findings
       .add("placeholder", {value},
            formatted("{} is still placeholder text: {}", what, inQuotes(*value)))
@@ -120,31 +142,18 @@ bool reportPlaceholder(const Text& value, std::string_view what, bool inDoubt, F
   return true;
 }
 
-void checkPortClashes(std::vector<PortUse> uses, std::string_view where, Findings& findings) {
-  std::ranges::stable_sort(uses, {}, &PortUse::first);
-  const PortUse* furthest = nullptr;
-  for (const PortUse& use : uses) {
-    if (use.first + use.count - 1 > kLastPort) {
-      findings
-          .add("port-clash", {use.origin}, formatted("{} runs past port {}", use.use, kLastPort))
-          .help("start lower");
-    } else if (furthest != nullptr && use.first < furthest->first + furthest->count) {
-      findings
-          .add("port-clash", {use.origin, furthest->origin},
-               formatted("port {} is both {} and {}{}", use.first, furthest->use, use.use, where))
-          .help("give each its own port");
-    }
-    if (furthest == nullptr || use.first + use.count > furthest->first + furthest->count) {
-      furthest = &use;
-    }
-  }
-}
-
 void checkNames(const Deployment& deployment, Findings& findings) {
-  if (deployment.launcher().usesNamespace) {
-    checkNamespace(deployment.jobId, findings);
+  namespaceRule(deployment, findings);
+
+  // Only a spec gives a name. A placeholder in a spec is a warning, and not an error.
+  const bool isFromSpec = deployment.name.given();
+  const Text& image = deployment.image;
+  if (!image || reportPlaceholder(image, "the image", isFromSpec, findings)) {
+    return;
   }
-  checkImage(deployment, findings);
+
+  imageTagRule(image, findings);
+  imageVersion(deployment, findings);
 }
 
 }  // namespace moeconf

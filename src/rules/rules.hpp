@@ -1,37 +1,52 @@
 #pragma once
 
+#include <functional>
+
 #include "deployment/deployment.hpp"
 #include "document/findings.hpp"
 
-// The rules that hold for every engine.
+// The rules that hold for every runtime and launcher.
 namespace moeconf {
 
+/// Runs the shared rules, and `checkRuntimeRules` at its place among them.
+void checkAllRules(const Deployment& deployment, const std::function<void()>& checkRuntimeRules,
+                   Findings& findings);
+
+// The groups of rules that `checkAllRules` runs.
 void checkLayout(const Deployment& deployment, Findings& findings);
-void checkModel(const Deployment& deployment, Findings& findings);
-void checkMemory(const Deployment& deployment, Findings& findings);
 void checkMounts(const Deployment& deployment, Findings& findings);
 void checkVariables(const Deployment& deployment, Findings& findings);
+void checkModel(const Deployment& deployment, Findings& findings);
+void checkMemory(const Deployment& deployment, Findings& findings);
 void checkNames(const Deployment& deployment, Findings& findings);
-/// For a spec's hosts.
+
+/// Checks the hosts of a spec, so it runs before any file is written.
 void checkInterfaces(const Deployment& deployment, Findings& findings);
 
-/// Whether the degrees are known and their products are right. Rules that build on the layout wait
-/// for this, since they would only repeat its mistake.
+/// Whether the degrees are known and their products are right. A rule that depends on the layout
+/// runs only if this is true, because it would otherwise report the same mistake again.
 bool layoutHolds(const Deployment& deployment, const Role& role);
-/// The devices of one instance: by its nodes, or by its degrees where the files do not tell the
-/// nodes.
+
+/// The devices of one instance. They are counted from its nodes, or from its degrees if the files
+/// do not give the nodes.
 Count instanceDevices(const Deployment& deployment, const Role& role);
 
-/// Reports a value that was left to be filled in. True if it was.
+/// Reports a value that is still an example's placeholder, as a warning if `inDoubt`. Returns
+/// whether it was one.
 bool reportPlaceholder(const Text& value, std::string_view what, bool inDoubt, Findings& findings);
 
-/// A port that something listens on, for `checkPortClashes`.
+/// Consecutive ports that something listens on.
 struct PortUse {
   Int first = 0;
   Int count = 1;
+  /// What listens, for messages.
   std::string use;
   Origin origin;
+
+  Int last() const { return first + count - 1; }
 };
+
+/// Reports ports that have two uses or that do not exist. `where` is appended to the message.
 void checkPortClashes(std::vector<PortUse> uses, std::string_view where, Findings& findings);
 
 }  // namespace moeconf

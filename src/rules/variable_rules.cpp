@@ -1,15 +1,93 @@
+// The rule `env-value`, on environment variables.
+#include "rules/key_values.hpp"
+#include "rules/keys.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {
+namespace {
+
+Finding& reportVariable(const Node& variable, std::string_view problem, Findings& findings) {
+  return findings.add("env-value", {variable},
+                      formatted("{} {}", inQuotes(variable.key()), problem));
+}
+
+void envValueOfHcclBuffer(const Role& role, Findings& findings) {
+  const Node& size = role.env["HCCL_BUFFSIZE"];
+  if (!size.isScalar() || countIn(size).above(0)) {
+    return;
+  }
+
+  findings.add("env-value", {size},
+               formatted("HCCL_BUFFSIZE must be a whole number of MiB, not {}", shown(size)));
+}
+
+/// The deploy scripts are written in Python, and print a boolean as Python spells it.
+void reportExportedBoolean(const Node& variable, Findings& findings) {
+  const bool isOn = variable.isTrue();
+  const std::string problem =
+      formatted("is exported as {}, which few programs read as a switch", isOn ? "True" : "False");
+  reportVariable(variable, problem, findings)
+      .warningIf(true)
+      .help(isOn ? "write 1 or \"true\"" : "write 0 or \"false\"");
+}
+
+void reportExportedDollar(const Node& variable, Findings& findings) {
+  // The user may want a variable expanded, but hardly a command or arithmetic run.
+  const bool runsCode = contains(variable.text(), "$(") || contains(variable.text(), "$[");
+  reportVariable(
+      variable,
+      "holds a $, which the pod's shell will expand; the deploy script has no way to quote it",
+      findings)
+      .warningIf(!runsCode);
+}
+
+void envValueOfExport(Node& variable, bool dollarExpands, Findings& findings) {
+  if (!isVariableName(variable.key())) {
+    findings.add(
+        "env-value", {variable.origin.key()},
+        formatted(
+            "{} is not a variable name, and the deploy script would paste it into a shell script",
+            inQuotes(variable.key())));
+    return;
+  }
+
+  if (!variable.isScalar()) {
+    reportVariable(variable, "must be text or a number", findings);
+    markRefused(variable);
+    return;
+  }
+
+  if (variable.boolean().has_value()) {
+    reportExportedBoolean(variable, findings);
+    return;
+  }
+
+  if (variable.text().find_first_of("\n\r\t") != std::string::npos) {
+    reportVariable(
+        variable,
+        "holds a line end or a tab, which the deploy script turns into a backslash and a letter",
+        findings);
+    return;
+  }
+
+  if (dollarExpands && contains(variable.text(), "$")) {
+    reportExportedDollar(variable, findings);
+  }
+}
+
+}  // namespace
 
 void checkVariables(const Deployment& deployment, Findings& findings) {
   for (const Role& role : deployment.roles) {
-    const Node& buffer = role.env["HCCL_BUFFSIZE"];
-    if (!buffer.isScalar() || countIn(buffer).above(0)) {
-      continue;
+    envValueOfHcclBuffer(role, findings);
+  }
+}
+
+void checkExports(Node& variables, bool dollarExpands, Findings& findings) {
+  for (Node& variable : variables) {
+    if (!variable.isUnknown()) {
+      envValueOfExport(variable, dollarExpands, findings);
     }
-    findings.add("env-value", {buffer},
-                 formatted("HCCL_BUFFSIZE must be a whole number of MiB, not {}", shown(buffer)));
   }
 }
 

@@ -40,6 +40,11 @@ std::string parentPath(std::string_view path) {
 }
 
 std::string baseName(std::string_view path) {
+  // Every word of a script is tried as a program's name, and few have a slash. Parsing them all as
+  // paths would add a tenth to the cost of reading a script.
+  if (path.find('/') == std::string_view::npos) {
+    return std::string(path);
+  }
   return Path(withoutTrailingSlashes(path)).filename();
 }
 

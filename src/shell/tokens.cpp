@@ -53,6 +53,12 @@ class Tokenizer {
       : cursor_(source, findings), storage_(storage) {}
 
   std::vector<Token> run() {
+    // This is enough room for a usual start script, so that the vectors need not grow.
+    constexpr std::size_t kFewestBytesPerToken = 5;
+    const std::size_t room = cursor_.rest().size() / kFewestBytesPerToken;
+    tokens_.reserve(room);
+    storage_.parts.reserve(room);
+
     while (!cursor_.atEnd()) {
       readNext();
     }

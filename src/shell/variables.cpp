@@ -1,5 +1,7 @@
 #include "shell/variables.hpp"
 
+#include <algorithm>
+
 namespace moeconf::shell {
 
 bool ExpansionBudget::exhausted() {
@@ -55,8 +57,8 @@ std::optional<std::string_view> Variables::substitute(
 
 Node Variables::environment() {
   Node env = Node::object();
-  env.reserve(static_cast<std::size_t>(
-      std::ranges::count_if(variables_, [](const auto& entry) { return entry.second.exported; })));
+  const auto isExported = [](const auto& entry) { return entry.second.exported; };
+  env.reserve(static_cast<std::size_t>(std::ranges::count_if(variables_, isExported)));
 
   for (const auto& [name, variable] : variables_) {
     budget_.spend();

@@ -10,23 +10,26 @@ constexpr bool isSpecialInDoubleQuotes(char c) {
 }
 
 constexpr bool isSpecialOutsideQuotes(char c) {
+  if (isAlphanumeric(c)) {
+    return false;
+  }
   return isSpecialInDoubleQuotes(c) || c == '\'' || isSpace(c) || isOperatorCharacter(c);
 }
 
-/// The length of the name after a `$`. It is 0 if the `$` is only text.
-std::size_t variableNameLength(std::string_view text) {
+/// The name that the text after a `$` starts with. It is empty if the `$` is only text.
+std::string_view leadingVariableName(std::string_view text) {
   if (text.empty()) {
-    return 0;
+    return text;
   }
 
   // `$10` is `$1` and then a `0`.
   const char first = text.front();
   if (isDigit(first) || holds(std::string_view("@*#?!$"), first)) {
-    return 1;
+    return text.substr(0, 1);
   }
 
   const auto isNameCharacter = [](char c) { return isAlphanumeric(c) || c == '_'; };
-  return static_cast<std::size_t>(std::ranges::find_if_not(text, isNameCharacter) - text.begin());
+  return {text.begin(), std::ranges::find_if_not(text, isNameCharacter)};
 }
 
 class WordReader {
@@ -156,9 +159,9 @@ class WordReader {
       addPart(WordPart::Kind::Opaque, cursor_.takeBracketed("$(", ')'));
     } else if (text.starts_with("${")) {
       addBracedExpansion(cursor_.takeBracketed("${", '}'));
-    } else if (const std::size_t length = variableNameLength(text.substr(1)); length > 0) {
+    } else if (const std::string_view name = leadingVariableName(text.substr(1)); !name.empty()) {
       cursor_.skip(1);
-      addPart(WordPart::Kind::Variable, cursor_.take(length));
+      addPart(WordPart::Kind::Variable, cursor_.take(name.size()));
     } else {
       addLiteral(cursor_.take(1));
     }

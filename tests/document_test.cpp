@@ -1,7 +1,10 @@
 #include <random>
 
 #include "document/json.hpp"
+#include "document/path.hpp"
 #include "document/print.hpp"
+#include "document/unicode.hpp"
+#include "document/yaml.hpp"
 #include "program.hpp"
 
 namespace moeconf::test {
@@ -21,6 +24,9 @@ TEST(Numbers, AreDecimalAndUnambiguous) {
                            "9223372036854775808"}) {
     EXPECT_EQ(parseInteger(text), std::nullopt) << text;
   }
+}
+
+TEST(Numbers, PrintWithADot) {
   EXPECT_EQ(numberText(1), "1.0");
   EXPECT_EQ(numberText(0.92), "0.92");
   EXPECT_EQ(numberText(1e-8), "1.0e-08");
@@ -31,7 +37,57 @@ TEST(Paths, CompareByWholeComponents) {
   EXPECT_TRUE(isUnder("/data/w", "/data/w"));
   EXPECT_FALSE(isUnder("/data/w2", "/data/w"));
   EXPECT_FALSE(isUnder("/data/w/../x", "/data/w"));
+}
+
+TEST(Paths, IgnoreTrailingSlashes) {
   EXPECT_EQ(parentPath("/weights/"), "/");
+  EXPECT_EQ(parentPath("weights/"), "");
+  EXPECT_EQ(baseName("/data/weights//"), "weights");
+  EXPECT_EQ(normalPath("./data//weights/../"), "data");
+  EXPECT_EQ(normalPath("data/.."), ".");
+}
+
+TEST(Paths, KeepAStepAboveTheRoot) {
+  EXPECT_EQ(normalPath("/data/../../etc"), "/../etc");
+}
+
+TEST(Utf16, JoinsASurrogatePairAcrossChunks) {
+  // U+1F600 is D83D DE00, here in little-endian order after a byte order mark.
+  const std::string firstChunk = "\xFF\xFE\x3D\xD8";
+  const std::string lastChunk("\x00\xDE", 2);
+
+  auto decoder = Utf16Decoder::detect(firstChunk);
+  ASSERT_TRUE(decoder);
+  EXPECT_EQ(decoder->decodeChunk(firstChunk), kUtf8ByteOrderMark);
+  EXPECT_EQ(decoder->decodeLastChunk(lastChunk), "😀");
+  EXPECT_EQ(decoder->decodeLastChunk(firstChunk), std::nullopt);
+}
+
+TEST(Yaml, TellsABlankFromAWrittenNull) {
+  const Node tree = parse("blank: &anchor\nwritten: null\nalias: *anchor\n");
+  EXPECT_TRUE(tree["blank"].isNull());
+  EXPECT_TRUE(isBlank(tree["blank"]));
+  EXPECT_FALSE(isBlank(tree["written"]));
+  EXPECT_FALSE(isBlank(tree["alias"]));
+  EXPECT_FALSE(isBlank(tree.stamped(Origin::engineDefault())["blank"]));
+}
+
+TEST(Tree, AnObjectLiteralLeavesItsNamedValuesIntact) {
+  Node list = parse("[1, 2]");
+  const Node object = Node::object({{"a", list}, {"absent", Node()}, {"b", list}});
+  EXPECT_EQ(toCompactJson(object), R"({"a":[1,2],"b":[1,2]})");
+  EXPECT_EQ(list.size(), 2U);
+}
+
+TEST(Tree, NamesEachDifferenceByItsPointer) {
+  const Node before = parse("{same: 1, a/b: [{x: 1}], list: [1, 2], removed: 1}");
+  const Node after = parse("{added: 1, list: [1, 3], a/b: [{x: 2}], same: 1.0}");
+
+  Strings pointers;
+  forEachDifference(before, after, [&](const std::string& pointer, const Node&, const Node&) {
+    pointers.push_back(pointer);
+  });
+  EXPECT_EQ(pointers, (Strings{"/a~1b/0/x", "/list", "/removed", "/added"}));
 }
 
 TEST(Tree, MergesMapsReplacesListsAndDeletesNulls) {
@@ -41,15 +97,20 @@ TEST(Tree, MergesMapsReplacesListsAndDeletesNulls) {
 }
 
 TEST(Tree, FindsEveryKeyOfALargeMapAfterRemovals) {
+  constexpr int kSize = 500;
+  const auto shuffledKey = [](int i) { return std::to_string(i * 7 % kSize); };
+
   Node map;
-  for (int i = 0; i < 500; ++i) {
-    map.set(std::to_string(i * 7 % 500), i);
+  for (int i = 0; i < kSize; ++i) {
+    map.set(shuffledKey(i), i);
   }
-  map.take("7");
-  map.eraseIf([](const Node& value) { return value.integer() == 2; });
-  for (int i = 0; i < 500; ++i) {
-    EXPECT_EQ(map[std::to_string(i * 7 % 500)].integer(),
-              i == 1 || i == 2 ? std::nullopt : std::optional<Int>(i));
+  map.take(shuffledKey(0));
+  map.eraseIf([](const Node& value) { return value.integer() == 1; });
+
+  EXPECT_FALSE(map[shuffledKey(0)].present());
+  EXPECT_FALSE(map[shuffledKey(1)].present());
+  for (int i = 2; i < kSize; ++i) {
+    EXPECT_EQ(map[shuffledKey(i)].integer(), i);
   }
 }
 
@@ -72,6 +133,9 @@ TEST(StrictJson, RefusesWhatAStrictParserDoes) {
                            "{\"a\": \"\xff\"}", R"({"a": 1_000})", R"({"a": [)"}) {
     EXPECT_FALSE(rulesOf(flawsOf(text, JsonDialect::Strict)).empty()) << text;
   }
+}
+
+TEST(StrictJson, ReadsEscapes) {
   EXPECT_EQ(parse(R"({"a": "\ud83d\ude00\u00e9\n"})")["a"].text(), "😀é\n");
 }
 
@@ -82,6 +146,7 @@ TEST(Findings, CountColumnsInCharactersAndPointInCells) {
   EXPECT_EQ(found[0].excerpt, "  1 | {\"名字\": oops}\n    |          ^");
 }
 
+/// Texts that YAML or a shell could read as something else, each as its own key.
 Node awkwardTexts() {
   const Strings pieces{"no",         "1.0",    "010",
                        "0x10",       "18_000", "12:30",
@@ -96,11 +161,13 @@ Node awkwardTexts() {
                        "64k",        "y",      "=",
                        "<<",         ".inf",   "/",
                        "\x7f",       "\uFEFF", std::string(200, 'k')};
-  std::mt19937 random(1);
+
   Node texts;
   for (const std::string& piece : pieces) {
     texts.set(piece, piece);
   }
+
+  std::mt19937 random(1);
   for (int i = 0; i < 200; ++i) {
     const std::string text = pieces[random() % pieces.size()] + pieces[random() % pieces.size()];
     texts.set(text, text);
@@ -114,6 +181,7 @@ TEST(Printing, ReadsBackEqualHereAndInPyYaml) {
                                   {"nested", parse("[{a: [], b: {}}, [[1], [x]], true, null]")}});
   EXPECT_TRUE(equal(parse(toJson(tree)), tree));
   EXPECT_TRUE(equal(parse(toYaml(tree)), tree));
+
   const Sandbox box;
   box.write("a.json", toJson(tree));
   box.write("a.yaml", toYaml(tree));

@@ -9,7 +9,10 @@
 namespace moeconf {
 namespace {
 
-std::optional<Quantization> quantizationNamed(std::string_view type) {
+constexpr std::string_view kModelConfigName = "config.json";
+
+/// `type` is a name such as `W8A8_DYNAMIC`.
+std::optional<Quantization> quantizationOfType(std::string_view type) {
   const std::string name = lower(type);
   if (name.starts_with("w8a8")) {
     return Quantization::W8A8;
@@ -20,123 +23,208 @@ std::optional<Quantization> quantizationNamed(std::string_view type) {
   return std::nullopt;
 }
 
-/// The description has a key for every tensor, so it is streamed.
-void readDescription(const std::string& path, Model& model, const Reader& reader,
-                     Findings& findings) {
-  const Origin origin = Origin::named(path, Standing::Derived);
-  const auto stream = reader.open(path).stream;
-  const std::string mtpPrefix =
-      model.shape ? formatted("model.layers.{}.", model.shape->layers) : "";
-  std::optional<Quantization> narrowest;
-  std::optional<Quantization> sharedExpert;
-  bool listsLayers = false;
-  bool listsMtp = false;
-  bool int8Cache = false;
-  const auto visit = [&](const JsonPath& keys, const std::string& type) {
-    if (keys.size() != 1) {
+/// Collects what a quant_model_description.json says. That file gives the type of every tensor.
+class QuantizationDescription {
+ public:
+  explicit QuantizationDescription(const std::optional<ModelShape>& shape) {
+    // The MTP layer is stored as one more layer after the last.
+    if (shape) {
+      mtpPrefix_ = formatted("{}{}.", kLayerPrefix, shape->layers);
+    }
+  }
+
+  void take(std::string_view key, std::string_view type) {
+    if (key.starts_with(kLayerPrefix)) {
+      listsLayers_ = true;
+    }
+    if (oneOf(key, {"kv_cache_type", "fa_quant_type"}) && !type.empty()) {
+      hasInt8Cache_ = true;
+    }
+
+    // The MTP layer may have another type than the model.
+    if (mtpPrefix_ && key.starts_with(*mtpPrefix_)) {
+      listsMtpLayer_ = true;
       return;
     }
-    const std::string& key = keys.front();
-    const bool inMtp = !mtpPrefix.empty() && key.starts_with(mtpPrefix);
-    listsLayers = listsLayers || key.starts_with("model.layers.");
-    listsMtp = listsMtp || inMtp;
-    if (oneOf(key, {"kv_cache_type", "fa_quant_type"}) && !type.empty()) {
-      int8Cache = true;
+
+    const auto quantization = quantizationOfType(type);
+    if (!quantization) {
+      return;
     }
-    const auto quantization = inMtp ? std::nullopt : quantizationNamed(type);
-    if (quantization && narrowest != Quantization::W4A8) {
-      narrowest = quantization;
+    if (narrowest_ != Quantization::W4A8) {
+      narrowest_ = quantization;
     }
-    if (quantization && contains(key, "shared_experts")) {
-      sharedExpert = quantization;
+    if (contains(key, "shared_experts")) {
+      sharedExpert_ = quantization;
+    }
+  }
+
+  /// Changes only the facts that the description gives.
+  void applyTo(WeightFacts& weights, const Origin& origin) const {
+    if (narrowest_) {
+      weights.quantization = {modelQuantization(), origin};
+    }
+    if (sharedExpert_) {
+      weights.sharedExpertQuantization = {sharedExpert_, origin};
+    }
+    if (listsLayers_ && mtpPrefix_) {
+      weights.hasMtpLayer = {listsMtpLayer_, origin};
+    }
+  }
+
+ private:
+  static constexpr std::string_view kLayerPrefix = "model.layers.";
+
+  Quantization modelQuantization() const {
+    if (narrowest_ == Quantization::W4A8) {
+      return hasInt8Cache_ ? Quantization::W4A8C8 : Quantization::W4A8;
+    }
+    return hasInt8Cache_ ? Quantization::W8A8C8 : Quantization::W8A8;
+  }
+
+  /// The start of the keys of the MTP layer. It is not known without the model's shape.
+  std::optional<std::string> mtpPrefix_;
+  std::optional<Quantization> narrowest_;
+  std::optional<Quantization> sharedExpert_;
+  bool listsLayers_ = false;
+  bool listsMtpLayer_ = false;
+  bool hasInt8Cache_ = false;
+};
+
+/// The file is too large to hold as a tree, so it is streamed.
+void readQuantizationDescription(const std::string& path, Model& model, const Reader& reader,
+                                 Findings& findings) {
+  QuantizationDescription description(model.shape);
+  const auto takeTopLevel = [&](const JsonPath& keys, const std::string& type) {
+    if (keys.size() == 1) {
+      description.take(keys.front(), type);
     }
   };
-  if (!stream || streamJson(*stream, visit)) {
+
+  const auto stream = reader.open(path).stream;
+  const bool wasRead = stream && !streamJson(*stream, takeTopLevel).has_value();
+  if (!wasRead) {
     findings.skipped("the weights' quantization and MTP layer",
                      formatted("make {} readable, valid JSON", path));
     return;
   }
-  if (narrowest && int8Cache) {
-    narrowest = narrowest == Quantization::W4A8 ? Quantization::W4A8C8 : Quantization::W8A8C8;
+  description.applyTo(model.weights, Origin::named(path, Standing::Derived));
+}
+
+/// `folder` is empty for the working folder.
+std::optional<std::string> findQuantizationDescription(const std::string& folder,
+                                                       const Reader& reader) {
+  for (const std::string& name : reader.list(folder.empty() ? "." : folder)) {
+    if (name.starts_with("quant_model_description") && name.ends_with(".json")) {
+      return joinPath(folder, name);
+    }
   }
-  if (narrowest) {
-    model.weights.quantization = {narrowest, origin};
+  return std::nullopt;
+}
+
+/// True unless RoPE scaling extends the context beyond `max_position_embeddings`.
+bool hasFixedContext(const Node& config) {
+  const Node& rope =
+      config["rope_scaling"].isObject() ? config["rope_scaling"] : config["rope_parameters"];
+  const double longest = config["max_position_embeddings"].number().value_or(0);
+
+  // YaRN's factor applies to the original length. Some configs hold that length in
+  // max_position_embeddings, and others hold the extended length there.
+  const double original = rope["original_max_position_embeddings"].number().value_or(longest);
+  const double factor = rope["factor"].number().value_or(1);
+  return factor * original <= longest;
+}
+
+void readDeclaredQuantization(const Node& config, WeightFacts& weights) {
+  const Node& method = config["quantization_config"]["quant_method"];
+  if (lower(method.text()) == "fp8") {
+    weights.fp8 = method.origin;
   }
-  if (sharedExpert) {
-    model.weights.sharedExpertQuantization = {sharedExpert, origin};
-  }
-  if (listsLayers && model.shape) {
-    model.weights.hasMtpLayer = {listsMtp, origin};
+
+  // `quantize` gives the type of the attention. W4A8 weights say w8a8_dynamic there, and give the
+  // type of their experts in `moe_quantize`.
+  const Node& type =
+      config["moe_quantize"].isString() ? config["moe_quantize"] : config["quantize"];
+  if (const auto quantization = quantizationOfType(type.text())) {
+    weights.quantization = {quantization, type.origin.derived()};
   }
 }
 
-void readConfig(const std::string& path, const Origin& namedAt, Model& model, const Reader& reader,
-                Findings& findings) {
-  const SourcePtr source = readSource(reader, path, namedAt, findings);
-  const Node config = source ? parseJson(source, JsonDialect::Relaxed, findings) : Node();
-  model.weights.config = namedAt;
+void readModelConfig(const Text& path, Model& model, const Reader& reader, Findings& findings) {
+  model.weights.config = path.origin;
+  const SourcePtr source = readSource(reader, *path, path.origin, findings);
+  if (!source) {
+    return;
+  }
+  const Node config = parseJson(source, JsonDialect::Relaxed, findings);
   if (!config.present()) {
     return;
   }
+
   ShapeReading reading = readShape(config);
   model.shape = reading.shape;
-  const Node& text = textConfig(config);
-  // YaRN's factor applies to the original length, which may or may not be what
-  // max_position_embeddings holds.
-  const Node& rope =
-      text["rope_scaling"].isObject() ? text["rope_scaling"] : text["rope_parameters"];
-  const double longest = text["max_position_embeddings"].number().value_or(0);
-  model.weights.fixedContext =
-      rope["factor"].number().value_or(1) *
-          rope["original_max_position_embeddings"].number().value_or(longest) <=
-      longest;
   model.unknownBecause = std::move(reading.failure);
-  if (const Node& method = config.at("/quantization_config/quant_method");
-      lower(method.text()) == "fp8") {
-    model.weights.fp8 = method.origin;
+  model.weights.fixedContext = hasFixedContext(textConfig(config));
+  readDeclaredQuantization(config, model.weights);
+}
+
+bool isFolderHere(const Text& path, const Reader& reader) {
+  if (!path) {
+    return false;
   }
-  // `quantize` names attention's type; W4A8 weights say w8a8_dynamic there and name their experts'
-  // type apart.
-  const Node& declared =
-      config["moe_quantize"].isString() ? config["moe_quantize"] : config["quantize"];
-  if (const auto quantization = quantizationNamed(declared.text())) {
-    model.weights.quantization = {quantization, declared.origin.derived()};
+  const auto status = reader.status(*path);
+  return status && status->isFolder;
+}
+
+Text configInFolder(const Text& folder) {
+  return {joinPath(*folder, kModelConfigName), folder.origin};
+}
+
+/// Returns the path of the config.json to read, which is not known if there is none.
+Text findModelConfig(const Text& given, const Text& weightFolder, const Reader& reader) {
+  if (given) {
+    return isFolderHere(given, reader) ? configInFolder(given) : given;
   }
+  if (!weightFolder) {
+    return {};
+  }
+
+  const Text path = configInFolder(weightFolder);
+  const bool isReadable = reader.open(*path).stream != nullptr;
+  return isReadable ? path : Text();
+}
+
+bool isConfigOfFolder(const Text& path, const Text& folder) {
+  return path && folder && normalPath(*path) == normalPath(*configInFolder(folder));
+}
+
+std::string idOfShape(const std::optional<ModelShape>& shape) {
+  const auto builtInId = shape ? builtInIdOf(*shape) : std::nullopt;
+  return builtInId.value_or("other");
 }
 
 }  // namespace
 
 void describeModel(Model& model, const Text& config, const Reader& reader, Findings& findings) {
-  const auto isFolder = [&](const Text& path) {
-    return path && reader.status(*path).value_or(FileStatus{}).isFolder;
-  };
-  const bool weightsHere = isFolder(model.path);
-  const std::string ownConfig = weightsHere ? joinPath(*model.path, "config.json") : "";
-  std::string path;
-  if (config) {
-    path = isFolder(config) ? joinPath(*config, "config.json") : *config;
-    readConfig(path, config.origin, model, reader, findings);
-  } else if (weightsHere && reader.open(ownConfig).stream) {
-    path = ownConfig;
-    readConfig(path, model.path.origin, model, reader, findings);
+  // The weights are often only on the hosts that will serve them.
+  const Text weightFolder = isFolderHere(model.path, reader) ? model.path : Text();
+  const Text configPath = findModelConfig(config, weightFolder, reader);
+
+  if (configPath) {
+    readModelConfig(configPath, model, reader, findings);
+    model.id.fill(idOfShape(model.shape), configPath.origin.derived());
   } else if (model.id) {
     model.shape = builtInShape(*model.id);
   }
-  model.weights.inWeightFolder = weightsHere && normalPath(path) == normalPath(ownConfig);
-  if (!path.empty()) {
-    model.id.fill(model.shape ? builtInIdOf(*model.shape).value_or("other") : "other",
-                  model.weights.config.derived());
-  }
-  if (!weightsHere && path.empty()) {
+
+  model.weights.inWeightFolder = isConfigOfFolder(configPath, weightFolder);
+  if (!configPath && !weightFolder) {
     return;
   }
-  const std::string folder = weightsHere ? *model.path : parentPath(path);
-  for (const std::string& name : reader.list(folder.empty() ? "." : folder)) {
-    if (!name.starts_with("quant_model_description") || !name.ends_with(".json")) {
-      continue;
-    }
-    readDescription(joinPath(folder, name), model, reader, findings);
-    break;
+
+  const std::string folder = weightFolder ? *weightFolder : parentPath(*configPath);
+  if (const auto description = findQuantizationDescription(folder, reader)) {
+    readQuantizationDescription(*description, model, reader, findings);
   }
   model.quantization.fill(model.weights.quantization);
 }

@@ -5,8 +5,11 @@
 
 namespace moeconf {
 
-/// Fills in the model's shape and weight facts: from `config` (a config.json or its folder) if that
-/// is given, else from the weight folder if it exists on this host, else from the built-in table.
+/// Fills in the model's shape and the facts about its weights. They come from the first of these:
+///
+/// 1. `config`, which is a config.json or its folder;
+/// 2. the weight folder, if it exists on this host;
+/// 3. the built-in table.
 void describeModel(Model& model, const Text& config, const Reader& reader, Findings& findings);
 
 }  // namespace moeconf

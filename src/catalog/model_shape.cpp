@@ -3,16 +3,18 @@
 namespace moeconf {
 namespace {
 
-/// Far above any model, and low enough that products of a few sizes stay exact.
-constexpr Int kLargestSize = Int{1} << 24U;
-
+/// Reads the sizes of a config, and remembers the first that is missing or unusable.
 class SizeReader {
  public:
   explicit SizeReader(const Node& config) : config_(config) {}
-  const std::string& failure() const { return failure_; }
 
-  /// The first of `keys` that the config has, or `fallback`.
-  Int optional(Words keys, Int fallback = 0) {
+  const std::optional<std::string>& failure() const { return failure_; }
+
+  /// Returns the first usable value among `keys`, which are names for the same size.
+  std::optional<Int> find(Words keys) {
+    // Far above any model, and low enough that a product of a few sizes stays exact.
+    constexpr Int kLargestSize = Int{1} << 24U;
+
     for (const std::string_view key : keys) {
       const Count size(config_[key]);
       if (!size.given()) {
@@ -21,145 +23,213 @@ class SizeReader {
       if (size && *size >= 0 && *size <= kLargestSize) {
         return *size;
       }
-      if (failure_.empty()) {
-        failure_ = formatted("its {} is not a usable size", key);
-      }
+      fail(formatted("its {} is not a usable size", key));
     }
-    return fallback;
+    return std::nullopt;
   }
 
-  Int required(Words keys) {
-    const Int size = optional(keys);
-    if (size == 0 && failure_.empty()) {
-      failure_ = formatted("it has no {}", *keys.begin());
+  /// For a size that must be above 0. After a failure it returns 1, which is safe to divide by.
+  Int require(Words keys) {
+    const auto size = find(keys);
+    if (!size || *size == 0) {
+      fail(formatted("it has no {}", *keys.begin()));
+      return 1;
     }
-    return std::max<Int>(size, 1);
+    return *size;
   }
 
  private:
+  void fail(std::string reason) {
+    if (!failure_) {
+      failure_ = std::move(reason);
+    }
+  }
+
   const Node& config_;
-  std::string failure_;
+  std::optional<std::string> failure_;
 };
 
-/// A feature that changes how weights or cache are counted.
-std::string uncoveredFeature(const Node& config) {
-  const auto any = [&](std::string_view key, auto predicate) {
-    return std::ranges::any_of(config[key], predicate);
-  };
-  if (any("layer_types", [](const Node& type) { return type.text() != "full_attention"; }) ||
-      any("attn_type_list", [](const Node& type) { return type.integer() != 1; })) {
+bool mixesAttentionKinds(const Node& config) {
+  // `attn_type_list` has a number for each layer.
+  static constexpr Int kFullAttention = 1;
+
+  const auto isOtherName = [](const Node& type) { return type.text() != "full_attention"; };
+  const auto isOtherNumber = [](const Node& type) { return type.integer() != kFullAttention; };
+  return std::ranges::any_of(config["layer_types"], isOtherName) ||
+         std::ranges::any_of(config["attn_type_list"], isOtherNumber);
+}
+
+bool hasSlidingWindow(const Node& config) {
+  // Some configs give a window's size and turn the window off.
+  const Node& isUsed = config["use_sliding_window"];
+  if (isUsed.present()) {
+    return isUsed.isTrue();
+  }
+  return config["sliding_window"].integer().has_value();
+}
+
+bool hasGapsBetweenExpertLayers(const Node& config) {
+  const Node& frequency = config["moe_layer_freq"];
+  const bool skipsByFrequency = frequency.isArray() || frequency.integer().value_or(1) != 1;
+  const bool skipsByStep = config["decoder_sparse_step"].integer().value_or(1) != 1;
+  const bool listsDenseLayers = config["mlp_only_layers"].size() > 0;
+  return skipsByFrequency || skipsByStep || listsDenseLayers;
+}
+
+bool describesHybridLayers(const Node& member) {
+  const std::string& key = member.key();
+  const bool sizesSuchLayers = key.starts_with("mamba") || key.starts_with("linear_");
+  const bool placesSuchLayers =
+      oneOf(key, {"full_attention_interval", "hybrid_override_pattern", "hybrid_layer_pattern"});
+  return (sizesSuchLayers || placesSuchLayers) && !member.isNull();
+}
+
+/// Finds a feature that changes how weights or cache are counted, and that the formulas lack.
+std::optional<std::string> findUncoveredFeature(const Node& config) {
+  if (mixesAttentionKinds(config)) {
     return "it mixes kinds of attention layer";
   }
   if (config["compress_ratios"].present()) {
     return "it compresses its attention";
   }
-  if (config["use_sliding_window"].isTrue() ||
-      (config["sliding_window"].integer() && !config["use_sliding_window"].present())) {
+  if (hasSlidingWindow(config)) {
     return "it has sliding-window attention";
   }
-  if (config["decoder_sparse_step"].integer().value_or(1) != 1 ||
-      config["mlp_only_layers"].size() > 0 || config["moe_layer_freq"].isArray() ||
-      config["moe_layer_freq"].integer().value_or(1) != 1) {
+  if (hasGapsBetweenExpertLayers(config)) {
     return "its expert layers are not contiguous";
   }
-  for (const Node& entry : config) {
-    const bool hybrid = entry.key().starts_with("mamba") || entry.key().starts_with("linear_") ||
-                        oneOf(entry.key(), {"full_attention_interval", "hybrid_override_pattern",
-                                            "hybrid_layer_pattern"});
-    if (hybrid && !entry.isNull()) {
-      return "it has linear-attention or state-space layers";
-    }
+  if (std::ranges::any_of(config, describesHybridLayers)) {
+    return "it has linear-attention or state-space layers";
   }
-  return {};
+  return std::nullopt;
 }
 
-void readAttention(const Node& config, SizeReader& size, ModelShape& shape) {
-  shape.heads = size.required({"num_attention_heads"});
-  shape.kvRank = size.optional({"kv_lora_rank"});
+void readGqa(SizeReader& sizes, ModelShape& shape) {
+  const Int kvHeads = sizes.find({"num_key_value_heads"}).value_or(shape.heads);
+  const Int headSize = sizes.find({"head_dim"}).value_or(shape.hidden / shape.heads);
+
+  shape.attention = Attention::Gqa;
+  shape.kvHeads = std::max<Int>(kvHeads, 1);
+  shape.headSize = std::max<Int>(headSize, 1);
+}
+
+void readMla(SizeReader& sizes, ModelShape& shape) {
+  shape.attention = Attention::Mla;
+  shape.queryRank = sizes.find({"q_lora_rank"}).value_or(0);
+  shape.nopeSize = sizes.require({"qk_nope_head_dim"});
+  shape.ropeSize = sizes.require({"qk_rope_head_dim"});
+  shape.valueSize = sizes.require({"v_head_dim"});
+}
+
+void readIndexer(SizeReader& sizes, ModelShape& shape) {
+  shape.attention = Attention::SparseMla;
+  shape.indexHeads = sizes.require({"index_n_heads"});
+  shape.indexSize = sizes.require({"index_head_dim"});
+  shape.indexTopK = sizes.require({"index_topk"});
+}
+
+void readAttention(const Node& config, SizeReader& sizes, ModelShape& shape) {
+  shape.heads = sizes.require({"num_attention_heads"});
+  shape.kvRank = sizes.find({"kv_lora_rank"}).value_or(0);
   if (shape.kvRank == 0) {
-    shape.kvHeads = std::max<Int>(size.optional({"num_key_value_heads"}, shape.heads), 1);
-    shape.headSize = std::max<Int>(size.optional({"head_dim"}, shape.hidden / shape.heads), 1);
+    readGqa(sizes, shape);
     return;
   }
-  shape.attention = config["index_head_dim"].integer() ? Attention::SparseMla : Attention::Mla;
-  shape.queryRank = size.optional({"q_lora_rank"});
-  shape.nopeSize = size.required({"qk_nope_head_dim"});
-  shape.ropeSize = size.required({"qk_rope_head_dim"});
-  shape.valueSize = size.required({"v_head_dim"});
-  if (shape.attention != Attention::SparseMla) {
-    return;
+
+  readMla(sizes, shape);
+  if (config["index_head_dim"].integer()) {
+    readIndexer(sizes, shape);
   }
-  shape.indexHeads = size.required({"index_n_heads"});
-  shape.indexSize = size.required({"index_head_dim"});
-  shape.indexTopK = size.required({"index_topk"});
 }
 
-void readExperts(SizeReader& size, ModelShape& shape) {
-  shape.experts = size.optional({"n_routed_experts", "num_experts", "num_local_experts"});
-  shape.denseLayers = shape.isMoe()
-                          ? std::min(size.optional({"first_k_dense_replace"}), shape.layers)
-                          : shape.layers;
-  if (shape.denseLayers > 0) {
-    shape.denseWidth = size.required({"intermediate_size"});
-  }
-  if (!shape.isMoe()) {
-    return;
-  }
-  shape.expertsPerToken = std::min(size.required({"num_experts_per_tok"}), shape.experts);
-  shape.expertWidth = size.required({"moe_intermediate_size", "intermediate_size"});
+void readExperts(SizeReader& sizes, ModelShape& shape) {
+  shape.expertsPerToken = std::min(sizes.require({"num_experts_per_tok"}), shape.experts);
+  shape.expertWidth = sizes.require({"moe_intermediate_size", "intermediate_size"});
+
+  // Some configs give the width of all shared experts together, and not their number.
   const Int sharedWidth =
-      size.optional({"shared_expert_intermediate_size", "shared_intermediate_size"});
+      sizes.find({"shared_expert_intermediate_size", "shared_intermediate_size"}).value_or(0);
   shape.sharedExperts =
-      size.optional({"n_shared_experts"}, divideRoundingUp(sharedWidth, shape.expertWidth));
+      sizes.find({"n_shared_experts"}).value_or(divideRoundingUp(sharedWidth, shape.expertWidth));
 }
 
-ModelFamily familyOf(const std::string& type, const ModelShape& shape) {
-  // For MindIE people edit model_type to deepseekv2, in Kimi's config too; its 384 experts still
-  // tell.
+void readFeedForward(SizeReader& sizes, ModelShape& shape) {
+  shape.experts = sizes.find({"n_routed_experts", "num_experts", "num_local_experts"}).value_or(0);
+
+  shape.denseLayers = shape.layers;
+  if (shape.isMoe()) {
+    shape.denseLayers = std::min(sizes.find({"first_k_dense_replace"}).value_or(0), shape.layers);
+  }
+
+  if (shape.denseLayers > 0) {
+    shape.denseWidth = sizes.require({"intermediate_size"});
+  }
+  if (shape.isMoe()) {
+    readExperts(sizes, shape);
+  }
+}
+
+bool looksLikeExpertCount(const Node& member) {
+  return contains(member.key(), "expert") && member.integer() > 1;
+}
+
+/// `type` is the config's `model_type`, in lower case.
+ModelFamily familyOf(std::string_view type, const ModelShape& shape) {
+  // One runtime needs model_type to be edited to deepseekv2, also in Kimi's config. The number of
+  // experts then still tells Kimi from DeepSeek.
   constexpr Int kKimiExperts = 384;
-  const bool deepSeek = type.starts_with("deepseek");
-  if (shape.attention == Attention::Mla &&
-      (type.starts_with("kimi") || (deepSeek && shape.experts == kKimiExperts))) {
+  const bool saysDeepSeek = type.starts_with("deepseek");
+  const bool isKimi = type.starts_with("kimi") || (saysDeepSeek && shape.experts == kKimiExperts);
+
+  if (isKimi && shape.attention == Attention::Mla) {
     return ModelFamily::Kimi;
   }
-  if (deepSeek && shape.attention == Attention::Mla) {
+  if (saysDeepSeek && shape.attention == Attention::Mla) {
     return ModelFamily::DeepSeek;
   }
-  if (deepSeek && shape.attention == Attention::SparseMla) {
+  if (saysDeepSeek && shape.attention == Attention::SparseMla) {
     return ModelFamily::DeepSeekSparse;
   }
-  return type.starts_with("qwen") && shape.isMoe() ? ModelFamily::QwenMoe : ModelFamily::Other;
+  if (type.starts_with("qwen") && shape.isMoe()) {
+    return ModelFamily::QwenMoe;
+  }
+  return ModelFamily::Other;
 }
 
 }  // namespace
 
+const Node& textConfig(const Node& config) {
+  const Node& nested = config["text_config"];
+  return nested.isObject() ? nested : config;
+}
+
 ShapeReading readShape(const Node& config) {
   const Node& text = textConfig(config);
-  if (std::string feature = uncoveredFeature(text); !feature.empty()) {
-    return {std::nullopt, feature};
+  if (const auto feature = findUncoveredFeature(text)) {
+    return {.failure = *feature};
   }
-  SizeReader size(text);
+
+  SizeReader sizes(text);
   ModelShape shape;
-  shape.layers = size.required({"num_hidden_layers"});
-  shape.mtpLayers = size.optional({"num_nextn_predict_layers"});
-  shape.hidden = size.required({"hidden_size"});
-  shape.vocabulary = size.required({"vocab_size"});
+  shape.layers = sizes.require({"num_hidden_layers"});
+  shape.mtpLayers = sizes.find({"num_nextn_predict_layers"}).value_or(0);
+  shape.hidden = sizes.require({"hidden_size"});
+  shape.vocabulary = sizes.require({"vocab_size"});
   shape.tiedEmbedding = text["tie_word_embeddings"].isTrue();
-  shape.longestContext = size.optional({"max_position_embeddings"});
-  readAttention(text, size, shape);
-  readExperts(size, shape);
-  if (!size.failure().empty()) {
-    return {std::nullopt, size.failure()};
+  shape.longestContext = sizes.find({"max_position_embeddings"}).value_or(0);
+  readAttention(text, sizes, shape);
+  readFeedForward(sizes, shape);
+  if (sizes.failure()) {
+    return {.failure = *sizes.failure()};
   }
-  // Experts under a key that we do not know would be counted as a small dense model.
-  const auto namesExperts = [](const Node& entry) {
-    return contains(entry.key(), "expert") && entry.integer() > 1;
-  };
-  if (!shape.isMoe() && std::ranges::any_of(text, namesExperts)) {
-    return {std::nullopt, "its experts have unknown keys"};
+
+  // A model with experts under an unknown key would be counted as a small dense model.
+  if (!shape.isMoe() && std::ranges::any_of(text, looksLikeExpertCount)) {
+    return {.failure = "its experts have unknown keys"};
   }
+
   shape.family = familyOf(lower(text["model_type"].text()), shape);
-  return {shape, {}};
+  return {.shape = shape};
 }
 
 }  // namespace moeconf

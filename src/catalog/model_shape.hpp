@@ -6,17 +6,16 @@ namespace moeconf {
 
 struct ShapeReading {
   std::optional<ModelShape> shape;
-  /// Why there is none.
+  /// Why there is no shape.
   std::string failure;
 };
 
-/// The part of a `config.json` that describes the language model; a multimodal one nests it.
-inline const Node& textConfig(const Node& config) {
-  return config["text_config"].isObject() ? config["text_config"] : config;
-}
+/// Returns the part of a `config.json` that describes the language model. A multimodal model has it
+/// under `text_config`.
+const Node& textConfig(const Node& config);
 
-/// From a Hugging Face `config.json`. An architecture that our formulas are wrong for gives no
-/// shape.
+/// Reads a Hugging Face `config.json`. It gives no shape for an architecture that the sizing
+/// formulas do not cover.
 ShapeReading readShape(const Node& config);
 
 }  // namespace moeconf

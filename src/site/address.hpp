@@ -1,27 +1,37 @@
 #pragma once
 
-#include "site/hosts.hpp"
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
 
 namespace moeconf {
 
-/// As `canonicalAddress`, and `localhost` too.
+/// The longest name that DNS allows (RFC 1035).
+inline constexpr std::size_t kLongestHostName = 253;
+
+/// The bytes of an IPv6 address. An IPv4 address is held in its IPv6-mapped form, so that both
+/// spellings compare equal.
+using IpAddress = std::array<std::uint8_t, 16>;
+
+std::optional<IpAddress> parseIpAddress(std::string_view text);
+std::string ipAddressText(const IpAddress& address);
+bool isIpAddress(std::string_view text);
+
+/// Like `canonicalAddress`, but it also accepts `localhost`.
 std::optional<std::string> hostAddress(std::string_view text);
+
 bool isLoopback(std::string_view canonical);
-/// What tools and examples write where they have no address: `-.-.-.-`, `x.x.x.x`, `0.0.0.0`.
+
+/// True for what tools and examples write where they have no address, such as `-.-.-.-`, `x.x.x.x`
+/// and `0.0.0.0`.
 bool isFiller(std::string_view text);
-/// Short, safe as a folder name and never taken for an option.
+
+/// True if the text is meant as a host's address, and so is not its name.
+bool isAddressOrFiller(std::string_view text);
+
+/// True for a name that can name a folder and that no command takes for an option.
 bool isSafeName(std::string_view text);
-
-/// The hosts that a word stands for, with addresses in their one spelling.
-struct Expansion {
-  Strings hosts;
-  /// Why there are none. It never quotes the word.
-  std::string failure;
-  bool tooMany = false;
-};
-
-/// Expands `192.0.2.1-192.0.2.8` in steps of `step`, and Ansible's `npu[01:08]`, `npu[1:7:2]` and
-/// `npu-[a:d]`. Any other word stands for itself.
-Expansion expandHosts(std::string_view word, Int step = 1);
 
 }  // namespace moeconf

@@ -1,43 +1,80 @@
+// An inventory in YAML or JSON: a list of hosts, alone or under `hosts`, or a rank table.
 #include "document/json.hpp"
 #include "document/yaml.hpp"
-#include "site/inventory.hpp"
+#include "site/address.hpp"
+#include "site/ansible_syntax.hpp"
+#include "site/inventory_forms.hpp"
 
 namespace moeconf {
 namespace {
 
-/// Which the YAML parser would refuse if it is indented with tabs.
 bool isJsonList(std::string_view text) {
   text = trim(text);
-  return text.starts_with('[') &&
-         (trim(text.substr(1)).starts_with('"') || looksLikeJson(text.substr(1)));
+  if (!text.starts_with('[')) {
+    return false;
+  }
+
+  const std::string_view items = text.substr(1);
+  return trim(items).starts_with('"') || looksLikeJson(items);
 }
 
-void readEntry(Inventory& inventory, const Node& written) {
-  if (!written.isObject()) {
-    readPlainHost(inventory, written.text(), written.origin);
-    return;
+Node parseHostDocument(const Inventory& inventory) {
+  // The YAML parser would refuse a JSON list that is indented with tabs.
+  if (isJsonList(inventory.text())) {
+    return parseJson(inventory.source(), JsonDialect::Relaxed, inventory.findings());
   }
-  const auto gives = [&](HostKey key) {
-    return std::ranges::any_of(
-        written, [&](const Node& member) { return hostKeyTitled(member.key()) == key; });
-  };
-  const bool hasAddress = gives(HostKey::Address);
+  return parseDocument(inventory.source(), inventory.findings());
+}
+
+/// Returns the value of `hosts`, or the whole document if it has no such key.
+const Node& hostListOf(const Node& root) {
+  for (const Node& member : root) {
+    if (folded(member.key()) == "hosts") {
+      return member;
+    }
+  }
+  return root;
+}
+
+void reportNoHostList(Inventory& inventory, const Node& root, const Node& found) {
+  Finding& finding =
+      inventory.report("invalid-value", found.origin,
+                       "expected a list of hosts, or a rank table with a server_list");
+
+  const bool isFromKubernetes = root["apiVersion"].present();
+  if (isFromKubernetes) {
+    finding.help("use kubectl get nodes -o json");
+  } else {
+    finding.help("an Ansible inventory must be in its INI form");
+  }
+}
+
+bool isAddressMember(const Node& member) {
+  return hostKeyTitled(member.key()) == HostKey::Address;
+}
+
+void readHostObject(Inventory& inventory, const Node& written) {
+  const bool hasAddressKey = std::ranges::any_of(written, isAddressMember);
+
   Node entry = Node::object();
   for (const Node& member : written) {
-    if (inventory.hopeless()) {
+    if (inventory.shouldStop()) {
       return;
     }
-    const auto key =
-        !hasAddress && isVagueTitle(member.key()) ? HostKey::Address : hostKeyTitled(member.key());
+
+    std::optional<HostKey> key = hostKeyTitled(member.key());
+    if (!hasAddressKey && isVagueTitle(member.key())) {
+      key = HostKey::Address;
+    }
+
     if (key && entry[nameOf(*key)].present()) {
-      inventory.findings().add("duplicate-key", {member.origin.key()},
-                               formatted("this host's {} is given twice", nameOf(*key)));
+      inventory.report("duplicate-key", member.origin.key(),
+                       formatted("this host's {} is given twice", nameOf(*key)));
     } else if (key) {
       entry.set(nameOf(*key), inventory.value(*key, member));
-    } else if (const auto near = hostKeyNear(member.key())) {
-      inventory.findings()
-          .add("unknown-key", {member.origin.key()}, "this key looks like a misspelling")
-          .help(formatted("did you mean {}?", nameOf(*near)));
+    } else if (const auto meant = hostKeyNear(member.key())) {
+      inventory.report("unknown-key", member.origin.key(), "this key looks like a misspelling")
+          .help(formatted("did you mean {}?", nameOf(*meant)));
       return;
     }
   }
@@ -50,23 +87,26 @@ bool looksLikeHostDocument(std::string_view text) {
   if (looksLikeJson(text)) {
     return true;
   }
-  const Parts lines = contentLines(text);
-  if (lines.empty() || isAnsibleSection(lines[0])) {
+
+  const TextParts lines = contentLines(text);
+  if (lines.empty()) {
     return false;
   }
-  const std::string_view word = lines[0].substr(0, lines[0].find_first_of(" \t"));
-  if (word.starts_with('[')) {
-    return std::ranges::none_of(lines, isAnsibleSection) && !contains(lines[0], "=");
+
+  // Both a YAML list and a section of an Ansible inventory may start with a bracket.
+  const std::string_view firstLine = lines.front();
+  if (firstLine.starts_with('[')) {
+    return std::ranges::none_of(lines, ansible::isSectionHeader) && !contains(firstLine, "=");
   }
-  return word.starts_with('{') || oneOf(word, {"-", "---"}) ||
-         (word.ends_with(':') && !canonicalAddress(word));
+
+  const std::string_view firstWord = firstLine.substr(0, firstLine.find_first_of(" \t"));
+  const bool isYamlMark = firstWord.starts_with('{') || oneOf(firstWord, {"-", "---"});
+  const bool isYamlKey = firstWord.ends_with(':') && !isIpAddress(firstWord);
+  return isYamlMark || isYamlKey;
 }
 
 void readHostDocument(Inventory& inventory) {
-  Findings& findings = inventory.findings();
-  const Node root = isJsonList(inventory.text())
-                        ? parseJson(inventory.source(), JsonDialect::Relaxed, findings)
-                        : parseDocument(inventory.source(), findings);
+  const Node root = parseHostDocument(inventory);
   if (inventory.failed()) {
     return;
   }
@@ -74,20 +114,21 @@ void readHostDocument(Inventory& inventory) {
     readRankTable(inventory, root);
     return;
   }
-  const auto member =
-      std::ranges::find_if(root, [](const Node& each) { return folded(each.key()) == "hosts"; });
-  const Node& hosts = member == root.end() ? root : *member;
+
+  const Node& hosts = hostListOf(root);
   if (!hosts.isArray()) {
-    findings
-        .add("invalid-value", {hosts},
-             "expected a list of hosts, or a rank table with a server_list")
-        .help(root["apiVersion"].present() ? "use kubectl get nodes -o json"
-                                           : "an Ansible inventory must be in its INI form");
+    reportNoHostList(inventory, root, hosts);
     return;
   }
-  for (const Node& entry : hosts) {
-    if (!inventory.hopeless()) {
-      readEntry(inventory, entry);
+
+  for (const Node& host : hosts) {
+    if (inventory.shouldStop()) {
+      return;
+    }
+    if (host.isObject()) {
+      readHostObject(inventory, host);
+    } else {
+      readPlainHost(inventory, host.text(), host.origin);
     }
   }
 }

@@ -8,209 +8,274 @@
 namespace moeconf {
 namespace {
 
-bool hasUnknown(const Node& node) {
-  return node.isUnknown() || std::ranges::any_of(node, hasUnknown);
+bool hasUnknownValue(const Node& node) {
+  return node.isUnknown() || std::ranges::any_of(node, hasUnknownValue);
 }
 
 std::vector<Text> textsOf(const Node& list) {
   return {list.begin(), list.end()};
 }
 
-std::string shownText(const Text& text) {
-  return shown(text.node());
+/// The host as its entry gives it, without a name and with nothing checked.
+Host uncheckedHost(const Node& entry) {
+  return {.origin = entry.origin,
+          .address = Text(entry["address"]),
+          .nic = Text(entry["nic"]),
+          .role = Fact<RoleKind>(entry["role"]),
+          .instance = Count(entry["instance"]),
+          .deviceIps = textsOf(entry["deviceIps"]),
+          .superDeviceIds = textsOf(entry["superDeviceIds"]),
+          .superPod = Text(entry["superPod"]),
+          .hardware = Text(entry["hardware"]),
+          .devices = Count(entry["devices"])};
 }
 
+std::string nameFromAddress(const std::string& address) {
+  std::string name = replaced(address, ":", "-");
+  // A command would take a name that starts with '-' for an option.
+  if (name.starts_with('-')) {
+    name.insert(name.begin(), '0');
+  }
+  return name;
+}
+
+std::string deviceLabel(const Host& host, std::size_t id) {
+  return formatted("device {} of host {}", id, host.name);
+}
+
+/// Makes the hosts of one deployment, and checks that no two share a name, an address or a file.
+///
+/// The work on a host stops at its first mistake, because other mistakes often follow from it. Each
+/// step returns false if it found one, or if it met a value that is unknown.
 class HostMaker {
  public:
-  HostMaker(const Text& nic, const Text& hccnConf, const Reader& reader, Findings& findings)
-      : nic_(nic), hccnConf_(hccnConf), reader_(reader), findings_(findings) {}
+  HostMaker(const Text& nic, const Text& hccnConf, std::size_t hostCount, const Reader& reader,
+            Findings& findings)
+      : nic_(nic),
+        hccnConf_(hccnConf),
+        hostCount_(hostCount),
+        reader_(reader),
+        findings_(findings) {}
 
-  /// Stops at a host's first mistake, since the rest often follows from it.
-  Host make(const Node& entry, bool alone) {
-    Host host{.origin = entry.origin,
-              .address = Text(entry["address"]),
-              .nic = Text(entry["nic"]),
-              .role = Fact<RoleKind>(entry["role"]),
-              .instance = Count(entry["instance"]),
-              .deviceIps = textsOf(entry["deviceIps"]),
-              .superDeviceIds = textsOf(entry["superDeviceIds"]),
-              .superPod = Text(entry["superPod"]),
-              .hardware = Text(entry["hardware"]),
-              .devices = Count(entry["devices"])};
+  Host make(const Node& entry) {
+    Host host = uncheckedHost(entry);
     host.nic.fill(nic_);
-    if (entry.isUnknown() || !identify(host, Text(entry["name"]), alone)) {
+    if (entry.isUnknown() || !setNameAndAddress(host, Text(entry["name"]))) {
       return host;
     }
-    Text file(entry["hccnConf"]);
-    file.fill(hccnConf_);
-    if (!checkDevices(host.deviceIps, host) || (file && !readHccnConf(host, file))) {
+    if (!normaliseDeviceAddresses(host.deviceIps, host)) {
       return host;
     }
-    for (std::size_t id = 0; id < host.deviceIps.size(); ++id) {
-      if (!claim(host.deviceIps[id], deviceLabel(host, id))) {
-        break;
-      }
+
+    Text hccnConf(entry["hccnConf"]);
+    hccnConf.fill(hccnConf_);
+    if (hccnConf && !readHccnConf(host, hccnConf)) {
+      return host;
     }
+
+    claimDeviceAddresses(host);
     return host;
   }
 
  private:
-  static std::string deviceLabel(const Host& host, std::size_t id) {
-    return formatted("device {} of host {}", id, host.name);
-  }
+  bool setNameAndAddress(Host& host, const Text& name) {
+    if (name.given()) {
+      return name && setGivenName(host, name);
+    }
 
-  /// Settles the name and the address.
-  bool identify(Host& host, const Text& name, bool alone) {
-    if (name.given() && !name) {
+    if (!normaliseHostAddress(host, "this host")) {
       return false;
     }
-    const std::string address = hostAddress(host.address.valueOr("")).value_or("");
-    if (name && !isSafeName(*name)) {
-      findings_
-          .add("host-address", {name},
-               formatted("the name of host {} cannot name a folder",
-                         address.empty() ? shownText(name) : address))
+    host.name = nameFromAddress(*host.address);
+    return claimAddress(host.address, "the host at " + host.origin.describe()) &&
+           claimName(host.name, *host.address, host.address.origin);
+  }
+
+  bool setGivenName(Host& host, const Text& name) {
+    // The name may be a password in the wrong column. So until it has passed these two checks,
+    // messages identify the host by its address.
+    const auto address = hostAddress(host.address.valueOr(""));
+    if (!isSafeName(*name)) {
+      report(name.origin, formatted("the name of host {} cannot name a folder",
+                                    address.value_or(shown(name.node()))))
           .help("use letters, digits, '.', '_' and '-', and start with a letter or digit");
       return false;
     }
-    // A repeated word may be a shared password in the place of the name, so it is not shown.
-    if (name && !claimName(*name, address, name.origin)) {
+    if (!claimName(*name, address.value_or(""), name.origin)) {
       return false;
     }
-    const std::string label = name ? "host " + *name : "this host";
+
+    host.name = *name;
+    const std::string label = "host " + host.name;
+    return normaliseHostAddress(host, label) && claimAddress(host.address, label);
+  }
+
+  /// `label` names the host in messages.
+  bool normaliseHostAddress(Host& host, const std::string& label) {
     if (!host.address.given()) {
-      findings_.add("host-address", {host.origin}, label + " has no address");
-    }
-    if (!address.empty()) {
-      host.address.value = address;
-    }
-    if (!check(host.address, label)) {
+      report(host.origin, label + " has no address");
       return false;
     }
-    if (isLoopback(address) && !alone) {
-      findings_
-          .add("host-address", {host.address},
-               formatted("{} has the loopback address {}, which other hosts cannot reach", label,
-                         address))
+    if (auto address = hostAddress(host.address.valueOr(""))) {
+      host.address.value = std::move(address);
+    }
+    if (!normaliseAddress(host.address, label)) {
+      return false;
+    }
+
+    if (isLoopback(*host.address) && hostCount_ > 1) {
+      report(host.address.origin,
+             formatted("{} has the loopback address {}, which other hosts cannot reach", label,
+                       *host.address))
           .help("give its address on the cluster's network");
       return false;
     }
-    // A name that starts with '-' would be taken for an option.
-    host.name = name.valueOr((address.starts_with(':') ? "0" : "") + replaced(address, ":", "-"));
-    return claim(host.address, name ? label : "the host at " + host.origin.describe()) &&
-           (name || claimName(host.name, address, host.address.origin));
+    return true;
   }
 
-  bool claimName(const std::string& name, const std::string& address, const Origin& origin) {
-    // Some file systems ignore letter case.
-    const auto [first, isNew] = names_.emplace(lower(name), address);
-    if (isNew) {
-      return true;
+  bool normaliseDeviceAddresses(std::vector<Text>& addresses, const Host& host) {
+    for (std::size_t id = 0; id < addresses.size(); ++id) {
+      Text& address = addresses[id];
+      const std::string label = deviceLabel(host, id);
+      if (!normaliseAddress(address, label)) {
+        return false;
+      }
+      if (isLoopback(*address)) {
+        report(address.origin, label + " has a loopback address");
+        return false;
+      }
     }
-    if (first->second == address) {
-      findings_.add("host-address", {origin}, formatted("host {} is listed twice", address));
-    } else {
-      findings_.add("host-address", {origin},
-                    formatted("hosts {} and {} have the same name", first->second, address));
-    }
-    return false;
+    return true;
   }
 
-  /// Gives a usable address its one spelling.
-  bool check(Text& address, const std::string& owner) {
+  /// Gives a usable address its standard spelling.
+  bool normaliseAddress(Text& address, const std::string& owner) {
     if (!address) {
       return false;
     }
-    const auto canonical = canonicalAddress(*address);
     if (isFiller(*address)) {
-      findings_
-          .add("host-address", {address},
-               formatted("{} has the filler {} for an address", owner, *address))
+      report(address.origin, formatted("{} has the filler {} for an address", owner, *address))
           .help("give the real one; on the host, hccn_tool -i N -ip -g shows a device's");
       return false;
     }
+
+    auto canonical = canonicalAddress(*address);
     if (!canonical) {
-      findings_
-          .add("host-address", {address},
-               formatted("the address of {} must be IPv4 or IPv6, and {} is neither", owner,
-                         shownText(address)))
+      report(address.origin, formatted("the address of {} must be IPv4 or IPv6, and {} is neither",
+                                       owner, shown(address.node())))
           .help(
-              "write the address alone, without a port, a mask or leading zeros; names are never "
-              "looked up");
+              "write the address alone, without a port, a mask or leading zeros; "
+              "names are never looked up");
       return false;
     }
-    address.value = canonical;
+
+    address.value = std::move(canonical);
     return true;
   }
 
-  bool checkDevices(std::vector<Text>& addresses, const Host& host) {
-    for (std::size_t id = 0; id < addresses.size(); ++id) {
-      if (!check(addresses[id], deviceLabel(host, id))) {
-        return false;
-      }
-      if (!isLoopback(*addresses[id])) {
-        continue;
-      }
-      findings_.add("host-address", {addresses[id]},
-                    deviceLabel(host, id) + " has a loopback address");
-      return false;
-    }
-    return true;
-  }
-
-  bool claim(const Text& address, const std::string& owner) {
-    const auto [first, isNew] = owners_.emplace(*address, owner);
-    if (!isNew) {
-      findings_.add("host-address", {address},
-                    formatted("{} repeats the address {} of {}", owner, *address, first->second));
-    }
-    return isNew;
-  }
-
-  bool readHccnConf(Host& host, const Text& file) {
+  bool readHccnConf(Host& host, const Text& pattern) {
     const std::string path =
-        replaced(replaced(*file, "{name}", host.name), "{address}", *host.address);
-    if (const auto [first, isNew] = files_.emplace(path, host.name); !isNew) {
-      findings_
-          .add("host-address", {file},
-               formatted("hosts {} and {} share one hccn.conf, so their device addresses repeat",
-                         first->second, host.name))
-          .help("put {name} or {address} in the path");
+        replaced(replaced(*pattern, "{name}", host.name), "{address}", *host.address);
+    if (!claimHccnConf(path, host, pattern.origin)) {
       return false;
     }
-    const SourcePtr source = readSource(reader_, path, file.origin, findings_);
-    std::vector<Text> addresses =
-        source ? parseHccnConf(source, host.name, findings_) : std::vector<Text>();
-    if (addresses.empty() || !checkDevices(addresses, host)) {
+
+    const SourcePtr source = readSource(reader_, path, pattern.origin, findings_);
+    if (!source) {
       return false;
     }
-    // The file lists every device, and deviceIps may stop at those in use.
+    std::vector<Text> addresses = parseHccnConf(source, host.name, findings_);
+    if (addresses.empty() || !normaliseDeviceAddresses(addresses, host)) {
+      return false;
+    }
+    if (!checkAgreesWithHccnConf(host, addresses, source->name())) {
+      return false;
+    }
+
+    host.deviceIps = std::move(addresses);
+    return true;
+  }
+
+  /// The file lists every device, but `deviceIps` may list only those that are used.
+  bool checkAgreesWithHccnConf(const Host& host, const std::vector<Text>& fileAddresses,
+                               const std::string& fileName) {
     for (std::size_t id = 0; id < host.deviceIps.size(); ++id) {
       const Text& given = host.deviceIps[id];
-      if (id < addresses.size() && addresses[id].is(*given)) {
+      const std::string inFile = id < fileAddresses.size() ? *fileAddresses[id] : "none";
+      if (given.is(inFile)) {
         continue;
       }
+
       findings_
           .add("host-devices", {given},
                formatted("{} has the address {} here, but {} in {}", deviceLabel(host, id), *given,
-                         id < addresses.size() ? *addresses[id] : "none", source->name()))
+                         inFile, fileName))
           .help(formatted(
               "one of them is stale; on the host, hccn_tool -i {} -ip -g shows the live address",
               id));
       return false;
     }
-    host.deviceIps = std::move(addresses);
     return true;
+  }
+
+  bool claimName(const std::string& name, const std::string& address, const Origin& origin) {
+    // Each host gets a folder, and some file systems ignore letter case.
+    const auto [first, isNew] = addressByName_.emplace(lower(name), address);
+    if (isNew) {
+      return true;
+    }
+
+    const std::string& firstAddress = first->second;
+    if (firstAddress == address) {
+      report(origin, formatted("host {} is listed twice", address));
+    } else {
+      report(origin, formatted("hosts {} and {} have the same name", firstAddress, address));
+    }
+    return false;
+  }
+
+  bool claimAddress(const Text& address, const std::string& owner) {
+    const auto [first, isNew] = ownerByAddress_.emplace(*address, owner);
+    if (!isNew) {
+      report(address.origin,
+             formatted("{} repeats the address {} of {}", owner, *address, first->second));
+    }
+    return isNew;
+  }
+
+  void claimDeviceAddresses(const Host& host) {
+    for (std::size_t id = 0; id < host.deviceIps.size(); ++id) {
+      if (!claimAddress(host.deviceIps[id], deviceLabel(host, id))) {
+        return;
+      }
+    }
+  }
+
+  bool claimHccnConf(const std::string& path, const Host& host, const Origin& origin) {
+    const auto [first, isNew] = hostByHccnConf_.emplace(path, host.name);
+    if (!isNew) {
+      report(origin,
+             formatted("hosts {} and {} share one hccn.conf, so their device addresses repeat",
+                       first->second, host.name))
+          .help("put {name} or {address} in the path");
+    }
+    return isNew;
+  }
+
+  Finding& report(const Origin& origin, std::string message) {
+    return findings_.add("host-address", {origin}, std::move(message));
   }
 
   const Text& nic_;
   const Text& hccnConf_;
+  std::size_t hostCount_;
   const Reader& reader_;
   Findings& findings_;
-  /// Who had each address, name and file first.
-  std::map<std::string, std::string> owners_;
-  std::map<std::string, std::string> names_;
-  std::map<std::string, std::string> files_;
+
+  // The first host or device that had each name, address and file.
+  std::map<std::string, std::string> addressByName_;
+  std::map<std::string, std::string> ownerByAddress_;
+  std::map<std::string, std::string> hostByHccnConf_;
 };
 
 }  // namespace
@@ -221,13 +286,16 @@ std::vector<Host> makeHosts(const Node& entries, const Text& nic, const Text& hc
     findings.add("limit", {entries}, formatted("more than the limit of {} hosts", kMaxNodes));
     return {};
   }
+
   const std::size_t errorsBefore = findings.fatalCount();
-  HostMaker maker(nic, hccnConf, reader, findings);
+  HostMaker maker(nic, hccnConf, entries.size(), reader, findings);
   std::vector<Host> hosts;
   for (const Node& entry : entries) {
-    hosts.push_back(maker.make(entry, entries.size() == 1));
+    hosts.push_back(maker.make(entry));
   }
-  if (findings.fatalCount() > errorsBefore || hasUnknown(entries)) {
+
+  const bool foundErrors = findings.fatalCount() > errorsBefore;
+  if (foundErrors || hasUnknownValue(entries)) {
     return {};
   }
   return hosts;

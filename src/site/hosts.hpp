@@ -3,28 +3,31 @@
 #include "deployment/deployment.hpp"
 #include "document/reader.hpp"
 
+// What other folders use of this one. An inventory becomes entries, the entries become hosts, and
+// the hosts are placed in a deployment.
 namespace moeconf {
 
-/// Any inventory as a list of host entries under the spec's keys (`name`, `address`, `nic`, `role`,
-/// `instance`, `hccnConf`, `deviceIps`, `superDeviceIds`, `superPod`, `hardware`, `devices`).
-/// Values may still be text: the caller passes the list through the spec's field table. Absent
-/// after an error.
+/// Reads an inventory of any form as a list of entries under the spec's keys, which `HostKey`
+/// lists. Values may still be text, so the caller passes the list through the spec's field table.
+/// The result is absent after an error.
 Node readInventory(const Text& path, const Reader& reader, Findings& findings);
 
-/// Hosts from entries that the field table has typed, with their `hccn.conf` files read and their
-/// names and addresses checked. `nic` and `hccnConf` (in which `{name}` and `{address}` stand for
-/// the host's) serve hosts that have none of their own. Paths are already relative to the working
-/// folder.
+/// Makes hosts from entries that the field table has typed. It reads their `hccn.conf` files, and
+/// checks their names and addresses. The result is empty after an error.
+///
+/// `nic` and `hccnConf` apply to hosts that have none of their own. In `hccnConf`, `{name}` and
+/// `{address}` are replaced by the host's. Paths must already be relative to the working folder.
 std::vector<Host> makeHosts(const Node& entries, const Text& nic, const Text& hccnConf,
                             const Reader& reader, Findings& findings);
 
-/// Gives each host its role, instance, node rank, master address and first dp rank, and sorts
-/// `deployment.hosts` that way, without the spare ones. Reports too few hosts, impossible pins, and
-/// hosts of other hardware or with the wrong number of devices; it then leaves no hosts. The roles'
-/// sizes must be known.
+/// Gives each host its role, instance, node rank, master address and first dp rank. It sorts
+/// `deployment.hosts` in that order, and removes the spare hosts. The roles' sizes must be known.
+///
+/// It reports too few hosts, impossible pins, and hosts with other hardware or the wrong number of
+/// devices. After such an error, the deployment has no hosts.
 void placeHosts(Deployment& deployment, const Origin& hostsOrigin, Findings& findings);
 
-/// The one spelling of an IPv4 or IPv6 address. Nothing for anything else.
+/// Returns the standard spelling of an IPv4 or IPv6 address, or nothing for any other text.
 std::optional<std::string> canonicalAddress(std::string_view text);
 
 }  // namespace moeconf

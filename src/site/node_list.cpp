@@ -1,352 +1,259 @@
-// `kubectl get nodes -o json`. A large cluster's is far too big for a tree, so it is streamed.
+// The nodes of a Kubernetes cluster as an inventory: which can serve, and what their entries hold.
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "catalog/hardware_catalog.hpp"
 #include "document/json_stream.hpp"
-#include "site/inventory.hpp"
+#include "document/reader.hpp"
+#include "site/address.hpp"
+#include "site/cluster_nodes.hpp"
+#include "site/inventory_forms.hpp"
 
 namespace moeconf {
 namespace {
 
-constexpr std::size_t kMaxListBytes = 256 * kMebibyte;
-constexpr std::size_t kChunkBytes = std::size_t{64} * 1024;
+constexpr std::size_t kMaxNodeListBytes = 256 * kMebibyte;
 
-/// UTF-8 or UTF-16 (which PowerShell's `>` writes) as ASCII, with a count of lines. All that we
-/// read from a node is ASCII, so any other character becomes `?`.
-class AsciiBuffer : public std::streambuf {
- public:
-  AsciiBuffer(std::string_view head, std::istream& rest) : head_(head), rest_(rest) {
-    const bool marked = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
-    width_ = marked || holds(head.substr(0, 2), '\0') ? 2 : 1;
-    low_ = width_ == 2 && (head[0] == '\xFE' || head[0] == '\0') ? 1 : 0;
-    head_.remove_prefix(marked ? 2 : head.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  }
+/// Pads each number in a name with zeros, so that `npu-2` sorts before `npu-10`.
+std::string naturalSortKey(std::string_view name) {
+  // The digits of the largest 64-bit number.
+  constexpr int kNumberWidth = 20;
 
-  bool overLimit() const { return bytes_ > kMaxListBytes; }
-  /// Line ends read so far.
-  std::size_t line() {
-    line_ += static_cast<std::size_t>(std::count(counted_, gptr(), '\n'));
-    counted_ = gptr();
-    return line_;
-  }
-
- protected:
-  int_type underflow() override {
-    line();
-    const std::size_t fromHead = head_.copy(chunk_.data(), kChunkBytes);
-    head_.remove_prefix(fromHead);
-    rest_.read(chunk_.data() + fromHead, static_cast<std::streamsize>(kChunkBytes - fromHead));
-    const std::size_t size = fromHead + static_cast<std::size_t>(rest_.gcount());
-    bytes_ += size;
-    const std::size_t count = overLimit() ? 0 : size / width_;
-    char* const text = chunk_.data();
-    for (std::size_t i = 0; i < count; ++i) {
-      const char c = text[i * width_ + low_];
-      const bool ascii = c != '\0' && static_cast<unsigned char>(c) < 0x80 &&
-                         (width_ == 1 || text[i * 2 + 1 - low_] == '\0');
-      text[i] = ascii ? c : '?';
-    }
-    setg(text, text, text + count);
-    counted_ = text;
-    return count == 0 ? traits_type::eof() : traits_type::to_int_type(text[0]);
-  }
-
- private:
-  std::string_view head_;
-  std::istream& rest_;
-  std::string chunk_ = std::string(kChunkBytes, '\0');
-  /// Bytes in a code unit, and which of them is the low one.
-  std::size_t width_ = 1;
-  std::size_t low_ = 0;
-  std::size_t bytes_ = 0;
-  std::size_t line_ = 0;
-  char* counted_ = nullptr;
-};
-
-/// What matters of one node.
-struct ClusterNode {
-  std::size_t line = 0;
-  std::string name;
-  std::string address;
-  std::string accelerator;
-  std::string memory;
-  std::string superPod;
-  std::string deviceInfos;
-  Int devices = 0;
-  bool ready = false;
-  bool cordoned = false;
-};
-
-class NodeCollector {
- public:
-  std::vector<ClusterNode> nodes;
-  bool tooMany = false;
-
-  explicit NodeCollector(AsciiBuffer& buffer) : buffer_(buffer) {}
-
-  void take(const JsonPath& path, const std::string& text) {
-    // `kubectl get node NAME` prints one node without the list around it.
-    const std::size_t top = !path.empty() && path[0] == "items" ? 2 : 0;
-    if (path.size() < top + 2 || tooMany) {
-      return;
-    }
-    const std::string& section = path[top];
-    const std::string& field = path[top + 1];
-    const std::string& leaf = path.back();
-    const std::size_t depth = path.size() - top;
-    if (top == 0 && !item_.empty()) {
-      return;
-    }
-    if (nodes.empty() || (top == 2 && path[1] != item_)) {
-      start(top == 2 ? path[1] : "");
-    }
-    ClusterNode& node = nodes.back();
-    if (depth == 2 && section == "metadata" && field == "name") {
-      node.name = text;
-      node.line = buffer_.line();
-    } else if (depth == 2 && section == "spec" && field == "unschedulable") {
-      node.cordoned = text == "true";
-    } else if (depth == 3 && section == "metadata") {
-      if (leaf == "accelerator-type") {
-        node.accelerator = lower(text);
-      }
-      if (leaf == "mind-cluster/npu-chip-memory") {
-        node.memory = lower(text);
-      }
-      if (leaf == "superPodID") {
-        node.superPod = text;
-      }
-      if (leaf == "baseDeviceInfos") {
-        node.deviceInfos = text;
-      }
-    } else if (depth == 3 && section == "status" && field == "allocatable") {
-      if (leaf == "huawei.com/Ascend910") {
-        node.devices = parseInteger(text).value_or(0);
-      }
-    } else if (depth == 4 && section == "status" && oneOf(field, {"addresses", "conditions"})) {
-      takePairMember(field + path[top + 2], leaf, text);
-    }
-  }
-
- private:
-  void start(const std::string& item) {
-    item_ = item;
-    pair_.clear();
-    nodes.push_back({buffer_.line()});
-    tooMany = nodes.size() > kMaxValues;
-  }
-
-  /// Addresses and conditions are pairs of a type and a value, which come in either order.
-  void takePairMember(const std::string& pair, const std::string& key, const std::string& text) {
-    if (std::exchange(pair_, pair) != pair) {
-      type_ = value_ = "";
-    }
-    if (key == "type") {
-      type_ = text;
-    }
-    if (key == "address" || key == "status") {
-      value_ = text;
-    }
-    if (type_ == "InternalIP" && nodes.back().address.empty()) {
-      nodes.back().address = value_;
-    }
-    if (type_ == "Ready") {
-      nodes.back().ready = value_ == "True";
-    }
-  }
-
-  AsciiBuffer& buffer_;
-  std::string item_;
-  std::string pair_;
-  std::string type_;
-  std::string value_;
-};
-
-/// `npu-2` before `npu-10`.
-std::string naturalKey(std::string_view name) {
   std::string key;
   while (!name.empty()) {
-    const std::size_t digits = std::min(name.find_first_not_of("0123456789"), name.size());
-    if (digits > 0) {
-      key += formatted("{:0>20}", name.substr(0, digits));
+    const std::string_view digits = name.substr(0, name.find_first_not_of("0123456789"));
+    if (digits.empty()) {
+      key += name.front();
+      name.remove_prefix(1);
+    } else {
+      key += formatted("{:0>{}}", digits, kNumberWidth);
+      name.remove_prefix(digits.size());
     }
-    key += name.substr(digits, 1);
-    name.remove_prefix(std::min(digits + 1, name.size()));
   }
   return key;
 }
 
-/// By the node's labels. Null if they name no hardware that we know.
-const Hardware* hardwareOf(const ClusterNode& node) {
+/// Nodes without a usable name come first.
+std::multimap<std::string, const ClusterNode*> sortedByName(const std::vector<ClusterNode>& nodes) {
+  std::multimap<std::string, const ClusterNode*> sorted;
+  for (const ClusterNode& node : nodes) {
+    sorted.emplace(isSafeName(node.name) ? naturalSortKey(node.name) : "", &node);
+  }
+  return sorted;
+}
+
+bool hasLabels(const ClusterNode& node, const HardwareLabels& labels) {
+  const bool memoryMatches = !labels.nodeMemory || node.memoryLabel.starts_with(*labels.nodeMemory);
+  return memoryMatches && contains(node.acceleratorLabel, labels.nodeAccelerator);
+}
+
+/// The first family that matches the node's labels wins. Within it, the last match wins, because a
+/// variant is listed after its family's first entry. Null if nothing matches.
+const Hardware* hardwareOfNode(const ClusterNode& node) {
   const Hardware* found = nullptr;
   for (const Hardware* kind : hardwareKinds()) {
-    const HardwareLabels& labels = kind->labels;
-    const bool ofOtherFamily = found != nullptr && found->family != kind->family;
-    if (ofOtherFamily || !contains(node.accelerator, labels.nodeAccelerator)) {
-      continue;
-    }
-    if (!labels.nodeMemory || node.memory.starts_with(*labels.nodeMemory)) {
+    const bool isOfOtherFamily = found != nullptr && found->family != kind->family;
+    if (!isOfOtherFamily && hasLabels(node, kind->labels)) {
       found = kind;
     }
   }
   return found;
 }
 
-/// Without a memory label, a node tells only its generation.
-std::string hardwareNameOf(const Hardware* hardware) {
-  if (hardware == nullptr) {
-    return {};
-  }
-  return hardware->labels.nodeMemory ? hardware->name : hardware->generation;
-}
-
-struct Devices {
-  std::vector<Text> addresses;
-  std::vector<Text> superIds;
+struct DeviceInfo {
+  std::string address;
+  std::string superDeviceId;
 };
 
-/// From the device plugin's `{"Ascend910-0": {"IP": ..., "SuperDeviceID": ...}}`. Nothing if it is
-/// broken or lacks a device.
-std::optional<Devices> devicesOf(const ClusterNode& node, const Origin& origin) {
-  if (node.deviceInfos.empty()) {
-    return Devices();
+/// Parses the device plugin's `{"Ascend910-0": {"IP": ..., "SuperDeviceID": ...}}`. The result is
+/// in the order of the device ids. It is nothing if the text is broken or leaves out a device.
+std::optional<std::vector<DeviceInfo>> parseDeviceInfos(const std::string& text) {
+  if (text.empty()) {
+    return std::vector<DeviceInfo>();
   }
-  std::map<Int, std::pair<std::string, std::string>> byId;
-  std::istringstream stream(node.deviceInfos);
-  const auto failure = streamJson(stream, [&](const JsonPath& path, const std::string& text) {
-    if (path.size() != 2 || byId.size() > kMaxHostDevices) {
+
+  std::map<Int, DeviceInfo> byId;
+  bool hasInvalidId = false;
+  const auto take = [&](const JsonPath& path, const std::string& value) {
+    const bool isDeviceMember = path.size() == 2;
+    if (!isDeviceMember || byId.size() > kMaxHostDevices) {
       return;
     }
-    auto& [address, superId] =
-        byId[parseInteger(path[0].substr(path[0].rfind('-') + 1)).value_or(-1)];
-    if (path[1] == "IP") {
-      address = text;
+
+    const std::string& deviceName = path.front();
+    const auto id = parseInteger(deviceName.substr(deviceName.rfind('-') + 1));
+    if (!id) {
+      hasInvalidId = true;
+      return;
     }
-    if (path[1] == "SuperDeviceID") {
-      superId = text;
+
+    DeviceInfo& device = byId[*id];
+    if (path.back() == "IP") {
+      device.address = value;
+    } else if (path.back() == "SuperDeviceID") {
+      device.superDeviceId = value;
     }
-  });
-  if (failure) {
+  };
+
+  std::istringstream stream(text);
+  const auto syntaxError = streamJson(stream, take);
+  if (syntaxError || hasInvalidId) {
     return std::nullopt;
   }
-  Devices devices;
-  std::set<std::string> superIds;
-  for (const auto& [id, device] : byId) {
-    if (id != std::ssize(devices.addresses)) {
+
+  std::vector<DeviceInfo> devices;
+  for (auto& [id, device] : byId) {
+    if (id != std::ssize(devices)) {
       return std::nullopt;
     }
-    devices.addresses.emplace_back(device.first, origin);
-    devices.superIds.emplace_back(device.second, origin);
-    superIds.insert(device.second);
-  }
-  // Outside a super pod, every device has the same stand-in.
-  if (superIds.size() < byId.size()) {
-    devices.superIds.clear();
+    devices.push_back(std::move(device));
   }
   return devices;
 }
 
-/// Empty for a node that can serve.
-std::string_view whyUnusable(const ClusterNode& node) {
+/// Outside a super pod, the device plugin gives every device the same super device id.
+bool hasDistinctSuperDeviceIds(const std::vector<DeviceInfo>& devices) {
+  std::set<std::string_view> ids;
+  for (const DeviceInfo& device : devices) {
+    ids.insert(device.superDeviceId);
+  }
+  return ids.size() == devices.size();
+}
+
+std::optional<std::string_view> whyNodeCannotServe(const ClusterNode& node) {
   if (node.devices <= 0) {
     return "no NPUs";
   }
-  if (!node.ready) {
+  if (!node.isReady) {
     return "not ready";
   }
-  return node.cordoned ? "cordoned" : "";
+  if (node.isCordoned) {
+    return "cordoned";
+  }
+  return std::nullopt;
 }
 
-void addNodes(Inventory& inventory, const std::vector<ClusterNode>& nodes) {
-  std::multimap<std::string, const ClusterNode*> byName;
-  for (const ClusterNode& node : nodes) {
-    byName.emplace(isSafeName(node.name) ? naturalKey(node.name) : "", &node);
+std::string describeLeftOut(const ClusterNode& node, std::string_view reason) {
+  return formatted("{} ({})", isSafeName(node.name) ? node.name : "a node", reason);
+}
+
+void addClusterNode(Inventory& inventory, const ClusterNode& node,
+                    const std::vector<DeviceInfo>& devices) {
+  // The source has one byte for each line. See `sourceOfLines`.
+  const std::size_t offset = std::min(node.line, inventory.text().size() - 1);
+  const Origin origin = Origin::in(inventory.source(), offset);
+
+  Node entry = Node::object();
+  const auto setValue = [&](HostKey key, std::string_view text) {
+    entry.set(nameOf(key), inventory.value(key, text, origin));
+  };
+  const auto setList = [&](HostKey key, std::string DeviceInfo::*member) {
+    std::vector<Text> items;
+    for (const DeviceInfo& device : devices) {
+      items.emplace_back(device.*member, origin);
+    }
+    entry.set(nameOf(key), inventory.list(key, items));
+  };
+
+  const Hardware* hardware = hardwareOfNode(node);
+  setValue(HostKey::Name, node.name);
+  setValue(HostKey::Address, node.address);
+  if (hardware != nullptr) {
+    setValue(HostKey::Hardware, hardware->name);
   }
+  setValue(HostKey::Devices, std::to_string(node.devices));
+  setList(HostKey::DeviceIps, &DeviceInfo::address);
+
+  const bool mayBeInSuperPod = hardware == nullptr || hardware->superPods;
+  if (mayBeInSuperPod && hasDistinctSuperDeviceIds(devices)) {
+    setList(HostKey::SuperDeviceIds, &DeviceInfo::superDeviceId);
+  }
+  // A node outside a super pod has a negative id.
+  if (mayBeInSuperPod && allDigits(node.superPod)) {
+    setValue(HostKey::SuperPod, node.superPod);
+  }
+
+  inventory.add(std::move(entry), origin);
+}
+
+void addServingNodes(Inventory& inventory, const std::vector<ClusterNode>& nodes) {
   Strings leftOut;
-  for (const auto& [order, node] : byName) {
-    if (inventory.hopeless()) {
+  for (const auto& [sortKey, node] : sortedByName(nodes)) {
+    if (inventory.shouldStop()) {
       return;
     }
-    const Origin origin =
-        Origin::in(inventory.source(), std::min(node->line, inventory.text().size() - 1));
-    const auto devices = devicesOf(*node, origin);
-    if (const std::string_view why = whyUnusable(*node); !why.empty() || !devices) {
-      leftOut.push_back(formatted("{} ({})", isSafeName(node->name) ? node->name : "a node",
-                                  why.empty() ? "incomplete baseDeviceInfos" : why));
-      continue;
+
+    if (const auto reason = whyNodeCannotServe(*node)) {
+      leftOut.push_back(describeLeftOut(*node, *reason));
+    } else if (const auto devices = parseDeviceInfos(node->deviceInfos)) {
+      addClusterNode(inventory, *node, *devices);
+    } else {
+      leftOut.push_back(describeLeftOut(*node, "incomplete baseDeviceInfos"));
     }
-    Node entry = Node::object();
-    const auto set = [&](HostKey key, std::string_view text) {
-      entry.set(nameOf(key), inventory.value(key, text, origin));
-    };
-    const Hardware* hardware = hardwareOf(*node);
-    set(HostKey::Name, node->name);
-    set(HostKey::Address, node->address);
-    set(HostKey::Hardware, hardwareNameOf(hardware));
-    set(HostKey::Devices, std::to_string(node->devices));
-    entry.set("deviceIps", inventory.list(HostKey::DeviceIps, devices->addresses));
-    if (hardware == nullptr || hardware->superPods) {
-      entry.set("superDeviceIds", inventory.list(HostKey::SuperDeviceIds, devices->superIds));
-      // A negative id means no super pod.
-      if (allDigits(node->superPod)) {
-        set(HostKey::SuperPod, node->superPod);
-      }
-    }
-    inventory.add(std::move(entry), origin);
   }
+
   if (!leftOut.empty()) {
-    inventory.findings().add("unused-hosts", {Origin::in(inventory.source(), 0)},
-                             "left out: " + listed(leftOut, "and"));
+    inventory.report("unused-hosts", Origin::in(inventory.source(), 0),
+                     "left out: " + listed(leftOut, "and"));
   }
+}
+
+/// A streamed file's text is not kept. This source holds only line ends, so the offset of an origin
+/// is the number of its line.
+SourcePtr sourceOfLines(const std::string& path, std::size_t lineCount) {
+  const std::string name = path == "-" ? "<stdin>" : path;
+  const auto source = std::make_shared<Source>(name, std::string(lineCount, '\n'), Storage{});
+  source->markAsHoldingPasswords();
+  return source;
 }
 
 }  // namespace
 
 bool looksLikeNodeList(std::string_view head) {
-  std::istringstream nothing;
-  AsciiBuffer buffer(head.substr(0, kChunkBytes), nothing);
-  std::istream stream(&buffer);
-  bool kubernetes = false;
-  bool other = false;
-  streamJson(stream, [&](const JsonPath& path, const std::string& /*text*/) {
+  bool hasKubernetesKey = false;
+  bool hasKeyOfOtherForm = false;
+  const auto noteTopKey = [&](const JsonPath& path, const std::string& /*text*/) {
     if (path.empty()) {
       return;
     }
-    kubernetes = kubernetes || oneOf(path[0], {"apiVersion", "items", "metadata"});
-    other = other || oneOf(path[0], {"hosts", "server_list"});
-  });
-  return kubernetes && !other;
+    if (oneOf(path.front(), {"apiVersion", "items", "metadata"})) {
+      hasKubernetesKey = true;
+    } else if (oneOf(path.front(), {"hosts", "server_list"})) {
+      hasKeyOfOtherForm = true;
+    }
+  };
+
+  // The first chunk is enough to tell. It may end in the middle, so a syntax error means nothing.
+  std::istringstream nothingMore;
+  AsciiBuffer buffer(head.substr(0, AsciiBuffer::kChunkBytes), nothingMore, kMaxNodeListBytes);
+  std::istream stream(&buffer);
+  streamJson(stream, noteTopKey);
+
+  return hasKubernetesKey && !hasKeyOfOtherForm;
 }
 
 Node readNodeList(const std::string& path, std::string_view head, std::istream& rest,
                   Findings& findings) {
-  constexpr std::size_t kMostLines = 16 * kMebibyte;
-  AsciiBuffer buffer(head, rest);
-  std::istream stream(&buffer);
-  NodeCollector collector(buffer);
-  const auto failure = streamJson(
-      stream, [&](const JsonPath& at, const std::string& text) { collector.take(at, text); });
+  // This bounds the memory that the source takes. Later lines are reported as this one.
+  constexpr std::size_t kLastCountedLine = 16 * kMebibyte;
 
-  // The text is gone; line ends alone stand in for it, so that an offset is a line.
-  const std::size_t lastLine = std::min(buffer.line(), kMostLines);
-  const auto source = std::make_shared<Source>(path == "-" ? "<stdin>" : path,
-                                               std::string(lastLine + 1, '\n'), Storage{});
-  source->markAsHoldingPasswords();
-  Inventory inventory(source, findings);
-  if (buffer.overLimit() || collector.tooMany) {
-    findings
-        .add("limit", {Origin::in(source, 0)},
-             "the node list is larger than the limit of 256 MiB or 100,000 nodes")
+  AsciiBuffer buffer(head, rest, kMaxNodeListBytes);
+  const ClusterNodes cluster = streamClusterNodes(buffer);
+  const std::size_t lastLine = std::min(buffer.lineEndsRead(), kLastCountedLine);
+
+  Inventory inventory(sourceOfLines(path, lastLine + 1), findings);
+  if (buffer.isOverLimit() || cluster.hasTooMany) {
+    inventory
+        .report("limit", Origin::in(inventory.source(), 0),
+                "the node list is larger than the limit of 256 MiB or 100,000 nodes")
         .help(
-            "select the NPU nodes, as with kubectl get nodes -l accelerator=huawei-Ascend910 -o "
-            "json");
-  } else if (failure) {
-    findings.add("syntax", {Origin::in(source, lastLine)}, *failure);
+            "select the NPU nodes, as with "
+            "kubectl get nodes -l accelerator=huawei-Ascend910 -o json");
+  } else if (cluster.syntaxError) {
+    inventory.report("syntax", Origin::in(inventory.source(), lastLine), *cluster.syntaxError);
   } else {
-    std::erase_if(collector.nodes,
-                  [](const ClusterNode& node) { return node.name.empty() && node.devices == 0; });
-    addNodes(inventory, collector.nodes);
+    addServingNodes(inventory, cluster.nodes);
   }
   return inventory.finish();
 }

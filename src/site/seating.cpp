@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "deployment/role.hpp"
@@ -10,145 +11,222 @@
 namespace moeconf {
 namespace {
 
-constexpr std::size_t kUnpinned = kRoleKinds.size();
+template <class Value>
+using ForEachRole = std::array<Value, kRoleKinds.size()>;
 
-std::size_t vacancies(const InstanceSeats& instance) {
-  return instance.size - instance.hosts.size();
-}
+/// Hosts that have no instance yet.
+struct FreeHosts {
+  ForEachRole<std::set<std::size_t>> pinned;
+  std::set<std::size_t> unpinned;
 
-/// The hosts that have no instance yet. A role uses all that are pinned to it before any other, so
-/// it has a quota of unpinned ones.
-class Pool {
+  std::set<std::size_t>& withPin(std::optional<std::size_t> role) {
+    return role ? pinned.at(*role) : unpinned;
+  }
+
+  /// A role takes the hosts that are pinned to it before any other.
+  std::size_t nextFor(std::size_t role) const {
+    if (pinned.at(role).empty()) {
+      return *unpinned.begin();
+    }
+    return *pinned.at(role).begin();
+  }
+};
+
+/// Super pods, sorted by a count of their hosts. With thousands of hosts, a search through all the
+/// pods for each instance would take quadratic time.
+class PodsBySize {
  public:
-  Pool(const std::vector<InstanceSeats>& instances, const std::vector<HostToSeat>& hosts)
-      : hosts_(hosts) {
-    std::vector<bool> seated(hosts.size());
-    for (const InstanceSeats& instance : instances) {
-      quota_.at(instance.role) += vacancies(instance);
+  void insert(std::size_t pod, std::size_t size) { sizesAndPods_.emplace(size, pod); }
+  void erase(std::size_t pod, std::size_t size) { sizesAndPods_.erase({size, pod}); }
+
+  std::optional<std::size_t> smallestWith(std::size_t size) const {
+    const auto found = sizesAndPods_.lower_bound({size, 0});
+    if (found == sizesAndPods_.end()) {
+      return std::nullopt;
+    }
+    return found->second;
+  }
+
+ private:
+  std::set<std::pair<std::size_t, std::size_t>> sizesAndPods_;
+};
+
+/// Hands out the hosts that have no instance yet.
+class HostPool {
+ public:
+  explicit HostPool(const Seating& seating) : hosts_(seating.hosts) {
+    std::vector<bool> isSeated(hosts_.size());
+    for (const InstanceSeats& instance : seating.instances) {
+      unpinnedQuota_.at(instance.role) += instance.freeSeats();
       for (const std::size_t host : instance.hosts) {
-        seated[host] = true;
+        isSeated[host] = true;
       }
     }
-    for (std::size_t host = 0; host < hosts.size(); ++host) {
-      if (seated[host]) {
-        continue;
-      }
-      const std::size_t pin = hosts[host].role.value_or(kUnpinned);
-      all_.at(pin).insert(host);
-      if (hosts[host].superPod) {
-        pods_[*hosts[host].superPod].at(pin).insert(host);
-      }
-      if (pin != kUnpinned && quota_.at(pin) > 0) {
-        --quota_.at(pin);
+
+    for (std::size_t host = 0; host < hosts_.size(); ++host) {
+      if (!isSeated[host]) {
+        add(host);
       }
     }
-    for (const auto& [pod, waiting] : pods_) {
-      index(pod, true);
+    for (const auto& [pod, hostsOfPod] : freeByPod_) {
+      indexPod(pod);
     }
   }
 
-  bool suffices() const {
-    std::size_t needed = 0;
-    for (const std::size_t count : quota_) {
-      needed += count;
-    }
-    return needed <= all_[kUnpinned].size();
+  bool hasEnoughHosts() const {
+    const std::size_t needed =
+        std::accumulate(unpinnedQuota_.begin(), unpinnedQuota_.end(), std::size_t{0});
+    return needed <= free_.unpinned.size();
   }
 
-  void fillInOrder(InstanceSeats& instance) { fill(instance, all_); }
+  void fillInOrder(InstanceSeats& instance) { fill(instance, free_); }
 
-  /// From the super pod of its pinned hosts, or else the smallest that holds it. Does nothing if
-  /// there is none.
+  /// Does nothing if the super pod that suits the instance has too few hosts for it.
   void fillFromOnePod(InstanceSeats& instance) {
-    const std::size_t needed = vacancies(instance);
-    const auto tryPod = [&](std::size_t pod) {
-      const Waiting& waiting = pods_[pod];
-      const std::size_t unpinned = std::min(waiting[kUnpinned].size(), quota_.at(instance.role));
-      if (waiting.at(instance.role).size() + unpinned >= needed) {
-        fill(instance, waiting);
-      }
-    };
-    for (const std::size_t host : instance.hosts) {
-      if (hosts_[host].superPod) {
-        return tryPod(*hosts_[host].superPod);
-      }
+    const auto pod = podFor(instance);
+    if (!pod) {
+      return;
     }
-    for (const BySize* pods : {&byPinned_.at(instance.role), &byUsable_.at(instance.role)}) {
-      const auto smallest = pods->lower_bound({needed, 0});
-      if (smallest != pods->end()) {
-        return tryPod(smallest->second);
-      }
+
+    const FreeHosts& inPod = freeByPod_[*pod];
+    const std::size_t pinned = inPod.pinned.at(instance.role).size();
+    const std::size_t unpinned = std::min(inPod.unpinned.size(), unpinnedQuota_.at(instance.role));
+    if (pinned + unpinned >= instance.freeSeats()) {
+      fill(instance, inPod);
     }
   }
 
  private:
-  /// Hosts by the role that they are pinned to.
-  using Waiting = std::array<std::set<std::size_t>, kUnpinned + 1>;
-  /// Pairs of a number of hosts and a super pod.
-  using BySize = std::set<std::pair<std::size_t, std::size_t>>;
+  /// Returns the super pod of the instance's pinned hosts, or else the smallest that can hold it.
+  std::optional<std::size_t> podFor(const InstanceSeats& instance) const {
+    for (const std::size_t host : instance.hosts) {
+      if (hosts_[host].superPod) {
+        return hosts_[host].superPod;
+      }
+    }
 
-  void fill(InstanceSeats& instance, const Waiting& from) {
-    while (vacancies(instance) > 0) {
-      const std::size_t pin = from.at(instance.role).empty() ? kUnpinned : instance.role;
-      const std::size_t host = *from.at(pin).begin();
-      if (pin == kUnpinned) {
-        --quota_.at(instance.role);
+    if (const auto pod = podsByPinnedHosts_.at(instance.role).smallestWith(instance.freeSeats())) {
+      return pod;
+    }
+    return podsByUsableHosts_.at(instance.role).smallestWith(instance.freeSeats());
+  }
+
+  void fill(InstanceSeats& instance, const FreeHosts& from) {
+    while (instance.freeSeats() > 0) {
+      const std::size_t host = from.nextFor(instance.role);
+      if (!hosts_[host].role) {
+        --unpinnedQuota_.at(instance.role);
       }
-      all_.at(pin).erase(host);
-      if (const auto pod = hosts_[host].superPod) {
-        index(*pod, false);
-        pods_[*pod].at(pin).erase(host);
-        index(*pod, true);
-      }
+      remove(host);
       instance.hosts.push_back(host);
     }
     std::ranges::sort(instance.hosts);
   }
 
-  void index(std::size_t pod, bool present) {
-    const auto update = [&](BySize& pods, std::size_t size) {
-      if (present) {
-        pods.emplace(size, pod);
-      } else {
-        pods.erase({size, pod});
-      }
-    };
-    const Waiting& waiting = pods_[pod];
-    for (std::size_t role = 0; role < kUnpinned; ++role) {
-      update(byPinned_.at(role), waiting.at(role).size());
-      update(byUsable_.at(role), waiting.at(role).size() + waiting[kUnpinned].size());
+  void add(std::size_t host) {
+    const auto& [role, pod] = hosts_[host];
+    free_.withPin(role).insert(host);
+    if (pod) {
+      freeByPod_[*pod].withPin(role).insert(host);
+    }
+    if (role && unpinnedQuota_.at(*role) > 0) {
+      --unpinnedQuota_.at(*role);
+    }
+  }
+
+  void remove(std::size_t host) {
+    const auto& [role, pod] = hosts_[host];
+    free_.withPin(role).erase(host);
+    if (pod) {
+      unindexPod(*pod);
+      freeByPod_[*pod].withPin(role).erase(host);
+      indexPod(*pod);
+    }
+  }
+
+  void indexPod(std::size_t pod) {
+    const FreeHosts& inPod = freeByPod_[pod];
+    for (std::size_t role = 0; role < inPod.pinned.size(); ++role) {
+      const std::size_t pinned = inPod.pinned.at(role).size();
+      podsByPinnedHosts_.at(role).insert(pod, pinned);
+      podsByUsableHosts_.at(role).insert(pod, pinned + inPod.unpinned.size());
+    }
+  }
+
+  void unindexPod(std::size_t pod) {
+    const FreeHosts& inPod = freeByPod_[pod];
+    for (std::size_t role = 0; role < inPod.pinned.size(); ++role) {
+      const std::size_t pinned = inPod.pinned.at(role).size();
+      podsByPinnedHosts_.at(role).erase(pod, pinned);
+      podsByUsableHosts_.at(role).erase(pod, pinned + inPod.unpinned.size());
     }
   }
 
   const std::vector<HostToSeat>& hosts_;
-  Waiting all_;
-  std::map<std::size_t, Waiting> pods_;
-  std::array<std::size_t, kUnpinned> quota_{};
-  std::array<BySize, kUnpinned> byPinned_;
-  std::array<BySize, kUnpinned> byUsable_;
+  FreeHosts free_;
+  std::map<std::size_t, FreeHosts> freeByPod_;
+  /// The seats of each role that its pinned hosts cannot fill. It may take this many other hosts.
+  ForEachRole<std::size_t> unpinnedQuota_{};
+  /// By the free hosts that are pinned to a role, and by those together with the unpinned ones.
+  ForEachRole<PodsBySize> podsByPinnedHosts_;
+  ForEachRole<PodsBySize> podsByUsableHosts_;
 };
 
-std::vector<InstanceSeats> packedIntoPods(std::vector<InstanceSeats> instances, Pool pool) {
-  // Pinned instances have no choice of pod, and large ones have the least. One host fits anywhere.
-  std::vector<InstanceSeats*> order;
-  for (InstanceSeats& instance : instances) {
-    if (instance.size > 1) {
-      order.push_back(&instance);
-    }
-  }
-  std::ranges::stable_sort(order, std::greater(), [](const InstanceSeats* each) {
-    return std::pair(!each->hosts.empty(), each->size);
-  });
-  for (InstanceSeats* instance : order) {
-    pool.fillFromOnePod(*instance);
-  }
+void fillAllInOrder(std::vector<InstanceSeats>& instances, HostPool& pool) {
   for (InstanceSeats& instance : instances) {
     pool.fillInOrder(instance);
   }
+}
+
+/// An instance with pinned hosts has no choice of super pod, and a large one has little choice.
+bool choosesPodEarlier(const InstanceSeats* a, const InstanceSeats* b) {
+  const bool aHasPins = !a->hosts.empty();
+  const bool bHasPins = !b->hosts.empty();
+  if (aHasPins != bHasPins) {
+    return aHasPins;
+  }
+  return a->size > b->size;
+}
+
+std::vector<InstanceSeats> packedIntoPods(std::vector<InstanceSeats> instances, HostPool pool) {
+  // An instance of one host cannot span super pods, so it takes what is left.
+  std::vector<InstanceSeats*> multiHost;
+  for (InstanceSeats& instance : instances) {
+    if (instance.size > 1) {
+      multiHost.push_back(&instance);
+    }
+  }
+  std::ranges::stable_sort(multiHost, choosesPodEarlier);
+
+  for (InstanceSeats* instance : multiHost) {
+    pool.fillFromOnePod(*instance);
+  }
+  fillAllInOrder(instances, pool);
   return instances;
 }
 
+std::ptrdiff_t countSpanning(const std::vector<InstanceSeats>& instances,
+                             const std::vector<HostToSeat>& hosts) {
+  const auto spans = [&](const InstanceSeats& instance) { return spansSuperPods(instance, hosts); };
+  return std::ranges::count_if(instances, spans);
+}
+
 }  // namespace
+
+bool fillSeats(Seating& seating) {
+  HostPool pool(seating);
+  if (!pool.hasEnoughHosts()) {
+    return false;
+  }
+
+  std::vector<InstanceSeats> packed = packedIntoPods(seating.instances, pool);
+  fillAllInOrder(seating.instances, pool);
+
+  if (countSpanning(packed, seating.hosts) < countSpanning(seating.instances, seating.hosts)) {
+    seating.instances = std::move(packed);
+  }
+  return true;
+}
 
 bool spansSuperPods(const InstanceSeats& instance, const std::vector<HostToSeat>& hosts) {
   std::set<std::size_t> pods;
@@ -158,25 +236,6 @@ bool spansSuperPods(const InstanceSeats& instance, const std::vector<HostToSeat>
     }
   }
   return pods.size() > 1;
-}
-
-bool seatHosts(std::vector<InstanceSeats>& instances, const std::vector<HostToSeat>& hosts) {
-  Pool pool(instances, hosts);
-  if (!pool.suffices()) {
-    return false;
-  }
-  std::vector<InstanceSeats> packed = packedIntoPods(instances, pool);
-  for (InstanceSeats& instance : instances) {
-    pool.fillInOrder(instance);
-  }
-  const auto splits = [&](const std::vector<InstanceSeats>& choice) {
-    return std::ranges::count_if(
-        choice, [&](const InstanceSeats& each) { return spansSuperPods(each, hosts); });
-  };
-  if (splits(packed) < splits(instances)) {
-    instances = std::move(packed);
-  }
-  return true;
 }
 
 }  // namespace moeconf

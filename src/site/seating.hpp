@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <vector>
 
-// The choice of hosts for instances, on plain numbers. Hosts, roles and super pods are known by
-// their index.
+// Chooses the hosts of each instance. This is the algorithm alone: hosts, roles and super pods are
+// known by their index, and it reports nothing.
 namespace moeconf {
 
 struct HostToSeat {
@@ -15,13 +16,26 @@ struct HostToSeat {
 
 struct InstanceSeats {
   std::size_t role = 0;
+  /// Instances count from 0 within a role.
+  std::size_t number = 0;
+  /// The number of hosts that it needs.
   std::size_t size = 0;
   std::vector<std::size_t> hosts;
+
+  std::size_t freeSeats() const { return size - hosts.size(); }
 };
 
-/// Fills instances that hold their pinned hosts already: in the hosts' order, unless another choice
-/// keeps more instances inside one super pod. False if the pins leave too few hosts.
-bool seatHosts(std::vector<InstanceSeats>& instances, const std::vector<HostToSeat>& hosts);
+struct Seating {
+  std::vector<HostToSeat> hosts;
+  /// In the order of their roles and numbers.
+  std::vector<InstanceSeats> instances;
+};
+
+/// Fills the instances, which must already hold the hosts that are pinned to them. It takes the
+/// hosts in their order, unless another choice keeps more instances inside one super pod. Returns
+/// false if the pins leave too few hosts.
+bool fillSeats(Seating& seating);
+
 bool spansSuperPods(const InstanceSeats& instance, const std::vector<HostToSeat>& hosts);
 
 }  // namespace moeconf

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "site/ansible_file.hpp"
+
+namespace moeconf::ansible {
+
+/// One host, with what all its lines, its groups and their ancestors say about it.
+struct MergedHost {
+  /// The name or address by which the file lists it.
+  std::string id;
+  /// The line that gives it its place in the order of the hosts.
+  Origin origin;
+  GroupKind kind = GroupKind::Other;
+  Variables variables;
+};
+
+/// Returns each host of a complete file once, in the order of the inventory.
+std::vector<MergedHost> mergeHosts(File file, Inventory& inventory);
+
+}  // namespace moeconf::ansible

@@ -1,0 +1,153 @@
+#include "site/cluster_nodes.hpp"
+
+#include <span>
+
+#include "document/json_stream.hpp"
+
+namespace moeconf {
+namespace {
+
+/// The keys from a node's object down to one of its values.
+using NodePath = std::span<const std::string>;
+
+/// In a pattern, `*` matches any key or index.
+bool pathMatches(NodePath path, Words pattern) {
+  const auto keyMatches = [](std::string_view key, std::string_view wanted) {
+    return wanted == "*" || key == wanted;
+  };
+  return std::ranges::equal(path, pattern, keyMatches);
+}
+
+/// An item of `status.addresses` or `status.conditions`. Its members may come in either order.
+struct StatusItem {
+  std::string list;
+  std::string index;
+  std::string type;
+  std::string value;
+};
+
+class NodeCollector {
+ public:
+  explicit NodeCollector(AsciiBuffer& buffer) : buffer_(buffer) {}
+
+  /// Receives each scalar of the file.
+  void take(const JsonPath& path, const std::string& text) {
+    // A value in a list is at `items`, an index, and then the path inside its node.
+    constexpr std::size_t kListKeys = 2;
+    // All that is read lies at least inside `metadata`, `spec` or `status`.
+    constexpr std::size_t kShortestNodePath = 2;
+
+    const bool isInList = !path.empty() && path.front() == "items";
+    const std::size_t keysAboveNode = isInList ? kListKeys : 0;
+    if (result_.hasTooMany || path.size() < keysAboveNode + kShortestNodePath) {
+      return;
+    }
+
+    // `kubectl get node NAME` prints one node without a list around it. But after a list's items,
+    // such a value is the list's own metadata.
+    if (!isInList && itemIndex_) {
+      return;
+    }
+    if (isInList && path[1] != itemIndex_) {
+      itemIndex_ = path[1];
+      startNode();
+    } else if (result_.nodes.empty()) {
+      startNode();
+    }
+
+    takeNodeValue(NodePath(path).subspan(keysAboveNode), text);
+  }
+
+  ClusterNodes finish() {
+    // The list's own metadata, if it comes before the items, has started an empty node.
+    const auto isEmpty = [](const ClusterNode& node) {
+      return node.name.empty() && node.devices == 0;
+    };
+    std::erase_if(result_.nodes, isEmpty);
+    return std::move(result_);
+  }
+
+ private:
+  void startNode() {
+    result_.nodes.push_back({.line = buffer_.lineEndsRead()});
+    result_.hasTooMany = result_.nodes.size() > kMaxValues;
+    statusItem_ = {};
+  }
+
+  void takeNodeValue(NodePath path, const std::string& text) {
+    ClusterNode& node = result_.nodes.back();
+
+    if (pathMatches(path, {"metadata", "name"})) {
+      node.name = text;
+      node.line = buffer_.lineEndsRead();
+    } else if (pathMatches(path, {"metadata", "*", "*"})) {
+      takeLabelOrAnnotation(node, path.back(), text);
+    } else if (pathMatches(path, {"spec", "unschedulable"})) {
+      node.isCordoned = text == "true";
+    } else if (pathMatches(path, {"status", "allocatable", "huawei.com/Ascend910"})) {
+      node.devices = parseInteger(text).value_or(0);
+    } else if (pathMatches(path, {"status", "addresses", "*", "*"}) ||
+               pathMatches(path, {"status", "conditions", "*", "*"})) {
+      startStatusItem(path[1], path[2]);
+      takeStatusMember(node, path.back(), text);
+    }
+  }
+
+  static void takeLabelOrAnnotation(ClusterNode& node, std::string_view key,
+                                    const std::string& text) {
+    if (key == "accelerator-type") {
+      node.acceleratorLabel = lower(text);
+    } else if (key == "mind-cluster/npu-chip-memory") {
+      node.memoryLabel = lower(text);
+    } else if (key == "superPodID") {
+      node.superPod = text;
+    } else if (key == "baseDeviceInfos") {
+      node.deviceInfos = text;
+    }
+  }
+
+  void startStatusItem(const std::string& list, const std::string& index) {
+    const bool isStarted = statusItem_.list == list && statusItem_.index == index;
+    if (!isStarted) {
+      statusItem_ = {.list = list, .index = index};
+    }
+  }
+
+  void takeStatusMember(ClusterNode& node, std::string_view key, const std::string& text) {
+    if (key == "type") {
+      statusItem_.type = text;
+    } else if (key == "address" || key == "status") {
+      statusItem_.value = text;
+    }
+
+    if (statusItem_.type == "InternalIP" && node.address.empty()) {
+      node.address = statusItem_.value;
+    } else if (statusItem_.type == "Ready") {
+      node.isReady = statusItem_.value == "True";
+    }
+  }
+
+  AsciiBuffer& buffer_;
+  ClusterNodes result_;
+  /// The index in `items` of the node that is being read.
+  std::optional<std::string> itemIndex_;
+  StatusItem statusItem_;
+};
+
+}  // namespace
+
+ClusterNodes streamClusterNodes(AsciiBuffer& buffer) {
+  NodeCollector collector(buffer);
+  const auto take = [&](const JsonPath& path, const std::string& text) {
+    collector.take(path, text);
+  };
+
+  std::istream stream(&buffer);
+  std::optional<std::string> syntaxError = streamJson(stream, take);
+
+  ClusterNodes result = collector.finish();
+  result.syntaxError = std::move(syntaxError);
+  return result;
+}
+
+}  // namespace moeconf

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <istream>
+
+#include "site/inventory.hpp"
+
+// The forms that an inventory may have. Each has a file of its own, and `readInventory` chooses
+// between them by the content.
+namespace moeconf {
+
+// ansible.cpp: Ansible's INI inventory.
+
+bool looksLikeAnsible(std::string_view text);
+void readAnsible(Inventory& inventory);
+
+// table.cpp: CSV and TSV.
+
+struct TableText {
+  /// The text from the header row on.
+  std::string_view text;
+  char separator = ',';
+};
+
+/// Returns nothing if the text has no header row.
+std::optional<TableText> findTable(std::string_view text);
+void readTable(Inventory& inventory, TableText table);
+
+// plain_list.cpp: one host a line.
+
+void readPlainList(Inventory& inventory);
+
+/// Reads `address`, `name address`, `address name` or a range of addresses.
+void readPlainHost(Inventory& inventory, std::string_view line, const Origin& origin);
+
+// host_document.cpp: YAML or JSON that holds a list of hosts or a rank table.
+
+bool looksLikeHostDocument(std::string_view text);
+void readHostDocument(Inventory& inventory);
+
+// rank_table.cpp: HCCL's rank table.
+
+void readRankTable(Inventory& inventory, const Node& table);
+
+// node_list.cpp: the nodes of a Kubernetes cluster. `head` is the start of the file as it is
+// stored, and `rest` continues where `head` ends.
+
+bool looksLikeNodeList(std::string_view head);
+Node readNodeList(const std::string& path, std::string_view head, std::istream& rest,
+                  Findings& findings);
+
+}  // namespace moeconf

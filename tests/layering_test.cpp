@@ -6,8 +6,9 @@ namespace moeconf::test {
 namespace {
 
 TEST(Layering, AFolderIncludesOnlyThoseAboveIt) {
-  const Strings order{"moeconf", "document", "shell", "deployment", "catalog",  "site", "spec",
-                      "resolve", "sizing",   "rules", "engines",    "pipeline", "cli"};
+  const Strings order{"moeconf", "document", "shell",     "deployment", "catalog",
+                      "site",    "spec",     "resolve",   "sizing",     "rules",
+                      "launch",  "runtimes", "launchers", "pipeline",   "cli"};
   constexpr std::string_view kInclude = "#include \"";
   for (const auto& entry : std::filesystem::recursive_directory_iterator(sourcePath("src"))) {
     if (!entry.is_regular_file()) {

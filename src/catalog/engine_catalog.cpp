@@ -134,6 +134,9 @@ RuntimeTraits readRuntimeTraits(std::string_view name, const Node& file) {
       .tlsByDefault = record.boolean("tlsByDefault"),
       .needsDeployDir = record.boolean("needsDeployDir"),
 
+      .hasConfigFile = record.boolean("hasConfigFile"),
+      .usesRankTable = record.boolean("usesRankTable"),
+
       .appliesPp = record.boolean("appliesPp"),
       .tiesSpToTp = record.boolean("tiesSpToTp"),
       .padsHeads = record.boolean("padsHeads"),

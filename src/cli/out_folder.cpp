@@ -13,8 +13,8 @@
 #include "document/json.hpp"
 #include "document/path.hpp"
 #include "document/print.hpp"
-#include "engines/mindie/live.hpp"
 #include "pipeline/compile.hpp"
+#include "pipeline/engine.hpp"
 
 namespace moeconf::cli {
 namespace {
@@ -26,18 +26,25 @@ constexpr Int kManifestVersion = 1;
 struct Content {
   /// FNV-1a. It tells edits apart, and guards against nobody.
   std::string fingerprint;
-  std::string modelId;
+  /// The key and the id of the running service whose state the file holds.
+  std::optional<std::string> service;
 };
 
 Content contentOf(const std::string& name, const std::string& text) {
   Content content;
   std::string meaning = replaced(text, "\r\n", "\n");
-  // MindIE's deploy script rewrites this file in its own format, and that is no edit.
-  if (name == "user_config.json") {
+  // A launcher's tool may rewrite its file in its own format, and that is no edit.
+  for (const Launcher* launcher : launchers()) {
+    const Scaler* scaler = launcher->scaler();
+    if (scaler == nullptr || name != scaler->stateFile()) {
+      continue;
+    }
     std::string failure;
     if (const Node tree = parseJsonText(Node(meaning), failure); tree.present()) {
-      content.modelId = mindie::modelIdOf(tree);
-      meaning = toCompactJson(mindie::withoutState(tree));
+      if (const auto id = scaler->serviceId(tree)) {
+        content.service = formatted("{} {}", scaler->idKey(), *id);
+      }
+      meaning = toCompactJson(scaler->withoutState(tree));
     }
   }
   std::uint64_t hash = 0xcbf29ce484222325;
@@ -145,19 +152,19 @@ void OutFolder::compare(const File& file) {
   }
   const Content found = contentOf(file.path, *existing);
   const bool same = found.fingerprint == wanted.fingerprint;
-  const bool losesId = !found.modelId.empty() && found.modelId != wanted.modelId;
+  const bool losesId = found.service && found.service != wanted.service;
   if (!same) {
     drift_.push_back(path + " differs");
     during_[file.path].push_back(found.fingerprint);
   }
   if (same && losesId && !force_) {
     entry.changes = false;
-    remarks_.push_back(formatted(
-        "kept {} with its model_id {}; to deploy anew, --force empties that", path, found.modelId));
+    remarks_.push_back(formatted("kept {} with its {}; to deploy anew, --force empties that", path,
+                                 *found.service));
   } else if (losesId) {
     object(file.path,
-           formatted("(it holds model_id {}, which scaling that service needs; --running keeps it)",
-                     found.modelId));
+           formatted("(it holds {}, which scaling that service needs; --running keeps it)",
+                     *found.service));
   } else if (!same && !isOurs(file.path, found.fingerprint)) {
     object(file.path, before_.contains(file.path) ? "(it was edited after moeconf wrote it)"
                                                   : "(moeconf did not write it)");
@@ -174,10 +181,10 @@ void OutFolder::compareStale(const std::string& name) {
   if (existing) {
     drift_.push_back(path + " is stale");
   }
-  if (existing && (!isOurs(name, found.fingerprint) || !found.modelId.empty())) {
-    object(name, found.modelId.empty()
+  if (existing && (!isOurs(name, found.fingerprint) || found.service)) {
+    object(name, !found.service
                      ? "(it is no longer needed, but was edited)"
-                     : formatted("(it is no longer needed, but holds model_id {})", found.modelId));
+                     : formatted("(it is no longer needed, but holds {})", *found.service));
   }
   stale_.push_back(name);
 }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engines/engine.hpp"
+#include "launch/file.hpp"
 
 namespace moeconf::cli {
 

@@ -5,7 +5,7 @@
 #include "cli/session.hpp"
 #include "document/path.hpp"
 #include "document/print.hpp"
-#include "engines/engines.hpp"
+#include "pipeline/engine.hpp"
 #include "pipeline/scale.hpp"
 
 namespace moeconf::cli {
@@ -38,12 +38,7 @@ void keepHostFiles(Compiled& compiled, const std::string& name) {
   if (compiled.stated.launcher().placesRanks) {
     throw Failure("this deployment runs on Kubernetes, so no file belongs to one host");
   }
-  const bool runsProxy = host.ports["proxy"].present();
-  std::erase_if(compiled.files, [&](const File& file) {
-    return !file.path.starts_with(folder) &&
-           !oneOf(file.path, {"ranktable.json", formatted("ranktable-{}.json", *host.instance)}) &&
-           !(runsProxy && file.path == "proxy.sh");
-  });
+  std::erase_if(compiled.files, [&](const File& file) { return !holds(file.hosts, host.name); });
   std::stable_partition(compiled.files.begin(), compiled.files.end(),
                         [&](const File& file) { return file.path.starts_with(folder); });
 }
@@ -163,11 +158,11 @@ Exit runRender(Session& session) {
     }
     folders.emplace_back(folder, compiled->files, arguments.has("--host"),
                          arguments.has("--force"));
-    steps = engineOf(compiled->stated).nextSteps(compiled->stated, folder);
-    if (arguments.has("--running")) {
-      std::erase_if(steps, [](const std::string& step) {
-        return step.starts_with("kubectl") || step.starts_with("TLS");
-      });
+    steps.clear();
+    for (const NextStep& step : nextSteps(compiled->stated, compiled->plan, folder)) {
+      if (step.when == NextStep::When::Always || !arguments.has("--running")) {
+        steps.push_back(step.text);
+      }
     }
   }
   if (status != Exit::Fine || !toFolder) {

@@ -49,6 +49,13 @@ struct RuntimeTraits {
   /// Its own files name the folder that they were copied to.
   bool needsDeployDir = false;
 
+  // Its files.
+
+  /// Its settings, the ports too, stand in a config file, and its scripts pass no arguments.
+  bool hasConfigFile = false;
+  /// An instance of several nodes needs a table of its devices' addresses.
+  bool usesRankTable = false;
+
   // Parallelism.
 
   /// If false, it accepts a pipeline degree and ignores it.

@@ -1,7 +1,6 @@
 #include "pipeline/compile.hpp"
 
-#include "document/print.hpp"
-#include "engines/engines.hpp"
+#include "pipeline/engine.hpp"
 #include "pipeline/patch.hpp"
 #include "resolve/resolve.hpp"
 #include "rules/rules.hpp"
@@ -84,10 +83,11 @@ void checkPatchedSize(const Node& spec, const Deployment& deployment, Findings& 
 }  // namespace
 
 void runRules(Deployment& deployment, const Reader& reader, Findings& findings) {
-  const Engine& engine = engineOf(deployment);
-  engine.tune(deployment, reader);
+  const Runtime& runtime = runtimeOf(deployment);
+  runtime.tune(deployment, reader);
   checkLayout(deployment, findings);
-  engine.check(deployment, reader, findings);
+  runtime.check(deployment, reader, findings);
+  launcherOf(deployment).check(deployment, findings);
   checkMounts(deployment, findings);
   checkVariables(deployment, findings);
   checkModel(deployment, findings);
@@ -105,14 +105,15 @@ std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspa
   }
   Compiled result{.stated = std::move(*resolved)};
   Deployment& stated = result.stated;
-  const Engine& engine = engineOf(stated);
-  engine.complete(stated, findings);
+  const Runtime& runtime = runtimeOf(stated);
+  completeDeployment(stated, findings);
   if (purpose == Purpose::Deploy) {
     requireForFiles(spec, stated, findings);
-    engine.require(stated, findings);
+    runtime.require(stated, findings);
     checkInterfaces(stated, findings);
   }
-  result.files = engine.write(stated, findings);
+  result.plan = runtime.plan(stated, findings);
+  result.files = launcherOf(stated).write(stated, result.plan, findings);
   const bool allWritten =
       stated.launcher().placesRanks ||
       (!stated.hosts.empty() && purpose == Purpose::Deploy && !findings.failed());
@@ -120,7 +121,7 @@ std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspa
 
   std::vector<Host> hosts = std::exchange(stated.hosts, {});
   std::vector<Deployment> readBack =
-      engine.read(result.files, {stated, {}, workspace.reader, findings});
+      readDeployments(result.files, {stated, {}, workspace.reader, findings});
   if (readBack.empty() && !result.files.empty()) {
     findings.add("invalid-patch", {spec["patch"]},
                  "the patch leaves nothing that the engine would read");
@@ -156,20 +157,6 @@ std::optional<Compiled> compile(const SpecInput& input, Purpose purpose, const W
                                 Findings& findings) {
   const Node spec = loadSpecFor(input, workspace.reader, findings);
   return spec.present() ? compile(spec, purpose, workspace, findings) : std::nullopt;
-}
-
-std::string textOf(const File& file) {
-  if (file.format == FileFormat::Json) {
-    return toJson(file.tree);
-  }
-  if (file.format == FileFormat::Script) {
-    return file.print(file.tree);
-  }
-  std::string text;
-  for (const Node& variable : file.tree) {
-    text += formatted("{}={}\n", variable.key(), variable.text());
-  }
-  return text;
 }
 
 }  // namespace moeconf

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engines/engine.hpp"
+#include "launch/launch_plan.hpp"
 #include "resolve/presets.hpp"
 #include "spec/load.hpp"
 
@@ -25,6 +25,7 @@ struct Compiled {
   /// As the engine will see it: read back from the files, with the engine's own defaults. It has no
   /// hosts.
   Deployment effective;
+  LaunchPlan plan;
   Files files;
 };
 
@@ -41,11 +42,5 @@ Node loadSpecFor(const SpecInput& input, const Reader& reader, Findings& finding
 
 /// The shared rules and the engine's own.
 void runRules(Deployment& deployment, const Reader& reader, Findings& findings);
-
-std::string textOf(const File& file);
-/// MindIE refuses anything looser.
-constexpr unsigned modeOf(FileFormat format) {
-  return format == FileFormat::Script ? 0750 : 0640;
-}
 
 }  // namespace moeconf

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "engines/common.hpp"
-#include "engines/engines.hpp"
+#include "launch/reading.hpp"
+#include "pipeline/engine.hpp"
 
 namespace moeconf {
 namespace {
@@ -24,7 +24,7 @@ Node hostsTree(const Deployment& deployment) {
     Node devices;
     const Role* role = deployment.role(host.role.valueOr(RoleKind::Mixed));
     const bool inRankTable =
-        deployment.runtime().name == "mindie" && role != nullptr && role->nodesPerInstance.above(1);
+        deployment.runtime().usesRankTable && role != nullptr && role->nodesPerInstance.above(1);
     for (const Text& address : host.deviceIps) {
       if (inRankTable && std::ssize(devices) < role->devicesPerNode.valueOr(0)) {
         devices.push(address.node());
@@ -47,7 +47,7 @@ Node hostsTree(const Deployment& deployment) {
 
 /// `Unknown` stands for what this side does not tell.
 Node meaningOf(Deployment deployment, bool sameEngine) {
-  engineOf(deployment).keepMeaning(deployment);
+  keepMeaning(deployment);
   const Model& model = deployment.model;
   Node tree = Node::object(
       {{"engine", deployment.engine.name},
@@ -63,7 +63,7 @@ Node meaningOf(Deployment deployment, bool sameEngine) {
                                                        ? model.mount.node()
                                                        : Node())}})},
        {"kvConnector", deployment.kvConnector.node()}});
-  if (deployment.runtime().name == "vllm") {
+  if (!deployment.runtime().hasConfigFile) {
     const Ports& ports = deployment.ports;
     tree.set("ports", Node::object({{"http", orUnknown(ports.http.node())},
                                     {"rpc", orUnknown(ports.rpc.node())},
@@ -86,11 +86,6 @@ Node meaningOf(Deployment deployment, bool sameEngine) {
     tree.set(role.name(), std::move(fields));
   }
   tree.set("hosts", hostsTree(deployment));
-  if (deployment.runtime().name == "mindie" && !deployment.isMixed()) {
-    for (const std::string_view part : {"/env/controller", "/env/coordinator"}) {
-      deployment.settings.setAt(part, variables(deployment.settings.at(part)));
-    }
-  }
   if (sameEngine) {
     merge(tree, std::move(deployment.settings), Nulls::Keep);
   }

@@ -2,7 +2,7 @@
 
 #include "catalog/engine_catalog.hpp"
 #include "catalog/model_files.hpp"
-#include "engines/engines.hpp"
+#include "pipeline/engine.hpp"
 #include "resolve/resolve.hpp"
 
 namespace moeconf {
@@ -80,10 +80,11 @@ std::vector<Deployment> readEngineFiles(Files& files, const Node& flags, const W
   applyWaivers(flags, findings);
   refuseSpecFlags(flags, findings);
   std::vector<Deployment> found;
-  for (const Engine* engine : engines()) {
+  for (const std::string& name : engineNames()) {
+    const EngineFacts engine = findEngineFacts(name).value();
     Files own;
     std::ranges::copy_if(files, std::back_inserter(own),
-                         [&](const File& file) { return engine->recognises(file); });
+                         [&](const File& file) { return engineRecognises(engine, file); });
     if (own.empty()) {
       continue;
     }
@@ -94,13 +95,13 @@ std::vector<Deployment> readEngineFiles(Files& files, const Node& flags, const W
                                   {"workload", flags["workload"]},
                                   {"pricePerDeviceHour", flags["pricePerDeviceHour"]},
                                   {"calibration", flags["calibration"]}}));
-    known.engine = findEngineFacts(engine->name()).value();
+    known.engine = engine;
     // Readers need the shape where the flags give it; the weight folder is known only afterwards.
     const Text config(flags.at("/model/config"));
     describeModel(known.model, config, workspace.reader, findings);
     std::map<std::string, Model> described;
     for (Deployment& deployment :
-         engine->read(own, {known, Count(flags["nodes"]), workspace.reader, findings, &files})) {
+         readDeployments(own, {known, Count(flags["nodes"]), workspace.reader, findings, &files})) {
       Model& model = deployment.model;
       const auto [entry, isNew] = described.try_emplace(model.path.valueOr(""), model);
       if (isNew) {

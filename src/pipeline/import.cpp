@@ -5,9 +5,9 @@
 #include <span>
 
 #include "document/path.hpp"
-#include "engines/common.hpp"
-#include "engines/engines.hpp"
+#include "launch/reading.hpp"
 #include "pipeline/diff.hpp"
+#include "pipeline/engine.hpp"
 #include "pipeline/import_draft.hpp"
 #include "spec/normalise.hpp"
 
@@ -18,7 +18,7 @@ class Importer {
  public:
   Importer(const Subject& subject, const Workspace& workspace, Findings& findings)
       : subject_(subject),
-        engine_(engineOf(subject.deployment)),
+        runtime_(runtimeOf(subject.deployment)),
         workspace_(workspace),
         findings_(findings) {}
 
@@ -92,7 +92,7 @@ class Importer {
               !areOptions && was.isScalar() && wanted.isScalar() && was.text() == wanted.text();
           const bool insideList = std::ranges::any_of(keys, allDigits);
           if (keys.empty() || sameText || wanted.isUnknown() || was.isUnknown() ||
-              (areOptions && engine_.typedKeyFor(pointer))) {
+              (areOptions && runtime_.typedKeyFor(pointer))) {
             return;
           }
           const std::string place = insideList ? pointerToken(keys.front()) : pointer;
@@ -103,13 +103,15 @@ class Importer {
 
   void addRoleSettings(Node& spec, Deployment rendered) const {
     Deployment actual = subject_.deployment;
-    engine_.keepMeaning(actual);
-    engine_.keepMeaning(rendered);
+    keepMeaning(actual);
+    keepMeaning(rendered);
     for (Role& role : actual.roles) {
       Role& draft = *std::ranges::find(rendered.roles, role.kind, &Role::kind);
-      // Plugins beside MTP are left to the patch, which keeps their exact text.
+
       for (Node* options : {&role.options, &draft.options}) {
-        options->take("plugin_params");
+        for (const std::string& name : runtime_.verbatimOptions()) {
+          options->take(name);
+        }
         pruneEmpty(*options);
       }
       spec.setAt(formatted("/{}/options", role.name()),
@@ -163,7 +165,7 @@ class Importer {
     Node patch = spec["patch"];
     for (const File& file : rendered) {
       const bool isEnv =
-          file.format == FileFormat::Env && subject_.deployment.runtime().name == "mindie";
+          file.format == FileFormat::Env && subject_.deployment.runtime().hasConfigFile;
       if ((file.format != FileFormat::Json && !isEnv) || contains(file.path, "/") != forOneHost) {
         continue;
       }
@@ -171,7 +173,7 @@ class Importer {
       if (original == nullptr) {
         continue;
       }
-      const Node wanted = engine_.asWritten(original->tree);
+      const Node wanted = launcherOf(subject_.deployment).asWritten(original->tree);
       forEachDifference(
           file.tree, wanted, [&](const std::string& pointer, const Node& was, const Node& value) {
             // Each host's config has that host's own address.
@@ -262,7 +264,7 @@ class Importer {
   }
 
   const Subject& subject_;
-  const Engine& engine_;
+  const Runtime& runtime_;
   const Workspace& workspace_;
   Findings& findings_;
 };

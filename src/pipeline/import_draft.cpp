@@ -3,7 +3,7 @@
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
-#include "engines/engines.hpp"
+#include "pipeline/engine.hpp"
 #include "pipeline/engine_files.hpp"
 #include "site/hosts.hpp"
 
@@ -33,9 +33,7 @@ bool settleSizes(Deployment& deployment, Findings& findings) {
     findings
         .add("missing-value", {role},
              formatted("the files do not tell the size and degrees of {}", role.name()))
-        .help(deployment.runtime().name == "mindie"
-                  ? "name the rank table too, or give --nodes"
-                  : "give --hardware, and --var for each unknown value");
+        .help(std::string(runtimeOf(deployment).sizeHelp()));
     return false;
   }
   if (deployment.roles.size() == 2 || deployment.isMixed()) {
@@ -82,8 +80,7 @@ Node hostEntries(const Deployment& deployment) {
       }
       return values.empty() || holds(texts, "") ? Node() : Node(join(texts, ","));
     };
-    const bool named =
-        deployment.runtime().name == "mindie" && madeOf(host.name, "_.-") && host.name != *address;
+    const bool named = madeOf(host.name, "_.-") && host.name != *address;
     entries.push(Node::object(
         {{"name", named ? Node(host.name) : Node()},
          {"address", oneOf(*address, {"0.0.0.0", "::"}) ? "127.0.0.1" : *address},
@@ -144,7 +141,7 @@ Node modelSection(const Deployment& deployment, const Node& flags, Findings& fin
 Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets,
                Findings& findings) {
   Deployment deployment = read;
-  const Engine& engine = engineOf(deployment);
+
   if (!settleSizes(deployment, findings)) {
     return {};
   }
@@ -169,14 +166,14 @@ Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets
        {"preset", preset != nullptr ? preset->bucket : "none"},
        {"image", flags["image"].present() ? flags["image"] : known(deployment.image)},
        {"model", modelSection(deployment, flags, findings)}});
-  engine.addSpecKeys(read, spec);
-  engine.keepMeaning(deployment);
+  addSpecKeys(read, spec);
+  keepMeaning(deployment);
   spec.set("nodes", *deployment.nodes());  // A pending scale step has now been counted.
 
   for (const Role& role : deployment.roles) {
     spec.set(role.name(), roleSection(role, preset, deployment));
   }
-  if (Text(deployment.kvConnector).valueOr("").starts_with("Mooncake")) {
+  if (deployment.kvConnector && holds(deployment.runtime().connectors, *deployment.kvConnector)) {
     spec.set("kvConnector", deployment.kvConnector.node());
   }
   const Ports& ports = deployment.ports;

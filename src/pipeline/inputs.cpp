@@ -1,10 +1,11 @@
 #include "pipeline/inputs.hpp"
 
+#include "catalog/engine_catalog.hpp"
 #include "document/json.hpp"
 #include "document/path.hpp"
 #include "document/yaml.hpp"
-#include "engines/common.hpp"
-#include "engines/engines.hpp"
+#include "launch/reading.hpp"
+#include "pipeline/engine.hpp"
 
 namespace moeconf {
 namespace {
@@ -31,8 +32,43 @@ void walk(const std::string& folder, const std::string& group, int depth, const 
 }
 
 bool recognised(const File& file) {
-  return std::ranges::any_of(engines(),
-                             [&](const Engine* engine) { return engine->recognises(file); });
+  return std::ranges::any_of(engineNames(), [&](const std::string& name) {
+    return engineRecognises(findEngineFacts(name).value(), file);
+  });
+}
+
+bool isYamlConfig(const File& file) {
+  return std::ranges::any_of(runtimes(), [&](const Runtime* runtime) {
+    return runtime->signs().readsYaml && runtime->recognises(file);
+  });
+}
+
+/// The commands that mark a text as a script.
+Strings serveCommands() {
+  Strings commands;
+  for (const Runtime* runtime : runtimes()) {
+    if (const auto command = runtime->signs().command) {
+      commands.emplace_back(*command);
+    }
+  }
+  return commands;
+}
+
+Strings programNames() {
+  Strings names;
+  for (const Runtime* runtime : runtimes()) {
+    std::ranges::move(runtime->signs().programs, std::back_inserter(names));
+  }
+  return names;
+}
+
+bool runsCommand(std::string_view line, std::string_view command) {
+  const std::size_t start = line.find(command);
+  if (start == std::string_view::npos || line.starts_with('#')) {
+    return false;
+  }
+  // After a colon, it is a value in a YAML file.
+  return !contains(line.substr(0, start), ": ");
 }
 
 bool looksLikeScript(const Source& source) {
@@ -43,20 +79,18 @@ bool looksLikeScript(const Source& source) {
       looksLikeJson(source.text())) {
     return false;
   }
-  return std::ranges::any_of(split(source.text(), "\n"), [](std::string_view line) {
-    line = trim(line);
-    const std::size_t command = line.find("vllm serve");
-    return line.starts_with("export ") ||
-           (!line.starts_with('#') && command != std::string_view::npos &&
-            !contains(line.substr(0, command), ": "));
+  const Strings commands = serveCommands();
+  return std::ranges::any_of(split(source.text(), "\n"), [&](std::string_view line) {
+    const auto runs = [&](const std::string& command) { return runsCommand(trim(line), command); };
+    return trim(line).starts_with("export ") || std::ranges::any_of(commands, runs);
   });
 }
 
 File readScript(const SourcePtr& source, const ShellVariables& variables, const Reader& reader,
                 Findings& findings) {
   const auto wanted = [](const std::vector<Node>& words) {
-    return std::ranges::any_of(engines(),
-                               [&](const Engine* engine) { return engine->launches(words); });
+    return std::ranges::any_of(runtimes(),
+                               [&](const Runtime* runtime) { return runtime->launches(words); });
   };
   Node commands = Node::array();
   Strings options;
@@ -114,8 +148,7 @@ std::optional<File> readEngineFile(const SourcePtr& source, const ShellVariables
     return File{source->name(), FileFormat::Env, std::move(env)};
   }
   const File file{source->name(), FileFormat::Json, parseYaml(source, findings)};
-  // Of all the engines' files, only vLLM's --config is YAML.
-  return engineOf("vllm").recognises(file) ? std::optional(file) : std::nullopt;
+  return isYamlConfig(file) ? std::optional(file) : std::nullopt;
 }
 
 /// In a folder, a file counts as a spec only if it has a key that no other kind of file has.
@@ -173,16 +206,20 @@ Input identify(const InputPath& input, const ShellVariables& variables, const Re
   if (ours || !input.named || !file->tree.present() || findings.failed()) {
     return {nullptr, ours ? file : std::nullopt};
   }
-  if (contains(source->text(), "vllm serve")) {
+  const Strings commands = serveCommands();
+  const auto mentioned = std::ranges::find_if(
+      commands, [&](const std::string& command) { return contains(source->text(), command); });
+  if (mentioned != commands.end()) {
     findings
         .add("skipped", {Origin::in(source, 0)},
-             "not checked: this script has vllm serve only inside a string or a here-document")
+             formatted("not checked: this script has {} only inside a string or a here-document",
+                       *mentioned))
         .help("put the command in a script of its own");
   } else {
     findings
         .add("unknown-file", {Origin::in(source, 0)},
              "this file neither starts nor configures an engine that moeconf knows")
-        .help("a script must run vllm serve, its proxy or MindIE's daemon");
+        .help("a script must run " + listed(programNames()));
   }
   return {};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engines/engine.hpp"
+#include "launch/file.hpp"
 #include "shell/shell.hpp"
 
 namespace moeconf {

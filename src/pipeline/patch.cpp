@@ -1,5 +1,6 @@
 #include "pipeline/patch.hpp"
 
+#include "catalog/engine_catalog.hpp"
 #include "document/path.hpp"
 
 namespace moeconf {
@@ -34,13 +35,23 @@ std::string obstacle(const Node& tree, const std::string& pointer) {
   return {};
 }
 
+std::string patchableScriptParts() {
+  std::string text = "a script has only /flags and /processes";
+  for (const std::string& name : runtimeNames()) {
+    if (const RuntimeTraits& runtime = runtimeTraits(name); runtime.hasConfigFile) {
+      text += formatted(", and {}'s has neither", runtime.title);
+    }
+  }
+  return text;
+}
+
 void applyOne(File& file, const Node& change, Findings& findings) {
   const std::string& pointer = change.key();
   std::string problem = obstacle(file.tree, pointer);
   const std::string section = problem.empty() ? pointerKeys(pointer).front() : "";
   if (problem.empty() && file.format == FileFormat::Script &&
       !(oneOf(section, {"flags", "processes"}) && file.tree[section].present())) {
-    problem = "a script has only /flags and /processes, and MindIE's has neither";
+    problem = patchableScriptParts();
   }
   if (!problem.empty()) {
     findings.add(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engines/engine.hpp"
+#include "launch/file.hpp"
 
 namespace moeconf {
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "engines/engines.hpp"
+#include "pipeline/engine.hpp"
 #include "resolve/resolve.hpp"
 #include "resolve/role_values.hpp"
 #include "sizing/memory.hpp"
@@ -57,7 +57,7 @@ std::optional<Trial> attempt(RoleKind kind, Node section, const Node& spec, cons
   Findings findings;
   applyWaivers(spec, findings);
   resolveValues(role, alone, deployment, nullptr, findings);
-  engineOf(deployment).complete(deployment, findings);
+  completeDeployment(deployment, findings);
   runRules(deployment, reader, findings);
   const std::vector<Diagnostic> diagnostics = findings.diagnostics();
   const auto weighs = [](Severity severity) {

@@ -1,19 +1,33 @@
 #include "pipeline/scale.hpp"
 
 #include "document/print.hpp"
-#include "engines/mindie/live.hpp"
 #include "pipeline/check.hpp"
 #include "pipeline/diff.hpp"
+#include "pipeline/engine.hpp"
 
 namespace moeconf {
+namespace {
+
+Strings scalableDeployments() {
+  Strings subjects;
+  for (const Launcher* launcher : launchers()) {
+    if (const Scaler* scaler = launcher->scaler()) {
+      subjects.emplace_back(scaler->subject());
+    }
+  }
+  return subjects;
+}
+
+}  // namespace
 
 void scaleRunning(Compiled& compiled, const std::string& runningPath, const Workspace& workspace,
                   Findings& findings) {
   const Origin flag = Origin::named("--running", Standing::Flag);
   const Deployment& wanted = compiled.effective;
-  if (wanted.runtime().name != "mindie" || wanted.isMixed()) {
+  const Scaler* scaler = launcherOf(wanted).scaler();
+  if (scaler == nullptr) {
     findings.add("running-mismatch", {flag},
-                 "only a MindIE prefill/decode deployment scales through its files");
+                 formatted("only {} scales through its files", listed(scalableDeployments())));
     return;
   }
   // The service runs, so what the rules think of its file no longer matters, if all of it can be
@@ -27,13 +41,14 @@ void scaleRunning(Compiled& compiled, const std::string& runningPath, const Work
     return findings.adopt(std::move(reading));
   }
   const auto file = std::ranges::find_if(
-      running->files, [](const File& each) { return !mindie::modelIdOf(each.tree).empty(); });
+      running->files, [&](const File& each) { return scaler->serviceId(each.tree).has_value(); });
   if (file == running->files.end()) {
     findings
         .add("running-mismatch", {flag},
-             formatted("{} has no model_id, so it is not the file of a running service",
-                       runningPath))
-        .help("name the user_config.json that the deploy script last ran with and rewrote");
+             formatted("{} has no {}, so it is not the file of a running service", runningPath,
+                       scaler->idKey()))
+        .help(formatted("name the {} that the deploy script last ran with and rewrote",
+                        scaler->stateFile()));
     return;
   }
   Node& config = compiled.files.front().tree;
@@ -42,12 +57,8 @@ void scaleRunning(Compiled& compiled, const std::string& runningPath, const Work
     if (change.action == Action::Scale) {
       continue;
     }
-    // Scaling does not restart the coordinator, so where moeconf only has other defaults for it,
-    // its own values stay.
-    const bool ourDefault =
-        oneOf(change.path, {"mindie_ms_coordinator_config.request_limit.max_requests",
-                            "mindie_ms_coordinator_config.exception_config.infer_timeout"});
-    if (ourDefault && !change.to.origin.fromUser() && change.from.present()) {
+    if (scaler->keepsRunningValue(change.path) && !change.to.origin.fromUser() &&
+        change.from.present()) {
       config.setAt("/" + replaced(change.path, ".", "/"), change.from);
       continue;
     }
@@ -69,9 +80,8 @@ void scaleRunning(Compiled& compiled, const std::string& runningPath, const Work
             "import gives a "
             "matching spec");
   }
-  mindie::writeScaleStep(config, file->tree);
-  if (reported.empty() && config.at("/deploy_config/p_instances_scale_num").integer() == 0 &&
-      config.at("/deploy_config/d_instances_scale_num").integer() == 0) {
+  const bool resizes = scaler->writeStep(config, file->tree);
+  if (reported.empty() && !resizes) {
     findings.add("already-deployed", {flag},
                  "the service already has this size, so there is nothing to deploy");
   }

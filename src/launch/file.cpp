@@ -1,0 +1,39 @@
+#include "launch/file.hpp"
+
+#include "document/path.hpp"
+#include "document/print.hpp"
+
+namespace moeconf {
+namespace {
+
+std::string envFileText(const Node& variables) {
+  std::string text;
+  for (const Node& variable : variables) {
+    text.append(variable.key()).append("=").append(variable.text()).append("\n");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string textOf(const File& file) {
+  switch (file.format) {
+    case FileFormat::Json:
+      return toJson(file.tree);
+    case FileFormat::Env:
+      return envFileText(file.tree);
+    case FileFormat::Script:
+      return file.print(file.tree);
+  }
+  return {};
+}
+
+std::string hostFile(const Host& host, std::string_view file) {
+  return formatted("hosts/{}/{}", host.name, file);
+}
+
+bool isHostFolder(const std::string& folder) {
+  return baseName(parentPath(folder)) == "hosts";
+}
+
+}  // namespace moeconf

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "deployment/deployment.hpp"
+#include "document/reader.hpp"
+
+namespace moeconf {
+
+enum class FileFormat {
+  Json,
+  /// `NAME=value` lines; the tree is a flat map.
+  Env,
+  /// A launcher's tree describes the script to its `print`. A script that was read has `commands`.
+  Script,
+};
+
+/// One of an engine's files as a tree, on its way out or read back in.
+struct File {
+  std::string path;
+  FileFormat format = FileFormat::Json;
+  Node tree;
+  std::function<std::string(const Node& tree)> print;
+  /// The names of the hosts that need a file that is being written.
+  Strings hosts;
+};
+
+/// The main file comes first.
+using Files = std::vector<File>;
+
+std::string textOf(const File& file);
+
+/// Some runtimes refuse a file that others may read.
+constexpr unsigned modeOf(FileFormat format) {
+  return format == FileFormat::Script ? 0750 : 0640;
+}
+
+/// `hosts/<name>/<file>`.
+std::string hostFile(const Host& host, std::string_view file);
+bool isHostFolder(const std::string& folder);
+
+}  // namespace moeconf

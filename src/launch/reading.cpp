@@ -1,0 +1,75 @@
+#include "launch/reading.hpp"
+
+#include "document/json.hpp"
+#include "document/path.hpp"
+#include "launch/runtime.hpp"
+
+namespace moeconf {
+
+Node differingValues(const Node& first, const Node& own) {
+  Node changes;
+  const auto add = [&](const std::string& pointer, const Node& /*was*/, const Node& value) {
+    changes.set(join(pointerKeys(pointer), "."), orNull(value));
+  };
+  forEachDifference(first, own, add);
+  return changes;
+}
+
+const File* companionOf(const File& config, const std::vector<const File*>& candidates,
+                        std::string_view name) {
+  if (candidates.empty()) {
+    return nullptr;
+  }
+
+  const auto likeness = [&](const File* file) {
+    const bool hasName = baseName(file->path) == name;
+    const bool isNeighbour = parentPath(file->path) == parentPath(config.path);
+    return std::pair(hasName, isNeighbour);
+  };
+  const File* best = std::ranges::max(candidates, {}, likeness);
+  const bool isOnlyBest = std::ranges::count(candidates, likeness(best), likeness) == 1;
+  return isOnlyBest ? best : nullptr;
+}
+
+std::optional<File> readIfPresent(const std::string& path, const ReadContext& context) {
+  if (context.fromSpec()) {
+    return std::nullopt;
+  }
+  const auto status = context.reader.status(path);
+  if (!status || status->isFolder) {
+    return std::nullopt;
+  }
+  const SourcePtr source = readSource(context.reader, normalPath(path), {}, context.findings);
+  if (!source) {
+    return std::nullopt;
+  }
+
+  File file{.path = source->name(),
+            .format = FileFormat::Json,
+            .tree = parseJson(source, JsonDialect::Strict, context.findings)};
+  if (context.followed != nullptr) {
+    context.followed->push_back(file);
+  }
+  return file;
+}
+
+bool namesProgram(const Node& word, std::string_view program) {
+  return word.text().ends_with(program) && baseName(word.text()) == program;
+}
+
+bool scriptLaunches(const File& script, const Runtime& runtime) {
+  return std::ranges::any_of(script.tree["commands"], [&](const Node& command) {
+    return runtime.launches({command["words"].begin(), command["words"].end()});
+  });
+}
+
+Node variablesAsText(Node env) {
+  for (Node& variable : env) {
+    if (variable.isScalar()) {
+      variable.become({variable.text(), variable.origin});
+    }
+  }
+  return env;
+}
+
+}  // namespace moeconf

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "launch/file.hpp"
+
+// What the readers of all runtimes and launchers share.
+namespace moeconf {
+
+struct ReadContext {
+  /// What is known apart from the files: the resolved spec, or the flags of `check`. It has no
+  /// hosts.
+  const Deployment& known;
+  /// `--nodes`, for files that do not tell.
+  Count nodes;
+  const Reader& reader;
+  Findings& findings;
+
+  /// Receives the files that a reader loads because another one names them.
+  Files* followed = nullptr;
+
+  /// The files were just written from a spec, and are on no disk.
+  bool fromSpec() const { return !known.roles.empty(); }
+};
+
+/// The values in which `own` differs from `first`, by dotted path. Absent if there are none.
+Node differingValues(const Node& first, const Node& own);
+
+/// The one among `candidates` that goes with `config`: the one of this name, the only one, or its
+/// neighbour. Null if there is no single such file.
+const File* companionOf(const File& config, const std::vector<const File*>& candidates,
+                        std::string_view name);
+/// Reads a JSON file that another one names, if it is there.
+std::optional<File> readIfPresent(const std::string& path, const ReadContext& context);
+
+/// A script's word that names this program, with or without its folder.
+bool namesProgram(const Node& word, std::string_view program);
+
+class Runtime;
+/// Whether a script that was read has a command that launches this runtime.
+bool scriptLaunches(const File& script, const Runtime& runtime);
+
+/// A process gets each variable as text, however a file wrote it.
+Node variablesAsText(Node env);
+
+}  // namespace moeconf

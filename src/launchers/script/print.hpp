@@ -1,0 +1,18 @@
+#pragma once
+
+#include "launch/launch_plan.hpp"
+
+// The text of the scripts. Each is printed from a tree, which a spec's `patch` may have changed.
+namespace moeconf::script {
+
+/// The tree has a comment under `about`.
+std::string printStartScript(const Node& tree, const StartCode& code);
+
+/// The tree also has the `flags` that the processes share, and `processes`, each with its own `env`
+/// and `flags`.
+std::string printStartScript(const Node& tree, const CommandLine& command);
+
+/// The tree has the proxy's `program` and `flags`.
+std::string printProxyScript(const Node& tree, const ProxyPlan& proxy);
+
+}  // namespace moeconf::script

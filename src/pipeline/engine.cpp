@@ -1,0 +1,60 @@
+#include "pipeline/engine.hpp"
+
+namespace moeconf {
+namespace {
+
+std::vector<const Launcher*> launchersOf(const EngineFacts& engine) {
+  std::vector<const Launcher*> found{&launcherOf(*engine.splitLauncher)};
+  if (engine.mixedLauncher->name != engine.splitLauncher->name) {
+    found.push_back(&launcherOf(*engine.mixedLauncher));
+  }
+  return found;
+}
+
+}  // namespace
+
+void completeDeployment(Deployment& deployment, Findings& findings) {
+  runtimeOf(deployment).complete(deployment, findings);
+  launcherOf(deployment).complete(deployment, findings);
+}
+
+std::vector<NextStep> nextSteps(const Deployment& deployment, const LaunchPlan& plan,
+                                const std::string& folder) {
+  std::vector<NextStep> steps = launcherOf(deployment).nextSteps(deployment, plan, folder);
+  if (deployment.runtime().tlsByDefault && !deployment.tls.present()) {
+    const NextStep certificates{
+        .text = "TLS is on, as the vendor has it: put the certificates in place, or set tls: false",
+        .when = NextStep::When::FirstDeployment};
+    steps.insert(steps.begin(), certificates);
+  }
+  return steps;
+}
+
+bool engineRecognises(const EngineFacts& engine, const File& file) {
+  const Runtime& runtime = runtimeOf(*engine.runtime);
+  return std::ranges::any_of(launchersOf(engine), [&](const Launcher* launcher) {
+    return launcher->recognises(file, runtime);
+  });
+}
+
+std::vector<Deployment> readDeployments(const Files& files, const ReadContext& context) {
+  const Runtime& runtime = runtimeOf(context.known);
+
+  std::vector<Deployment> found;
+  for (const Launcher* launcher : launchersOf(context.known.engine)) {
+    std::ranges::move(launcher->read(files, runtime, context), std::back_inserter(found));
+  }
+  return found;
+}
+
+void keepMeaning(Deployment& deployment) {
+  runtimeOf(deployment).keepMeaning(deployment);
+  launcherOf(deployment).keepMeaning(deployment);
+}
+
+void addSpecKeys(const Deployment& deployment, Node& spec) {
+  runtimeOf(deployment).addSpecKeys(deployment, spec);
+  launcherOf(deployment).addSpecKeys(deployment, spec);
+}
+
+}  // namespace moeconf

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "launch/launch_plan.hpp"
+
+// Which processes run on which host, with which devices and ports.
+namespace moeconf::vllm {
+
+/// Whether the role's dp ranks fill its nodes evenly, or each spans whole nodes.
+bool packsIntoNodes(const Role& role);
+bool portsAreKnown(const Deployment& deployment);
+
+/// The role must pack into its nodes, and the ports must be known.
+InstanceNodes planNodes(const Deployment& deployment, const Role& role, Int instance);
+
+/// `--kv-transfer-config` for one instance.
+Node transferConfigFor(const Deployment& deployment, const Role& role, Int instance);
+
+}  // namespace moeconf::vllm

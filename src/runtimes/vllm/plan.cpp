@@ -1,0 +1,115 @@
+#include "catalog/catalog.hpp"
+#include "document/print.hpp"
+#include "launch/completing.hpp"
+#include "rules/rules.hpp"
+#include "runtimes/vllm/command_line.hpp"
+#include "runtimes/vllm/placement.hpp"
+#include "runtimes/vllm/role_flags.hpp"
+#include "runtimes/vllm/vllm.hpp"
+
+namespace moeconf::vllm {
+namespace {
+
+std::string spellArgument(const Node& flag) {
+  return flag.key() == "model" ? shellWord(flag.text()) : flagText(flag);
+}
+
+CommandLine serveCommand(const Deployment& deployment) {
+  CommandLine command{.program = "vllm serve", .spell = spellArgument};
+  if (!deployment.isMixed()) {
+    command.libraryPath = builtIn("runtimes/vllm/defaults.json")["mooncake library"].text();
+  }
+  return command;
+}
+
+/// Nothing where the role's own `--host` holds for all nodes.
+std::optional<Symbol> listenAddress(const Deployment& deployment, const Role& role) {
+  const Node& own = role.options["host"];
+  if (!own.present()) {
+    return Symbol::AnyAddress;
+  }
+
+  // No host can listen on another's address, so one host's address stands for each one's own.
+  const auto isNamed = [&](const Host& host) { return host.address.is(own.text()); };
+  if (std::ranges::any_of(deployment.hosts, isNamed)) {
+    return Symbol::OwnAddress;
+  }
+  return std::nullopt;
+}
+
+NamedValues networkVariables() {
+  NamedValues variables{{"HCCL_IF_IP", Symbol::OwnAddress}};
+  for (const std::string_view name : kInterfaceVariables) {
+    variables.push_back({std::string(name), Symbol::OwnInterface});
+  }
+  return variables;
+}
+
+bool canPlace(const Deployment& deployment, const Role& role) {
+  return layoutHolds(deployment, role) && packsIntoNodes(role) && portsAreKnown(deployment);
+}
+
+InstancePlan planInstance(const Deployment& deployment, const Role& role, Int index) {
+  InstancePlan instance{.title = formatted("{} instance {}", role.name(), index)};
+
+  if (!deployment.launcher().placesRanks) {
+    if (!canPlace(deployment, role)) {
+      return instance;
+    }
+    if (const auto address = listenAddress(deployment, role)) {
+      instance.arguments.push_back({"host", *address});
+    }
+    instance.variables = networkVariables();
+    instance.nodes = planNodes(deployment, role, index);
+  }
+
+  if (!deployment.isMixed()) {
+    instance.arguments.push_back(
+        {"kv-transfer-config", transferConfigFor(deployment, role, index)});
+  }
+  return instance;
+}
+
+RolePlan planRole(const Deployment& deployment, const Role& role) {
+  RolePlan plan{.kind = role.kind, .arguments = flagsOf(deployment, role), .variables = role.env};
+
+  // Each process gets its own share of these devices.
+  if (!deployment.launcher().placesRanks) {
+    plan.variables.take(kVisibleDevices);
+  }
+
+  for (Int index = 0; index < plannedInstances(deployment, role); ++index) {
+    plan.instances.push_back(planInstance(deployment, role, index));
+  }
+  return plan;
+}
+
+ProxyPlan planProxy(const Deployment& deployment) {
+  const bool layerwise = deployment.kvConnector.is(std::string(kLayerwiseConnector));
+  return {.setUp = builtInText("runtimes/vllm/proxy_set_up.sh"),
+          .commandPrefix = "python3 \"$examples\"/",
+          .program = layerwise ? "load_balance_proxy_layerwise_server_example.py"
+                               : "load_balance_proxy_server_example.py",
+          .spell = spellArgument,
+          // The layerwise proxy is called back by decode, and so refuses a wildcard address.
+          .arguments = {{"host", Symbol::OwnAddress}, {"port", deployment.ports.proxy.node()}},
+          .backends = {{RoleKind::Prefill, "prefiller-hosts", "prefiller-ports"},
+                       {RoleKind::Decode, "decoder-hosts", "decoder-ports"}}};
+}
+
+}  // namespace
+
+LaunchPlan plan(const Deployment& deployment) {
+  LaunchPlan plan{.program = serveCommand(deployment), .mounts = mountsOf(deployment)};
+  for (const Role& role : deployment.roles) {
+    plan.roles.push_back(planRole(deployment, role));
+  }
+
+  // A launcher that places the ranks brings a router of its own.
+  if (!deployment.isMixed() && !deployment.launcher().placesRanks) {
+    plan.proxy = planProxy(deployment);
+  }
+  return plan;
+}
+
+}  // namespace moeconf::vllm

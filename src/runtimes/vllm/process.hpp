@@ -1,0 +1,58 @@
+#pragma once
+
+#include "launch/runtime.hpp"
+
+namespace moeconf::vllm {
+
+/// One `vllm serve`, with what places it apart from what it shares with its role.
+struct Process {
+  Origin origin;
+  std::string file;
+  /// The script goes on to its next command while this one runs.
+  bool background = false;
+  bool open = false;
+  RoleKind kind = RoleKind::Mixed;
+  Node flags;
+  /// Absent for a `--config` file alone.
+  Node env;
+
+  /// From HCCL_IF_IP; empty if that is not known.
+  std::string address;
+  Origin addressOrigin;
+  Text nic;
+  Text visibleDevices;
+  Count port;
+  Count rank;
+  Count startRank;
+  Count localRanks;
+  Text dpAddress;
+  Count rpcPort;
+  Count nodes;
+  Count nodeRank;
+  Text masterAddress;
+  Count masterPort;
+  Switch headless;
+  Count kvPort;
+  /// Its role's degrees, once the flags are read.
+  Count dp;
+  Count groupDevices;
+};
+
+struct Launches {
+  std::vector<Process> processes;
+  /// The flags of each proxy.
+  std::vector<Node> proxies;
+};
+
+/// From scripts that were read, from `--config` files, and from the writer's trees.
+Launches launchesIn(const Files& files, const ReadContext& context);
+
+/// The processes of one instance.
+using Instance = std::vector<const Process*>;
+std::vector<Instance> instancesOf(const std::vector<Process>& processes);
+
+/// Ranks, devices and ports: of each process, and of the processes against each other and the
+/// proxy.
+void checkLaunches(const Launches& launches, const Deployment& known, Findings& findings);
+
+}  // namespace moeconf::vllm

@@ -1,0 +1,89 @@
+#include "runtimes/vllm/vllm.hpp"
+
+#include "launch/reading.hpp"
+#include "runtimes/vllm/command_line.hpp"
+
+namespace moeconf::vllm {
+namespace {
+
+class Vllm final : public Runtime {
+ public:
+  std::string_view name() const override { return "vllm"; }
+
+  void complete(Deployment& deployment, Findings& findings) const override {
+    completeRoles(deployment, findings);
+    if (!deployment.launcher().placesRanks) {
+      completePlacement(deployment, findings);
+    }
+  }
+
+  std::optional<std::string> typedKeyFor(std::string_view pointer) const override {
+    return vllm::typedKeyFor(pointer);
+  }
+
+  /// The hosts' addresses are all that it needs.
+  void require(const Deployment& /*deployment*/, Findings& /*findings*/) const override {}
+
+  LaunchPlan plan(const Deployment& deployment, Findings& /*findings*/) const override {
+    return vllm::plan(deployment);
+  }
+
+  RuntimeSigns signs() const override {
+    return {.command = "vllm serve", .programs = {"vllm serve", "its proxy"}, .readsYaml = true};
+  }
+
+  bool recognises(const File& file) const override {
+    if (file.format == FileFormat::Json) {
+      return isConfigFile(file.tree);
+    }
+    if (file.format == FileFormat::Env) {
+      return file.tree["HCCL_IF_IP"].present();
+    }
+    return scriptLaunches(file, *this);
+  }
+  bool launches(const std::vector<Node>& words) const override {
+    return serveArguments(words) || proxyArguments(words);
+  }
+  std::vector<Deployment> read(const Files& files, const ReadContext& context) const override {
+    return vllm::read(files, context);
+  }
+
+  void addSpecKeys(const Deployment& deployment, Node& spec) const override {
+    if (deployment.launcher().placesRanks) {
+      return;
+    }
+
+    // So that a connector which no spec can name is refused, and not replaced by the default.
+    if (deployment.kvConnector) {
+      spec.set("kvConnector", deployment.kvConnector.node());
+    }
+    spec.set("patch", patchForImport(deployment));
+  }
+  void keepMeaning(Deployment& deployment) const override { vllm::keepMeaning(deployment); }
+
+  std::string_view sizeHelp() const override {
+    return "give --hardware, and --var for each unknown value";
+  }
+
+  Strings verbatimOptions() const override { return {}; }
+
+  void tune(Deployment& deployment, const Reader& /*reader*/) const override {
+    vllm::tune(deployment);
+  }
+  void check(const Deployment& deployment, const Reader& /*reader*/,
+             Findings& findings) const override {
+    for (const Role& role : deployment.roles) {
+      checkRole(deployment, role, findings);
+    }
+    checkTransfer(deployment, findings);
+  }
+};
+
+}  // namespace
+
+const Runtime& runtime() {
+  static const Vllm kRuntime;
+  return kRuntime;
+}
+
+}  // namespace moeconf::vllm

@@ -1,4 +1,5 @@
 // Keys and limits from Ascend/MindIE-PyMotor 7d15c04, examples/deployer.
+#include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
 #include "launch/reading.hpp"
 #include "launchers/deploy_script.hpp"
@@ -18,39 +19,53 @@ constexpr Key kHardware = required("hardware_type", Type::String);
 constexpr Key kMount = optional("weight_mount_path", Type::String);
 constexpr Key kMode =
     choiceOf("deploy_mode", Need::Optional, "infer_service_set multi_deployment single_container");
-constexpr std::array kSplitDeploy{
-    required("p_instances_num d_instances_num single_p_instance_pod_num single_d_instance_pod_num",
-             Type::Integer, 1, kMaxNodes),
-    required("p_pod_npu_num d_pod_npu_num", Type::Integer, 1, 16),
-    kJob,
-    kHardware,
-    kMount,
-    kMode};
-constexpr std::array kMixedDeploy{
-    required("hybrid_instances_num single_hybrid_instance_pod_num", Type::Integer, 1, kMaxNodes),
-    required("hybrid_pod_npu_num", Type::Integer, 1, 16),
-    kJob,
-    kHardware,
-    kMount,
-    kMode};
 constexpr std::array kEngine{required("engine_type", Type::String),
                              required("engine_config", Type::Object),
                              optional("motor_nodemanger_config model_config")};
 constexpr Key kOthers =
     optional("version motor_controller_config motor_coordinator_config kv_cache_pool_config");
-constexpr std::array kSplit{
-    objectOf("motor_deploy_config", Need::Required, kSplitDeploy),
-    objectOf("motor_engine_prefill_config motor_engine_decode_config", Need::Required, kEngine),
-    kOthers};
-constexpr std::array kMixed{objectOf("motor_deploy_config", Need::Required, kMixedDeploy),
-                            objectOf("motor_engine_union_config", Need::Required, kEngine),
-                            kOthers};
 constexpr std::array kEnv{
     required("motor_common_env", Type::Object),
     optional("motor_engine_prefill_env motor_engine_decode_env motor_engine_union_env "
              "motor_controller_env motor_coordinator_env",
              Type::Object),
     optional("version")};
+
+/// A pod has at most the devices of a node.
+Key podDevices(std::string_view names) {
+  return required(names, Type::Integer, 1, static_cast<double>(mostDevicesPerNode()));
+}
+
+Keys splitKeys() {
+  static const std::array kDeploy{
+      required(
+          "p_instances_num d_instances_num single_p_instance_pod_num single_d_instance_pod_num",
+          Type::Integer, 1, kMaxNodes),
+      podDevices("p_pod_npu_num d_pod_npu_num"),
+      kJob,
+      kHardware,
+      kMount,
+      kMode};
+  static const std::array kFile{
+      objectOf("motor_deploy_config", Need::Required, kDeploy),
+      objectOf("motor_engine_prefill_config motor_engine_decode_config", Need::Required, kEngine),
+      kOthers};
+  return kFile;
+}
+
+Keys mixedKeys() {
+  static const std::array kDeploy{
+      required("hybrid_instances_num single_hybrid_instance_pod_num", Type::Integer, 1, kMaxNodes),
+      podDevices("hybrid_pod_npu_num"),
+      kJob,
+      kHardware,
+      kMount,
+      kMode};
+  static const std::array kFile{objectOf("motor_deploy_config", Need::Required, kDeploy),
+                                objectOf("motor_engine_union_config", Need::Required, kEngine),
+                                kOthers};
+  return kFile;
+}
 
 Node checkedEnv(Node env, const ReadContext& context) {
   checkKeys(env, kEnv, "the file", context.known, context.findings);
@@ -181,7 +196,7 @@ Deployment readUserConfig(Node config, const Node& env, const ReadContext& conte
   deployment.roles.clear();
   const bool mixed = config["motor_engine_union_config"].present() ||
                      config.at("/motor_deploy_config/hybrid_instances_num").present();
-  checkKeys(config, mixed ? Keys(kMixed) : Keys(kSplit), "the file", deployment, context.findings);
+  checkKeys(config, mixed ? mixedKeys() : splitKeys(), "the file", deployment, context.findings);
   for (const std::string_view pointer :
        {"/motor_engine_prefill_config", "/motor_engine_decode_config",
         "/motor_deploy_config/p_instances_num", "/motor_deploy_config/d_instances_num"}) {

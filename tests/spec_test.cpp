@@ -1,24 +1,50 @@
 // A spec as people save it, and how its layers merge.
+#include <bit>
+#include <set>
+
+#include "catalog/catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
 #include "document/unicode.hpp"
 #include "moeconf/moeconf.hpp"
 #include "program.hpp"
+#include "spec/fields.hpp"
 
 namespace moeconf::test {
 namespace {
 
-const std::string kClean =
-    "hardware: A910B\nmaxSeqLen: 18000\nnodes: 8\nprefill:\n  MTP: true\n  maxBatchSize: "
-    "32\ndecode:\n  "
-    "maxBatchSize: 32\n";
+const std::string kClean = R"(hardware: A910B
+maxSeqLen: 18000
+nodes: 8
+prefill:
+  MTP: true
+  maxBatchSize: 32
+decode:
+  maxBatchSize: 32
+)";
+
+const std::string kCleanWithAnchors = R"(x-role: &role {maxBatchSize: 32}
+hardware: A2
+maxSeqLen: 18000
+nodes: 8
+prefill: {<<: *role, MTP: true}
+decode: *role
+)";
+
+const std::string kCleanAsLooseJson =
+    "// note\n"
+    "{\"hardware\": \"A2\", /* 中文 */ \"maxSeqLen\": 18000, \"nodes\": 8,\n"
+    "\t\"prefill\": {\"maxBatchSize\": 32,},\n"
+    "\"decode\": {\"maxBatchSize\": \"32\"},}";
+
 const std::string kSized = "hardware: A3\nmaxSeqLen: 64k\nnodes: 8\n";
 
-std::string utf16(std::string_view text, bool bigEndian) {
+std::string utf16(std::string_view text, std::endian order) {
   std::string bytes;
   while (!text.empty()) {
     const char32_t character = *takeCharacter(text);
     const auto low = static_cast<char>(character & 0xFFU);
     const auto high = static_cast<char>(character >> 8U);
-    bytes += bigEndian ? std::string{high, low} : std::string{low, high};
+    bytes += order == std::endian::big ? std::string{high, low} : std::string{low, high};
   }
   return bytes;
 }
@@ -34,11 +60,12 @@ std::string repeated(const std::string& text, int times) {
 TEST(Spec, GivesTheSameResultHoweverItWasSaved) {
   const Resolved clean = resolve({kClean});
   ASSERT_TRUE(clean.ok) << describe(clean.diagnostics);
+
   const Strings forms{
       "\xEF\xBB\xBF" + kClean,
-      utf16("\uFEFF# 中文\n" + kClean, false),
-      utf16("\uFEFF" + kClean, true),
-      utf16(kClean, false),
+      utf16("\uFEFF# 中文\n" + kClean, std::endian::little),
+      utf16("\uFEFF" + kClean, std::endian::big),
+      utf16(kClean, std::endian::little),
       replaced(kClean, "\n", "\r\n"),
       "# \xD6\xD0\xCE\xC4 \x95\x5C\n" + kClean,
       "---\n" + kClean + "---\n",
@@ -51,20 +78,20 @@ TEST(Spec, GivesTheSameResultHoweverItWasSaved) {
       replaced(kClean, "A910B", "a910b"),
       replaced(kClean, "A910B", "800I_A2"),
       replaced(replaced(kClean, "maxSeqLen", "max_seq_len"), "maxBatchSize", "MAX-BATCH-SIZE"),
-      "x-role: &role {maxBatchSize: 32}\nhardware: A2\nmaxSeqLen: 18000\nnodes: 8\nprefill: {<<: "
-      "*role, MTP: "
-      "true}\ndecode: *role\n",
-      "// note\n{\"hardware\": \"A2\", /* 中文 */ \"maxSeqLen\": 18000, \"nodes\": "
-      "8,\n\t\"prefill\": "
-      "{\"maxBatchSize\": 32,},\n"
-      "\"decode\": {\"maxBatchSize\": \"32\"},}",
+      kCleanWithAnchors,
+      kCleanAsLooseJson,
   };
   for (const std::string& form : forms) {
     const Resolved result = resolve({form});
     EXPECT_EQ(result.json, clean.json) << printable(form) << "\n" << describe(result.diagnostics);
   }
-  EXPECT_EQ(parse(resolve({replaced(kSized, "64k", "64K")}).json)["requestedSeqLen"].integer(),
-            65536);
+}
+
+TEST(Spec, TakesKFor1024TokensInEitherCase) {
+  for (const char* length : {"64k", "64K"}) {
+    const Node resolved = parse(resolve({replaced(kSized, "64k", length)}).json);
+    EXPECT_EQ(resolved["requestedSeqLen"].integer(), 65536) << length;
+  }
 }
 
 TEST(Spec, NamesTheCauseAndLineOfWhatIsAmbiguous) {
@@ -100,6 +127,7 @@ TEST(Spec, NamesTheCauseAndLineOfWhatIsAmbiguous) {
       {"ignore: [atention-product]\n", "invalid-value", 4, "attention-product"},
       {"x-a: &a [*a]\n", "syntax", 4, "alias"},
   };
+
   for (const Case& each : cases) {
     const Resolved result = resolve({kSized + each.tail});
     ASSERT_EQ(rulesOf(result.diagnostics), Strings{each.rule})
@@ -120,9 +148,13 @@ TEST(Spec, RefusesWhatIsBeyondItsLimits) {
         "a: " + repeated("{a: ", 70), repeated("{\"a\":", 70), repeated("- ", 70) + "x"}) {
     EXPECT_EQ(rulesOf(resolve({text}).diagnostics), Strings{"limit"}) << text.substr(0, 40);
   }
+
   EXPECT_TRUE(resolve({kSized + "x-deep: " + repeated("[", 63) + repeated("]", 63)}).ok);
   EXPECT_EQ(rulesOf(resolve({kSized, "spec.yaml", {"nodes=4097"}}).diagnostics),
             Strings{"invalid-value"});
+}
+
+TEST(Spec, RefusesTextThatIsNotASpec) {
   for (const char* text :
        {",", "{\"a\":1},", "[", "- a", "a", "\"", "? [a]\n: b", "a: !x b", "\xFF\xFE\x00"}) {
     EXPECT_FALSE(resolve({text}).ok) << text;
@@ -138,18 +170,23 @@ TEST(Spec, ReportsIndependentMistakesTogetherAndEachOnce) {
 
 TEST(Spec, LaterLayersWin) {
   const Sandbox box;
-  box.write(
-      "site/base.yaml",
-      kSized +
-          "env: {A: base, B: base, C: base}\ndecode: {maxBatchSize: 10, memoryFraction: 0.9}\n");
-  box.write("site/prod/spec.yaml",
-            "extends: ../base.yaml\nname: a\nimage: a:1\nmodel: {id: deepseek-r1, quantization: "
-            "w8a8, path: "
-            "/w/r1}\n"
-            "env: {B: spec, C: spec, D: 010, E: yes, F: 0.50}\ndecode: {maxBatchSize: 20}\n");
-  box.write("over.yaml",
-            "env: {C: overlay, HCCL_RDMA_TIMEOUT: null}\ndecode: {maxBatchSize: 30, "
-            "memoryFraction: null}\n");
+  box.write("site/base.yaml", kSized + R"(
+env: {A: base, B: base, C: base}
+decode: {maxBatchSize: 10, memoryFraction: 0.9}
+)");
+  box.write("site/prod/spec.yaml", R"(
+extends: ../base.yaml
+name: a
+image: a:1
+model: {id: deepseek-r1, quantization: w8a8, path: /w/r1}
+env: {B: spec, C: spec, D: 010, E: yes, F: 0.50}
+decode: {maxBatchSize: 20}
+)");
+  box.write("over.yaml", R"(
+env: {C: overlay, HCCL_RDMA_TIMEOUT: null}
+decode: {maxBatchSize: 30, memoryFraction: null}
+)");
+
   const auto get = [&](const std::string& flags) {
     return box.run("resolve site/prod/spec.yaml " + flags).out;
   };
@@ -159,11 +196,11 @@ TEST(Spec, LaterLayersWin) {
   EXPECT_EQ(get("--overlay over.yaml --get decode.memoryFraction"), "0.92\n");
   EXPECT_EQ(get("--set decode.maxBatchSize=40 --overlay over.yaml --get decode.maxBatchSize"),
             "40\n");
-  EXPECT_EQ(get("--set decode.maxBatchSize=40 --get decode.maxBatchSize "
-                "--set "
-                "patch.user_config.json./mindie_server_decode_config/BackendConfig/ScheduleConfig/"
-                "maxBatchSize=50"),
-            "50\n");
+  const std::string patch =
+      "patch.user_config.json."
+      "/mindie_server_decode_config/BackendConfig/ScheduleConfig/maxBatchSize=50";
+  EXPECT_EQ(get("--set decode.maxBatchSize=40 --get decode.maxBatchSize --set " + patch), "50\n");
+
   const Node env =
       parse(box.run("render site/prod/spec.yaml --overlay over.yaml --file mindie_env.json")
                 .out)["mindie_common_env"];
@@ -182,22 +219,68 @@ TEST(Spec, NullUnsetsAPresetsValue) {
   EXPECT_FALSE(parse(result.json).at("/prefill/topk_scaling_factor").present());
 }
 
+std::string specWithPatch(const std::string& patch) {
+  return readFile(sourcePath("configs/examples/a3-64k.yaml")) + "patch: " + patch;
+}
+
+/// A patch that sets tp in one item of a role's list of models.
+std::string tpPatch(std::string_view role, int item, int tp) {
+  const std::string pointer = formatted(
+      "/mindie_server_{}_config/BackendConfig/ModelDeployConfig/ModelConfig/{}/tp", role, item);
+  return formatted("{{user_config.json: {{{}: {}}}}}", pointer, tp);
+}
+
 TEST(Patch, RefusesWhatItCannotFollow) {
-  const std::string complete = readFile(sourcePath("configs/examples/a3-64k.yaml")) + "patch: ";
-  for (const char* patch :
-       {"{user_confg.json: {/a: 1}}", "{user_config.json: {a: 1}}",
-        "{user_config.json: {/version/a: 1}}",
-        "{user_config.json: "
-        "{/mindie_server_decode_config/BackendConfig/ModelDeployConfig/ModelConfig/1/tp: "
-        "1}}"}) {
-    EXPECT_EQ(rulesOf(render({complete + patch}).diagnostics), Strings{"invalid-patch"}) << patch;
+  const Strings patches{"{user_confg.json: {/a: 1}}", "{user_config.json: {a: 1}}",
+                        "{user_config.json: {/version/a: 1}}", tpPatch("decode", 1, 1)};
+  for (const std::string& patch : patches) {
+    const Rendered result = render({specWithPatch(patch)});
+    EXPECT_EQ(rulesOf(result.diagnostics), Strings{"invalid-patch"}) << patch;
   }
-  const Rendered broken = render(
-      {complete +
-       "{user_config.json: "
-       "{/mindie_server_prefill_config/BackendConfig/ModelDeployConfig/ModelConfig/0/tp: 4}}"});
-  ASSERT_EQ(rulesOf(broken.diagnostics), Strings{"attention-product"});
-  EXPECT_EQ(broken.diagnostics[0].line, std::ranges::count(complete, '\n') + 1);
+}
+
+TEST(Patch, IsCheckedAndBlamed) {
+  const std::string spec = specWithPatch(tpPatch("prefill", 0, 4));
+  const Rendered result = render({spec});
+  ASSERT_EQ(rulesOf(result.diagnostics), Strings{"attention-product"});
+  EXPECT_EQ(result.diagnostics[0].line, std::ranges::count(spec, '\n') + 1);
+}
+
+/// Adds `table.key` for each field, and for those below it.
+void collectMeanings(Fields fields, std::set<std::string>& names) {
+  for (const Field& field : fields) {
+    EXPECT_FALSE(field.meaning.text().empty()) << field.name;
+    names.insert(formatted("{}.{}", field.meaning.table, field.meaning.key));
+    if (field.hasChildren()) {
+      collectMeanings(field.children(), names);
+    }
+  }
+}
+
+TEST(SpecKeys, EveryKeyHasADescriptionAndEveryDescriptionAKey) {
+  std::set<std::string> keys;
+  collectMeanings(specFields(), keys);
+  collectMeanings(presetFileFields(), keys);
+
+  std::set<std::string> described;
+  for (const Node& table : builtIn(kMeaningsFile)) {
+    for (const Node& description : table) {
+      described.insert(formatted("{}.{}", table.key(), description.key()));
+    }
+  }
+  EXPECT_EQ(keys, described);
+}
+
+TEST(SpecKeys, TheHardwareLimitsDevicesAndDegrees) {
+  const Int devices = mostDevicesPerNode();
+  for (const auto& [key, most] :
+       {std::pair("devicesPerNode", devices), std::pair("tp", devices * kMaxNodes)}) {
+    const Resolved result =
+        resolve({kSized, "spec.yaml", {formatted("decode.{}={}", key, most + 1)}});
+    ASSERT_EQ(rulesOf(result.diagnostics), Strings{"invalid-value"}) << key;
+    EXPECT_EQ(result.diagnostics[0].message,
+              formatted("decode.{} must be from 1 to {}, not {}", key, most, most + 1));
+  }
 }
 
 }  // namespace

@@ -3,183 +3,192 @@
 #include "document/path.hpp"
 #include "document/yaml.hpp"
 #include "spec/normalise.hpp"
+#include "spec/unknown_key.hpp"
 
 namespace moeconf {
 namespace {
 
-/// Bounds the work that `extends` can cause, also through links that hide a cycle.
+/// Limits the work that `extends` can cause, even where links hide a cycle.
 constexpr std::size_t kMostFiles = 256;
 
-/// A null takes back what an earlier file set. With nothing to take back it stays, to unset the
-/// preset's value. Under `env`, `options` and `patch` it always stays, since there it removes a
-/// default.
-void overlay(Node& base, Node over, Fields fields) {
-  for (Node& member : over) {
+/// Merges a normalised layer into the layers before it.
+///
+/// A null removes what an earlier layer set. If no layer set the key, the null stays, to unset the
+/// preset's value. Under `env`, `options` and `patch` it always stays, to remove a default.
+void mergeLayer(Node& base, Node layer, Fields fields) {
+  for (Node& member : layer) {
     const std::string key = member.key();
     const Field& field = *findField(fields, key);
     Node* earlier = base.find(key);
+
     if (earlier == nullptr) {
       base.set(key, std::move(member));
     } else if (member.isNull()) {
       base.take(key);
-    } else if (field.children != nullptr && member.isObject() && earlier->isObject()) {
-      overlay(*earlier, std::move(member), field.children());
+    } else if (field.hasChildren() && member.isObject() && earlier->isObject()) {
+      mergeLayer(*earlier, std::move(member), field.children());
     } else {
       merge(*earlier, std::move(member), Nulls::Keep);
     }
   }
 }
 
-/// Dots separate keys, except inside a patch's file name and pointer.
-Strings keysOf(std::string_view path) {
-  const std::size_t pointer = path.find("./");
-  if (folded(path.substr(0, path.find('.'))) == "patch" && pointer != std::string_view::npos &&
-      pointer > path.find('.')) {
-    const std::size_t file = path.find('.') + 1;
-    return {"patch", std::string(path.substr(file, pointer - file)),
-            std::string(path.substr(pointer + 1))};
+/// A line such as `[workers]` or `[all:vars]`.
+bool isInventoryGroup(std::string_view line) {
+  if (!line.starts_with('[') || !line.ends_with(']')) {
+    return false;
   }
-  const auto keys = split(path, ".");
-  return {keys.begin(), keys.end()};
+  line.remove_prefix(1);
+  line.remove_suffix(1);
+  return madeOf(line, "_-:");
 }
 
-Node settingValue(const Setting& setting, const Origin& origin, Findings& findings) {
-  if (!setting.structured) {
-    return {setting.value, origin};
-  }
-  if (setting.value.find_first_of("{[\"'") != 0) {
-    return Node::plain(setting.value, origin);
-  }
-  Findings flaws;
-  const Node value = parseDocument(std::make_shared<Source>("", setting.value, Storage{}), flaws);
-  if (!flaws.failed()) {
-    return value.stamped(origin);
-  }
-  findings.add("invalid-value", {origin}, flaws.diagnostics().front().message);
-  return Node(Node::Kind::Unknown, origin);
+bool looksLikeInventory(const Source& source) {
+  return source.mayHoldPasswords() &&
+         std::ranges::any_of(split(source.text(), "\n"), isInventoryGroup);
 }
 
-Node settingLayer(const Setting& setting, Findings& findings) {
-  Origin origin = Origin::named(setting.flag, Standing::Flag);
-  origin.offset = 1;  // Apart from its key, so that a null is not taken for a blank.
-  const Strings keys = keysOf(setting.path);
-  if (keys.empty() || keys.size() > kMaxDepth) {
-    findings.add("invalid-value", {origin}, "expected a key path and a value, such as decode.tp=2");
+bool hasSpecKey(const Node& member) {
+  return findField(specFields(), member.key()) != nullptr || isExtensionKey(member.key());
+}
+
+bool looksLikeSpec(const Node& root) {
+  if (!root.isObject()) {
+    return false;
+  }
+  // A single unknown key may be a misspelling in a small overlay.
+  return root.size() <= 1 || std::ranges::any_of(root, hasSpecKey);
+}
+
+/// Absent after an error.
+Node parseSpecFile(const SourcePtr& source, Findings& findings) {
+  if (looksLikeInventory(*source)) {
+    findings.add("unknown-file", {Origin::in(source, 0)}, "this is an inventory, not a spec")
+        .help("name it with --hosts, or under hosts: in a spec");
+    return {};
+  }
+
+  Node root = parseDocument(source, findings);
+  if (!root.present()) {
+    return {};
+  }
+  if (root.isNull()) {
     return Node::object();
   }
-  std::string pointer;
-  for (const std::string& key : keys) {
-    pointer += pointerToken(key);
+
+  if (!looksLikeSpec(root)) {
+    findings
+        .add("unknown-file", {Origin::in(source, 0)},
+             "this is not a spec, which is a map with keys such as hardware and nodes")
+        .help("moeconf init prints one to start from");
+    return {};
   }
-  Node layer;
-  layer.setAt(pointer, settingValue(setting, origin, findings));
-  return normalise(layer.stamped(origin), specFields(), "", findings);
+  if (!checkFormatVersion(root, findings)) {
+    return {};
+  }
+  return root;
 }
 
+/// Merges the layers of a spec, in the order in which they are added.
 class SpecLoader {
  public:
   SpecLoader(const Reader& reader, Findings& findings) : reader_(reader), findings_(findings) {}
 
-  Node take() { return complete_ ? std::move(spec_) : Node(); }
-
   void addFile(const std::string& path, const Origin& namedAt) {
-    if (holds(chain_, normalPath(path))) {
-      findings_.add(
-          "extends-cycle", {namedAt},
-          formatted("extends forms a cycle: {} -> {}", join(chain_, " -> "), normalPath(path)));
-      complete_ = false;
-    } else if (++files_ > kMostFiles || chain_.size() >= kMaxDepth) {
-      if (complete_) {
-        findings_.add("limit", {namedAt},
-                      "extends reaches more than 256 files or 64 levels; is there a cycle?");
-      }
-      complete_ = false;
+    if (closesCycle(path, namedAt) || exceedsLimit(namedAt)) {
+      failed_ = true;
+      return;
+    }
+
+    if (const SourcePtr source = readSource(reader_, path, namedAt, findings_)) {
+      addSource(source);
     } else {
-      addSource(readSource(reader_, path, namedAt, findings_));
+      failed_ = true;
     }
   }
 
   void addSource(const SourcePtr& source) {
-    const Node root = source ? parse(source) : Node();
+    const Node root = parseSpecFile(source, findings_);
     if (!root.present()) {
-      complete_ = false;
+      failed_ = true;
       return;
     }
-    chain_.push_back(normalPath(source->name()));
+
+    openFiles_.push_back(normalPath(source->name()));
     addLayer(normalise(root, specFields(), "", findings_));
-    chain_.pop_back();
+    openFiles_.pop_back();
   }
 
   void addSetting(const Setting& setting) {
     Node layer = settingLayer(setting, findings_);
-    Node* list = setting.appends ? layer.find(setting.path) : nullptr;
-    for (const Node& item : list != nullptr ? spec_[setting.path] : Node()) {
-      list->push(item);
+
+    Node* list = layer.find(setting.path);
+    if (setting.appends && list != nullptr) {
+      for (const Node& earlierItem : spec_[setting.path]) {
+        list->push(earlierItem);
+      }
     }
     addLayer(std::move(layer));
   }
 
-  void addLayer(Node layer) {
-    const Node parents = layer.take("extends");
-    complete_ = complete_ && !parents.isUnknown();
-    for (const Node& parent : parents) {
-      complete_ = complete_ && !parent.isUnknown();
-      if (complete_) {
-        addFile(parent.text(), parent.origin);
-      }
-    }
-    overlay(spec_, std::move(layer), specFields());
-  }
+  /// Absent if a layer could not be read.
+  Node takeSpec() { return failed_ ? Node() : std::move(spec_); }
 
  private:
-  Node parse(const SourcePtr& source) {
-    const std::string& text = source->text();
-    const auto isGroup = [](std::string_view line) {
-      return line.size() > 2 && line[0] == '[' && line.ends_with(']') &&
-             madeOf(line.substr(1, line.size() - 2), "_-:");
-    };
-    if (source->mayHoldPasswords() && std::ranges::any_of(split(text, "\n"), isGroup)) {
-      findings_.add("unknown-file", {Origin::in(source, 0)}, "this is an inventory, not a spec")
-          .help("name it with --hosts, or under hosts: in a spec");
-      return {};
+  void addLayer(Node layer) {
+    addParents(layer.take("extends"));
+    mergeLayer(spec_, std::move(layer), specFields());
+  }
+
+  void addParents(const Node& parents) {
+    if (parents.isUnknown()) {
+      failed_ = true;
     }
-    Node root = parseDocument(source, findings_);
-    if (root.isNull()) {
-      return Node::object();
+
+    for (const Node& parent : parents) {
+      if (failed_ || parent.isUnknown()) {
+        failed_ = true;
+        return;
+      }
+      addFile(parent.text(), parent.origin);
     }
-    const auto isOurs = [](const Node& member) {
-      return findField(specFields(), member.key()) != nullptr || member.key().starts_with("x-");
-    };
-    // One stranger may be a misspelling in a small overlay.
-    if (root.present() &&
-        (!root.isObject() || (root.size() > 1 && std::ranges::none_of(root, isOurs)))) {
-      findings_
-          .add("unknown-file", {Origin::in(source, 0)},
-               "this is not a spec, which is a map with keys such as hardware and nodes")
-          .help("moeconf init prints one to start from");
-      return {};
+  }
+
+  bool closesCycle(const std::string& path, const Origin& namedAt) {
+    const std::string file = normalPath(path);
+    if (!holds(openFiles_, file)) {
+      return false;
     }
-    return checkFormatVersion(root, findings_) ? std::move(root) : Node();
+    findings_.add("extends-cycle", {namedAt},
+                  formatted("extends forms a cycle: {} -> {}", join(openFiles_, " -> "), file));
+    return true;
+  }
+
+  /// Counts one more file.
+  bool exceedsLimit(const Origin& namedAt) {
+    ++fileCount_;
+    if (fileCount_ <= kMostFiles && openFiles_.size() < kMaxDepth) {
+      return false;
+    }
+
+    if (!failed_) {
+      findings_.add("limit", {namedAt},
+                    formatted("extends reaches more than {} files or {} levels; is there a cycle?",
+                              kMostFiles, kMaxDepth));
+    }
+    return true;
   }
 
   const Reader& reader_;
   Findings& findings_;
   Node spec_ = Node::object();
-  Strings chain_;
-  std::size_t files_ = 0;
-  bool complete_ = true;
+  /// The files that are being read. Each one extends the next.
+  Strings openFiles_;
+  std::size_t fileCount_ = 0;
+  bool failed_ = false;
 };
 
 }  // namespace
-
-Setting parseSetting(const std::string& assignment) {
-  const std::size_t equals = assignment.find('=');
-  if (equals == std::string::npos) {
-    return {"--set " + assignment, "", "", true};
-  }
-  const std::string path = assignment.substr(0, equals);
-  return {"--set " + path, path, assignment.substr(equals + 1), true};
-}
 
 Node loadSpec(const SpecInput& input, const Reader& reader, Findings& findings) {
   SpecLoader loader(reader, findings);
@@ -192,13 +201,13 @@ Node loadSpec(const SpecInput& input, const Reader& reader, Findings& findings) 
   for (const Setting& setting : input.settings) {
     loader.addSetting(setting);
   }
-  return loader.take();
+  return loader.takeSpec();
 }
 
 Node settingsTree(const std::vector<Setting>& settings, Findings& findings) {
   Node tree = Node::object();
   for (const Setting& setting : settings) {
-    overlay(tree, settingLayer(setting, findings), specFields());
+    mergeLayer(tree, settingLayer(setting, findings), specFields());
   }
   return tree;
 }

@@ -2,37 +2,23 @@
 
 #include "document/node.hpp"
 #include "document/reader.hpp"
+#include "spec/setting.hpp"
 
 namespace moeconf {
 
-/// A value from the command line.
-struct Setting {
-  /// As typed, for messages: `--nodes`.
-  std::string flag;
-  /// `decode.tp`, `env.NAME` or `patch.FILE./json/pointer`.
-  std::string path;
-  std::string value;
-  /// Whether the value may be null, a list or a map, as with `--set`. Otherwise it is text.
-  bool structured = false;
-  /// Whether the value adds to the spec's list, as with `--ignore`.
-  bool appends = false;
-};
-
-/// From `key.path=value`, as `--set` takes it.
-Setting parseSetting(const std::string& assignment);
-
+/// The layers of a spec. A later layer overrides an earlier one.
 struct SpecInput {
-  /// Null for flags alone.
+  /// Null if there are only flags.
   SourcePtr source;
   Strings overlays;
   std::vector<Setting> settings;
 };
 
-/// The spec with `extends`, overlays and flags merged in, normalised. Absent if a file could not be
-/// read.
+/// The normalised spec, with `extends`, overlays and flags merged in. It is absent if a file could
+/// not be read.
 Node loadSpec(const SpecInput& input, const Reader& reader, Findings& findings);
 
-/// The flags alone, normalised.
+/// The flags alone, as a normalised spec.
 Node settingsTree(const std::vector<Setting>& settings, Findings& findings);
 
 }  // namespace moeconf

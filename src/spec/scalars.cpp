@@ -3,11 +3,51 @@
 #include <cmath>
 
 #include "catalog/hardware_catalog.hpp"
+#include "deployment/version.hpp"
 #include "document/path.hpp"
 #include "document/unicode.hpp"
 
 namespace moeconf {
 namespace {
+
+constexpr double kTokensPerK = 1024;
+
+/// `8.000` is eight thousand in much of the world.
+bool mayHaveThousandsPoint(std::string_view text) {
+  constexpr std::size_t kGroupSize = std::string_view(".000").size();
+  return text.size() > kGroupSize && text[text.size() - kGroupSize] == '.';
+}
+
+/// The number in a count. It may have decimals, as in `1.5k`.
+std::optional<double> parseAmount(std::string_view text) {
+  if (const auto whole = parseInteger(text)) {
+    return static_cast<double>(*whole);
+  }
+  if (mayHaveThousandsPoint(text)) {
+    return std::nullopt;
+  }
+  return parseNumber(text);
+}
+
+std::optional<double> parseTokens(std::string_view text) {
+  if (!text.ends_with('k') && !text.ends_with('K')) {
+    return parseAmount(text);
+  }
+
+  text.remove_suffix(1);
+  if (const auto amount = parseAmount(trim(text))) {
+    return *amount * kTokensPerK;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> parseReal(std::string_view text) {
+  // A comma is not taken for a separator here: `1,500` may be one and a half.
+  if (const auto whole = parseInteger(text); whole && !contains(text, ",")) {
+    return static_cast<double>(*whole);
+  }
+  return parseNumber(text);
+}
 
 class ScalarReader {
  public:
@@ -18,29 +58,31 @@ class ScalarReader {
     if (!isUtf8(text_)) {
       return invalid("UTF-8 text");
     }
+
     switch (field_.type) {
       case FieldType::Integer:
       case FieldType::CountByNodes:
       case FieldType::CountList:
+        return count(parseAmount(text_), "a whole number");
       case FieldType::Tokens:
-        return count();
+        return count(parseTokens(text_), "a number of tokens, such as 18000 or 64k");
       case FieldType::Number:
         return number();
       case FieldType::Boolean:
-        return parseSwitch(text_) ? Node(*parseSwitch(text_), value_.origin)
-                                  : invalid("true or false");
+        return boolean();
       case FieldType::Choice:
         return choice();
       case FieldType::Hardware:
         return hardware();
       case FieldType::Version:
-        return parseVersion(text_) ? Node(text_, value_.origin)
-                                   : invalid("a release number, such as 3.0 or 0.23");
+        return version();
       case FieldType::LocalPath:
       case FieldType::PathList:
         return localPath();
+      case FieldType::HostPath:
+        return hostPath();
       default:
-        return text();
+        return line();
     }
   }
 
@@ -50,87 +92,99 @@ class ScalarReader {
         .add("invalid-value", {value_},
              formatted("{} must be {}, not {}", name_, wanted, shown(value_)))
         .help(std::move(help));
-    return Node(Node::Kind::Unknown, value_.origin);
+    return unknownAt(value_.origin);
   }
 
-  bool inRange(double number) const { return number >= field_.least && number <= field_.most; }
+  Node notOneOf(const Strings& names) const {
+    if (const auto meant = nearest(text_, names)) {
+      return invalid(listed(names), formatted("did you mean {}?", *meant));
+    }
+    return invalid(listed(names));
+  }
 
-  Node count() const {
-    constexpr double kKibi = 1024;
+  Node count(std::optional<double> amount, std::string_view wanted) const {
     if (hasLeadingZero(text_)) {
       return invalid(
           "a decimal number",
           "a leading zero is ambiguous, since some readers take it for octal; remove it");
     }
-    const bool inK =
-        field_.type == FieldType::Tokens && (text_.ends_with('k') || text_.ends_with('K'));
-    const std::string_view digits = inK ? trim(text_.substr(0, text_.size() - 1)) : text_;
-    const auto whole = parseInteger(digits);
-    // `8.000` is eight thousand in much of the world.
-    const bool maybeThousands = digits.size() > 4 && digits[digits.size() - 4] == '.';
-    const auto real =
-        whole ? static_cast<double>(*whole) : (maybeThousands ? std::nullopt : parseNumber(digits));
-    const double amount = real.value_or(0) * (inK ? kKibi : 1);
-    if (!real || amount != std::floor(amount)) {
-      return invalid(field_.type == FieldType::Tokens ? "a number of tokens, such as 18000 or 64k"
-                                                      : "a whole number");
+    if (!amount || *amount != std::floor(*amount)) {
+      return invalid(wanted);
     }
-    if (!inRange(amount)) {
-      return invalid(formatted("from {:.0f} to {:.0f}", field_.least, field_.most));
+
+    const Range& range = field_.range.value();
+    if (!range.includes(*amount)) {
+      return invalid(formatted("from {:.0f} to {:.0f}", range.least(), range.most()));
     }
-    return {static_cast<Int>(amount), value_.origin};
+    return {static_cast<Int>(*amount), value_.origin};
   }
 
   Node number() const {
-    // With a comma, `1,500` may be one and a half.
-    const auto whole = contains(text_, ",") ? std::nullopt : parseInteger(text_);
-    const auto real = whole ? static_cast<double>(*whole) : parseNumber(text_);
+    const auto real = parseReal(text_);
     if (!real) {
       return invalid("a number", "use a point for decimals, and no other separator");
     }
-    if (!inRange(*real)) {
-      return invalid(formatted("from {:g} to {:g}", field_.least, field_.most));
+
+    const Range& range = field_.range.value();
+    if (!range.includes(*real)) {
+      return invalid(formatted("from {:g} to {:g}", range.least(), range.most()));
     }
     return {*real, value_.origin};
   }
 
-  std::string advice(const Strings& names) const {
-    const auto near = nearest(text_, names);
-    return near ? formatted("did you mean {}?", *near) : "";
+  Node boolean() const {
+    if (const auto on = parseSwitch(text_)) {
+      return {*on, value_.origin};
+    }
+    return invalid("true or false");
   }
 
   Node choice() const {
     const Strings names = field_.choices();
-    const std::string wanted = folded(text_);
-    const auto found = std::ranges::find(names, wanted, folded);
-    return found != names.end() ? Node(*found, value_.origin)
-                                : invalid(listed(names), advice(names));
+    if (const auto found = std::ranges::find(names, folded(text_), folded); found != names.end()) {
+      return {*found, value_.origin};
+    }
+    return notOneOf(names);
   }
 
   Node hardware() const {
-    if (const auto found = findHardware(text_)) {
+    if (const Hardware* found = findHardware(text_)) {
       return {found->name, value_.origin};
     }
-    return invalid(listed(hardwareNames()), advice(hardwareNames()));
+    return notOneOf(hardwareNames());
   }
 
-  Node text() const {
+  Node version() const {
+    if (!parseVersion(text_)) {
+      return invalid("a release number, such as 3.0 or 0.23");
+    }
+    return {text_, value_.origin};
+  }
+
+  Node line() const {
     if (text_.empty()) {
       return invalid("some text");
     }
     if (printable(text_) != text_) {
       return invalid("one line of text without control characters");
     }
-    if (field_.type == FieldType::HostPath && !text_.starts_with('/')) {
-      return invalid("an absolute path");
-    }
     return {text_, value_.origin};
   }
 
+  Node hostPath() const {
+    Node path = line();
+    if (!path.isUnknown() && !text_.starts_with('/')) {
+      return invalid("an absolute path");
+    }
+    return path;
+  }
+
+  /// A path in a file is relative to that file, and a path in a flag to the working folder.
   Node localPath() const {
-    Node path = text();
+    Node path = line();
     const SourcePtr& source = value_.origin.source;
-    if (path.isUnknown() || !source || !source->isFile()) {
+    const bool isInFile = source && source->isFile();
+    if (path.isUnknown() || !isInFile) {
       return path;
     }
     return {joinPath(parentPath(source->name()), text_), value_.origin};
@@ -145,16 +199,6 @@ class ScalarReader {
 
 }  // namespace
 
-Node wrongShape(const Node& value, const std::string& name, std::string_view wanted,
-                Findings& findings) {
-  Finding& finding = findings.add("invalid-value", {value},
-                                  formatted("{} must be {}, not {}", name, wanted, shown(value)));
-  if (value.isPlain() && contains(value.text(), ":")) {
-    finding.help("is a space missing after a colon?");
-  }
-  return Node(Node::Kind::Unknown, value.origin);
-}
-
 Node typedScalar(const Node& value, const Field& field, const std::string& name,
                  Findings& findings) {
   if (value.isUnknown()) {
@@ -164,6 +208,26 @@ Node typedScalar(const Node& value, const Field& field, const std::string& name,
     return wrongShape(value, name, "a single value", findings);
   }
   return ScalarReader(value, field, name, findings).read();
+}
+
+Node unknownAt(const Origin& origin) {
+  return Node(Node::Kind::Unknown, origin);
+}
+
+Node wrongShape(const Node& value, const std::string& name, std::string_view wanted,
+                Findings& findings) {
+  Finding& finding = findings.add("invalid-value", {value},
+                                  formatted("{} must be {}, not {}", name, wanted, shown(value)));
+  if (value.isPlain() && contains(value.text(), ":")) {
+    finding.help("is a space missing after a colon?");
+  }
+  return unknownAt(value.origin);
+}
+
+Node blankValue(const Node& value, const std::string& name, Findings& findings) {
+  findings.add("invalid-value", {value}, formatted("{} has no value", name))
+      .help("give one, or write null to unset it");
+  return unknownAt(value.origin);
 }
 
 }  // namespace moeconf

@@ -6,108 +6,152 @@
 namespace moeconf {
 namespace {
 
-Node texts(const Strings& items) {
-  return Node::array({items.begin(), items.end()});
-}
-Node typed(std::string_view type) {
-  return Node::object({{"type", type}});
-}
-Node anyOf(std::vector<Node> forms) {
-  return Node::object({{"anyOf", Node::array(std::move(forms))}});
-}
-Node listOf(const Node& item) {
-  return Node::object({{"type", "array"}, {"items", item}});
-}
-Node mapOf(const Node& value) {
-  return Node::object({{"type", "object"}, {"additionalProperties", value}});
-}
-Node scalar() {
-  return Node::object({{"type", texts({"string", "number", "boolean", "null"})}});
-}
-
-Node ranged(const Field& field) {
-  if (field.type == FieldType::Number) {
-    return Node::object({{"type", "number"}, {"minimum", field.least}, {"maximum", field.most}});
-  }
-  return Node::object({{"type", "integer"},
-                       {"minimum", static_cast<Int>(field.least)},
-                       {"maximum", static_cast<Int>(field.most)}});
-}
-
 Strings hardwareSpellings() {
   Strings names = hardwareNames();
   std::ranges::copy(hardwareAliases(), std::back_inserter(names));
   return names;
 }
 
+// The JSON Schema.
+
+Node textArray(const Strings& items) {
+  return Node::array({items.begin(), items.end()});
+}
+
+Node ofType(std::string_view type) {
+  return Node::object({{"type", type}});
+}
+
+Node anyScalar() {
+  return Node::object({{"type", textArray({"string", "number", "boolean", "null"})}});
+}
+
+Node textMatching(std::string_view pattern) {
+  return Node::object({{"type", "string"}, {"pattern", pattern}});
+}
+
+Node enumOf(const Strings& names) {
+  return Node::object({{"enum", textArray(names)}});
+}
+
+Node anyOf(std::vector<Node> forms) {
+  return Node::object({{"anyOf", Node::array(std::move(forms))}});
+}
+
+Node listOf(const Node& item) {
+  return Node::object({{"type", "array"}, {"items", item}});
+}
+
+Node mapOf(const Node& value) {
+  return Node::object({{"type", "object"}, {"additionalProperties", value}});
+}
+
+Node integerIn(const Range& range) {
+  return Node::object({{"type", "integer"},
+                       {"minimum", static_cast<Int>(range.least())},
+                       {"maximum", static_cast<Int>(range.most())}});
+}
+
+Node numberIn(const Range& range) {
+  return Node::object({{"type", "number"}, {"minimum", range.least()}, {"maximum", range.most()}});
+}
+
 Node sectionSchema(Fields fields);
 
-std::vector<Node> formsOf(const Field& field) {
+/// A schema for each form that the field's value may take, apart from null.
+std::vector<Node> schemasOf(const Field& field) {
   switch (field.type) {
+    case FieldType::Line:
+    case FieldType::LocalPath:
+    case FieldType::Version:
+      return {ofType("string"), ofType("number")};
+    case FieldType::HostPath:
+      return {textMatching("^/")};
     case FieldType::Integer:
     case FieldType::CountByNodes:
-    case FieldType::Number:
-      return {ranged(field)};
+      return {integerIn(field.range.value())};
     case FieldType::Tokens:
-      return {ranged(field),
-              Node::object({{"type", "string"}, {"pattern", "^[0-9][0-9_,.]*[kK]?$"}})};
+      return {integerIn(field.range.value()), textMatching("^[0-9][0-9_,.]*[kK]?$")};
+    case FieldType::Number:
+      return {numberIn(field.range.value())};
     case FieldType::Boolean:
-      return {typed("boolean")};
+      return {ofType("boolean")};
     case FieldType::Choice:
-      return {Node::object({{"enum", texts(field.choices())}})};
+      return {enumOf(field.choices())};
     case FieldType::Hardware:
-      return {Node::object({{"enum", texts(hardwareSpellings())}})};
-    case FieldType::HostPath:
-      return {Node::object({{"type", "string"}, {"pattern", "^/"}})};
+      return {enumOf(hardwareSpellings())};
+
     case FieldType::TextList:
     case FieldType::PathList:
     case FieldType::CountList:
-      return {listOf(scalar()), typed("string")};
-    case FieldType::Section:
-      if (field.name == "model") {
-        return {sectionSchema(field.children()), formsOf(field.children().front()).front()};
-      }
-      return {sectionSchema(field.children())};
-    case FieldType::SectionOrOff:
-      return {sectionSchema(field.children()), typed("boolean")};
+      return {listOf(anyScalar()), ofType("string")};
     case FieldType::SectionList:
-      return {listOf(anyOf({sectionSchema(field.children()), typed("string")})), typed("string")};
+      return {listOf(sectionSchema(field.children()))};
+    case FieldType::HostList:
+      return {listOf(anyOf({sectionSchema(field.children()), ofType("string")})), ofType("string")};
+
+    case FieldType::Section:
+    case FieldType::RoleSection:
+      return {sectionSchema(field.children())};
+    case FieldType::ModelSection:
+      return {sectionSchema(field.children()),
+              enumOf(findField(field.children(), "id")->choices())};
+    case FieldType::SectionOrOff:
+      return {sectionSchema(field.children()), ofType("boolean")};
+
     case FieldType::Env:
-      return {mapOf(scalar())};
+      return {mapOf(anyScalar())};
     case FieldType::Options:
-      return {typed("object")};
+      return {ofType("object")};
     case FieldType::Mounts:
-      return {mapOf(scalar()), listOf(typed("string"))};
+      return {mapOf(anyScalar()), listOf(ofType("string"))};
     case FieldType::Patch:
-      return {mapOf(anyOf({typed("object"), typed("null")}))};
-    default:
-      return {typed("string"), typed("number")};
+      return {mapOf(anyOf({ofType("object"), ofType("null")}))};
   }
+  return {};
+}
+
+Node propertySchema(const Field& field) {
+  std::vector<Node> forms = schemasOf(field);
+  forms.push_back(ofType("null"));
+  return Node::object(
+      {{"description", field.meaning.text()}, {"anyOf", Node::array(std::move(forms))}});
 }
 
 Node sectionSchema(Fields fields) {
   Node properties = Node::object();
   for (const Field& field : fields) {
-    std::vector<Node> forms = formsOf(field);
-    forms.push_back(typed("null"));
-    Node property = Node::object({{"description", field.meaning}});
-    merge(property, anyOf(std::move(forms)));
-    properties.set(field.name, std::move(property));
+    properties.set(field.name, propertySchema(field));
   }
   return Node::object(
       {{"type", "object"}, {"properties", properties}, {"additionalProperties", false}});
 }
 
-std::string valuesOf(const Field& field) {
-  constexpr double kAsGoodAsUnbounded = 1e6;
-  const std::string range =
-      field.most >= kAsGoodAsUnbounded ? "" : formatted(" {:g}–{:g}", field.least, field.most);
+// The reference page.
+
+/// "integer 1–16". A bound that no real value comes near is left out.
+std::string withRange(std::string_view noun, const Range& range) {
+  constexpr double kPracticallyUnbounded = 1e6;
+  if (range.most() >= kPracticallyUnbounded) {
+    return std::string(noun);
+  }
+  return formatted("{} {:g}–{:g}", noun, range.least(), range.most());
+}
+
+std::string wordsForForm(ValueForm form) {
+  if (form == ValueForm::Scalar) {
+    return "text";
+  }
+  return form == ValueForm::List ? "list" : "map";
+}
+
+std::string wordsForValues(const Field& field) {
   switch (field.type) {
     case FieldType::Integer:
     case FieldType::CountByNodes:
-      return "integer" + range;
+      return withRange("integer", field.range.value());
     case FieldType::Number:
-      return "number" + range;
+      return withRange("number", field.range.value());
     case FieldType::Tokens:
       return "tokens";
     case FieldType::Boolean:
@@ -122,20 +166,18 @@ std::string valuesOf(const Field& field) {
       return "file";
     case FieldType::PathList:
       return "files";
-    case FieldType::TextList:
-    case FieldType::CountList:
-    case FieldType::SectionList:
-      return "list";
     default:
-      return field.type >= FieldType::Section ? "map" : "text";
+      return wordsForForm(formOf(field.type));
   }
 }
 
-void appendTable(std::string& page, const std::string& title, Fields fields) {
-  page += formatted("\n## {}\n\n| Key | Value | Meaning |\n|---|---|---|\n", title);
+std::string referenceTable(std::string_view title, Fields fields) {
+  std::string text = formatted("\n## {}\n\n| Key | Value | Meaning |\n|---|---|---|\n", title);
   for (const Field& field : fields) {
-    page += formatted("| `{}` | {} | {} |\n", field.name, valuesOf(field), field.meaning);
+    text +=
+        formatted("| `{}` | {} | {} |\n", field.name, wordsForValues(field), field.meaning.text());
   }
+  return text;
 }
 
 }  // namespace
@@ -150,16 +192,16 @@ Node specSchema() {
 
 std::string specReference() {
   std::string page =
-      "# Spec keys\n\nGenerated by `moeconf schema --format markdown`. [spec.md](spec.md) explains "
-      "how the "
-      "keys work together.\n";
-  appendTable(page, "Top level", specFields());
-  appendTable(page, "In `prefill`, `decode` and `mixed`", roleFields());
+      "# Spec keys\n\n"
+      "Generated by `moeconf schema --format markdown`. "
+      "[spec.md](spec.md) explains how the keys work together.\n";
+  page += referenceTable("Top level", specFields());
+  page += referenceTable("In `prefill`, `decode` and `mixed`", roleFields());
+
   for (const Field& field : specFields()) {
-    if (field.children == nullptr || field.children().data() == roleFields().data()) {
-      continue;
+    if (field.hasChildren() && field.type != FieldType::RoleSection) {
+      page += referenceTable(formatted("In `{}`", field.name), field.children());
     }
-    appendTable(page, formatted("In `{}`", field.name), field.children());
   }
   return page;
 }

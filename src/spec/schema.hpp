@@ -7,7 +7,8 @@ namespace moeconf {
 /// A JSON Schema for editors. It describes the usual spelling of keys and values; moeconf itself
 /// accepts more.
 Node specSchema();
-/// The same table as docs/spec-keys.md.
+
+/// The text of docs/spec-keys.md.
 std::string specReference();
 
 }  // namespace moeconf

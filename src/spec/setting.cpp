@@ -1,0 +1,96 @@
+#include "spec/setting.hpp"
+
+#include "document/yaml.hpp"
+#include "spec/normalise.hpp"
+#include "spec/scalars.hpp"
+
+namespace moeconf {
+namespace {
+
+/// Splits `patch.FILE./json/pointer`, whose file name and pointer may hold dots of their own.
+std::optional<Strings> patchKeys(std::string_view path) {
+  const std::size_t firstDot = path.find('.');
+  const std::size_t dotBeforePointer = path.find("./");
+  const bool hasFileAndPointer =
+      dotBeforePointer != std::string_view::npos && dotBeforePointer > firstDot;
+  if (!hasFileAndPointer || folded(path.substr(0, firstDot)) != "patch") {
+    return std::nullopt;
+  }
+
+  const std::string_view file = path.substr(0, dotBeforePointer).substr(firstDot + 1);
+  const std::string_view pointer = path.substr(dotBeforePointer + 1);
+  return Strings{"patch", std::string(file), std::string(pointer)};
+}
+
+Strings settingKeys(std::string_view path) {
+  if (auto keys = patchKeys(path)) {
+    return std::move(*keys);
+  }
+  const auto keys = split(path, ".");
+  return {keys.begin(), keys.end()};
+}
+
+Origin settingOrigin(const Setting& setting) {
+  Origin origin = Origin::named(setting.flag, Standing::Flag);
+  // As in a file, the value stands after its key, so that the two are different places.
+  origin.offset = origin.keyOffset + 1;
+  return origin;
+}
+
+/// Whether the text starts as a YAML map, list or quoted string does.
+bool needsParsing(std::string_view text) {
+  constexpr std::string_view kOpeners = "{[\"'";
+  return !text.empty() && holds(kOpeners, text.front());
+}
+
+Node settingValue(const Setting& setting, const Origin& origin, Findings& findings) {
+  if (!setting.structured) {
+    return {setting.value, origin};
+  }
+  if (!needsParsing(setting.value)) {
+    return Node::plain(setting.value, origin);
+  }
+
+  Findings syntax;
+  Node value = parseDocument(std::make_shared<Source>("", setting.value, Storage{}), syntax);
+  if (syntax.failed()) {
+    findings.add("invalid-value", {origin}, syntax.diagnostics().front().message);
+    return unknownAt(origin);
+  }
+  return value;
+}
+
+}  // namespace
+
+Setting parseSetting(const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) {
+    return {.flag = "--set " + assignment, .structured = true};
+  }
+
+  const std::string path = assignment.substr(0, equals);
+  return {.flag = "--set " + path,
+          .path = path,
+          .value = assignment.substr(equals + 1),
+          .structured = true};
+}
+
+Node settingLayer(const Setting& setting, Findings& findings) {
+  const Origin origin = settingOrigin(setting);
+  const Strings keys = settingKeys(setting.path);
+  if (keys.empty() || keys.size() > kMaxDepth) {
+    findings.add("invalid-value", {origin}, "expected a key path and a value, such as decode.tp=2");
+    return Node::object();
+  }
+
+  std::string pointer;
+  for (const std::string& key : keys) {
+    pointer += pointerToken(key);
+  }
+
+  Node layer;
+  layer.setAt(pointer, settingValue(setting, origin, findings));
+  return normalise(layer.stamped(origin), specFields(), "", findings);
+}
+
+}  // namespace moeconf

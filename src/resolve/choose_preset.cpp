@@ -1,163 +1,224 @@
 #include "resolve/choose_preset.hpp"
 
+#include "resolve/given.hpp"
+
 namespace moeconf {
 namespace {
 
 using Candidates = std::vector<const Preset*>;
 
-constexpr std::string_view kWithoutPreset =
-    "set preset: none, and give each role its tp and nodesPerInstance";
+constexpr PresetChoice kWithoutPreset{};
+constexpr PresetChoice kFailedChoice{.failed = true};
 
-/// A mixed preset is a published example and no more, so it applies only where the spec says
-/// nothing else.
-bool agrees(const Preset& preset, const Node& given, const Deployment& deployment,
-            const Count& nodes) {
-  if (deployment.model.quantization.is(Quantization::Bf16) &&
-      preset.quantization != Quantization::Bf16) {
-    return false;
-  }
-  const Int devicesPerNode = deployment.hardware->devicesPerNode;
-  const Int size = preset.sizesOf(RoleKind::Mixed, devicesPerNode).front();
+/// The role keys that decide how an instance lies on its devices.
+constexpr std::array<std::string_view, 9> kLayoutKeys{
+    "dp", "cp", "tp", "sp", "pp", "moe_ep", "moe_tp", "nodesPerInstance", "devicesPerNode"};
+
+/// Whether the spec's mixed role has a layout key with another value than the preset's.
+bool changesLayout(const Node& given, const RolePreset& preset, Int size, Int devicesPerNode) {
   Role defaults;
   defaults.cp.fill(1);
   defaults.sp.fill(1);
   defaults.pp.fill(1);
   defaults.nodesPerInstance.fill(size);
   defaults.devicesPerNode.fill(devicesPerNode);
-  const Node values = fieldsOf(preset.role(RoleKind::Mixed).valuesOver(defaults, size));
-  for (const std::string_view key :
-       {"dp", "cp", "tp", "sp", "pp", "moe_ep", "moe_tp", "nodesPerInstance", "devicesPerNode"}) {
-    if (given[key].present() && values[key].present() && !equal(given[key], values[key])) {
-      return false;
-    }
-  }
+  const Node values = fieldsOf(preset.valuesOver(defaults, size));
+
+  const auto differs = [&](std::string_view key) {
+    return given[key].present() && values[key].present() && !equal(given[key], values[key]);
+  };
+  return std::ranges::any_of(kLayoutKeys, differs);
+}
+
+/// Whether the spec's nodes are meant as instances of `size` nodes.
+bool nodesMatchSize(const Node& given, const Count& nodes, Int size) {
   if (!nodes || given["nodesPerInstance"].present()) {
     return true;
   }
+  // A spec that gives tp and no instances means one instance on all its nodes.
   if (given["instances"].present() || given["tp"].present()) {
     return *nodes == size * given["instances"].integer().value_or(1);
   }
   return *nodes % size == 0;
 }
 
-std::string target(const Deployment& deployment) {
-  return formatted("{} on {} with {}", deployment.model.id.valueOr("DeepSeek"),
-                   deployment.hardware->family, deployment.engine.name);
-}
+class PresetChooser {
+ public:
+  PresetChooser(const Node& spec, const Deployment& deployment, const Count& nodes,
+                Findings& findings)
+      : spec_(spec),
+        deployment_(deployment),
+        nodes_(nodes),
+        name_(spec["preset"]),
+        length_(spec["maxSeqLen"]),
+        findings_(findings) {}
 
-PresetChoice byName(const Text& name, const Count& length, const Candidates& candidates,
-                    const Deployment& deployment, Findings& findings) {
-  const auto found = std::ranges::find(candidates, lower(*name),
-                                       [](const Preset* each) { return lower(each->bucket); });
-  if (found == candidates.end()) {
-    Strings names{"none"};
+  PresetChoice choose(const Presets& presets) const {
+    if (isInvalid(name_) || isInvalid(length_) || isInvalid(deployment_.model.id)) {
+      return kFailedChoice;
+    }
+    if (name_ && lower(*name_) == kNoPresetName) {
+      return kWithoutPreset;
+    }
+
+    Candidates all = presets.forTarget(deployment_.runtime().name, deployment_.hardware->family);
+    const Candidates forModel = presetsForModel(all);
+    if (name_) {
+      // A name may pick the preset of another model, but the model's own come first.
+      std::ranges::stable_partition(all, [&](const Preset* each) { return holds(forModel, each); });
+      return byName(withSameRoles(all));
+    }
+
+    const Candidates candidates = withSameRoles(forModel);
+    if (deployment_.isMixed()) {
+      const auto fits = [&](const Preset* each) { return fitsMixedRole(*each); };
+      const auto found = std::ranges::find_if(candidates, fits);
+      return found != candidates.end() ? PresetChoice{*found} : noneApplies(forModel);
+    }
+    if (candidates.empty()) {
+      return noneApplies(forModel);
+    }
+    return length_ ? byLength(candidates) : kWithoutPreset;
+  }
+
+ private:
+  /// A spec that names no model means the first model of the first preset.
+  Candidates presetsForModel(Candidates presets) const {
+    if (presets.empty()) {
+      return presets;
+    }
+    const std::string model = deployment_.model.id.valueOr(presets.front()->models.front());
+    std::erase_if(presets, [&](const Preset* each) { return !holds(each->models, model); });
+    return presets;
+  }
+
+  Candidates withSameRoles(Candidates presets) const {
+    std::erase_if(presets,
+                  [&](const Preset* each) { return each->isMixed() != deployment_.isMixed(); });
+    return presets;
+  }
+
+  std::string_view rolesInWords() const {
+    return deployment_.isMixed() ? "mixed" : "prefill/decode";
+  }
+
+  Int mixedSizeOf(const Preset& preset) const {
+    return preset.sizesOf(RoleKind::Mixed, deployment_.hardware->devicesPerNode).front();
+  }
+
+  /// A mixed preset is only a published example, so it applies only if the spec agrees with it.
+  bool fitsMixedRole(const Preset& preset) const {
+    const bool weightsAreLarger = deployment_.model.quantization.is(Quantization::Bf16) &&
+                                  preset.quantization != Quantization::Bf16;
+    if (weightsAreLarger) {
+      return false;
+    }
+
+    const Node& given = spec_["mixed"];
+    const Int size = mixedSizeOf(preset);
+    const Int devicesPerNode = deployment_.hardware->devicesPerNode;
+    return !changesLayout(given, preset.role(RoleKind::Mixed), size, devicesPerNode) &&
+           nodesMatchSize(given, nodes_, size);
+  }
+
+  PresetChoice byName(const Candidates& candidates) const {
+    const auto hasName = [&](const Preset* each) { return lower(each->bucket) == lower(*name_); };
+    const auto found = std::ranges::find_if(candidates, hasName);
+    if (found == candidates.end()) {
+      reportUnknownName(candidates);
+      return kFailedChoice;
+    }
+
+    const Preset& preset = **found;
+    if (preset.length && length_.above(*preset.length)) {
+      findings_
+          .add("no-preset", {name_, length_},
+               formatted("preset {} serves up to {} tokens, but maxSeqLen is {}", *name_,
+                         *preset.length, *length_))
+          .help("remove preset, so that maxSeqLen picks the bucket");
+      return kFailedChoice;
+    }
+    return {&preset};
+  }
+
+  void reportUnknownName(const Candidates& candidates) const {
+    Strings names{std::string(kNoPresetName)};
     for (const Preset* each : candidates) {
       if (!holds(names, each->bucket)) {
         names.push_back(each->bucket);
       }
     }
-    findings
-        .add("no-preset", {name},
-             formatted("there is no {} preset {} for {} with {}",
-                       deployment.isMixed() ? "mixed" : "prefill/decode", inQuotes(*name),
-                       deployment.hardware->family, deployment.engine.name))
+
+    findings_
+        .add("no-preset", {name_},
+             formatted("there is no {} preset {} for {} with {}", rolesInWords(), inQuotes(*name_),
+                       deployment_.hardware->family, deployment_.engine.name))
         .help("use " + listed(names));
-    return {nullptr, true};
   }
-  if ((*found)->length && length.above(*(*found)->length)) {
-    findings
-        .add("no-preset", {name, length},
-             formatted("preset {} serves up to {} tokens, but maxSeqLen is {}", *name,
-                       *(*found)->length, *length))
-        .help("remove preset, so that maxSeqLen picks the bucket");
-    return {nullptr, true};
-  }
-  return {*found};
-}
 
-PresetChoice byLength(const Count& length, const Candidates& candidates, Findings& findings) {
-  const Preset* best = nullptr;
-  for (const Preset* each : candidates) {
-    if (each->length >= *length && (best == nullptr || each->length < best->length)) {
-      best = each;
+  /// Picks the shortest bucket that is long enough. Every prefill/decode preset has a length.
+  PresetChoice byLength(Candidates candidates) const {
+    const Preset& longest = *std::ranges::max(candidates, {}, &Preset::length);
+    std::erase_if(candidates, [&](const Preset* each) { return *each->length < *length_; });
+    if (!candidates.empty()) {
+      return {std::ranges::min(candidates, {}, &Preset::length)};
     }
-  }
-  if (best != nullptr) {
-    return {best};
-  }
-  const Preset& last =
-      *std::ranges::max(candidates, {}, [](const Preset* each) { return each->length; });
-  findings
-      .add("no-preset", {length},
-           formatted("maxSeqLen {} is above the last bucket, {} ({} tokens)", *length, last.bucket,
-                     *last.length))
-      .help(formatted("ask for {} or less, or {}", *last.length, kWithoutPreset));
-  return {nullptr, true};
-}
 
-PresetChoice noneApplies(const Node& spec, const Deployment& deployment, const Candidates& forModel,
-                         Findings& findings) {
-  const auto hasTp = [&](const Role& role) { return spec[role.name()]["tp"].present(); };
-  if (std::ranges::all_of(deployment.roles, hasTp)) {
-    return {};
+    findings_
+        .add("no-preset", {length_},
+             formatted("maxSeqLen {} is above the last bucket, {} ({} tokens)", *length_,
+                       longest.bucket, *longest.length))
+        .help(formatted("ask for {} or less, or set preset: none, and give each role its tp and "
+                        "nodesPerInstance",
+                        *longest.length));
+    return kFailedChoice;
   }
-  Finding& finding =
-      findings.add("no-preset",
-                   {deployment.isMixed() ? spec["mixed"].origin.key() : Origin(),
-                    deployment.model.id, spec["hardware"]},
-                   formatted("there is no published {} recipe for {}{}",
-                             deployment.isMixed() ? "mixed" : "prefill/decode", target(deployment),
-                             deployment.isMixed() ? " in this size and quantization" : ""));
-  finding.help("give the layout: tp and nodesPerInstance in each role; moeconf plan suggests some");
-  for (const Preset* each : forModel) {
-    if (!each->isMixed()) {
-      continue;
+
+  /// This is an error unless the spec gives its own layout.
+  PresetChoice noneApplies(const Candidates& forModel) const {
+    const auto hasTp = [&](const Role& role) { return spec_[role.name()]["tp"].present(); };
+    if (std::ranges::all_of(deployment_.roles, hasTp)) {
+      return kWithoutPreset;
     }
-    finding.note(formatted(
-        "'mixed: {{}}' has a preset for {} weights on {}", nameOf(each->quantization),
-        counted(each->sizesOf(RoleKind::Mixed, deployment.hardware->devicesPerNode).front(),
-                "node")));
-    break;
+
+    Finding& finding = reportNoRecipe();
+    const auto mixed = std::ranges::find_if(forModel, &Preset::isMixed);
+    if (mixed != forModel.end()) {
+      const Preset& preset = **mixed;
+      finding.note(formatted("'mixed: {{}}' has a preset for {} weights on {}",
+                             nameOf(preset.quantization), counted(mixedSizeOf(preset), "node")));
+    }
+    return kFailedChoice;
   }
-  return {nullptr, true};
-}
+
+  Finding& reportNoRecipe() const {
+    const Text& model = deployment_.model.id;
+    std::string message =
+        formatted("there is no published {} recipe for {} on {} with {}", rolesInWords(),
+                  model.valueOr("DeepSeek"), deployment_.hardware->family, deployment_.engine.name);
+
+    Origin mixedKey;
+    if (deployment_.isMixed()) {
+      message += " in this size and quantization";
+      mixedKey = spec_["mixed"].origin.key();
+    }
+    return findings_.add("no-preset", {mixedKey, model, spec_["hardware"]}, std::move(message))
+        .help("give the layout: tp and nodesPerInstance in each role; moeconf plan suggests some");
+  }
+
+  const Node& spec_;
+  const Deployment& deployment_;
+  const Count& nodes_;
+  Text name_;
+  Count length_;
+  Findings& findings_;
+};
 
 }  // namespace
 
 PresetChoice choosePreset(const Node& spec, const Deployment& deployment, const Count& nodes,
                           const Presets& presets, Findings& findings) {
-  const Text name(spec["preset"]);
-  const Count length(spec["maxSeqLen"]);
-  const Text& model = deployment.model.id;
-  if ((name.given() && !name) || (length.given() && !length) || (model.given() && !model)) {
-    return {nullptr, true};
-  }
-  if (name && lower(*name) == "none") {
-    return {};
-  }
-
-  Candidates all = presets.forTarget(deployment.runtime().name, deployment.hardware->family);
-  const std::string wanted = model.valueOr(all.front()->models.front());
-  const auto servesModel = [&](const Preset* each) { return holds(each->models, wanted); };
-  const auto others = std::stable_partition(all.begin(), all.end(), servesModel);
-  const Candidates forModel(all.begin(), others);
-  Candidates candidates = name ? all : forModel;
-  std::erase_if(candidates,
-                [&](const Preset* each) { return each->isMixed() != deployment.isMixed(); });
-  if (name) {
-    return byName(name, length, candidates, deployment, findings);
-  }
-  if (deployment.isMixed()) {
-    const auto found = std::ranges::find_if(candidates, [&](const Preset* each) {
-      return agrees(*each, spec["mixed"], deployment, nodes);
-    });
-    return found != candidates.end() ? PresetChoice{*found}
-                                     : noneApplies(spec, deployment, forModel, findings);
-  }
-  if (candidates.empty()) {
-    return noneApplies(spec, deployment, forModel, findings);
-  }
-  return length ? byLength(length, candidates, findings) : PresetChoice{};
+  return PresetChooser(spec, deployment, nodes, findings).choose(presets);
 }
 
 }  // namespace moeconf

@@ -5,13 +5,14 @@
 namespace moeconf {
 
 struct PresetChoice {
-  /// Null where the spec goes without one.
+  /// Null if the spec goes without a preset.
   const Preset* preset = nullptr;
+  /// An error has been reported, and the spec cannot be resolved.
   bool failed = false;
 };
 
-/// The preset for this spec. `deployment` has its engine, hardware and model; `nodes` is the node
-/// count if known.
+/// Chooses the preset for a spec. `deployment` has its engine, hardware, model and roles. `nodes`
+/// is the node count, if it is known.
 PresetChoice choosePreset(const Node& spec, const Deployment& deployment, const Count& nodes,
                           const Presets& presets, Findings& findings);
 

@@ -1,61 +1,96 @@
 #include "resolve/layout.hpp"
 
+#include "resolve/given.hpp"
+#include "resolve/layout_search.hpp"
+
 namespace moeconf {
 namespace {
 
-/// What one role's size may be.
-struct Choices {
-  std::optional<Int> instances;
-  Int maxInstances = 0;
-  std::vector<Int> sizes;
-  /// Its share of the nodes, where every host is pinned to a role.
-  std::optional<Int> total;
+/// Tells whether some layout uses exactly this many nodes.
+using HasLayout = std::function<bool(Int nodes)>;
 
-  bool allows(const RoleSize& size) const {
-    return holds(sizes, size.nodes) && size.total() == total.value_or(size.total()) &&
-           (instances ? size.instances == *instances
-                      : size.instances >= 1 && size.instances <= maxInstances);
-  }
-
-  /// The way to fill this many nodes with the smallest instances.
-  std::optional<RoleSize> filling(Int nodes) const {
-    for (const Int size : sizes) {
-      if (nodes % size == 0 && allows({nodes / size, size})) {
-        return RoleSize{nodes / size, size};
-      }
-    }
-    return std::nullopt;
-  }
-};
-
-/// The tie-break is public and frozen: decode nearest to half; then the smaller decode share; then
-/// smaller instances.
-std::optional<Split> bestSplit(Int nodes, const Choices& prefill, const Choices& decode) {
-  for (Int below = nodes / 2; below >= 1; --below) {
-    for (const Int share : {below, nodes - below}) {
-      const auto decodeSize = decode.filling(share);
-      const auto prefillSize = decodeSize ? prefill.filling(nodes - share) : std::nullopt;
-      if (prefillSize) {
-        return Split{*prefillSize, *decodeSize};
-      }
+std::optional<Int> nextSmallerCount(Int nodes, const HasLayout& hasLayout) {
+  for (Int count = nodes - 1; count >= 1; --count) {
+    if (hasLayout(count)) {
+      return count;
     }
   }
   return std::nullopt;
 }
 
-std::string nearestCounts(Int nodes, const std::function<bool(Int)>& works) {
-  std::vector<Int> found;
-  for (const Int step : {-1, 1}) {
-    Int count = nodes + step;
-    while (count >= 1 && count <= kMaxNodes && !works(count)) {
-      count += step;
-    }
-    if (count >= 1 && count <= kMaxNodes) {
-      found.push_back(count);
+std::optional<Int> nextLargerCount(Int nodes, const HasLayout& hasLayout) {
+  for (Int count = nodes + 1; count <= kMaxNodes; ++count) {
+    if (hasLayout(count)) {
+      return count;
     }
   }
-  return found.empty() ? "change the roles' sizes"
-                       : formatted("use {} nodes", listed(asText(found)));
+  return std::nullopt;
+}
+
+std::string adviceOnNodeCount(std::optional<Int> smaller, std::optional<Int> larger) {
+  std::vector<Int> counts;
+  for (const std::optional<Int>& count : {smaller, larger}) {
+    if (count) {
+      counts.push_back(*count);
+    }
+  }
+
+  if (counts.empty()) {
+    return "change the roles' sizes";
+  }
+  return formatted("use {} nodes", listed(asText(counts)));
+}
+
+/// "decode has up to 20 instances of 2, 4 or 8 nodes".
+std::string describeChoices(RoleKind kind, const SizeChoices& choices) {
+  std::string instances = formatted("up to {} instances", choices.mostInstances);
+  if (choices.instances) {
+    instances = counted(*choices.instances, "instance");
+  }
+
+  const std::string_view unit = choices.instanceSizes.back() == 1 ? "node" : "nodes";
+  std::string text = formatted("{} has {} of {} {}", nameOf(kind), instances,
+                               listed(asText(choices.instanceSizes)), unit);
+  if (choices.pinnedHosts) {
+    text += formatted(", on the {} pinned to it", counted(*choices.pinnedHosts, "host"));
+  }
+  return text;
+}
+
+/// The devices that an instance needs. Unknown unless the spec gives dp and tp.
+Count devicesByDegrees(const Role& role) {
+  const auto orOne = [](const Count& degree) { return degree.given() ? degree : Count(1, {}); };
+  return product({role.dp, role.tp, orOne(role.cp), orOne(role.pp)});
+}
+
+/// If the spec gives a dp that the preset has for one size, that size is meant.
+std::vector<Int> sizesInPreset(const Role& role, const RolePreset& preset, Int devicesPerNode) {
+  std::vector<Int> sizes = preset.sizes(devicesPerNode);
+  if (!role.dp) {
+    return sizes;
+  }
+
+  for (const Int size : sizes) {
+    if (preset.valuesFor(size).dp.is(*role.dp)) {
+      return {size};
+    }
+  }
+  return sizes;
+}
+
+/// The size of each instance if they share the nodes. It is rounded down, and the search for a
+/// layout reports a remainder.
+Int sharedEqually(Int nodes, Int instances) {
+  return std::max<Int>(nodes / instances, 1);
+}
+
+bool hasInvalidSize(const Role& role) {
+  return isInvalid(role.instances) || isInvalid(role.nodesPerInstance) ||
+         isInvalid(role.devicesPerNode);
+}
+
+bool saysNothingOfSize(const Role& role) {
+  return !role.instances && !role.nodesPerInstance && !role.dp;
 }
 
 class LayoutResolver {
@@ -65,170 +100,202 @@ class LayoutResolver {
       : deployment_(deployment), nodes_(nodes), preset_(preset), findings_(findings) {}
 
   bool run() {
-    std::vector<Choices> choices;
+    std::vector<SizeChoices> choices;
     for (Role& role : deployment_.roles) {
       choices.push_back(choicesFor(role));
     }
-    if (std::ranges::any_of(choices, [](const Choices& each) { return each.sizes.empty(); })) {
+    const auto hasNoSize = [](const SizeChoices& each) { return each.instanceSizes.empty(); };
+    if (std::ranges::any_of(choices, hasNoSize)) {
       return false;
     }
+
     if (!nodes_) {
-      return withoutNodeCount(choices);
+      return sizeByRoles(choices);
     }
-    return deployment_.isMixed() ? mixed(choices[0]) : split(choices[0], choices[1]);
+    if (deployment_.isMixed()) {
+      return fillWithMixed(choices.front());
+    }
+    return divideNodes(choices.front(), choices.back());
   }
 
  private:
-  /// What the degrees need, where the spec gives enough of them.
-  static Count devicesByDegrees(const Role& role) {
-    const auto orOne = [](const Count& degree) { return degree.given() ? degree : Count(1, {}); };
-    return product({role.dp, role.tp, orOne(role.cp), orOne(role.pp)});
-  }
+  // What each role's size may be.
 
-  std::vector<Int> sizesFor(Role& role) {
-    const Int perNode = role.devicesPerNode.valueOr(deployment_.hardware->devicesPerNode);
-    if (role.nodesPerInstance) {
-      return {*role.nodesPerInstance};
-    }
-    if (preset_ != nullptr) {
-      std::vector<Int> sizes = preset_->sizesOf(role.kind, perNode);
-      const auto hasGivenDp = [&](Int size) {
-        return role.dp && preset_->role(role.kind).valuesFor(size).dp.is(*role.dp);
-      };
-      if (const auto found = std::ranges::find_if(sizes, hasGivenDp); found != sizes.end()) {
-        return {*found};
-      }
-      return sizes;
-    }
-    const Count devices = devicesByDegrees(role);
-    if (role.kind == RoleKind::Mixed && nodes_ && (nodes_.origin.fromUser() || !devices)) {
-      return {std::max<Int>(*nodes_ / role.instances.valueOr(1), 1)};
-    }
-    if (devices) {
-      role.devicesPerNode.fill(std::min(*devices, perNode), devices.origin.derived());
-      return {std::min(divideRoundingUp(*devices, perNode), kMaxNodes)};
-    }
-    const Role& other =
-        &role == &deployment_.roles.front() ? deployment_.roles.back() : deployment_.roles.front();
-    if (const Count taken = product({other.instances, other.nodesPerInstance});
-        taken && nodes_.above(*taken) && role.instances) {
-      return {std::max<Int>((*nodes_ - *taken) / *role.instances, 1)};
-    }
-    if (role.tp && !role.dp.given()) {
-      findings_
-          .add("missing-value", {role},
-               formatted("{} needs a size, since it has no preset", role.name()))
-          .help(formatted("set {0}.nodesPerInstance or {0}.dp{1}", role.name(),
-                          role.kind == RoleKind::Mixed ? ", or nodes" : ""));
-    }
-    return {};
-  }
-
-  Choices choicesFor(Role& role) {
-    Choices choices{role.instances.value, deployment_.mostInstances(), sizesFor(role), {}};
+  /// Also settles the role's devices per node.
+  SizeChoices choicesFor(Role& role) {
+    SizeChoices choices{.instances = role.instances.value,
+                        .mostInstances = deployment_.mostInstances(),
+                        .instanceSizes = instanceSizes(role),
+                        .pinnedHosts = hostsPinnedTo(role)};
     role.devicesPerNode.fill(deployment_.hardware->devicesPerNode,
                              deployment_.hardwareOrigin.derived());
-    const auto& hosts = deployment_.hosts;
-    if (nodes_.is(std::ssize(hosts)) && std::ranges::all_of(hosts, [&](const Host& host) {
-          return host.role && deployment_.role(*host.role) != nullptr;
-        })) {
-      choices.total =
-          std::ranges::count_if(hosts, [&](const Host& host) { return host.role.is(role.kind); });
-    }
     return choices;
   }
 
-  void assign(Role& role, const RoleSize& size) const {
-    const Origin origin = (nodes_ ? nodes_.origin : role.origin).derived();
-    role.instances.fill(size.instances, origin);
-    role.nodesPerInstance.fill(size.nodes, origin);
+  /// Empty after an error.
+  std::vector<Int> instanceSizes(Role& role) {
+    if (role.nodesPerInstance) {
+      return {*role.nodesPerInstance};
+    }
+
+    const Int devicesPerNode = role.devicesPerNode.valueOr(deployment_.hardware->devicesPerNode);
+    if (preset_ != nullptr) {
+      return sizesInPreset(role, preset_->role(role.kind), devicesPerNode);
+    }
+
+    // The degrees count for more than a node count that only follows from the hosts.
+    const Count devices = devicesByDegrees(role);
+    const bool nodesDecide = nodes_ && (nodes_.origin.fromUser() || !devices);
+    if (role.kind == RoleKind::Mixed && nodesDecide) {
+      return {sharedEqually(*nodes_, role.instances.valueOr(1))};
+    }
+    if (devices) {
+      // A small instance uses only a part of its node.
+      role.devicesPerNode.fill(std::min(*devices, devicesPerNode), devices.origin.derived());
+      return {std::min(divideRoundingUp(*devices, devicesPerNode), kMaxNodes)};
+    }
+
+    if (const auto left = nodesLeftFor(role); left && role.instances) {
+      return {sharedEqually(*left, *role.instances)};
+    }
+    reportMissingSize(role);
+    return {};
   }
 
-  bool withoutNodeCount(const std::vector<Choices>& choices) {
-    const auto saysNothing = [](const Role& role) {
-      return !role.instances && !role.nodesPerInstance && !role.dp;
+  /// The nodes that the other role does not take, if that is known and there are any.
+  std::optional<Int> nodesLeftFor(const Role& role) const {
+    const auto& roles = deployment_.roles;
+    const Role& other = role.kind == RoleKind::Prefill ? roles.back() : roles.front();
+    const Count taken = product({other.instances, other.nodesPerInstance});
+    if (!taken || !nodes_.above(*taken)) {
+      return std::nullopt;
+    }
+    return *nodes_ - *taken;
+  }
+
+  std::optional<Int> hostsPinnedTo(const Role& role) const {
+    const std::vector<Host>& hosts = deployment_.hosts;
+    const auto isPinned = [&](const Host& host) {
+      return host.role && deployment_.role(*host.role) != nullptr;
     };
-    if (!deployment_.isMixed() && std::ranges::all_of(deployment_.roles, saysNothing)) {
+    const bool usesEveryHost = nodes_.is(std::ssize(hosts));
+    if (!usesEveryHost || !std::ranges::all_of(hosts, isPinned)) {
+      return std::nullopt;
+    }
+    return std::ranges::count_if(hosts, [&](const Host& host) { return host.role.is(role.kind); });
+  }
+
+  void reportMissingSize(const Role& role) {
+    // Otherwise the cause is an invalid degree, which has been reported.
+    const bool lacksDp = role.tp && !role.dp.given();
+    if (!lacksDp) {
+      return;
+    }
+
+    std::string help = formatted("set {0}.nodesPerInstance or {0}.dp", role.name());
+    if (role.kind == RoleKind::Mixed) {
+      help += ", or nodes";
+    }
+    findings_
+        .add("missing-value", {role},
+             formatted("{} needs a size, since it has no preset", role.name()))
+        .help(std::move(help));
+  }
+
+  // Choosing among those sizes.
+
+  void assign(Role& role, const RoleSize& size) const {
+    const Origin& cause = nodes_ ? nodes_.origin : role.origin;
+    role.instances.fill(size.instances, cause.derived());
+    role.nodesPerInstance.fill(size.nodes, cause.derived());
+  }
+
+  /// Without a node count, each role gets the smallest size that it may have.
+  bool sizeByRoles(const std::vector<SizeChoices>& choices) {
+    std::vector<Role>& roles = deployment_.roles;
+    if (!deployment_.isMixed() && std::ranges::all_of(roles, saysNothingOfSize)) {
       findings_.add("missing-value", {}, "the deployment has no size")
           .help("set nodes (--nodes), or each role's instances and nodesPerInstance");
       return false;
     }
-    for (std::size_t i = 0; i < choices.size(); ++i) {
-      assign(deployment_.roles[i], {choices[i].instances.value_or(1), choices[i].sizes.front()});
+
+    for (std::size_t i = 0; i < roles.size(); ++i) {
+      assign(roles[i], {choices[i].instances.value_or(1), choices[i].instanceSizes.front()});
     }
-    if (deployment_.nodes() <= kMaxNodes) {
-      return true;
+
+    const Int total = deployment_.nodes().value();
+    if (total > kMaxNodes) {
+      findings_.add(
+          "limit", {roles.back().instances, roles.back().nodesPerInstance, roles.front().instances},
+          formatted("the roles take {} nodes, above the limit of {}", total, kMaxNodes));
+      return false;
     }
-    const Role& last = deployment_.roles.back();
-    findings_.add("limit",
-                  {last.instances, last.nodesPerInstance, deployment_.roles.front().instances},
-                  formatted("the roles take {} nodes, above the limit of {}", *deployment_.nodes(),
-                            kMaxNodes));
-    return false;
+    return true;
   }
 
-  static std::string describe(std::string_view role, const Choices& choices) {
-    return formatted("{} has {} of {} node{}{}", role,
-                     choices.instances ? counted(*choices.instances, "instance")
-                                       : formatted("up to {} instances", choices.maxInstances),
-                     listed(asText(choices.sizes)), choices.sizes.back() == 1 ? "" : "s",
-                     choices.total
-                         ? formatted(", on the {} pinned to it", counted(*choices.total, "host"))
-                         : "");
+  bool fillWithMixed(const SizeChoices& choices) {
+    const auto size = choices.fill(*nodes_);
+    if (!size) {
+      reportNoLayout(describeChoices(RoleKind::Mixed, choices),
+                     [&](Int nodes) { return choices.fill(nodes).has_value(); });
+      return false;
+    }
+
+    assign(deployment_.roles.front(), *size);
+    return true;
   }
 
-  bool fail(std::string roles, const std::function<bool(Int)>& works) {
-    Finding& finding = findings_
-                           .add("no-layout", {nodes_},
-                                formatted("no layout uses exactly {}", counted(*nodes_, "node")))
-                           .note(std::move(roles))
-                           .help(nearestCounts(*nodes_, works));
-    Int fewer = *nodes_;
-    while (fewer > 0 && !works(fewer)) {
-      --fewer;
+  bool divideNodes(const SizeChoices& prefill, const SizeChoices& decode) {
+    const auto published = publishedSplit(prefill, decode);
+    const auto split = published ? published : findSplit(*nodes_, prefill, decode);
+    if (!split) {
+      reportNoLayout(formatted("{}; {}", describeChoices(RoleKind::Prefill, prefill),
+                               describeChoices(RoleKind::Decode, decode)),
+                     [&](Int nodes) { return findSplit(nodes, prefill, decode).has_value(); });
+      return false;
     }
-    if (fewer == 0 && !deployment_.isMixed()) {
+
+    const bool hadChoice = prefill.isOpen() || decode.isOpen();
+    if (hadChoice && !published) {
+      noteLayoutNotVendor(*split);
+    }
+    assign(deployment_.roles.front(), split->prefill);
+    assign(deployment_.roles.back(), split->decode);
+    return true;
+  }
+
+  std::optional<Split> publishedSplit(const SizeChoices& prefill, const SizeChoices& decode) const {
+    if (preset_ == nullptr) {
+      return std::nullopt;
+    }
+
+    for (const Split& layout : preset_->layouts) {
+      const bool isAllowed = prefill.allows(layout.prefill) && decode.allows(layout.decode);
+      if (isAllowed && layout.total() == *nodes_) {
+        return layout;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void noteLayoutNotVendor(const Split& split) {
+    findings_.add("layout-not-vendor", {nodes_},
+                  formatted("{} nodes as {}×{} prefill + {}×{} decode (instances × nodes) is not "
+                            "one of the vendor's layouts",
+                            *nodes_, split.prefill.instances, split.prefill.nodes,
+                            split.decode.instances, split.decode.nodes));
+  }
+
+  void reportNoLayout(std::string allowedSizes, const HasLayout& hasLayout) {
+    const auto smaller = nextSmallerCount(*nodes_, hasLayout);
+    const auto larger = nextLargerCount(*nodes_, hasLayout);
+
+    Finding& finding = findings_.add(
+        "no-layout", {nodes_}, formatted("no layout uses exactly {}", counted(*nodes_, "node")));
+    finding.note(std::move(allowedSizes)).help(adviceOnNodeCount(smaller, larger));
+    if (!smaller && !deployment_.isMixed()) {
       finding.note("with mixed: {}, the same nodes serve both phases, which takes fewer");
     }
-    return false;
-  }
-
-  bool mixed(const Choices& choices) {
-    const auto size = choices.filling(*nodes_);
-    if (!size) {
-      return fail(describe("mixed", choices),
-                  [&](Int count) { return choices.filling(count).has_value(); });
-    }
-    assign(deployment_.roles[0], *size);
-    return true;
-  }
-
-  bool split(const Choices& prefill, const Choices& decode) {
-    const std::vector<Split> published =
-        preset_ != nullptr ? preset_->layouts : std::vector<Split>();
-    const auto vendor = std::ranges::find_if(published, [&](const Split& layout) {
-      return layout.prefill.total() + layout.decode.total() == *nodes_ &&
-             prefill.allows(layout.prefill) && decode.allows(layout.decode);
-    });
-    const auto chosen = vendor != published.end() ? *vendor : bestSplit(*nodes_, prefill, decode);
-    if (!chosen) {
-      return fail(formatted("{}; {}", describe("prefill", prefill), describe("decode", decode)),
-                  [&](Int count) { return bestSplit(count, prefill, decode).has_value(); });
-    }
-    const auto isOpen = [](const Choices& each) {
-      return !each.instances || each.sizes.size() > 1;
-    };
-    if (vendor == published.end() && (isOpen(prefill) || isOpen(decode))) {
-      findings_.add(
-          "layout-not-vendor", {nodes_},
-          formatted("{} nodes as {}×{} prefill + {}×{} decode (instances × nodes) is not one of "
-                    "the vendor's layouts",
-                    *nodes_, chosen->prefill.instances, chosen->prefill.nodes,
-                    chosen->decode.instances, chosen->decode.nodes));
-    }
-    assign(deployment_.roles[0], chosen->prefill);
-    assign(deployment_.roles[1], chosen->decode);
-    return true;
   }
 
   Deployment& deployment_;
@@ -241,12 +308,8 @@ class LayoutResolver {
 
 bool resolveLayout(Deployment& deployment, const Count& nodes, const Preset* preset,
                    Findings& findings) {
-  const auto invalid = [](const Count& count) { return count.given() && !count; };
-  for (const Role& role : deployment.roles) {
-    if (invalid(nodes) || invalid(role.instances) || invalid(role.nodesPerInstance) ||
-        invalid(role.devicesPerNode)) {
-      return false;
-    }
+  if (isInvalid(nodes) || std::ranges::any_of(deployment.roles, hasInvalidSize)) {
+    return false;
   }
   return LayoutResolver(deployment, nodes, preset, findings).run();
 }

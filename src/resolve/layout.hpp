@@ -1,11 +1,13 @@
 #pragma once
 
-#include "resolve/presets.hpp"
+#include "deployment/deployment.hpp"
+#include "document/findings.hpp"
+#include "resolve/preset.hpp"
 
 namespace moeconf {
 
-/// Gives each role its instances, nodes per instance and devices per node, from what the spec
-/// leaves open. `preset` may be null. False after an error.
+/// Gives each role the instances, nodes per instance and devices per node that the spec leaves
+/// open. `preset` may be null. Returns false after an error.
 bool resolveLayout(Deployment& deployment, const Count& nodes, const Preset* preset,
                    Findings& findings);
 

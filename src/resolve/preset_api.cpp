@@ -2,7 +2,7 @@
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
 #include "moeconf/presets.hpp"
-#include "resolve/presets.hpp"
+#include "resolve/preset_files.hpp"
 
 namespace moeconf {
 namespace {

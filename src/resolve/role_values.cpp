@@ -3,75 +3,121 @@
 namespace moeconf {
 namespace {
 
-void applyPreset(Role& role, const Node& given, const Preset& preset, Findings& findings) {
-  Strings unsetKeys;
+// In these functions, `given` is the role's section in the spec.
+
+/// The keys whose preset value the spec removes with null.
+Strings unsetKeys(const Node& given) {
+  Strings keys;
   for (const Node& value : given) {
     // Nothing could be derived without tp, so it cannot be unset.
     if (value.isNull() && value.key() != "tp") {
-      unsetKeys.push_back(value.key());
+      keys.push_back(value.key());
     }
   }
+  return keys;
+}
+
+void reportSizeNotInPreset(const Role& role, const Preset& preset, Findings& findings) {
+  const std::vector<Int> sizes = preset.sizesOf(role.kind, *role.devicesPerNode);
+  findings
+      .add("no-preset", {role.nodesPerInstance},
+           formatted("preset {} has no {} instance of {}", preset.name(), role.name(),
+                     counted(*role.nodesPerInstance, "node")))
+      .help(formatted("use {} nodes, or set {}.dp for a layout of your own", listed(asText(sizes)),
+                      role.name()));
+}
+
+void applyPreset(Role& role, const Node& given, const Preset& preset, Findings& findings) {
   const RolePreset& values = preset.role(role.kind);
-  values.fillIn(role, unsetKeys);
+  values.fillIn(role, unsetKeys(given));
   role.env = values.env();
   role.options = values.options();
-  if (values.valuesFor(role.nodesPerInstance.value).dp) {
+
+  const bool presetHasSize = values.valuesFor(*role.nodesPerInstance).dp.value.has_value();
+  if (presetHasSize) {
     return;
   }
-  if (!role.dp && !given["dp"].present()) {
-    findings
-        .add("no-preset", {role.nodesPerInstance},
-             formatted("preset {} has no {} instance of {}", preset.name(), role.name(),
-                       counted(*role.nodesPerInstance, "node")))
-        .help(formatted("use {} nodes, or set {}.dp for a layout of your own",
-                        listed(asText(preset.sizesOf(role.kind, *role.devicesPerNode))),
-                        role.name()));
-  } else if (!given["moe_ep"].present()) {
+  if (!given["dp"].present()) {
+    reportSizeNotInPreset(role, preset, findings);
+    return;
+  }
+  // The spec has a layout of its own, so moe_ep is derived from that.
+  if (!given["moe_ep"].present()) {
     role.moeEp = {};
   }
 }
 
-/// Rounded down, so that a remainder shows as one product error that can explain itself.
-Count quotient(const Count& whole, const Count& part) {
-  const Origin origin =
-      (part.origin.standing >= whole.origin.standing ? part.origin : whole.origin).derived();
-  return {whole && part ? std::optional(std::max<Int>(*whole / *part, 1)) : std::nullopt, origin};
+/// A null stays in the tree, so that it can remove one of the engine's defaults later.
+void mergeIfMap(Node& tree, const Node& over) {
+  if (over.isObject()) {
+    merge(tree, over, Nulls::Keep);
+  }
 }
 
-void deriveDegrees(Role& role, const Deployment& deployment) {
+/// It is rounded down, so that a remainder gives one error from the rule on the product.
+Count quotient(const Count& whole, const Count& part) {
+  const Count& cause = part.origin.standing >= whole.origin.standing ? part : whole;
+  if (!whole || !part) {
+    return {std::nullopt, cause.origin.derived()};
+  }
+  return {std::max<Int>(*whole / *part, 1), cause.origin.derived()};
+}
+
+void deriveAttentionDegrees(Role& role, const Deployment& deployment) {
   const Origin derived = role.origin.derived();
   role.cp.fill(1, derived);
   role.pp.fill(1, derived);
+
   const bool spFollowsTp = deployment.runtime().tiesSpToTp && role.cp.above(1) &&
                            !deployment.model.is(ModelFamily::DeepSeekSparse);
   role.sp.fill(spFollowsTp ? role.tp.value : 1, derived);
+
   role.dp.fill(quotient(role.devices(), role.groupDevices()));
-  const Count stageDevices =
-      deployment.runtime().appliesPp ? quotient(role.devices(), role.pp) : role.devices();
-  const bool dense = deployment.model.shape && !deployment.model.shape->isMoe();
-  if (dense && !role.moeTp.given()) {
+}
+
+void deriveExpertDegrees(Role& role, const Deployment& deployment) {
+  const Origin derived = role.origin.derived();
+  const bool isDense = deployment.model.shape && !deployment.model.shape->isMoe();
+  if (isDense && !role.moeTp.given()) {
     role.moeEp.fill(1, derived);
   }
   if (!role.moeEp.given()) {
     role.moeTp.fill(1, derived);
   }
+
+  // One of the two is settled. The other takes the rest of a pipeline stage.
+  Count stageDevices = role.devices();
+  if (deployment.runtime().appliesPp) {
+    stageDevices = quotient(stageDevices, role.pp);
+  }
   role.moeEp.fill(quotient(stageDevices, role.moeTp));
   role.moeTp.fill(quotient(stageDevices, role.moeEp));
 }
 
-void settleSpeculation(Role& role, const Node& given, Findings& findings) {
+void checkMtpMatchesTokens(const Role& role, const Node& given, Findings& findings) {
   const Count tokens(given["speculativeTokens"]);
   const Switch mtp(given["MTP"]);
-  if (tokens && mtp && *mtp != (*tokens > 0)) {
-    findings
-        .add("invalid-value", {tokens, mtp},
-             formatted("{} has MTP: {} and speculativeTokens: {}", role.name(), *mtp, *tokens))
-        .help("remove one of them");
+  if (!tokens || !mtp || *mtp == tokens.above(0)) {
+    return;
   }
-  if (!mtp.given() && (tokens || Text(given["speculativeMethod"]))) {
-    role.mtp = {tokens.valueOr(1) > 0, tokens ? tokens.origin : given["speculativeMethod"].origin};
+
+  findings
+      .add("invalid-value", {tokens, mtp},
+           formatted("{} has MTP: {} and speculativeTokens: {}", role.name(), *mtp, *tokens))
+      .help("remove one of them");
+}
+
+/// Draft tokens or a draft method in the spec count for more than the preset's MTP.
+void settleSpeculation(Role& role, const Node& given) {
+  if (!Switch(given["MTP"]).given()) {
+    if (const Count tokens(given["speculativeTokens"]); tokens) {
+      role.mtp = {tokens.above(0), tokens.origin};
+    } else if (const Text method(given["speculativeMethod"]); method) {
+      role.mtp = {true, method.origin};
+    }
   }
   role.mtp.fill(role.speculativeTokens.above(0), role.origin.derived());
+
   if (role.mtp.is(true)) {
     role.speculativeTokens.fill(1);
   } else {
@@ -95,17 +141,17 @@ void resolveValues(Role& role, const Node& spec, const Deployment& deployment, c
   if (preset != nullptr) {
     applyPreset(role, given, *preset, findings);
   }
-  for (const Node* env : {&spec["env"], &given["env"]}) {
-    if (env->isObject()) {
-      merge(role.env, *env, Nulls::Keep);
-    }
-  }
-  if (given["options"].isObject()) {
-    merge(role.options, given["options"], Nulls::Keep);
-  }
+
+  mergeIfMap(role.env, spec["env"]);
+  mergeIfMap(role.env, given["env"]);
+  mergeIfMap(role.options, given["options"]);
   role.maxSeqLen.fill(deployment.requestedSeqLen);
-  deriveDegrees(role, deployment);
-  settleSpeculation(role, given, findings);
+
+  deriveAttentionDegrees(role, deployment);
+  deriveExpertDegrees(role, deployment);
+
+  checkMtpMatchesTokens(role, given, findings);
+  settleSpeculation(role, given);
 }
 
 }  // namespace moeconf

@@ -65,7 +65,8 @@ class PresetChooser {
     const Candidates forModel = presetsForModel(all);
     if (name_) {
       // A name may pick the preset of another model, but the model's own come first.
-      std::ranges::stable_partition(all, [&](const Preset* each) { return holds(forModel, each); });
+      const auto isForModel = [&](const Preset* each) { return holds(forModel, each); };
+      std::stable_partition(all.begin(), all.end(), isForModel);
       return byName(withSameRoles(all));
     }
 

@@ -1,6 +1,5 @@
 #include "spec/normalise.hpp"
 
-#include "document/yaml.hpp"
 #include "spec/open_maps.hpp"
 #include "spec/scalars.hpp"
 #include "spec/unknown_key.hpp"
@@ -75,7 +74,7 @@ class Normaliser {
 
   Node value(const Node& given, const Field& field, const std::string& name) {
     const ValueForm form = formOf(field.type);
-    if (isBlank(given)) {
+    if (given.isBlank()) {
       // `mixed:` with nothing under it is an empty map.
       return form == ValueForm::Map ? Node(Node::Kind::Object, given.origin)
                                     : blankValue(given, name, findings_);

@@ -1,7 +1,6 @@
 #include "spec/open_maps.hpp"
 
 #include "document/unicode.hpp"
-#include "document/yaml.hpp"
 #include "spec/scalars.hpp"
 
 namespace moeconf {
@@ -24,7 +23,7 @@ bool printsAsTyped(const Node& value) {
 
 /// Absent if the value is not text.
 Node variableValue(const Node& value, const std::string& name, Findings& findings) {
-  if (isBlank(value)) {
+  if (value.isBlank()) {
     return blankValue(value, name, findings);
   }
   if (value.isNull() || value.isUnknown()) {
@@ -56,7 +55,7 @@ void checkOptionValue(Node& value, const std::string& name, Findings& findings) 
     value.become(unknownAt(value.origin));
   } else if (!isWritableText(value.text())) {
     value.become(wrongShape(value, name, kWritableText, findings));
-  } else if (isBlank(value) && !value.key().empty()) {
+  } else if (value.isBlank() && !value.key().empty()) {
     const std::string place = formatted("{} under {}", inQuotes(value.key()), name);
     value.become(blankValue(value, place, findings));
   }

@@ -1,55 +1,43 @@
+// From an inventory and `hccn.conf` files to hosts.
+#include <bit>
 #include <random>
 
-#include "catalog/hardware_catalog.hpp"
+#include "document/unicode.hpp"
+#include "site/ascii_buffer.hpp"
 #include "site/hosts.hpp"
-#include "support.hpp"
+#include "site_support.hpp"
 
 namespace moeconf::test {
 namespace {
 
-struct Site {
-  MemoryFiles disk;
-  Findings findings;
-  Node entries;
-  std::vector<Host> hosts;
-
-  explicit Site(const std::string& inventory, std::map<std::string, std::string> files = {},
-                const std::string& hccnConf = "")
-      : disk(std::move(files)) {
-    const Origin flag = Origin::named("--hosts", Standing::Flag);
-    disk.files["site/hosts"] = inventory;
-    entries = readInventory({"site/hosts", flag}, disk, findings);
-    hosts =
-        makeHosts(entries, {}, hccnConf.empty() ? Text() : Text(hccnConf, flag), disk, findings);
-  }
-
-  std::string report() const { return describe(findings.diagnostics()); }
-
-  /// `name address device...` for each host, or else what went wrong.
-  std::string summary() const {
-    Strings lines;
-    for (const Host& host : hosts) {
-      lines.push_back(host.name + " " + *host.address);
-      for (const Text& address : host.deviceIps) {
-        lines.back() += " " + *address;
-      }
-    }
-    return findings.failed() ? report() : join(lines, "; ");
-  }
-};
-
 std::string onWindows(const std::string& text) {
-  return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n");
+  return std::string(kUtf8ByteOrderMark) + replaced(text, "\n", "\r\n");
 }
 
-std::string asUtf16(const std::string& ascii, bool bigEndian) {
-  std::string bytes = bigEndian ? "\xFE\xFF" : "\xFF\xFE";
-  for (const char c : replaced(ascii, "\n", "\r\n")) {
-    bytes += bigEndian ? std::string{'\0', c} : std::string{c, '\0'};
+std::string utf16Bytes(std::u16string_view units, std::endian byteOrder) {
+  constexpr int kByteValues = 256;
+
+  std::string bytes;
+  for (const char16_t unit : units) {
+    const auto high = static_cast<char>(unit / kByteValues);
+    const auto low = static_cast<char>(unit % kByteValues);
+    bytes += byteOrder == std::endian::big ? std::string{high, low} : std::string{low, high};
   }
   return bytes;
 }
 
+/// As PowerShell saves text: with a byte order mark and CRLF line ends.
+std::u16string powerShellUnits(const std::string& ascii) {
+  const std::string text = replaced(ascii, "\n", "\r\n");
+  return u"\uFEFF" + std::u16string(text.begin(), text.end());
+}
+
+Strings inEveryEncoding(const std::string& ascii) {
+  return {ascii, onWindows(ascii), utf16Bytes(powerShellUnits(ascii), std::endian::little),
+          utf16Bytes(powerShellUnits(ascii), std::endian::big)};
+}
+
+/// A Kubernetes node with two devices. `number` goes into its addresses.
 std::string clusterNode(const std::string& name, int number,
                         const std::string& type = "module-910b-8") {
   std::string text = R"({"metadata": {"name": "NAME",
@@ -59,8 +47,10 @@ std::string clusterNode(const std::string& name, int number,
     "spec": {}, "status": {"allocatable": {"huawei.com/Ascend910": "2"},
     "addresses": [{"address": "NAME", "type": "Hostname"}, {"address": "192.0.2.#", "type": "InternalIP"}],
     "conditions": [{"status": "False", "type": "DiskPressure"}, {"status": "True", "type": "Ready"}]}})";
-  return replaced(replaced(replaced(text, "NAME", name), "TYPE", type), "#",
-                  std::to_string(number));
+
+  text = replaced(text, "NAME", name);
+  text = replaced(text, "TYPE", type);
+  return replaced(text, "#", std::to_string(number));
 }
 
 std::string nodeList(const Strings& nodes) {
@@ -68,12 +58,12 @@ std::string nodeList(const Strings& nodes) {
          R"(], "metadata": {"resourceVersion": ""}})";
 }
 
+/// The summary of the two hosts that each of `formsOfTheCluster` describes.
 const std::string kCluster =
     "npu-2 192.0.2.1 198.51.100.10 198.51.100.11; npu-10 192.0.2.2 198.51.100.20 198.51.100.21";
 
 Strings formsOfTheCluster() {
-  return {
-      R"(# deployer
+  const std::string deployerInventory = R"(# deployer
 [hccn]
 192.0.2.2 deviceip=198.51.100.20,198.51.100.21 detectip=198.51.100.254,198.51.100.254
 192.0.2.1 deviceip="198.51.100.10,198.51.100.11"
@@ -84,38 +74,67 @@ netmask="255.255.255.0"
 [worker]
 192.0.2.1 ansible_ssh_pass='a b#c' set_hostname="npu-2" npu_num=2  # first
 192.0.2.2:2222 set_hostname=npu-10
-)",
+)";
+
+  const std::string ansibleWithoutGroups =
       R"(npu-2 ansible_host=192.0.2.1 Device_IPs="['198.51.100.10', '198.51.100.11']"
 npu-10 ansible_host=203.0.113.2 address=192.0.2.2 deviceIps=198.51.100.20,198.51.100.21
-)",
-      ("name,address,deviceIps\nnpu-2,192.0.2.1,\"198.51.100.10,198.51.100.11\"\nnpu-10,192.0.2.2,"
-       "198.51.100."
-       "20 198.51.100.21\n"),
-      ("sep=;\nCluster: east;;;;\n;;;;\nRack;IP Address;Host;NPU1 IP;NPU0 IP\n"
-       "\"a;\n1\";192.0.2.1;npu-2;198.51.100.11;198.51.100.10\n;;;;\n\nb; 192.0.2.2 "
-       ";npu-10;198.51.100.21;198.51.100.20\n"),
-      ("#\tHOSTNAME\tip\tdevice_ip_1\tdevice_ip_2\n1\tnpu-2\t192.0.2.1\t198.51.100.10\t198.51.100."
-       "11\n"
-       "2\tnpu-10\t192.0.2.2\t198.51.100.20\t198.51.100.21\n"),
-      R"(hosts:
+)";
+
+  const std::string csv = R"(name,address,deviceIps
+npu-2,192.0.2.1,"198.51.100.10,198.51.100.11"
+npu-10,192.0.2.2,198.51.100.20 198.51.100.21
+)";
+
+  const std::string spreadsheet = R"(sep=;
+Cluster: east;;;;
+;;;;
+Rack;IP Address;Host;NPU1 IP;NPU0 IP
+"a;
+1";192.0.2.1;npu-2;198.51.100.11;198.51.100.10
+;;;;
+
+b; 192.0.2.2 ;npu-10;198.51.100.21;198.51.100.20
+)";
+
+  const std::string tsvWithRowNumbers =
+      "#\tHOSTNAME\tip\tdevice_ip_1\tdevice_ip_2\n"
+      "1\tnpu-2\t192.0.2.1\t198.51.100.10\t198.51.100.11\n"
+      "2\tnpu-10\t192.0.2.2\t198.51.100.20\t198.51.100.21\n";
+
+  const std::string yaml = R"(hosts:
   - {name: npu-2, address: 192.0.2.1, device_ips: [198.51.100.10, 198.51.100.11], rack: 4}
   - hostname: npu-10
     ip: 192.0.2.2
     deviceIps: 198.51.100.20, 198.51.100.21
-)",
-      ("[\n\t{\"name\": \"npu-2\", \"address\": \"192.0.2.1\", \"deviceIps\": [\"198.51.100.10\", "
-       "\"198.51.100.11\"]},\n"
-       "\t{\"name\": \"npu-10\", \"address\": \"192.0.2.2\", \"deviceIps\": [\"198.51.100.20\", "
-       "\"198.51.100.21\"]}\n]\n"),
-      R"({"version": "1.0", "server_count": "2", "server_list": [
+)";
+
+  const std::string json = R"([
+  {"name": "npu-2", "address": "192.0.2.1", "deviceIps": ["198.51.100.10", "198.51.100.11"]},
+  {"name": "npu-10", "address": "192.0.2.2", "deviceIps": ["198.51.100.20", "198.51.100.21"]}
+]
+)";
+  const std::string jsonWithTabs = replaced(json, "  ", "\t");
+
+  const std::string rankTable = R"({"version": "1.0", "server_count": "2", "server_list": [
   {"server_id": "npu-10", "container_ip": "192.0.2.2", "device": [
     {"device_id": "1", "device_ip": "198.51.100.21", "rank_id": "3"},
     {"device_id": "0", "device_ip": "198.51.100.20", "rank_id": "2"}]},
   {"server_id": "npu-2", "container_ip": "192.0.2.1", "device": [
     {"device_id": 0, "device_ip": "198.51.100.10", "rank_id": 0},
-    {"device_id": 1, "device_ip": "198.51.100.11", "rank_id": 1}]}]})",
-      nodeList({clusterNode("npu-10", 2), clusterNode("npu-2", 1)}),
-  };
+    {"device_id": 1, "device_ip": "198.51.100.11", "rank_id": 1}]}]})";
+
+  const std::string kubernetesNodes = nodeList({clusterNode("npu-10", 2), clusterNode("npu-2", 1)});
+
+  return {deployerInventory,
+          ansibleWithoutGroups,
+          csv,
+          spreadsheet,
+          tsvWithRowNumbers,
+          yaml,
+          jsonWithTabs,
+          rankTable,
+          kubernetesNodes};
 }
 
 /// The one error that an inventory gives, as `line rule`.
@@ -127,9 +146,37 @@ std::string errorOf(const Site& site) {
   return formatted("{} {}", diagnostics[0].line, diagnostics[0].rule);
 }
 
+/// The findings, and the entries and hosts that other output is made from.
+std::string allThatCanBeShown(Site site) {
+  std::string text = site.report() + site.summary();
+  for (const Diagnostic& diagnostic : site.findings.diagnostics()) {
+    text += diagnostic.excerpt;
+  }
+  if (!site.findings.failed()) {
+    site.entries.visit([&](Node& node) { text += node.key() + node.text(); });
+  }
+  return text;
+}
+
+/// Replaces a few short parts of the text, each with a character that some form gives a meaning.
+std::string damagedInventory(std::string text, std::minstd_rand& random) {
+  constexpr int kEdits = 3;
+  constexpr std::size_t kLengthLimit = 8;
+  constexpr std::string_view kMarks = "\n\"'[]{}:;,=#- \t0\\\xFF";
+
+  for (int edit = 0; edit < kEdits; ++edit) {
+    const std::size_t offset = random() % text.size();
+    const std::size_t length = random() % kLengthLimit;
+    const char mark = kMarks[random() % kMarks.size()];
+    text.replace(offset, length, 1, mark);
+  }
+  return text;
+}
+
 TEST(Address, HasOneSpelling) {
   EXPECT_EQ(canonicalAddress("2001:DB8:0:0::01"), "2001:db8::1");
   EXPECT_EQ(canonicalAddress("::ffff:192.0.2.1"), "192.0.2.1");
+
   for (const char* text :
        {"", "12", "192.0.2", "192.0.2.256", "192.0.2.01", "192.0.2.1/24", "192.0.2.1:22", "npu"}) {
     EXPECT_EQ(canonicalAddress(text), std::nullopt) << text;
@@ -138,8 +185,7 @@ TEST(Address, HasOneSpelling) {
 
 TEST(Inventory, EveryFormGivesTheSameHosts) {
   for (const std::string& form : formsOfTheCluster()) {
-    for (const std::string& saved :
-         {form, onWindows(form), asUtf16(form, false), asUtf16(form, true)}) {
+    for (const std::string& saved : inEveryEncoding(form)) {
       const Site site(saved);
       EXPECT_EQ(site.summary() + site.report(), kCluster) << form;
     }
@@ -184,6 +230,7 @@ nic = eth0
 [rack:vars]
 NIC="bond0"
 )");
+
   Strings seen;
   for (const Host& host : site.hosts) {
     seen.push_back(formatted("{} {} {}", host.name, nameOf(*host.role), *host.nic));
@@ -193,19 +240,22 @@ NIC="bond0"
 }
 
 TEST(Inventory, TakesOnlyUsableClusterNodes) {
-  const Site site(
-      nodeList({replaced(clusterNode("small", 1), "64G", "32G"),
-                clusterNode("a3", 2, "module-a3-16-super-pod"),
-                replaced(clusterNode("down", 3), "True", "Unknown"),
-                replaced(clusterNode("cpu", 4), "huawei.com/Ascend910", "cpu"),
-                replaced(clusterNode("held", 5), "{},", R"({"unschedulable": true},)")}));
+  const std::string a3 = clusterNode("a3", 2, "module-a3-16-super-pod");
+  const std::string small = replaced(clusterNode("small", 1), "64G", "32G");
+  const std::string down = replaced(clusterNode("down", 3), "True", "Unknown");
+  const std::string cpu = replaced(clusterNode("cpu", 4), "huawei.com/Ascend910", "cpu");
+  const std::string held = replaced(clusterNode("held", 5), "{},", R"({"unschedulable": true},)");
+  const Site site(nodeList({small, a3, down, cpu, held}));
+
   ASSERT_EQ(site.hosts.size(), 2U) << site.report();
   EXPECT_EQ(*site.hosts[0].hardware, "A910_93");
   EXPECT_EQ(*site.hosts[0].superPod, "3");
   EXPECT_EQ(*site.hosts[0].superDeviceIds.at(1), "21");
   EXPECT_EQ(site.hosts[0].origin.describe(), "site/hosts:9");
+
   EXPECT_EQ(*site.hosts[1].hardware, "A910B-32G");
   EXPECT_FALSE(site.hosts[1].superPod);
+
   EXPECT_EQ(site.report(),
             "site/hosts:1: [unused-hosts] left out: cpu (no NPUs), down (not ready) and held "
             "(cordoned) | \n");
@@ -216,10 +266,29 @@ TEST(Inventory, StreamsANodeListBeyondTheFileLimit) {
   EXPECT_EQ(Site(nodeList({padded, clusterNode("npu-10", 2)})).summary(), kCluster);
 }
 
+TEST(Inventory, ANodeListMayHoldAnyTextThatIsNotRead) {
+  const std::string withNote =
+      replaced(clusterNode("npu-2", 1), R"("spec": {})", R"("spec": {"note": "NOTE"})");
+  std::u16string units = powerShellUnits(nodeList({withNote, clusterNode("npu-10", 2)}));
+
+  // Chinese, a surrogate pair and half of one. They are repeated across the ends of several chunks.
+  const std::u16string unusual = u"机房\U0001F600" + std::u16string(1, kFirstHighSurrogate);
+  std::u16string note;
+  while (note.size() < 3 * AsciiBuffer::kChunkBytes) {
+    note += unusual;
+  }
+  units.insert(units.find(u"NOTE"), note);
+
+  for (const std::endian byteOrder : {std::endian::little, std::endian::big}) {
+    EXPECT_EQ(Site(utf16Bytes(units, byteOrder)).summary(), kCluster);
+  }
+}
+
 TEST(Inventory, ReadsSuperPodsFromARankTable) {
   const Site site(R"({"version": "1.2", "server_list": [{"server_id": "192.0.2.1", "device": [
     {"device_id": "0", "device_ip": "198.51.100.1", "super_device_id": "4194304", "rank_id": "0"}]}],
     "super_pod_list": [{"super_pod_id": "7", "server_list": [{"server_id": "192.0.2.1"}]}]})");
+
   ASSERT_EQ(site.hosts.size(), 1U) << site.report();
   EXPECT_EQ(*site.hosts[0].superPod, "7");
   EXPECT_EQ(*site.hosts[0].superDeviceIds.at(0), "4194304");
@@ -254,6 +323,7 @@ TEST(Inventory, OneMistakeGivesOneErrorAtItsLine) {
       {"all:\n  hosts:\n    a:\n", "1 invalid-value"},
       {"{\"apiVersion\": \"v1\",\n\"items\": [", "2 syntax"},
   };
+
   for (const auto& [text, expected] : cases) {
     EXPECT_EQ(errorOf(Site(text)), expected) << text;
   }
@@ -278,26 +348,18 @@ TEST(Inventory, NeverShowsAPassword) {
            R"({"hosts": [{"address": "192.0.2.1", "pwd": hunter2}]})",
            R"({"hosts": [{"hunter2": 1, "hunter2": 2}]})",
        }) {
-    Site site(text);
-    std::string seen = site.report() + site.summary();
-    for (const Diagnostic& diagnostic : site.findings.diagnostics()) {
-      seen += diagnostic.excerpt;
-    }
-    site.entries.visit(
-        [&](Node& node) { seen += site.findings.failed() ? "" : node.key() + node.text(); });
-    EXPECT_FALSE(contains(seen, "hunter2")) << seen;
+    const std::string shownText = allThatCanBeShown(Site(text));
+    EXPECT_FALSE(contains(shownText, "hunter2")) << shownText;
   }
 }
 
 TEST(Inventory, DamagedFilesGiveHostsOrAnError) {
+  constexpr int kRounds = 100;
   std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
-  constexpr std::string_view kMarks = "\n\"'[]{}:;,=#- \t0\\\xFF";
+
   for (const std::string& form : formsOfTheCluster()) {
-    for (int round = 0; round < 100; ++round) {
-      std::string text = form;
-      for (int edit = 0; edit < 3; ++edit) {
-        text.replace(random() % text.size(), random() % 8, 1, kMarks[random() % kMarks.size()]);
-      }
+    for (int round = 0; round < kRounds; ++round) {
+      const std::string text = damagedInventory(form, random);
       const Site site(text);
       EXPECT_EQ(site.hosts.empty(), site.findings.failed()) << text;
     }
@@ -305,12 +367,14 @@ TEST(Inventory, DamagedFilesGiveHostsOrAnError) {
 }
 
 TEST(HccnConf, GivesDeviceAddresses) {
-  const Site site(
-      "name,ip,hccnConf\nnpu-2,192.0.2.1,own.conf\nnpu-10,192.0.2.2,\n",
-      {{"site/own.conf",
-        onWindows("address_1=198.51.100.11\nnetmask_1=255.255.255.0\naddress_0=198.51.100.10\n")},
-       {"npu-10/192.0.2.2", "address_0 = 198.51.100.20\naddress_1=198.51.100.21"}},
-      "{name}/{address}");
+  // The first host names its own file. The second takes the one that the pattern gives.
+  const std::string inventory = "name,ip,hccnConf\nnpu-2,192.0.2.1,own.conf\nnpu-10,192.0.2.2,\n";
+  const std::string first =
+      onWindows("address_1=198.51.100.11\nnetmask_1=255.255.255.0\naddress_0=198.51.100.10\n");
+  const std::string second = "address_0 = 198.51.100.20\naddress_1=198.51.100.21";
+
+  const Site site(inventory, {{"site/own.conf", first}, {"npu-10/192.0.2.2", second}},
+                  "{name}/{address}");
   EXPECT_EQ(site.summary(), kCluster);
 }
 
@@ -322,6 +386,7 @@ TEST(HccnConf, ErrorsNameTheHost) {
       {"address_0=198.51.100.9\n", "2 host-devices"},
       {"address_0=0.0.0.0\n", "1 host-address"},
   };
+
   for (const auto& [text, expected] : cases) {
     const Site site("name,ip,deviceIps\nnpu-7,192.0.2.1,198.51.100.1\n", {{"conf", text}}, "conf");
     EXPECT_EQ(errorOf(site), expected) << text;
@@ -335,120 +400,10 @@ TEST(Hosts, SaysNothingOfUnknownValues) {
     Node& value = *entries.findAt(pointer);
     value.become(Node(Node::Kind::Unknown, value.origin));
   }
+
   Findings findings;
   EXPECT_TRUE(makeHosts(entries, {}, {}, MemoryFiles(), findings).empty());
   EXPECT_EQ(describe(findings.diagnostics()), "");
-}
-
-Role roleOf(RoleKind kind, Int instances, Int nodes) {
-  const auto count = [](Int value) { return Count(value, Origin::engineDefault()); };
-  return {.kind = kind,
-          .instances = count(instances),
-          .nodesPerInstance = count(nodes),
-          .devicesPerNode = count(2),
-          .cp = count(1),
-          .tp = count(1),
-          .pp = count(1)};
-}
-
-/// Two prefill instances of one host and one decode instance of two, on hosts named a, b, c and so
-/// on.
-struct Placed {
-  Deployment deployment;
-  std::vector<Diagnostic> diagnostics;
-
-  explicit Placed(const Strings& variables) {
-    std::string inventory;
-    for (std::size_t i = 0; i < variables.size(); ++i) {
-      inventory += formatted("{} ansible_host=192.0.2.{} {}\n", static_cast<char>('a' + i), i + 1,
-                             variables[i]);
-    }
-    Site site(inventory);
-    deployment.hardware = findHardware("A3");
-    deployment.roles = {roleOf(RoleKind::Prefill, 2, 1), roleOf(RoleKind::Decode, 1, 2)};
-    deployment.hosts = site.hosts;
-    placeHosts(deployment, site.entries.origin, site.findings);
-    diagnostics = site.findings.diagnostics();
-  }
-
-  std::string summary() const {
-    Strings parts;
-    for (const Host& host : deployment.hosts) {
-      parts.push_back(formatted("{}:{}{}", host.name, nameOf(*host.role)[0], *host.instance));
-    }
-    for (const Diagnostic& diagnostic : diagnostics) {
-      parts.push_back(diagnostic.rule);
-    }
-    return join(parts, " ");
-  }
-};
-
-TEST(Placement, FollowsTheInventoryOrder) {
-  const Placed placed({"", "", "", "", "", ""});
-  ASSERT_EQ(placed.summary(), "a:p0 b:p1 c:d0 d:d0 unused-hosts");
-  EXPECT_EQ(placed.diagnostics[0].message, "2 hosts not needed: e and f");
-  const Host& last = placed.deployment.hosts[3];
-  EXPECT_EQ(last.nodeRank, 1);
-  EXPECT_EQ(last.masterAddress, "192.0.2.3");
-  EXPECT_EQ(last.dpRankStart, 2);
-}
-
-TEST(Placement, HonoursPins) {
-  EXPECT_EQ(Placed({"role=decode", "role=prefill instance=1", "", ""}).summary(),
-            "c:p0 b:p1 a:d0 d:d0");
-  EXPECT_EQ(Placed({"", "", "", "", "role=prefill"}).summary(), "e:p0 a:p1 b:d0 c:d0 unused-hosts");
-}
-
-TEST(Placement, KeepsAnInstanceInsideASuperPod) {
-  const auto inPods = [](std::string_view pods) {
-    Strings variables;
-    for (const char pod : pods) {
-      variables.push_back(formatted("super_pod={}", pod));
-    }
-    return Placed(variables).summary();
-  };
-  EXPECT_EQ(inPods("1122"), "a:p0 b:p1 c:d0 d:d0");
-  EXPECT_EQ(inPods("1213"), "b:p0 d:p1 a:d0 c:d0");
-  EXPECT_EQ(inPods("1234"), "a:p0 b:p1 c:d0 d:d0 super-pod");
-  EXPECT_EQ(Placed({"superPod=1", "superPod=2", "superPod=2", "superPod=1 role=decode instance=0"})
-                .summary(),
-            "b:p0 c:p1 a:d0 d:d0");
-}
-
-TEST(Placement, ErrorsNameTheHostAndLeaveNone) {
-  EXPECT_EQ(Placed({"", "", ""}).summary(), "host-count");
-  const std::pair<std::string, std::string> cases[] = {
-      {"role=mixed", "host-pin"},
-      {"instance=0", "host-pin"},
-      {"role=prefill instance=2", "host-pin"},
-      {"role=decode", "host-pin"},
-      {"role=decode instance=0", "host-pin"},
-      {"hardware=A2", "host-hardware"},
-      {"npu_num=1", "host-devices"},
-      {"deviceip=198.51.100.1", "host-devices"},
-      {"deviceip=198.51.100.1,198.51.100.2,198.51.100.3", "host-devices"},
-      {"deviceip=198.51.100.1,198.51.100.2 superDeviceIds=1", "host-devices"},
-  };
-  for (const auto& [variables, rule] : cases) {
-    const Placed placed(
-        {"role=decode instance=0", "role=decode instance=0", "hardware=A910_93-560T", variables});
-    ASSERT_EQ(placed.summary(), rule) << variables;
-    EXPECT_TRUE(placed.diagnostics[0].message.starts_with("host d "))
-        << placed.diagnostics[0].message;
-  }
-}
-
-TEST(Placement, PacksTheLargestCluster) {
-  Site site("2001:db8::1-2001:db8::1000\n");
-  Deployment deployment;
-  deployment.roles = {roleOf(RoleKind::Prefill, 1024, 2), roleOf(RoleKind::Decode, 512, 4)};
-  deployment.hosts = site.hosts;
-  for (std::size_t i = 0; i < deployment.hosts.size(); ++i) {
-    deployment.hosts[i].superPod = {std::to_string(i % 512), {}};
-  }
-  placeHosts(deployment, {}, site.findings);
-  EXPECT_EQ(deployment.hosts.size(), 4096U);
-  EXPECT_EQ(site.report(), "");
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ Node Inventory::value(HostKey key, std::string_view text, const Origin& origin) 
 }
 
 Node Inventory::value(HostKey key, const Node& written) {
-  if (!written.isArray() && !written.isObject()) {
+  if (!written.isContainer()) {
     return value(key, written.text(), written.origin);
   }
   if (written.isObject() || !isPerDevice(key)) {

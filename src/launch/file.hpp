@@ -2,6 +2,7 @@
 
 #include "deployment/deployment.hpp"
 #include "document/reader.hpp"
+#include "shell/shell.hpp"
 
 namespace moeconf {
 
@@ -9,7 +10,8 @@ enum class FileFormat {
   Json,
   /// `NAME=value` lines; the tree is a flat map.
   Env,
-  /// A launcher's tree describes the script to its `print`. A script that was read has `commands`.
+  /// A launcher's tree describes the script to its `print`. A script that was read has an empty
+  /// tree, and `commands`.
   Script,
 };
 
@@ -21,6 +23,8 @@ struct File {
   std::function<std::string(const Node& tree)> print;
   /// The names of the hosts that need a file that is being written.
   Strings hosts;
+  /// The commands that launch a runtime, in a script that was read.
+  std::vector<ShellCommand> commands;
 };
 
 /// The main file comes first.

@@ -5,6 +5,19 @@
 #include "launch/runtime.hpp"
 
 namespace moeconf {
+namespace {
+
+class NoFiles final : public Reader {
+ public:
+  OpenedFile open(const std::string& /*path*/) const override {
+    return {.failure = "no such file"};
+  }
+  std::optional<FileStatus> status(const std::string& /*path*/) const override {
+    return std::nullopt;
+  }
+};
+
+}  // namespace
 
 Node differingValues(const Node& first, const Node& own) {
   Node changes;
@@ -58,9 +71,16 @@ bool namesProgram(const Node& word, std::string_view program) {
 }
 
 bool scriptLaunches(const File& script, const Runtime& runtime) {
-  return std::ranges::any_of(script.tree["commands"], [&](const Node& command) {
-    return runtime.launches({command["words"].begin(), command["words"].end()});
+  return std::ranges::any_of(script.commands, [&](const ShellCommand& command) {
+    return runtime.launches(command.words);
   });
+}
+
+std::vector<ShellCommand> printedCommands(const File& script, const Runtime& runtime,
+                                          Findings& findings) {
+  const auto source = std::make_shared<Source>(script.path, textOf(script), Storage{});
+  const auto launches = [&](const std::vector<Node>& words) { return runtime.launches(words); };
+  return readShell(source, {}, launches, NoFiles(), findings);
 }
 
 Node variablesAsText(Node env) {

@@ -6,6 +6,7 @@
 #include "document/yaml.hpp"
 #include "launch/reading.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/read_script.hpp"
 
 namespace moeconf {
 namespace {
@@ -84,45 +85,6 @@ bool looksLikeScript(const Source& source) {
     const auto runs = [&](const std::string& command) { return runsCommand(trim(line), command); };
     return trim(line).starts_with("export ") || std::ranges::any_of(commands, runs);
   });
-}
-
-File readScript(const SourcePtr& source, const ShellVariables& variables, const Reader& reader,
-                Findings& findings) {
-  const auto wanted = [](const std::vector<Node>& words) {
-    return std::ranges::any_of(runtimes(),
-                               [&](const Runtime* runtime) { return runtime->launches(words); });
-  };
-  Node commands = Node::array();
-  Strings options;
-  Strings waitingFlags;
-  for (ShellCommand& command : readShell(source, variables, wanted, reader, findings)) {
-    for (const std::string& name : command.unknowns) {
-      const std::string option = formatted("--var {}=VALUE", name);
-      if (madeOf(name, "_") && !holds(options, option)) {
-        options.push_back(option);
-      }
-    }
-    for (std::size_t i = 1; i < command.words.size(); ++i) {
-      const std::string& flag = command.words[i - 1].text();
-      if (command.words[i].isUnknown() && flag.starts_with("--") && !holds(waitingFlags, flag)) {
-        waitingFlags.push_back(flag);
-      }
-    }
-    command.env.origin = command.words.front().origin;
-    commands.push(Node::object({{"words", Node::array(std::move(command.words))},
-                                {"env", command.env},
-                                {"background", command.background}}));
-  }
-  if (!waitingFlags.empty() || !options.empty()) {
-    findings.skipped(formatted("the rules on {} in {}",
-                               waitingFlags.empty() ? "what is known at run time only"
-                                                    : listed(waitingFlags, "and"),
-                               source->name()),
-                     options.empty()
-                         ? "assign the command's result to a variable, and give that with --var"
-                         : "give " + join(options, " "));
-  }
-  return {source->name(), FileFormat::Script, Node::object({{"commands", commands}})};
 }
 
 /// Nothing for what is no engine's file, whose flaws are then not ours to report.

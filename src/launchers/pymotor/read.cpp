@@ -5,7 +5,7 @@
 #include "launchers/deploy_script.hpp"
 #include "launchers/pymotor/pymotor.hpp"
 #include "rules/keys.hpp"
-#include "runtimes/vllm/command_line.hpp"
+#include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/role_flags.hpp"
 #include "runtimes/vllm/vllm.hpp"
 

@@ -3,7 +3,7 @@
 #include "launch/reading.hpp"
 #include "launchers/deploy_script.hpp"
 #include "launchers/pymotor/pymotor.hpp"
-#include "runtimes/vllm/command_line.hpp"
+#include "runtimes/vllm/flags.hpp"
 
 namespace moeconf::pymotor {
 namespace {

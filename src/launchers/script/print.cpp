@@ -70,12 +70,13 @@ std::string printStartScript(const Node& tree, const CommandLine& command) {
   text += builtInText("launchers/script/supervise.sh");
 
   text += formatted("\nshared=({}\n)\n\n", argumentsText(tree["flags"], command.spell, "\n  "));
-  const Node& processes = tree["processes"];
-  for (std::size_t i = 0; i < processes.size(); ++i) {
-    const Node& process = processes.item(i);
-    text += formatted("{}{} \"${{shared[@]}}\" \\\n {} </dev/null{} &\npids+=(\"$!\")\n",
-                      assignmentsText(process["env"]), command.program,
-                      argumentsText(process["flags"], command.spell, " "), logRedirection(tree, i));
+  std::size_t index = 0;
+  for (const Node& process : tree["processes"]) {
+    text +=
+        formatted("{}{} \"${{shared[@]}}\" \\\n {} </dev/null{} &\npids+=(\"$!\")\n",
+                  assignmentsText(process["env"]), command.program,
+                  argumentsText(process["flags"], command.spell, " "), logRedirection(tree, index));
+    ++index;
   }
   return text + "\nsupervise\n";
 }

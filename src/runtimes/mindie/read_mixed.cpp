@@ -76,8 +76,8 @@ class MixedReader {
         }
       } else if (file.format == FileFormat::Env) {
         envs_[parentPath(file.path)] = &file.tree;
-      } else if (const Node& env = file.tree["commands"].item(0)["env"]; env.present()) {
-        envs_.emplace(parentPath(file.path), &env);
+      } else if (!file.commands.empty()) {
+        envs_.emplace(parentPath(file.path), &file.commands.front().env);
       }
     }
     tableOf_.erase("");

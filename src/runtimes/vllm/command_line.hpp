@@ -2,11 +2,9 @@
 
 #include <span>
 
-#include "document/findings.hpp"
-#include "document/node.hpp"
+#include "runtimes/vllm/flags.hpp"
 
-// `vllm serve`'s arguments as a map. Keys are long flag names with dashes, `--no-x` is `x: false`,
-// JSON values are trees, and the model is the key `model`.
+// From a command's words to the map of flags.hpp.
 namespace moeconf::vllm {
 
 /// Where the arguments start, if this command runs the server.
@@ -15,21 +13,20 @@ std::optional<std::size_t> serveArguments(const std::vector<Node>& words);
 std::optional<std::size_t> proxyArguments(const std::vector<Node>& words);
 
 struct Arguments {
-  Node flags;
+  Node flags = Node::object();
   /// A word that is known at run time only may hold more flags.
   bool open = false;
 };
-Arguments parseArguments(std::span<const Node> words, Findings& findings);
 
-/// A map with flags as keys in any spelling (a spec's options, a `--config` file, a deploy script's
-/// config) in the form above.
-Node canonicalFlags(const Node& flags, Findings& findings);
-/// Reports flags that are nearly, but not quite, ones that we know.
-void checkSpelling(const Node& flags, Findings& findings);
+struct ParseContext {
+  /// The words continue a command that has named its model.
+  bool hasModel = false;
+  /// For a script of ours, the maps of flags that it was printed from. Words that spell one of
+  /// those flags exactly take its type and origin, so that findings point at the spec.
+  std::vector<const Node*> written;
+};
 
-/// The name under which a switch that is off must be passed, or nothing if off is its default.
-std::optional<std::string> negatedName(std::string_view flag);
-/// One flag with its values, quoted for a shell. Empty for a switch that need not be passed.
-std::string flagText(const Node& flag);
+Arguments parseArguments(std::span<const Node> words, const ParseContext& context,
+                         Findings& findings);
 
 }  // namespace moeconf::vllm

@@ -1,6 +1,6 @@
 #include "catalog/catalog.hpp"
 #include "launch/completing.hpp"
-#include "runtimes/vllm/command_line.hpp"
+#include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/role_flags.hpp"
 #include "runtimes/vllm/vllm.hpp"
 

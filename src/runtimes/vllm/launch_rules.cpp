@@ -28,8 +28,8 @@ Count firstRankOf(const Process& process) {
 
 /// The devices that it needs on its own node; unknown where Ray may spread it.
 Count devicesOf(const Process& process) {
-  if (process.flags["distributed-executor-backend"].text() == "ray" ||
-      process.flags["data-parallel-backend"].text() == "ray") {
+  if ((*process.flags)["distributed-executor-backend"].text() == "ray" ||
+      (*process.flags)["data-parallel-backend"].text() == "ray") {
     return {};
   }
   if (!process.nodes.above(1)) {
@@ -59,7 +59,7 @@ void checkRanks(const Process& process, Findings& findings) {
   }
   const bool follows =
       process.nodeRank.above(0) ||
-      (process.startRank.above(0) && !process.flags["data-parallel-hybrid-lb"].isTrue());
+      (process.startRank.above(0) && !(*process.flags)["data-parallel-hybrid-lb"].isTrue());
   if (follows && process.headless.is(false) && !process.rank.given()) {
     // Without --headless, a start rank makes vLLM balance by node, which can be meant.
     findings
@@ -186,7 +186,7 @@ void addPorts(const Process& process, std::set<std::pair<RoleKind, Int>>& rpcPor
     }
   }
   // Only the side that serves the cache listens.
-  const bool pushes = transferConfig(process.flags)["kv_connector"].text() == kLayerwiseConnector;
+  const bool pushes = transferConfig(*process.flags)["kv_connector"].text() == kLayerwiseConnector;
   const Count devices = devicesOf(process);
   if (process.kvPort && devices && first && process.groupDevices &&
       process.kind == (pushes ? RoleKind::Decode : RoleKind::Prefill)) {
@@ -240,8 +240,8 @@ void checkHost(const std::string& name, const std::vector<const Process*>& proce
 /// warnings.
 void checkSameService(const Process& first, const Process& other, Findings& findings) {
   for (const std::string_view flag : {"model", "served-model-name", "max-model-len"}) {
-    const Node& own = other.flags[flag];
-    const Node& usual = first.flags[flag];
+    const Node& own = (*other.flags)[flag];
+    const Node& usual = (*first.flags)[flag];
     if (!own.isScalar() || !usual.isScalar() || own.text() == usual.text()) {
       continue;
     }

@@ -10,11 +10,13 @@ struct Process {
   std::string file;
   /// The script goes on to its next command while this one runs.
   bool background = false;
+  /// A word that is known at run time only may hold more flags.
   bool open = false;
   RoleKind kind = RoleKind::Mixed;
-  Node flags;
-  /// Absent for a `--config` file alone.
-  Node env;
+  /// Neither is null. The processes of one script often share them.
+  std::shared_ptr<const Node> flags;
+  /// The tree is absent for a `--config` file alone.
+  std::shared_ptr<const Node> env;
 
   /// From HCCL_IF_IP; empty if that is not known.
   std::string address;
@@ -44,7 +46,7 @@ struct Launches {
   std::vector<Node> proxies;
 };
 
-/// From scripts that were read, from `--config` files, and from the writer's trees.
+/// From scripts and `--config` files.
 Launches launchesIn(const Files& files, const ReadContext& context);
 
 /// The processes of one instance.

@@ -47,7 +47,7 @@ void checkEndpoints(const Node& proxy, const ProcessesByHost& hosts, Findings& f
         return !process->headless.is(true) &&
                (!process->port ||
                 (process->port.value == countIn(ports.item(i)).value &&
-                 (process->kind == wanted || process->flags["kv-transfer-config"].isUnknown())));
+                 (process->kind == wanted || (*process->flags)["kv-transfer-config"].isUnknown())));
       };
       if (host == hosts.end() || std::ranges::any_of(host->second, serves)) {
         continue;

@@ -1,3 +1,4 @@
+// From the processes in scripts to the deployments that they make up.
 #include <map>
 
 #include "document/path.hpp"
@@ -11,26 +12,145 @@ namespace {
 
 /// A role as one or more processes give it, with the model that they name.
 struct Variant {
-  Node flags;
-  Node env;
+  /// The first process that runs it.
+  const Process* process = nullptr;
+  /// Has no roles.
   Deployment facts;
   Role role;
 };
 
+bool sameTree(const std::shared_ptr<const Node>& one, const std::shared_ptr<const Node>& other) {
+  return one == other || equal(*one, *other);
+}
+
+bool haveSameSettings(const Process& one, const Process& other) {
+  return sameTree(one.flags, other.flags) && sameTree(one.env, other.env);
+}
+
+/// The variants of the roles, in the order in which they first appear.
+class Variants {
+ public:
+  explicit Variants(const ReadContext& context) : context_(context), facts_(context.known) {
+    facts_.roles.clear();
+  }
+
+  const Role& roleOf(const Process& process) {
+    if (const Variant* known = find(process)) {
+      return known->role;
+    }
+    return all_.emplace_back(variantOf(process)).role;
+  }
+
+  std::size_t size() const { return all_.size(); }
+
+  /// Each variant of prefill or decode is paired with the first variant of the other.
+  std::vector<Deployment> deployments() const {
+    std::vector<Deployment> found;
+    for (std::size_t index = 0; index < all_.size(); ++index) {
+      const Variant& variant = all_[index];
+      const auto partner = partnerOf(variant.role.kind);
+
+      // The first prefill and the first decode make one pair, not two.
+      const bool pairIsMade = partner && *partner < index && firstOf(variant.role.kind) == index;
+      if (pairIsMade) {
+        continue;
+      }
+
+      Deployment& deployment = found.emplace_back(variant.facts);
+      deployment.roles.reserve(2);
+      deployment.roles.push_back(variant.role);
+      if (partner) {
+        const bool comesFirst = variant.role.kind == RoleKind::Decode;
+        deployment.roles.insert(comesFirst ? deployment.roles.begin() : deployment.roles.end(),
+                                all_[*partner].role);
+      }
+    }
+    return found;
+  }
+
+ private:
+  /// A spec's processes mostly agree, and the rules need to see each version only once. Each script
+  /// that a user wrote gets its own findings.
+  const Variant* find(const Process& process) const {
+    if (context_.fromSpec()) {
+      const auto found = std::find_if(all_.rbegin(), all_.rend(), [&](const Variant& each) {
+        return haveSameSettings(*each.process, process);
+      });
+      return found == all_.rend() ? nullptr : &*found;
+    }
+
+    if (all_.empty()) {
+      return nullptr;
+    }
+    const Process& latest = *all_.back().process;
+    const bool sameScript = latest.origin.source == process.origin.source;
+    return sameScript && haveSameSettings(latest, process) ? &all_.back() : nullptr;
+  }
+
+  Variant variantOf(const Process& process) const {
+    Variant variant{.process = &process,
+                    .facts = facts_,
+                    .role = {.kind = process.kind, .origin = process.origin}};
+    Role& role = variant.role;
+    if (const Role* stated = context_.known.role(process.kind)) {
+      role = *stated;
+    }
+
+    role.env = *process.env;
+    role.launch.fill(process.rank.given() ? Launch::External : Launch::Internal,
+                     process.origin.derived());
+    takeRole(*process.flags, process.open, variant.facts, role, context_.findings);
+
+    if (process.kind != RoleKind::Mixed && !context_.fromSpec()) {
+      restoreKvPort(role, process);
+    }
+    return variant;
+  }
+
+  /// Inside a MultiConnector, the port was never taken out.
+  static void restoreKvPort(Role& role, const Process& process) {
+    Node* config = role.options.find("kv-transfer-config");
+    if (config != nullptr && innerConnector(*config) == nullptr) {
+      config->set("kv_port", process.kvPort.node());
+    }
+  }
+
+  std::optional<std::size_t> firstOf(RoleKind kind) const {
+    for (std::size_t index = 0; index < all_.size(); ++index) {
+      if (all_[index].role.kind == kind) {
+        return index;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::size_t> partnerOf(RoleKind kind) const {
+    if (kind == RoleKind::Mixed) {
+      return std::nullopt;
+    }
+    return firstOf(kind == RoleKind::Prefill ? RoleKind::Decode : RoleKind::Prefill);
+  }
+
+  const ReadContext& context_;
+  Deployment facts_;
+  std::vector<Variant> all_;
+};
+
 /// What the processes of a role are expected to have in common.
 Node sharedValues(const Process& process) {
-  Node flags = process.flags;
+  Node flags = *process.flags;
   if (flags["host"].text() == process.address) {
     flags.take("host");
   }
-  if (Node* config = flags.find("kv-transfer-config");
-      config != nullptr && innerConnector(*config) != nullptr) {
-    for (const std::string_view key : {"engine_id", "kv_port"}) {
-      innerConnector(*config)->take(key);
+  if (Node* config = flags.find("kv-transfer-config")) {
+    if (Node* inner = innerConnector(*config)) {
+      inner->take("engine_id");
+      inner->take("kv_port");
     }
   }
+
   Node env = Node::object();
-  for (const Node& variable : process.env) {
+  for (const Node& variable : *process.env) {
     if (variable.isScalar()) {
       env.set(variable.key(), variable.text());
     }
@@ -38,156 +158,118 @@ Node sharedValues(const Process& process) {
   return Node::object({{"flags", std::move(flags)}, {"env", std::move(env)}});
 }
 
-/// `diff` and `import` see one deployment, which has each role as its first process runs it.
-void addDepartures(const std::vector<Process>& processes, Deployment& deployment) {
-  std::map<RoleKind, Node> firsts;
+/// A role's values as its first process has them. A deployment has one model, whatever the role.
+Node usualValues(Node own, const Process& firstOfAll) {
+  for (const std::string_view flag : {"model", "served-model-name"}) {
+    own.find("flags")->set(flag, (*firstOfAll.flags)[flag]);
+  }
+  return own;
+}
+
+bool repeats(const Process& process, const Process& previous) {
+  const bool sameHost = process.address == previous.address && process.file == previous.file;
+  return sameHost && process.flags == previous.flags && process.env == previous.env;
+}
+
+/// `diff` and `import` see one deployment, so it notes what single hosts do differently.
+void addHostDifferences(const std::vector<Process>& processes, Deployment& deployment) {
+  std::map<RoleKind, Node> usual;
+  const Process* previous = nullptr;
+
   for (const Process& process : processes) {
-    const Node own = sharedValues(process);
-    const auto [first, isNew] = firsts.try_emplace(process.kind, own);
-    // The deployment has one model, whatever the role.
-    for (const std::string_view flag : {"model", "served-model-name"}) {
-      if (isNew) {
-        first->second.find("flags")->set(flag, processes.front().flags[flag]);
-      }
+    if (previous != nullptr && repeats(process, *previous)) {
+      continue;
     }
+    previous = &process;
+
+    const Node own = sharedValues(process);
+    if (!usual.contains(process.kind)) {
+      usual[process.kind] = usualValues(own, processes.front());
+    }
+
     const std::string host = process.address.empty() ? baseName(process.file) : process.address;
-    for (const Node& change : differingValues(first->second, own)) {
+    for (const Node& change : differingValues(usual[process.kind], own)) {
       deployment.settings.setAt("/hostFiles" + pointerToken(host) + pointerToken(change.key()),
                                 change);
     }
   }
 }
 
-class ScriptReader {
- public:
-  explicit ScriptReader(const ReadContext& context) : context_(context) {}
+Int orderInInstance(const Process* process) {
+  return process->rank.valueOr(process->startRank.valueOr(process->nodeRank.valueOr(0)));
+}
 
-  std::vector<Deployment> read(Launches launches) {
-    for (Process& process : launches.processes) {
-      const Role& role = variantOf(process).role;
-      process.dp = role.dp;
-      process.groupDevices = role.groupDevices();
-    }
-    checkLaunches(launches, context_.known, context_.findings);
-    std::vector<Deployment> found;
-    for (const Variant& variant : variants_) {
-      const Variant* other =
-          variant.role.kind == RoleKind::Mixed
-              ? nullptr
-              : firstOf(variant.role.kind == RoleKind::Prefill ? RoleKind::Decode
-                                                               : RoleKind::Prefill);
-      // The first prefill and the first decode make one pair, not two.
-      if (other != nullptr && other < &variant && firstOf(variant.role.kind) == &variant) {
-        continue;
-      }
-      Deployment& deployment = found.emplace_back(variant.facts);
-      deployment.roles = {variant.role};
-      if (other != nullptr) {
-        deployment.roles.push_back(other->role);
-      }
-      std::ranges::sort(deployment.roles, {}, &Role::kind);
-    }
-    if (!found.empty() && !context_.fromSpec()) {
-      addPlacement(launches, found.front());
-    }
-    if (variants_.size() > 1) {
-      addDepartures(launches.processes, found.front());
-    }
-    if (!found.empty() && !launches.proxies.empty()) {
-      found.front().settings.set("proxy",
-                                 routingGaps(launches.proxies.front(), launches.processes));
-    }
-    return found;
+void addHost(const Process& process, Int instance, Deployment& deployment) {
+  const bool isListed =
+      !deployment.hosts.empty() && deployment.hosts.back().address.is(process.address);
+  if (process.address.empty() || isListed) {
+    return;
   }
 
- private:
-  const Variant* firstOf(RoleKind kind) const {
-    const auto found = std::ranges::find(variants_, kind,
-                                         [](const Variant& variant) { return variant.role.kind; });
-    return found == variants_.end() ? nullptr : &*found;
+  deployment.hosts.push_back({.origin = process.origin,
+                              .address = {process.address, process.origin},
+                              .nic = process.nic,
+                              .role = {process.kind, process.origin},
+                              .instance = {instance, process.origin}});
+}
+
+void addPorts(const Process& leader, Ports& ports) {
+  ports.http.fill(leader.port);
+  ports.rpc.fill(leader.rpcPort);
+  if (leader.kind == RoleKind::Prefill) {
+    ports.kv.fill(leader.kvPort);
+  }
+}
+
+/// Sizes, hosts and ports, as far as the scripts tell them; for `import`, `diff` and `estimate`.
+void addPlacement(const Launches& launches, Deployment& deployment) {
+  std::map<RoleKind, Int> instanceCounts;
+  for (Instance& instance : instancesOf(launches.processes)) {
+    const Int index = instanceCounts[instance.front()->kind]++;
+    std::ranges::stable_sort(instance, {}, orderInInstance);
+    for (const Process* process : instance) {
+      addHost(*process, index, deployment);
+    }
+    addPorts(*instance.front(), deployment.ports);
   }
 
-  /// A spec's processes mostly agree, and the rules need to see each version only once. Each script
-  /// that a user wrote gets its own findings.
-  const Variant& variantOf(const Process& process) {
-    for (auto variant = variants_.rbegin(); variant != variants_.rend(); ++variant) {
-      const bool sameFile =
-          context_.fromSpec() || variant->role.origin.source == process.origin.source;
-      if (sameFile && equal(variant->flags, process.flags) && equal(variant->env, process.env)) {
-        return *variant;
-      }
-      if (!context_.fromSpec()) {
-        break;
-      }
-    }
-    Variant& variant =
-        variants_.emplace_back(Variant{process.flags,
-                                       process.env,
-                                       context_.known,
-                                       {.kind = process.kind, .origin = process.origin}});
-    if (const Role* stated = context_.known.role(process.kind)) {
-      variant.role = *stated;
-    }
-    variant.role.env = process.env;
-    variant.role.launch.fill(process.rank.given() ? Launch::External : Launch::Internal,
-                             process.origin.derived());
-    takeRole(process.flags, process.open, variant.facts, variant.role, context_.findings);
-    if (process.kind != RoleKind::Mixed && !context_.fromSpec()) {
-      variant.role.options.setAt("/kv-transfer-config/kv_port", rootKvPort(process));
-    }
-    return variant;
+  for (Role& role : deployment.roles) {
+    role.instances = {instanceCounts[role.kind], role.origin.derived()};
   }
-
-  static Node rootKvPort(const Process& process) {
-    return &transferConfig(process.flags) == &process.flags["kv-transfer-config"]
-               ? process.kvPort.node()
-               : Node();
+  if (!launches.proxies.empty()) {
+    deployment.ports.proxy = Count(launches.proxies.front()["port"]);
   }
-
-  /// Sizes, hosts and ports, as far as the scripts tell them; for `import`, `diff` and `estimate`.
-  static void addPlacement(const Launches& launches, Deployment& deployment) {
-    std::map<RoleKind, Int> counts;
-    for (const Instance& instance : instancesOf(launches.processes)) {
-      std::vector<const Process*> byRank = instance;
-      std::ranges::stable_sort(byRank, {}, [](const Process* each) {
-        return each->rank.valueOr(each->startRank.valueOr(each->nodeRank.valueOr(0)));
-      });
-      const Int index = counts[instance.front()->kind]++;
-      for (const Process* process : byRank) {
-        const bool sameHost =
-            !deployment.hosts.empty() && deployment.hosts.back().address.is(process->address);
-        if (process->address.empty() || sameHost) {
-          continue;
-        }
-        deployment.hosts.push_back({.origin = process->origin,
-                                    .address = {process->address, process->origin},
-                                    .nic = process->nic,
-                                    .role = {process->kind, process->origin},
-                                    .instance = {index, process->origin}});
-      }
-      const Process& leader = *byRank.front();
-      deployment.ports.http.fill(leader.port);
-      deployment.ports.rpc.fill(leader.rpcPort);
-      if (leader.kind == RoleKind::Prefill) {
-        deployment.ports.kv.fill(leader.kvPort);
-      }
-    }
-    for (Role& role : deployment.roles) {
-      role.instances = {counts[role.kind], role.origin.derived()};
-    }
-    if (!launches.proxies.empty()) {
-      deployment.ports.proxy = Count(launches.proxies.front()["port"]);
-    }
-  }
-
-  const ReadContext& context_;
-  std::vector<Variant> variants_;
-};
+}
 
 }  // namespace
 
 std::vector<Deployment> read(const Files& files, const ReadContext& context) {
-  return ScriptReader(context).read(launchesIn(files, context));
+  Launches launches = launchesIn(files, context);
+
+  Variants variants(context);
+  for (Process& process : launches.processes) {
+    const Role& role = variants.roleOf(process);
+    process.dp = role.dp;
+    process.groupDevices = role.groupDevices();
+  }
+  checkLaunches(launches, context.known, context.findings);
+
+  std::vector<Deployment> found = variants.deployments();
+  if (found.empty()) {
+    return found;
+  }
+
+  Deployment& main = found.front();
+  if (!context.fromSpec()) {
+    addPlacement(launches, main);
+  }
+  if (variants.size() > 1) {
+    addHostDifferences(launches.processes, main);
+  }
+  if (!launches.proxies.empty()) {
+    main.settings.set("proxy", routingGaps(launches.proxies.front(), launches.processes));
+  }
+  return found;
 }
 
 }  // namespace moeconf::vllm

@@ -2,7 +2,7 @@
 
 #include "launch/completing.hpp"
 #include "rules/rules.hpp"
-#include "runtimes/vllm/command_line.hpp"
+#include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {

@@ -2,6 +2,7 @@
 
 #include "launch/reading.hpp"
 #include "runtimes/vllm/command_line.hpp"
+#include "runtimes/vllm/config_file.hpp"
 
 namespace moeconf::vllm {
 namespace {

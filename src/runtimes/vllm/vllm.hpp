@@ -15,7 +15,7 @@ LaunchPlan plan(const Deployment& deployment);
 /// For `import`: takes out the limits that `plan` always states, where the scripts leave them to
 /// vLLM, and adds what single hosts do differently.
 Node patchForImport(const Deployment& deployment);
-bool isConfigFile(const Node& tree);
+
 std::vector<Deployment> read(const Files& files, const ReadContext& context);
 void keepMeaning(Deployment& deployment);
 void tune(Deployment& deployment);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "document/findings.hpp"
+#include "document/node.hpp"
+
+// `vllm serve`'s flags as a map. Keys are long flag names with dashes, `--no-x` is `x: false`, JSON
+// values are trees, and the model is the key `model`.
+namespace moeconf::vllm {
+
+/// A word that starts a flag, and is not a negative number.
+bool isFlag(std::string_view word);
+/// These take a long name without its leading dashes.
+bool isSwitch(std::string_view name);
+bool takesSeveralValues(std::string_view name);
+
+/// Adds a flag in any spelling to a map in the form above.
+void addFlag(Node& flags, std::string_view spelling, Node value, Findings& findings);
+/// The same for a whole map, such as a spec's options or a `--config` file.
+Node canonicalFlags(const Node& flags, Findings& findings);
+/// Reports flags that are nearly, but not quite, ones that we know.
+void checkSpelling(const Node& flags, Findings& findings);
+
+/// The name under which a switch that is off must be passed, or nothing if off is its default.
+std::optional<std::string> negatedName(std::string_view flag);
+/// One flag with its values, as the program receives them. Empty for a switch that need not be
+/// passed.
+Strings flagWords(const Node& flag);
+/// The same, quoted for a shell.
+std::string flagText(const Node& flag);
+
+}  // namespace moeconf::vllm

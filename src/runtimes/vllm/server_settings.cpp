@@ -1,0 +1,129 @@
+#include "runtimes/vllm/server_settings.hpp"
+
+#include "rules/rules.hpp"
+#include "runtimes/vllm/role_flags.hpp"
+#include "runtimes/vllm/vllm.hpp"
+#include "site/hosts.hpp"
+
+namespace moeconf::vllm {
+namespace {
+
+constexpr Int kLastRank = 65535;
+constexpr Int kStockHttpPort = 8000;
+constexpr std::string_view kOwnAddressVariable = "HCCL_IF_IP";
+
+struct PlacementCount {
+  std::string_view flag;
+  Count Process::*member;
+  Int least;
+  Int most;
+};
+
+constexpr std::array kPlacementCounts{
+    PlacementCount{"port", &Process::port, 1, kLastPort},
+    PlacementCount{"data-parallel-rank", &Process::rank, 0, kLastRank},
+    PlacementCount{"data-parallel-start-rank", &Process::startRank, 0, kLastRank},
+    PlacementCount{"data-parallel-size-local", &Process::localRanks, 0, kLastRank},
+    PlacementCount{"data-parallel-rpc-port", &Process::rpcPort, 1, kLastPort},
+    PlacementCount{"nnodes", &Process::nodes, 1, kMaxNodes},
+    PlacementCount{"node-rank", &Process::nodeRank, 0, kMaxNodes},
+    PlacementCount{"master-port", &Process::masterPort, 1, kLastPort},
+};
+
+Text addressOrUnknown(const Node& value, std::string_view what, Findings& findings) {
+  Text address(value);
+  if (reportPlaceholder(address, what, true, findings)) {
+    address.value.reset();
+  }
+  if (address) {
+    address.value = canonicalAddress(*address).value_or(*address);
+  }
+  return address;
+}
+
+void readPlacementFlags(Process& process, Node flags, Findings& findings) {
+  for (const PlacementCount& entry : kPlacementCounts) {
+    process.*entry.member = takeCount(flags, entry.flag, entry.least, entry.most, findings);
+  }
+  process.dpAddress =
+      addressOrUnknown(flags["data-parallel-address"], "--data-parallel-address", findings);
+  process.masterAddress = addressOrUnknown(flags["master-addr"], "--master-addr", findings);
+  process.headless = Switch(flags["headless"]);
+
+  if (process.open) {
+    process.headless.fill(std::nullopt);
+    return;
+  }
+  process.headless.fill(false);
+  if (process.headless.is(false)) {
+    process.port.fill(kStockHttpPort, process.origin);
+  }
+}
+
+void readPlacementVariables(Process& process, const Node& variables, Findings& findings) {
+  const Node& address = variables[kOwnAddressVariable];
+  process.addressOrigin = address.origin;
+  process.address = addressOrUnknown(address, kOwnAddressVariable, findings).valueOr("");
+
+  process.visibleDevices = Text(variables[kVisibleDevices]);
+  for (const std::string_view name : kInterfaceVariables) {
+    process.nic.fill(Text(variables[name]));
+  }
+}
+
+}  // namespace
+
+bool isPlacementFlag(const Node& flag) {
+  return oneOf(flag.key(), {"data-parallel-address", "master-addr", "headless"}) ||
+         std::ranges::count(kPlacementCounts, flag.key(), &PlacementCount::flag) > 0;
+}
+
+ServerSettings serverSettings(Arguments arguments, Findings& findings) {
+  Node& flags = arguments.flags;
+  ServerSettings settings{.open = arguments.open,
+                          .kind = kindOf(flags),
+                          .kvPort = countIn(transferConfig(flags)["kv_port"])};
+
+  for (const Node& flag : flags) {
+    if (isPlacementFlag(flag)) {
+      settings.placement.set(flag.key(), flag);
+    }
+  }
+  flags.eraseIf(isPlacementFlag);
+
+  if (oneOf(flags["host"].text(), {"0.0.0.0", "::"})) {
+    flags.take("host");
+  }
+
+  // These two differ between the instances of a role.
+  Node* transfer = flags.find("kv-transfer-config");
+  if (transfer != nullptr && settings.kind != RoleKind::Mixed) {
+    transfer->take("engine_id");
+    takeCount(*transfer, "kv_port", 1, kLastPort, findings);
+  }
+
+  settings.flags = std::make_shared<const Node>(std::move(flags));
+  return settings;
+}
+
+Node takePlacementVariables(Node& env) {
+  Node variables;
+  variables.set(kOwnAddressVariable, env.take(kOwnAddressVariable));
+  variables.set(kVisibleDevices, env.take(kVisibleDevices));
+  for (const std::string_view name : kInterfaceVariables) {
+    variables.set(name, env.take(name));
+  }
+  return variables;
+}
+
+void place(Process& process, ServerSettings settings, const Node& variables, Findings& findings) {
+  process.flags = std::move(settings.flags);
+  process.open = settings.open;
+  process.kind = settings.kind;
+  process.kvPort = std::move(settings.kvPort);
+
+  readPlacementFlags(process, std::move(settings.placement), findings);
+  readPlacementVariables(process, variables, findings);
+}
+
+}  // namespace moeconf::vllm

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtimes/vllm/command_line.hpp"
+#include "runtimes/vllm/process.hpp"
+
+// Separates what a process has in common with its role from what places it.
+namespace moeconf::vllm {
+
+/// A command's flags. Several processes may have the same.
+struct ServerSettings {
+  /// Without what places a process.
+  std::shared_ptr<const Node> flags;
+  /// The flags that do: ports, ranks and peers' addresses.
+  Node placement;
+  bool open = false;
+  RoleKind kind = RoleKind::Mixed;
+  Count kvPort;
+};
+
+ServerSettings serverSettings(Arguments arguments, Findings& findings);
+bool isPlacementFlag(const Node& flag);
+
+/// Removes and returns the variables that name a process's address, interface and devices.
+Node takePlacementVariables(Node& env);
+
+/// Fills in a process from its settings and its placement variables.
+void place(Process& process, ServerSettings settings, const Node& variables, Findings& findings);
+
+}  // namespace moeconf::vllm

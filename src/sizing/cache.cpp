@@ -1,37 +1,46 @@
 #include "sizing/cache.hpp"
 
-#include "sizing/weights.hpp"
-
 namespace moeconf {
 namespace {
 
+/// The tokens in one block on each of the devices that share a request's cache.
 Int blockTokens(const Instance& instance) {
-  constexpr Int kTokensOnOneDevice = 128;
-  return kTokensOnOneDevice * instance.cacheSpread();
+  constexpr Int kBlockTokensPerDevice = 128;
+  return kBlockTokensPerDevice * instance.cacheDevices();
 }
 
 }  // namespace
 
 CacheEntry cacheEntry(const Instance& instance) {
   const ModelShape& shape = instance.shape;
-  const double valueBytes = instance.int8Cache ? 1 : kBf16Bytes;
+  const double bytesPerValue = instance.int8Cache ? kInt8Bytes : kBf16Bytes;
+
   if (shape.attention == Attention::Gqa) {
-    return {2 * valueBytes * real(shape.headSize * divideRoundingUp(shape.kvHeads, instance.tp)),
-            0};
+    const Int headsPerDevice = divideRoundingUp(shape.kvHeads, instance.tp);
+    const double keyBytes = bytesPerValue * real(shape.headSize * headsPerDevice);
+    const double valueBytes = keyBytes;
+    return {.attentionBytes = keyBytes + valueBytes};
   }
-  return {valueBytes * real(shape.kvRank) + kBf16Bytes * real(shape.ropeSize),
-          kBf16Bytes * real(shape.indexSize)};
+
+  // All heads share one latent vector, so tp does not divide it. Only that vector is quantized.
+  const double latentBytes = bytesPerValue * real(shape.kvRank);
+  const double ropeBytes = kBf16Bytes * real(shape.ropeSize);
+  return {.attentionBytes = latentBytes + ropeBytes,
+          .indexerBytes = kBf16Bytes * real(shape.indexSize)};
 }
 
 Int reservedTokens(const Instance& instance, Int tokens) {
-  return divideRoundingUp(tokens, blockTokens(instance)) * blockTokens(instance);
+  const Int blocks = divideRoundingUp(tokens, blockTokens(instance));
+  return blocks * blockTokens(instance);
 }
 
-Int tokensWithin(const Instance& instance, double budget, double bytesPerToken) {
-  // Leaves room to multiply by any dp.
+Int tokensWithin(const Instance& instance, double budgetBytes, double bytesPerToken) {
+  // This many tokens can still be multiplied by any dp without overflow.
   constexpr double kMostTokens = real(Int{1} << 44U);
-  const auto tokens = static_cast<Int>(std::clamp(budget / bytesPerToken, 0.0, kMostTokens));
-  return tokens - tokens % blockTokens(instance);
+
+  const auto tokens = static_cast<Int>(std::clamp(budgetBytes / bytesPerToken, 0.0, kMostTokens));
+  const Int wholeBlocks = tokens / blockTokens(instance);
+  return wholeBlocks * blockTokens(instance);
 }
 
 }  // namespace moeconf

@@ -2,9 +2,10 @@
 
 #include "sizing/instance.hpp"
 
+// The size of the KV cache.
 namespace moeconf {
 
-/// What one token takes in one layer, on a device that holds it.
+/// The cache of one token in one layer, on a device that holds it.
 struct CacheEntry {
   double attentionBytes = 0;
   double indexerBytes = 0;
@@ -13,10 +14,12 @@ struct CacheEntry {
 };
 
 CacheEntry cacheEntry(const Instance& instance);
-/// The tokens that a dp group sets aside for a request: whole blocks, on each device that shares
-/// it.
+
+/// The tokens that a dp group reserves for a request. Each device that shares the request's cache
+/// reserves whole blocks.
 Int reservedTokens(const Instance& instance, Int tokens);
-/// The tokens in the whole blocks that `budget` bytes on each device provide.
-Int tokensWithin(const Instance& instance, double budget, double bytesPerToken);
+
+/// The tokens that a dp group holds in whole blocks, if each device has `budgetBytes` for them.
+Int tokensWithin(const Instance& instance, double budgetBytes, double bytesPerToken);
 
 }  // namespace moeconf

@@ -3,30 +3,44 @@
 #include "catalog/catalog.hpp"
 
 namespace moeconf {
+namespace {
+
+constexpr double kLargestConstant = 1e6;
+constexpr double kSmallestFraction = 1 / kLargestConstant;
+
+double calibratedAmount(const Node& site, std::string_view key) {
+  static const Node& fitted = builtIn("sizing.json");
+
+  const std::optional<double> own = site[key].number();
+  const double value = own ? *own : fitted[key].number().value();
+  return std::clamp(value, 0.0, kLargestConstant);
+}
+
+double calibratedFraction(const Node& site, std::string_view key) {
+  return std::clamp(calibratedAmount(site, key), kSmallestFraction, 1.0);
+}
+
+}  // namespace
 
 Calibration readCalibration(const Node& site) {
-  constexpr double kLargest = 1e6;
-  static const Node& fitted = builtIn("sizing.json");
-  const auto amount = [&](std::string_view key) {
-    const std::optional<double> own = site[key].number();
-    return std::clamp(own ? *own : fitted[key].number().value(), 0.0, kLargest);
+  Calibration calibration{
+      .runtimeGiB = calibratedAmount(site, "runtimeGiB"),
+      .singleDeviceRuntimeGiB = calibratedAmount(site, "singleDeviceRuntimeGiB"),
+      .activationBytes = calibratedAmount(site, "activationBytes"),
+      .marginGiB = calibratedAmount(site, "marginGiB"),
+      .computeEfficiency = calibratedFraction(site, "computeEfficiency"),
+      .memoryEfficiency = calibratedFraction(site, "memoryEfficiency"),
+      .linkEfficiency = calibratedFraction(site, "linkEfficiency"),
+      .layerMs = calibratedAmount(site, "layerMs"),
+      .servingLayerMs = calibratedAmount(site, "servingLayerMs"),
+      .firstDraftAcceptance = calibratedFraction(site, "firstDraftAcceptance"),
+      .laterDraftAcceptance = calibratedFraction(site, "laterDraftAcceptance"),
   };
-  const auto share = [&](std::string_view key) {
-    return std::clamp(amount(key), 1 / kLargest, 1.0);
-  };
-  return {.runtimeGiB = amount("runtimeGiB"),
-          .singleDeviceRuntimeGiB = amount("singleDeviceRuntimeGiB"),
-          .activationBytes = amount("activationBytes"),
-          .marginGiB = amount("marginGiB"),
-          .computeEfficiency = share("computeEfficiency"),
-          .memoryEfficiency = share("memoryEfficiency"),
-          .linkEfficiency = share("linkEfficiency"),
-          .layerMs = amount("layerMs"),
-          .servingLayerMs = amount("servingLayerMs"),
-          .firstDraftAcceptance = share("firstDraftAcceptance"),
-          .laterDraftAcceptance = share("laterDraftAcceptance"),
-          .overheadGiB =
-              site["overheadGiB"].number() ? std::optional(amount("overheadGiB")) : std::nullopt};
+
+  if (site["overheadGiB"].number()) {
+    calibration.overheadGiB = calibratedAmount(site, "overheadGiB");
+  }
+  return calibration;
 }
 
 }  // namespace moeconf

@@ -4,7 +4,7 @@
 
 namespace moeconf {
 
-/// The keys of configs/sizing.json, which says what each means.
+/// The fitted constants of the formulas. configs/sizing.json says what each one means.
 struct Calibration {
   double runtimeGiB = 0;
   double singleDeviceRuntimeGiB = 0;
@@ -17,12 +17,12 @@ struct Calibration {
   double servingLayerMs = 0;
   double firstDraftAcceptance = 0;
   double laterDraftAcceptance = 0;
-  /// A site's own figure, in place of the formula.
+  /// A site's own figure, which replaces the overhead formula.
   std::optional<double> overheadGiB;
 };
 
-/// Keys that `site` lacks take their built-in values. All are held to a range in which no formula
-/// can divide by zero or overflow.
+/// A key that `site` lacks takes its built-in value. Every value is clamped to a range in which no
+/// formula can divide by zero or overflow.
 Calibration readCalibration(const Node& site);
 
 }  // namespace moeconf

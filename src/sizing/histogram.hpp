@@ -1,31 +1,34 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "sizing/trace.hpp"
 
 namespace moeconf {
 
-/// Counts each length, so that percentiles are exact and memory does not grow with the number of
-/// requests.
+/// Counts how often each length occurs. Percentiles are exact, and memory does not grow with the
+/// number of requests.
 class Histogram {
  public:
-  /// False if there are too many different lengths above a million to keep. `length` is not
-  /// negative.
+  /// Returns false if there are too many different lengths above a million to keep. `length` must
+  /// not be negative.
   bool add(Int length);
+
   Int count() const { return count_; }
   Int countAbove(Int limit) const;
-  /// By nearest rank. Needs at least one length.
+
+  /// Percentiles use the nearest-rank method. There must be at least one length.
   LengthSummary summary() const;
 
  private:
-  /// Calls `action(length, count)` by rising length.
+  /// Calls `action(length, count)` in order of length. A count may be 0.
   template <class Action>
   void forEach(Action action) const;
 
-  /// By length. A deque grows without holding two copies.
-  std::deque<Int> usual_;
-  std::map<Int, Int> huge_;
+  /// Indexed by length. Unlike a vector, a deque grows without holding two copies.
+  std::deque<Int> usualLengths_;
+  std::map<Int, Int> hugeLengths_;
   Int count_ = 0;
 };
 

@@ -3,116 +3,173 @@
 namespace moeconf {
 namespace {
 
+/// Far above any real degree, and small enough that a product of three cannot overflow.
 constexpr Int kLargestDegree = Int{1} << 16U;
 
-/// Remembers the first fact that was needed and not usable.
-class Needs {
- public:
-  const std::string& missing() const { return missing_; }
+/// Returns nothing for a fact that is given but unknown: the engine will not use its default then.
+template <class T>
+std::optional<T> valueOrDefault(const Fact<T>& fact, std::optional<T> engineDefault) {
+  if (fact || fact.given()) {
+    return fact.value;
+  }
+  return engineDefault;
+}
 
-  void require(bool known, std::string_view name) {
-    if (!known && missing_.empty()) {
-      missing_ = name;
+/// Reads facts, and remembers the first one that is needed but not usable.
+class RequiredFacts {
+ public:
+  const std::optional<std::string>& firstMissing() const { return firstMissing_; }
+
+  void require(bool usable, std::string_view name) {
+    if (!usable && !firstMissing_) {
+      firstMissing_ = name;
     }
   }
 
-  /// `fallback` stands for a fact that is not given; 0 means that there is none.
-  Int count(const Count& fact, std::string_view name, Int fallback, Int largest = kLargestDegree) {
-    const Int value = fact.valueOr(fact.given() ? 0 : fallback);
-    require(value >= 1 && value <= largest, name);
-    return std::clamp<Int>(value, 1, largest);
+  /// Returns 1 for a value that is not usable, so that reading can continue.
+  Int count(std::optional<Int> value, std::string_view name, Int largest) {
+    const bool usable = value && *value >= 1 && *value <= largest;
+    require(usable, name);
+    return usable ? *value : 1;
+  }
+
+  Int degree(const Count& fact, std::string_view name,
+             std::optional<Int> engineDefault = std::nullopt) {
+    return count(valueOrDefault(fact, engineDefault), name, kLargestDegree);
   }
 
  private:
-  std::string missing_;
+  std::optional<std::string> firstMissing_;
 };
 
-/// For limits that only move estimated figures, so that not knowing one does not hide a certain
-/// verdict.
+std::optional<EpLevel> epLevelOf(const Role& role) {
+  for (const EpLevel level : {EpLevel::AllGather, EpLevel::AllToAll}) {
+    if (role.epLevel.is(static_cast<Int>(level))) {
+      return level;
+    }
+  }
+  return std::nullopt;
+}
+
+void readAttentionDegrees(const Role& role, RequiredFacts& facts, Instance& instance) {
+  instance.dp = facts.degree(role.dp, "dp");
+  instance.tp = facts.degree(role.tp, "tp");
+  instance.cp = facts.degree(role.cp, "cp", 1);
+  instance.sp = facts.degree(role.sp, "sp", 1);
+  instance.pp = facts.degree(role.pp, "pp", 1);
+}
+
+void readExpertSettings(const Role& role, RequiredFacts& facts, Instance& instance) {
+  if (!instance.shape.isMoe()) {
+    return;
+  }
+
+  instance.moeEp = facts.degree(role.moeEp, "moe_ep");
+  const Int devicesPerExpertRank = std::max<Int>(instance.devices() / instance.moeEp, 1);
+  instance.moeTp = facts.degree(role.moeTp, "moe_tp", devicesPerExpertRank);
+
+  if (instance.runtime.takes("ep_level")) {
+    instance.epLevel = epLevelOf(role);
+  }
+  if (role.routingCutoff.is(true)) {
+    instance.routedFraction = std::clamp(role.topkScaling.valueOr(1), 0.0, 1.0);
+  }
+}
+
+void readDrafts(const Role& role, RequiredFacts& facts, Instance& instance) {
+  instance.draftTokens = std::clamp<Int>(role.draftTokens(), 0, kLargestDegree);
+
+  const Text& method = role.speculativeMethod;
+  const bool usesOtherMethod = method && !contains(*method, "mtp");
+  if (instance.shape.mtpLayers == 0 || usesOtherMethod) {
+    return;
+  }
+
+  facts.require(role.mtp || !role.mtp.given(), "whether MTP is on");
+  instance.usesMtpLayer = instance.draftTokens > 0;
+  if (instance.usesMtpLayer) {
+    facts.require(method || !method.given(), "the speculative method");
+  }
+}
+
+void readMemoryFraction(const Role& role, RequiredFacts& facts, Instance& instance) {
+  if (instance.tuning.fixedCacheBytes) {
+    return;
+  }
+
+  const std::optional<double> fraction =
+      valueOrDefault<double>(role.memoryFraction, instance.runtime.stockLimits.memoryFraction);
+  facts.require(fraction && *fraction > 0 && *fraction <= 1, "the memory fraction");
+  instance.memoryFraction = fraction.value_or(1);
+}
+
+/// For a limit that changes only estimated figures. If it were required, not knowing it would hide
+/// a verdict that is certain.
 Int limitOr(const Count& limit, Int fallback) {
   return limit.above(0) ? std::min(*limit, kLargestLimit) : fallback;
 }
 
-void readDegrees(const Role& role, Needs& needs, Instance& instance) {
-  instance.dp = needs.count(role.dp, "dp", 0);
-  instance.tp = needs.count(role.tp, "tp", 0);
-  instance.cp = needs.count(role.cp, "cp", 1);
-  instance.sp = needs.count(role.sp, "sp", 1);
-  instance.pp = needs.count(role.pp, "pp", 1);
-  if (!instance.shape.isMoe()) {
-    return;
+void readRequestLength(const Role& role, RequiredFacts& facts, Instance& instance) {
+  std::optional<Int> defaultLength;
+  if (instance.runtime.takesLengthFromModel) {
+    defaultLength = instance.shape.longestContext;
   }
-  instance.moeEp = needs.count(role.moeEp, "moe_ep", 0);
-  instance.moeTp =
-      needs.count(role.moeTp, "moe_tp", std::max<Int>(instance.devices() / instance.moeEp, 1));
-  if (instance.runtime.takes("ep_level")) {
-    instance.epLevel = role.epLevel.valueOr(0);
-  }
-  if (role.routingCutoff.is(true)) {
-    instance.routedShare = std::clamp(role.topkScaling.valueOr(1), 0.0, 1.0);
+  instance.requestTokens = facts.count(valueOrDefault(role.maxSeqLen, defaultLength),
+                                       "the longest sequence", kLargestLimit);
+
+  // A runtime that takes prompts whole also limits the prompt and the answer separately.
+  if (!instance.runtime.chunksPrefill) {
+    const Int longestPrompt = limitOr(role.maxInputTokenLen, kLargestLimit);
+    const Int longestAnswer = limitOr(role.maxIterTimes, kLargestLimit);
+    instance.requestTokens = std::min(instance.requestTokens, longestPrompt + longestAnswer);
   }
 }
 
-void readDrafts(const Role& role, Needs& needs, Instance& instance) {
-  instance.draftTokens = std::clamp<Int>(role.draftTokens(), 0, kLargestDegree);
-  const Text& method = role.speculativeMethod;
-  if (instance.shape.mtpLayers == 0 || (method && !contains(*method, "mtp"))) {
-    return;
-  }
-  needs.require(role.mtp || !role.mtp.given(), "whether MTP is on");
-  instance.mtpLayer = instance.draftTokens > 0;
-  needs.require(!instance.mtpLayer || method || !method.given(), "the speculative method");
-}
-
-void readLimits(const Role& role, Needs& needs, Instance& instance) {
-  const RuntimeTraits& runtime = instance.runtime;
-  const StockLimits& defaults = runtime.stockLimits;
-  if (!instance.tuning.fixedCacheBytes) {
-    instance.memoryFraction =
-        role.memoryFraction.valueOr(role.memoryFraction.given() ? 0 : defaults.memoryFraction);
-    needs.require(instance.memoryFraction > 0 && instance.memoryFraction <= 1,
-                  "the memory fraction");
-  }
-  instance.requestTokens =
-      needs.count(role.maxSeqLen, "the longest sequence",
-                  runtime.takesLengthFromModel ? instance.shape.longestContext : 0, kLargestLimit);
+void readStepLimits(const Role& role, Instance& instance) {
+  const StockLimits& defaults = instance.runtime.stockLimits;
   instance.batchLimit = limitOr(role.maxBatchSize, defaults.batchSize);
-  instance.stepTokens = limitOr(
-      runtime.chunksPrefill ? role.maxBatchedTokens : role.maxPrefillTokens, defaults.stepTokens);
-  if (runtime.chunksPrefill) {
-    return;
+
+  if (instance.runtime.chunksPrefill) {
+    instance.stepTokens = limitOr(role.maxBatchedTokens, defaults.stepTokens);
+  } else if (role.kind == RoleKind::Decode) {
+    instance.stepTokens = instance.batchLimit * instance.decodeTokens();
+  } else {
+    instance.stepTokens = limitOr(role.maxPrefillTokens, defaults.stepTokens);
   }
-  instance.requestTokens =
-      std::min(instance.requestTokens, limitOr(role.maxInputTokenLen, kLargestLimit) +
-                                           limitOr(role.maxIterTimes, kLargestLimit));
-  if (role.kind == RoleKind::Decode) {
-    instance.stepTokens = instance.batchLimit * (1 + instance.draftTokens);
+}
+
+/// Names the first fact without which no formula applies.
+std::optional<std::string> missingBasicFact(const Deployment& deployment, const Role& role) {
+  const Model& model = deployment.model;
+  if (!model.shape) {
+    return "the model's shape";
   }
+  if (deployment.hardware == nullptr) {
+    return "the hardware";
+  }
+  if (!model.quantization) {
+    return "the model's quantization";
+  }
+  if (model.quantization.is(Quantization::Fp8)) {
+    return "the size of FP8 weights on a device";
+  }
+  if (model.quantization.is(Quantization::Other)) {
+    return "the size of this quantization";
+  }
+  if (!role.tuning.unmodelled.empty()) {
+    return "the effect of " + role.tuning.unmodelled;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 InstanceReading readInstance(const Deployment& deployment, const Role& role) {
-  const Model& model = deployment.model;
-  if (!model.shape) {
-    return {std::nullopt, "the model's shape"};
-  }
-  if (!deployment.hardware) {
-    return {std::nullopt, "the hardware"};
-  }
-  if (!model.quantization) {
-    return {std::nullopt, "the model's quantization"};
-  }
-  if (model.quantization.is(Quantization::Fp8)) {
-    return {std::nullopt, "the size of FP8 weights on a device"};
-  }
-  if (model.quantization.is(Quantization::Other)) {
-    return {std::nullopt, "the size of this quantization"};
-  }
-  if (!role.tuning.unmodelled.empty()) {
-    return {std::nullopt, "the effect of " + role.tuning.unmodelled};
+  if (const auto missing = missingBasicFact(deployment, role)) {
+    return {.missing = *missing};
   }
 
+  const Model& model = deployment.model;
   Instance instance{.shape = *model.shape,
                     .hardware = *deployment.hardware,
                     .tuning = role.tuning,
@@ -121,14 +178,19 @@ InstanceReading readInstance(const Deployment& deployment, const Role& role) {
                     .kind = role.kind,
                     .quantization = *model.quantization,
                     .int8Cache = model.hasInt8Cache() || role.tuning.int8Cache};
-  Needs needs;
-  readDegrees(role, needs, instance);
-  readDrafts(role, needs, instance);
-  readLimits(role, needs, instance);
-  if (!needs.missing().empty()) {
-    return {std::nullopt, needs.missing()};
+
+  RequiredFacts facts;
+  readAttentionDegrees(role, facts, instance);
+  readExpertSettings(role, facts, instance);
+  readDrafts(role, facts, instance);
+  readMemoryFraction(role, facts, instance);
+  readRequestLength(role, facts, instance);
+  readStepLimits(role, instance);
+
+  if (facts.firstMissing()) {
+    return {.missing = *facts.firstMissing()};
   }
-  return {instance, {}};
+  return {.instance = instance};
 }
 
 }  // namespace moeconf

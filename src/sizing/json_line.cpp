@@ -5,149 +5,191 @@
 namespace moeconf {
 namespace {
 
-/// Each function takes one thing off the front of the text, and returns whether it was there.
-class Scanner {
+/// Each `take` function moves past one part of the grammar, and returns whether it was there. After
+/// a failure, `offset` is the place of the error.
+class JsonLineScanner {
  public:
-  Scanner(std::string_view text, const MemberAction& action) : text_(text), action_(action) {}
-  std::size_t offset() const { return at_; }
+  JsonLineScanner(std::string_view text, const MemberAction& action)
+      : text_(text), action_(action) {}
 
-  bool wholeObject() {
-    if (!punctuation('{') || !members(1)) {
+  std::size_t offset() const { return offset_; }
+
+  bool takeWholeLine() {
+    if (!takePunctuation('{') || !takeRestOfObject(kOutermostDepth)) {
       return false;
     }
+
     skipSpaces();
-    return at_ == text_.size();
+    return atEnd();
   }
 
  private:
-  char peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }
-  std::string_view since(std::size_t start) const { return text_.substr(start, at_ - start); }
+  static constexpr std::size_t kOutermostDepth = 1;
+
+  bool atEnd() const { return offset_ == text_.size(); }
+  bool nextIs(char wanted) const { return !atEnd() && text_[offset_] == wanted; }
+  bool nextIsDigit() const { return !atEnd() && isDigit(text_[offset_]); }
+
+  std::string_view textSince(std::size_t start) const {
+    return text_.substr(start, offset_ - start);
+  }
 
   void skipSpaces() {
-    while (isSpace(peek())) {
-      ++at_;
+    while (!atEnd() && isSpace(text_[offset_])) {
+      ++offset_;
     }
   }
 
-  bool character(char wanted) {
-    if (peek() != wanted) {
+  bool takeCharacter(char wanted) {
+    if (!nextIs(wanted)) {
       return false;
     }
-    ++at_;
+
+    ++offset_;
     return true;
   }
 
-  bool punctuation(char wanted) {
+  bool takePunctuation(char wanted) {
     skipSpaces();
-    return character(wanted);
+    return takeCharacter(wanted);
   }
 
-  bool word(std::string_view wanted) {
-    if (!text_.substr(at_).starts_with(wanted)) {
+  bool takeWord(std::string_view wanted) {
+    if (!text_.substr(offset_).starts_with(wanted)) {
       return false;
     }
-    at_ += wanted.size();
+
+    offset_ += wanted.size();
     return true;
   }
 
-  bool digits() {
-    const std::size_t start = at_;
-    while (isDigit(peek())) {
-      ++at_;
+  bool takeDigits() {
+    const std::size_t start = offset_;
+    while (nextIsDigit()) {
+      ++offset_;
     }
-    return at_ > start;
+    return offset_ > start;
   }
 
-  bool number() {
-    if (!digits() || (character('.') && !digits())) {
+  bool takeUnsignedNumber() {
+    if (!takeDigits()) {
       return false;
     }
-    if (!character('e') && !character('E')) {
+    if (takeCharacter('.') && !takeDigits()) {
+      return false;
+    }
+
+    const bool hasExponent = takeCharacter('e') || takeCharacter('E');
+    if (!hasExponent) {
       return true;
     }
-    if (!character('+')) {
-      character('-');
+    if (nextIs('+') || nextIs('-')) {
+      ++offset_;
     }
-    return digits();
+    return takeDigits();
   }
 
-  bool restOfString() {
-    while (at_ < text_.size() && peek() != '"') {
-      at_ = std::min(at_ + (peek() == '\\' ? 2 : 1), text_.size());
+  // The `takeRestOf` functions start after the opening quote or bracket.
+
+  bool takeRestOfString() {
+    while (!atEnd() && !nextIs('"')) {
+      // A backslash escapes the character after it.
+      const std::size_t length = nextIs('\\') ? 2 : 1;
+      offset_ = std::min(offset_ + length, text_.size());
     }
-    return character('"');
+    return takeCharacter('"');
   }
 
-  bool items(std::size_t depth) {
-    if (punctuation(']')) {
+  bool takeRestOfArray(std::size_t depth) {
+    if (takePunctuation(']')) {
       return true;
     }
+
     do {
-      if (!value(depth)) {
+      if (!takeValue(depth)) {
         return false;
       }
-    } while (punctuation(','));
-    return character(']');
+    } while (takePunctuation(','));
+    return takeCharacter(']');
   }
 
-  bool members(std::size_t depth) {
-    if (punctuation('}')) {
+  bool takeRestOfObject(std::size_t depth) {
+    if (takePunctuation('}')) {
       return true;
     }
+
     do {
-      if (!punctuation('"')) {
+      if (!takeMember(depth)) {
         return false;
       }
-      const std::size_t keyStart = at_;
-      if (!restOfString()) {
-        return false;
-      }
-      const std::string_view key = text_.substr(keyStart, at_ - keyStart - 1);
-      if (!punctuation(':')) {
-        return false;
-      }
-      const std::size_t valueStart = at_;
-      if (!value(depth)) {
-        return false;
-      }
-      if (depth == 1) {
-        action_(key, trim(since(valueStart)));
-      }
-    } while (punctuation(','));
-    return character('}');
+    } while (takePunctuation(','));
+    return takeCharacter('}');
   }
 
-  bool value(std::size_t depth) {
+  bool takeMember(std::size_t depth) {
+    if (!takePunctuation('"')) {
+      return false;
+    }
+
+    const std::size_t keyStart = offset_;
+    if (!takeRestOfString()) {
+      return false;
+    }
+    std::string_view key = textSince(keyStart);
+    key.remove_suffix(1);  // The closing quote.
+
+    if (!takePunctuation(':')) {
+      return false;
+    }
+
     skipSpaces();
-    if (isDigit(peek())) {
-      return number();
+    const std::size_t valueStart = offset_;
+    if (!takeValue(depth)) {
+      return false;
     }
-    if (character('"')) {
-      return restOfString();
+
+    if (depth == kOutermostDepth) {
+      action_(key, textSince(valueStart));
     }
-    if (character('[')) {
-      return depth < kMaxDepth && items(depth + 1);
+    return true;
+  }
+
+  bool takeValue(std::size_t depth) {
+    skipSpaces();
+    if (nextIsDigit()) {
+      return takeUnsignedNumber();
     }
-    if (character('{')) {
-      return depth < kMaxDepth && members(depth + 1);
+    if (takeCharacter('"')) {
+      return takeRestOfString();
     }
-    // Python's json module writes NaN and Infinity.
-    if (character('-')) {
-      return word("Infinity") || number();
+    if (takeCharacter('[')) {
+      return depth < kMaxDepth && takeRestOfArray(depth + 1);
     }
-    return word("true") || word("false") || word("null") || word("NaN") || word("Infinity");
+    if (takeCharacter('{')) {
+      return depth < kMaxDepth && takeRestOfObject(depth + 1);
+    }
+
+    // NaN and Infinity are not JSON, but Python's json module writes them.
+    if (takeCharacter('-')) {
+      return takeWord("Infinity") || takeUnsignedNumber();
+    }
+    return takeWord("true") || takeWord("false") || takeWord("null") || takeWord("NaN") ||
+           takeWord("Infinity");
   }
 
   std::string_view text_;
   const MemberAction& action_;
-  std::size_t at_ = 0;
+  std::size_t offset_ = 0;
 };
 
 }  // namespace
 
 std::optional<std::size_t> scanJsonObject(std::string_view line, const MemberAction& action) {
-  Scanner scanner(line, action);
-  return scanner.wholeObject() ? std::nullopt : std::optional(scanner.offset());
+  JsonLineScanner scanner(line, action);
+  if (!scanner.takeWholeLine()) {
+    return scanner.offset();
+  }
+  return std::nullopt;
 }
 
 }  // namespace moeconf

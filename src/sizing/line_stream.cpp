@@ -1,7 +1,6 @@
 #include "sizing/line_stream.hpp"
 
 #include <limits>
-#include <utility>
 
 namespace moeconf {
 namespace {
@@ -9,17 +8,22 @@ namespace {
 constexpr std::size_t kChunkBytes = kMebibyte / 4;
 constexpr std::size_t kLongestLine = 4 * kMebibyte;
 
-/// 0 for a pipe.
-std::size_t sizeOf(std::istream& stream) {
+/// Some Windows tools end a file with Ctrl-Z.
+constexpr std::string_view kDosEndOfFile = "\x1A";
+
+/// Returns nothing for a stream that cannot seek, such as a pipe, and for one that seems empty.
+std::optional<std::size_t> remainingBytes(std::istream& stream) {
   const std::streamoff start = stream.tellg();
   if (start < 0) {
-    return 0;
+    return std::nullopt;
   }
+
   const std::streamoff end = stream.seekg(0, std::ios::end).tellg();
   stream.clear();
   if (end <= start) {
-    return 0;
+    return std::nullopt;
   }
+
   stream.seekg(start);
   return static_cast<std::size_t>(end - start);
 }
@@ -32,21 +36,26 @@ LineStream::LineStream(std::istream& stream, const std::string& path, const Read
       name_(path == "-" ? "<stdin>" : path),
       reader_(reader),
       findings_(findings),
-      totalBytes_(sizeOf(stream)) {}
+      totalBytes_(remainingBytes(stream)) {}
 
 Finding& LineStream::fail(RuleId id, std::string message, std::optional<int> line) {
   failed_ = true;
-  const auto source = std::make_shared<Source>(name_, std::max(line.value_or(lineNumber_), 1));
+
+  // An error before any line was read is shown at the first line.
+  const int shownLine = std::max(line.value_or(lineNumber_), 1);
+  const auto source = std::make_shared<Source>(name_, shownLine);
   return findings_.add(id, {Origin::in(source, 0)}, std::move(message));
 }
 
 std::optional<std::string_view> LineStream::next() {
   while (auto line = takeLine()) {
-    // On any line, since files that were joined keep their marks.
+    // A byte order mark can start any line, because files that were joined keep their marks.
     if (line->starts_with(kUtf8ByteOrderMark)) {
       line->remove_prefix(kUtf8ByteOrderMark.size());
     }
-    if (!trim(*line).empty() && *line != "\x1A") {
+
+    const bool isBlank = trim(*line).empty() || *line == kDosEndOfFile;
+    if (!isBlank) {
       return line;
     }
   }
@@ -54,63 +63,89 @@ std::optional<std::string_view> LineStream::next() {
 }
 
 std::optional<std::string_view> LineStream::takeLine() {
+  // After reading another chunk, the search continues from this length.
   std::size_t length = 0;
+
   while (!failed_) {
-    length = std::min(text_.find('\n', position_ + length), text_.size()) - position_;
-    const bool complete = position_ + length < text_.size();
-    if (lineNumber_ == std::numeric_limits<int>::max()) {
-      fail("limit", "the file has too many lines");
-    } else if (length > kLongestLine) {
-      fail("limit", "the line is longer than the limit of 4 MiB", lineNumber_ + 1);
-    } else if (!complete && stream_) {
-      refill();
-    } else if (complete || length > 0) {
-      const std::string_view line = std::string_view(text_).substr(position_, length);
-      position_ += length + (complete ? 1 : 0);
-      ++lineNumber_;
-      return line;
-    } else {
-      break;
+    const std::string_view unread = std::string_view(text_).substr(position_);
+    length = std::min(unread.find('\n', length), unread.size());
+    if (!isWithinLimits(length)) {
+      return std::nullopt;
     }
+
+    const bool hasLineEnd = length < unread.size();
+    if (!hasLineEnd && stream_) {
+      readChunk();
+      continue;
+    }
+    if (unread.empty()) {
+      return std::nullopt;
+    }
+
+    position_ += hasLineEnd ? length + 1 : length;
+    ++lineNumber_;
+    return unread.substr(0, length);
   }
   return std::nullopt;
 }
 
-void LineStream::refill() {
-  text_.erase(0, std::exchange(position_, 0));
+bool LineStream::isWithinLimits(std::size_t lineLength) {
+  if (lineNumber_ == std::numeric_limits<int>::max()) {
+    fail("limit", "the file has too many lines");
+    return false;
+  }
+  if (lineLength > kLongestLine) {
+    fail("limit", "the line is longer than the limit of 4 MiB", lineNumber_ + 1);
+    return false;
+  }
+  return true;
+}
+
+void LineStream::readChunk() {
+  text_.erase(0, position_);
+  position_ = 0;
+
   std::string bytes;
   readUpTo(stream_, kChunkBytes, bytes);
   if (stream_.bad()) {
     fail("unreadable-file", formatted("cannot read {} to its end", name_));
     return;
   }
-  if (bytesRead_ == 0) {
+
+  const bool isFirstChunk = bytesRead_ == 0;
+  if (isFirstChunk) {
     utf16_ = Utf16Decoder::detect(bytes);
   }
   bytesRead_ += bytes.size();
-  reader_.progress("reading the trace", bytesRead_, totalBytes_);
-  if (utf16_) {
-    bytes = fromUtf16(bytes);
-  }
-  if (bytes.empty()) {
-    return;
-  }
-  const bool splitPair =
-      std::exchange(afterCarriageReturn_, bytes.ends_with('\r')) && bytes.starts_with('\n');
-  if (splitPair) {
-    bytes.erase(0, 1);
-  }
-  text_ += withUnixLineEnds(std::move(bytes));
-}
+  reader_.progress("reading the trace", bytesRead_, totalBytes_.value_or(0));
 
-std::string LineStream::fromUtf16(const std::string& bytes) {
-  const bool moreFollows = static_cast<bool>(stream_);
-  std::optional<std::string> text =
-      moreFollows ? utf16_->decodeChunk(bytes) : utf16_->decodeLastChunk(bytes);
-  if (!text) {
+  if (!utf16_) {
+    appendText(std::move(bytes));
+  } else if (auto text = decodeUtf16(bytes)) {
+    appendText(std::move(*text));
+  } else {
     fail("encoding", "from here on, the file is neither UTF-8 nor valid UTF-16", lineNumber_ + 1);
   }
-  return std::move(text).value_or("");
+}
+
+std::optional<std::string> LineStream::decodeUtf16(const std::string& bytes) {
+  const bool moreFollows = static_cast<bool>(stream_);
+  return moreFollows ? utf16_->decodeChunk(bytes) : utf16_->decodeLastChunk(bytes);
+}
+
+void LineStream::appendText(std::string text) {
+  if (text.empty()) {
+    return;
+  }
+
+  // If a chunk ends inside a CRLF, its CR has already ended the line.
+  const bool completesCrLf = chunkEndedWithCarriageReturn_ && text.starts_with('\n');
+  chunkEndedWithCarriageReturn_ = text.ends_with('\r');
+  if (completesCrLf) {
+    text.erase(0, 1);
+  }
+
+  text_ += withUnixLineEnds(std::move(text));
 }
 
 }  // namespace moeconf

@@ -9,70 +9,116 @@
 namespace moeconf {
 namespace {
 
-double hcclBufferBytes(const Instance& instance) {
-  constexpr double kUsualMiB = 1024;
-  const double configured =
-      std::max(instance.tuning.hcclBufferMiB.value_or(kUsualMiB), 0.0) * kMebibyte;
-  if (instance.epLevel != 2) {
-    return configured;
-  }
-  // MindIE raises a buffer that is too small to dispatch a full batch.
+/// The buffer that an all-to-all dispatch of a full batch needs.
+double dispatchBufferBytes(const Instance& instance) {
+  // For each request, each expert and each channel of the hidden size.
+  constexpr double kBytesPerChannel = 4;
+
   const double experts = real(instance.shape.experts) + real(instance.tuning.redundantExperts);
-  const double requests = std::ceil(real(instance.batchLimit) / real(instance.devices()));
-  return std::max(configured, 4 * real(instance.shape.hidden) * experts * requests);
+  const double requestsPerDevice = std::ceil(real(instance.batchLimit) / real(instance.devices()));
+  return kBytesPerChannel * real(instance.shape.hidden) * experts * requestsPerDevice;
+}
+
+double hcclBufferBytes(const Instance& instance) {
+  constexpr double kUsualBufferMiB = 1024;
+  const double configuredMiB = instance.tuning.hcclBufferMiB.value_or(kUsualBufferMiB);
+  const double configuredBytes = std::max(configuredMiB, 0.0) * kMebibyte;
+
+  // The runtime enlarges a buffer that is too small for its dispatch.
+  if (instance.epLevel == EpLevel::AllToAll) {
+    return std::max(configuredBytes, dispatchBufferBytes(instance));
+  }
+  return configuredBytes;
+}
+
+/// What the runtime keeps for itself, whatever a step computes.
+double runtimeBytes(const Instance& instance) {
+  // HCCL allocates one buffer for sending and one for receiving.
+  constexpr double kHcclBuffers = 2;
+  const Calibration& calibration = instance.calibration;
+
+  const bool isSingleDevice = instance.devices() == 1 && instance.pp == 1;
+  if (isSingleDevice) {
+    return calibration.singleDeviceRuntimeGiB * kGibibyte;
+  }
+  return calibration.runtimeGiB * kGibibyte + kHcclBuffers * hcclBufferBytes(instance);
+}
+
+/// The values in the hidden states of the largest step of one dp group.
+double valuesPerStep(const Instance& instance) {
+  return real(instance.shape.hidden) * real(instance.stepTokens);
+}
+
+double stepActivationBytes(const Instance& instance) {
+  const double groupDevices = real(instance.tp * instance.cp);
+  return instance.calibration.activationBytes * valuesPerStep(instance) / groupDevices;
+}
+
+/// With all-gather, each device receives the tokens of all dp groups, and copies each token once
+/// for each of its experts.
+double gatheredTokenBytes(const Instance& instance) {
+  if (instance.epLevel != EpLevel::AllGather) {
+    return 0;
+  }
+
+  const double copies =
+      real(instance.dp * instance.shape.expertsPerToken) * instance.routedFraction;
+  return kBf16Bytes * valuesPerStep(instance) * copies;
 }
 
 double overheadBytes(const Instance& instance) {
-  const Calibration& fit = instance.calibration;
-  if (fit.overheadGiB) {
-    return *fit.overheadGiB * kGibibyte;
+  if (const std::optional<double> measuredGiB = instance.calibration.overheadGiB) {
+    return *measuredGiB * kGibibyte;
   }
-  const double runtime = instance.devices() == 1 && instance.pp == 1
-                             ? fit.singleDeviceRuntimeGiB * kGibibyte
-                             : fit.runtimeGiB * kGibibyte + 2 * hcclBufferBytes(instance);
-  const double stepValues = real(instance.shape.hidden) * real(instance.stepTokens);
-  const double activations = fit.activationBytes * stepValues / real(instance.tp * instance.cp);
-  if (instance.epLevel != 1) {
-    return runtime + activations;
+  return runtimeBytes(instance) + stepActivationBytes(instance) + gatheredTokenBytes(instance);
+}
+
+/// The overhead is only an estimate, so it alone never gives `DoesNotFit`.
+Verdict verdictOf(const Instance& instance, const MemoryEstimate& memory) {
+  const double cacheBytes = instance.tuning.fixedCacheBytes.value_or(memory.requestBytes);
+  const double spareBytes = memory.limit - memory.weights - cacheBytes;
+  const bool cacheIsTooSmall = memory.requestBytes > cacheBytes;
+  if (spareBytes < 0 || cacheIsTooSmall) {
+    return Verdict::DoesNotFit;
   }
-  // Each device gathers the tokens of all dp groups and copies them once for each chosen expert.
-  const double copies = real(instance.dp * instance.shape.expertsPerToken) * instance.routedShare;
-  return runtime + activations + kBf16Bytes * stepValues * copies;
+
+  const double marginBytes = instance.calibration.marginGiB * kGibibyte;
+  return spareBytes - memory.overhead >= marginBytes ? Verdict::Fits : Verdict::Tight;
 }
 
 }  // namespace
 
 MemoryEstimate estimateMemory(const Instance& instance) {
-  const std::optional<double>& fixedCache = instance.tuning.fixedCacheBytes;
   const Stage stage = heaviestStage(instance);
-  const Int reserved = reservedTokens(instance, instance.requestTokens);
+
   MemoryEstimate memory;
   memory.visible = instance.hardware.visibleBytes;
   memory.limit = instance.memoryFraction * memory.visible;
   memory.weights = stage.weightBytes;
   memory.overhead = overheadBytes(instance);
-  memory.kvBudget = fixedCache.value_or(memory.limit - memory.weights - memory.overhead);
-  memory.kvBytesPerToken =
-      real(stage.layers) * cacheEntry(instance).bytes() / real(instance.cacheSpread());
-  memory.requestTokens = instance.requestTokens;
-  memory.requestBytes = real(reserved) * memory.kvBytesPerToken;
-  memory.kvTokens = tokensWithin(instance, memory.kvBudget, memory.kvBytesPerToken);
-  memory.concurrentRequests = memory.kvTokens / reserved * instance.dp;
 
-  const double cache = fixedCache.value_or(memory.requestBytes);
-  const double spare = memory.limit - memory.weights - cache;
-  if (spare < 0 || memory.requestBytes > cache) {
-    memory.verdict = Verdict::DoesNotFit;
-  } else {
-    const bool safe = spare - memory.overhead >= instance.calibration.marginGiB * kGibibyte;
-    memory.verdict = safe ? Verdict::Fits : Verdict::Tight;
-  }
+  const double freeBytes = memory.limit - memory.weights - memory.overhead;
+  memory.kvBudget = instance.tuning.fixedCacheBytes.value_or(freeBytes);
+  memory.kvBytesPerToken =
+      real(stage.layers) * cacheEntry(instance).bytes() / real(instance.cacheDevices());
+  memory.kvTokens = tokensWithin(instance, memory.kvBudget, memory.kvBytesPerToken);
+
+  const Int reservedPerRequest = reservedTokens(instance, instance.requestTokens);
+  const Int requestsPerGroup = memory.kvTokens / reservedPerRequest;
+  memory.requestTokens = instance.requestTokens;
+  memory.requestBytes = real(reservedPerRequest) * memory.kvBytesPerToken;
+  memory.concurrentRequests = requestsPerGroup * instance.dp;
+
+  memory.verdict = verdictOf(instance, memory);
   return memory;
 }
 
 MemoryEstimate estimateMemory(const Deployment& deployment, const Role& role) {
-  const auto [instance, missing] = readInstance(deployment, role);
-  return instance ? estimateMemory(*instance) : MemoryEstimate{.unknownBecause = missing};
+  const InstanceReading reading = readInstance(deployment, role);
+  if (!reading.instance) {
+    return {.unknownBecause = reading.missing};
+  }
+  return estimateMemory(*reading.instance);
 }
 
 }  // namespace moeconf

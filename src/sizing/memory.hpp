@@ -2,40 +2,43 @@
 
 #include "sizing/instance.hpp"
 
+// Whether a role fits in the memory of its devices. docs/sizing.md gives the formulas.
 namespace moeconf {
-
-inline constexpr double kGibibyte = 1024.0 * 1024 * 1024;
 
 enum class Verdict { Fits, Tight, DoesNotFit, Unknown };
 template <>
 inline constexpr std::array<std::string_view, 4> kNames<Verdict> = {"fits", "tight", "does-not-fit",
                                                                     "unknown"};
 
-/// One device of one role, in bytes. With the verdict `Unknown`, only `unknownBecause` is set.
+/// The memory of one device of one role, in bytes. If the verdict is `Unknown`, only
+/// `unknownBecause` is set.
 struct MemoryEstimate {
   Verdict verdict = Verdict::Unknown;
   /// The missing fact, such as "the model's shape".
   std::string unknownBecause;
+
+  /// The memory that the runtime can see.
   double visible = 0;
-  /// The memory fraction's share of `visible`; all of it where the cache size is fixed.
+  /// The memory fraction times `visible`. If the cache size is fixed, this is all of `visible`.
   double limit = 0;
   double weights = 0;
   double overhead = 0;
-  /// May be negative.
+  /// What is left for the cache. It may be negative.
   double kvBudget = 0;
-  /// This device's share, where sp or cp spreads a request.
+  /// If sp or cp spreads a request over several devices, this is one device's part.
   double kvBytesPerToken = 0;
+
   /// The length that must fit for the engine to start, and its cache on this device.
   Int requestTokens = 0;
   double requestBytes = 0;
-  /// What one dp group holds, which is also the longest request that fits.
+
+  /// The tokens that one dp group holds. This is also the longest request that fits.
   Int kvTokens = 0;
-  /// Requests of `requestTokens` that one instance holds at once.
+  /// The requests of `requestTokens` that one instance holds at once.
   Int concurrentRequests = 0;
 };
 
-/// Uses the role's degrees, not its node count, so it also serves scripts that do not tell their
-/// hosts.
+/// Uses the role's degrees and not its node count, so it also works for scripts that name no hosts.
 MemoryEstimate estimateMemory(const Deployment& deployment, const Role& role);
 MemoryEstimate estimateMemory(const Instance& instance);
 

@@ -2,14 +2,15 @@
 
 #include "deployment/deployment.hpp"
 
+// Latency and throughput under a steady load. docs/sizing.md gives the method and its accuracy.
 namespace moeconf {
 
-/// A steady load.
+/// A steady stream of requests of one size.
 struct Load {
   Int inputTokens = 0;
   Int outputTokens = 0;
-  /// Requests offered to the whole deployment; without it, as many as it can hold within
-  /// `tpotTargetMs`.
+  /// The concurrent requests that clients send to the whole deployment. Without it, they send as
+  /// many as the deployment can serve within `tpotTargetMs`.
   std::optional<Int> concurrency;
   std::optional<double> tpotTargetMs;
 };
@@ -18,18 +19,21 @@ enum class Phase { Prefill, Decode };
 template <>
 inline constexpr std::array<std::string_view, 2> kNames<Phase> = {"prefill", "decode"};
 
-/// What one instance of a role can do, whatever the load offers. `plan` works these out once for
-/// each shape of instance and combines them many times.
+/// What one instance of a role can do if it always has enough requests. `plan` calculates this once
+/// for each shape of instance, and then tries many combinations of them.
 struct InstanceSpeed {
-  /// Prefill and mixed roles: one prompt in each dp group with no queue, and prompts a second when
-  /// busy.
+  // For prefill and mixed roles.
+
+  /// For one prompt in each dp group, with no queue.
   double ttftMs = 0;
   double promptsPerSecond = 0;
-  /// Decode and mixed roles: the most requests in flight, by cache, batch limit and the TPOT
-  /// target.
+
+  // For decode and mixed roles.
+
+  /// The most requests that the cache, the batch limit and the TPOT target allow. It is 1 if even
+  /// one request misses the target.
   Int concurrency = 0;
-  /// At that concurrency, which is 1 if even that misses the target. Only the throughput counts
-  /// serving losses.
+  /// Both are at that concurrency. Only the throughput includes the costs of serving.
   double tpotMs = 0;
   double outputTokensPerSecond = 0;
 };
@@ -38,18 +42,19 @@ struct SpeedEstimate {
   double ttftMs = 0;
   double tpotMs = 0;
   double outputTokensPerSecond = 0;
-  /// Requests being decoded at once.
+  /// The requests that are decoded at once.
   Int concurrency = 0;
   Phase limitedBy = Phase::Decode;
-  /// Split roles: the prefill instances that would keep one decode instance busy.
+  /// In a prefill/decode deployment, the prefill instances that keep one decode instance busy.
   std::optional<double> prefillPerDecode;
 };
 
-/// Nothing where memory is unknown, or where not even one request of this load fits.
+/// Returns nothing if the role's memory is unknown, or if not even one request of this load fits.
 std::optional<InstanceSpeed> instanceSpeed(const Deployment& deployment, const Role& role,
                                            const Load& load);
-/// As above, and nothing if one side of a split deployment is missing. A role whose `instances` is
-/// unknown counts as one instance.
+
+/// Returns nothing in the same cases, and if a prefill/decode deployment lacks one of its roles. A
+/// role whose `instances` is unknown counts as one instance.
 std::optional<SpeedEstimate> estimateSpeed(const Deployment& deployment, const Load& load);
 
 }  // namespace moeconf

@@ -5,21 +5,21 @@
 
 namespace moeconf {
 
-inline constexpr double kMillisecondsPerSecond = 1000;
-
 /// One pass through the model.
 struct Step {
   Phase phase = Phase::Decode;
-  /// Over all dp groups; at least 1.
+  /// The requests of all dp groups together. It is at least 1.
   double requests = 1;
-  /// For each request: the tokens computed, and the mean length that they attend to.
+  /// The tokens that are computed for each request.
   double newTokens = 1;
+  /// The mean number of tokens that a new token attends to.
   double context = 1;
 };
 
-/// Through all pipeline stages, with the passes that make draft tokens.
+/// The time through all pipeline stages, including the passes that make draft tokens.
 double stepSeconds(const Instance& instance, const Weights& weights, const Step& step);
-/// What a request gains from one decode step, on average.
+
+/// The mean number of tokens that a request gains from one decode step.
 double acceptedTokens(const Instance& instance);
 
 }  // namespace moeconf

@@ -21,11 +21,11 @@ struct TraceSummary {
   LengthSummary output;
   /// Input plus output.
   LengthSummary total;
-  /// For each limit asked about, the requests whose total is above it.
+  /// For each of the `limits` given to `readTrace`, the number of requests whose total is above it.
   std::map<Int, Int> above;
 };
 
-/// Streams a JSON Lines or CSV trace of request lengths. Nothing after an error.
+/// Reads a JSON Lines or CSV trace of request lengths as a stream. Returns nothing after an error.
 std::optional<TraceSummary> readTrace(const Text& path, const std::vector<Int>& limits,
                                       const Reader& reader, Findings& findings);
 

@@ -6,91 +6,191 @@ namespace moeconf {
 namespace {
 
 Tensors operator+(const Tensors& a, const Tensors& b) {
-  return {a.bytes + b.bytes, a.bf16Work + b.bf16Work, a.int8Work + b.int8Work};
+  return {.bytes = a.bytes + b.bytes,
+          .bf16Multiplications = a.bf16Multiplications + b.bf16Multiplications,
+          .int8Multiplications = a.int8Multiplications + b.int8Multiplications};
 }
 
 Tensors inBf16(double parameters) {
-  return {parameters * kBf16Bytes, parameters, 0};
+  return {.bytes = parameters * kBf16Bytes, .bf16Multiplications = parameters};
 }
 
+/// In a quantized model, these tensors are INT8. W4A8 makes only the routed experts smaller.
 Tensors inModelType(const Instance& instance, double parameters) {
-  return instance.quantized() ? Tensors{parameters, 0, parameters} : inBf16(parameters);
+  if (!instance.quantized()) {
+    return inBf16(parameters);
+  }
+  return {.bytes = parameters * kInt8Bytes, .int8Multiplications = parameters};
 }
 
-/// A local degree changes what a device stores but not its work, since it then serves that many
-/// more tokens.
-Tensors divided(const Tensors& whole, Int degree, Int localDegree = 0) {
-  return {whole.bytes / real(localDegree > 0 ? localDegree : degree), whole.bf16Work / real(degree),
-          whole.int8Work / real(degree)};
+Tensors splitOver(const Tensors& whole, Int devices) {
+  return {.bytes = whole.bytes / real(devices),
+          .bf16Multiplications = whole.bf16Multiplications / real(devices),
+          .int8Multiplications = whole.int8Multiplications / real(devices)};
 }
 
-/// `kv_b_proj`, which no recipe quantizes.
-Tensors cacheExpansion(const Instance& instance) {
+/// `localDegree` is a field of `Tuning`. If it is set, it changes what a device stores. It does not
+/// change the device's work, because the device then serves that many more tokens.
+Tensors splitOverTp(const Tensors& whole, Int tp, Int localDegree) {
+  Tensors part = splitOver(whole, tp);
+  if (localDegree > 0) {
+    part.bytes = whole.bytes / real(localDegree);
+  }
+  return part;
+}
+
+// Attention.
+
+/// `o_proj`.
+Tensors outputProjection(const Instance& instance, Int valueSize) {
   const ModelShape& shape = instance.shape;
-  return divided(
-      inBf16(real(shape.kvRank) * real(shape.heads) * real(shape.nopeSize + shape.valueSize)),
-      instance.tp);
+  const double parameters = real(shape.hidden) * real(shape.heads) * real(valueSize);
+  return splitOverTp(inModelType(instance, parameters), instance.tp,
+                     instance.tuning.outputProjectionTp);
 }
 
-Tensors attention(const Instance& instance) {
+Tensors gqaTensors(const Instance& instance) {
   const ModelShape& shape = instance.shape;
   const double hidden = real(shape.hidden);
-  const double heads = real(shape.heads);
-  const bool gqa = shape.attention == Attention::Gqa;
-  const Tensors ofHeads =
-      inModelType(instance, hidden * heads * real(gqa ? shape.headSize : shape.valueSize));
-  const Tensors output = divided(ofHeads, instance.tp, instance.tuning.outputProjectionTp);
-  if (gqa) {
-    const Tensors keyAndValue =
-        inModelType(instance, 2 * hidden * real(shape.kvHeads * shape.headSize));
-    return divided(ofHeads, instance.tp) +
-           divided(keyAndValue, std::min(instance.tp, shape.kvHeads)) + output;
-  }
-  const double queryWidth = shape.queryRank > 0 ? real(shape.queryRank) : hidden;
-  const Tensors down =
-      inModelType(instance, hidden * real(shape.queryRank + shape.kvRank + shape.ropeSize));
-  const Tensors query =
-      inModelType(instance, queryWidth * heads * real(shape.nopeSize + shape.ropeSize));
-  const Tensors indexer = inBf16(queryWidth * real(shape.indexHeads * shape.indexSize) +
-                                 hidden * real(shape.indexSize + shape.indexHeads));
-  return down + divided(query, instance.tp) + cacheExpansion(instance) + output + indexer;
+
+  const Tensors query = inModelType(instance, hidden * real(shape.heads) * real(shape.headSize));
+  const Tensors key = inModelType(instance, hidden * real(shape.kvHeads * shape.headSize));
+  const Tensors value = key;
+
+  // A KV head is never split: a larger tp copies it.
+  const Int kvDevices = std::min(instance.tp, shape.kvHeads);
+  return splitOver(query, instance.tp) + splitOver(key + value, kvDevices) +
+         outputProjection(instance, shape.headSize);
 }
 
+/// `kv_b_proj`, which expands the cached latent vector to keys and values. No recipe quantizes it.
+Tensors kvUpProjection(const Instance& instance) {
+  const ModelShape& shape = instance.shape;
+  const double keyAndValueSize = real(shape.nopeSize + shape.valueSize);
+  const double parameters = real(shape.kvRank) * real(shape.heads) * keyAndValueSize;
+  return splitOver(inBf16(parameters), instance.tp);
+}
+
+/// The width of the vector that queries are made from.
+double queryInputWidth(const ModelShape& shape) {
+  const bool compressesQueries = shape.queryRank > 0;
+  return real(compressesQueries ? shape.queryRank : shape.hidden);
+}
+
+/// Empty for a model without an indexer.
+Tensors indexerTensors(const ModelShape& shape) {
+  const double queries = queryInputWidth(shape) * real(shape.indexHeads * shape.indexSize);
+  const double keysAndHeadWeights = real(shape.hidden) * real(shape.indexSize + shape.indexHeads);
+  return inBf16(queries + keysAndHeadWeights);
+}
+
+/// Every device holds the whole down projections and the whole indexer.
+Tensors mlaTensors(const Instance& instance) {
+  const ModelShape& shape = instance.shape;
+
+  const double compressedWidth = real(shape.queryRank + shape.kvRank + shape.ropeSize);
+  const Tensors downProjections = inModelType(instance, real(shape.hidden) * compressedWidth);
+
+  const double querySize = real(shape.nopeSize + shape.ropeSize);
+  const Tensors query =
+      inModelType(instance, queryInputWidth(shape) * real(shape.heads) * querySize);
+
+  return downProjections + splitOver(query, instance.tp) + kvUpProjection(instance) +
+         outputProjection(instance, shape.valueSize) + indexerTensors(shape);
+}
+
+Tensors attentionTensors(const Instance& instance) {
+  return instance.shape.attention == Attention::Gqa ? gqaTensors(instance) : mlaTensors(instance);
+}
+
+// MLPs and experts.
+
+Tensors mlpTensors(const Instance& instance, Int width, Int localDegree) {
+  const double parameters = kMlpMatrices * real(instance.shape.hidden) * real(width);
+  return splitOverTp(inModelType(instance, parameters), instance.tp, localDegree);
+}
+
+Tensors denseLayerTensors(const Instance& instance) {
+  return attentionTensors(instance) +
+         mlpTensors(instance, instance.shape.denseWidth, instance.tuning.denseTp);
+}
+
+/// In a model without experts, this is a dense layer.
+Tensors expertLayerTensors(const Instance& instance) {
+  const ModelShape& shape = instance.shape;
+  if (!shape.isMoe()) {
+    return denseLayerTensors(instance);
+  }
+
+  const Tensors router = inBf16(real(shape.hidden) * real(shape.experts));
+  const Tensors sharedExperts =
+      mlpTensors(instance, shape.sharedExperts * shape.expertWidth, instance.tuning.sharedExpertTp);
+  return attentionTensors(instance) + router + sharedExperts;
+}
+
+/// The MTP layer's experts stay in INT8 in a W4A8 model.
+double mtpExpertParameterBytes(const Instance& instance) {
+  return instance.quantized() ? kInt8Bytes : kBf16Bytes;
+}
+
+double expertParameterBytes(const Instance& instance) {
+  const bool hasFourBitExperts =
+      instance.quantization == Quantization::W4A8 || instance.quantization == Quantization::W4A8C8;
+  return hasFourBitExperts ? kInt4Bytes : mtpExpertParameterBytes(instance);
+}
+
+/// The routed experts of one layer.
 double routedExpertBytes(const Instance& instance, double bytesPerParameter) {
-  constexpr double kScaleBytes = 4;
   const ModelShape& shape = instance.shape;
   if (!shape.isMoe()) {
     return 0;
   }
-  const double width = real(shape.expertWidth) / real(instance.moeTp);
+
   const double hidden = real(shape.hidden);
-  const double scales = instance.quantized() ? kScaleBytes * (2 * width + hidden) : 0;
-  const double experts =
-      real(shape.experts) + real(std::max<Int>(instance.tuning.redundantExperts, 0));
-  return std::ceil(experts / real(instance.moeEp)) *
-         (kMlpMatrices * hidden * width * bytesPerParameter + scales);
+  const double width = real(shape.expertWidth) / real(instance.moeTp);
+  const double matrixBytes = kMlpMatrices * hidden * width * bytesPerParameter;
+
+  // A quantized expert has a scale for each output channel of its gate, up and down matrices.
+  const double outputChannels = width + width + hidden;
+  const double scaleBytes = instance.quantized() ? kFp32Bytes * outputChannels : 0;
+
+  const Int redundantExperts = std::max<Int>(instance.tuning.redundantExperts, 0);
+  const double experts = real(shape.experts) + real(redundantExperts);
+  const double expertsPerDevice = std::ceil(experts / real(instance.moeEp));
+  return expertsPerDevice * (matrixBytes + scaleBytes);
 }
 
-/// Layers from `first` up to `end`, with what stands before or after them in the model.
+// Pipeline stages.
+
+/// The stage that has the layers from `first` up to, but not including, `end`.
 Stage stageOf(const Instance& instance, const Weights& weights, Int first, Int end) {
   const ModelShape& shape = instance.shape;
-  const Int dense = std::clamp(shape.denseLayers, first, end) - first;
-  Stage stage{
-      real(dense) * weights.denseLayer.bytes +
-          real(end - first - dense) * (weights.expertLayer.bytes + weights.routedExpertBytes),
-      end - first};
-  if (first == 0) {
+  const bool isFirstStage = first == 0;
+  const bool isLastStage = end == shape.layers;
+
+  const Int layers = end - first;
+  const Int denseLayers = std::clamp(shape.denseLayers, first, end) - first;
+  const double denseBytes = real(denseLayers) * weights.denseLayer.bytes;
+  const double expertBytes =
+      real(layers - denseLayers) * (weights.expertLayer.bytes + weights.routedExpertBytes);
+  Stage stage{.weightBytes = denseBytes + expertBytes, .layers = layers};
+
+  if (isFirstStage) {
     stage.weightBytes += weights.embedding.bytes;
   }
-  if (end == shape.layers && !(first == 0 && shape.tiedEmbedding)) {
+
+  const bool headReusesEmbedding = isFirstStage && shape.tiedEmbedding;
+  if (isLastStage && !headReusesEmbedding) {
     stage.weightBytes += weights.head.bytes;
   }
-  if (end == shape.layers && instance.mtpLayer) {
+
+  if (isLastStage && instance.usesMtpLayer) {
     stage.weightBytes +=
         weights.mtpProjection.bytes + weights.expertLayer.bytes + weights.mtpRoutedExpertBytes;
     ++stage.layers;
   }
-  stage.weightBytes += real(stage.layers) * weights.spareBytes;
+
+  stage.weightBytes += real(stage.layers) * weights.copiedBytes;
   return stage;
 }
 
@@ -100,43 +200,40 @@ Weights weightsOf(const Instance& instance) {
   const ModelShape& shape = instance.shape;
   const Tuning& tuning = instance.tuning;
   const double hidden = real(shape.hidden);
-  const auto mlp = [&](Int width, Int localDegree) {
-    return divided(inModelType(instance, kMlpMatrices * hidden * real(width)), instance.tp,
-                   localDegree);
-  };
-  const Tensors vocabulary = inBf16(real(shape.vocabulary) * hidden);
-  const Tensors ofAttention = attention(instance);
-  const Tensors denseLayer = ofAttention + mlp(shape.denseWidth, tuning.denseTp);
-  const Tensors expertLayer = ofAttention + inBf16(hidden * real(shape.experts)) +
-                              mlp(shape.sharedExperts * shape.expertWidth, tuning.sharedExpertTp);
-  const double parameterBytes = inModelType(instance, 1).bytes;
-  const bool fourBits =
-      holds(std::array{Quantization::W4A8, Quantization::W4A8C8}, instance.quantization);
-  const bool keepsCopy = instance.runtime.copiesKvProjection && shape.attention == Attention::Mla;
-  return {.embedding = divided(vocabulary, instance.tp, tuning.embeddingTp),
-          .head = divided(vocabulary, instance.tp, tuning.headTp),
-          .denseLayer = denseLayer,
-          .expertLayer = shape.isMoe() ? expertLayer : denseLayer,
-          .routedExpertBytes =
-              routedExpertBytes(instance, fourBits ? parameterBytes / 2 : parameterBytes),
-          .mtpProjection = inBf16(2 * hidden * hidden),
-          .mtpRoutedExpertBytes = routedExpertBytes(instance, parameterBytes),
-          .spareBytes = keepsCopy ? cacheExpansion(instance).bytes : 0};
+
+  const Tensors vocabularyMatrix = inBf16(real(shape.vocabulary) * hidden);
+
+  // The MTP layer's input is a hidden state joined to the next token's embedding.
+  const double mtpInputWidth = hidden + hidden;
+
+  const bool copiesKvProjection =
+      instance.runtime.copiesKvProjection && shape.attention == Attention::Mla;
+
+  return {.embedding = splitOverTp(vocabularyMatrix, instance.tp, tuning.embeddingTp),
+          .head = splitOverTp(vocabularyMatrix, instance.tp, tuning.headTp),
+          .denseLayer = denseLayerTensors(instance),
+          .expertLayer = expertLayerTensors(instance),
+          .routedExpertBytes = routedExpertBytes(instance, expertParameterBytes(instance)),
+          .mtpProjection = inBf16(mtpInputWidth * hidden),
+          .mtpRoutedExpertBytes = routedExpertBytes(instance, mtpExpertParameterBytes(instance)),
+          .copiedBytes = copiesKvProjection ? kvUpProjection(instance).bytes : 0};
 }
 
 Stage heaviestStage(const Instance& instance) {
   const Weights weights = weightsOf(instance);
   const Int layers = instance.shape.layers;
   const Int stages = std::min(instance.pp, layers);
-  const Int lastStart = layers - layers / stages;
-  const Stage last = stageOf(instance, weights, lastStart, layers);
+
+  const Int lastStageStart = layers - layers / stages;
+  const Stage last = stageOf(instance, weights, lastStageStart, layers);
   if (stages == 1) {
     return last;
   }
-  // Layers that are left over go to the stages before the last, starting with its neighbour.
-  const Stage before =
-      stageOf(instance, weights, lastStart - divideRoundingUp(layers, stages), lastStart);
-  return before.weightBytes > last.weightBytes ? before : last;
+
+  // If the layers do not divide evenly, the stage before the last is the first to get one more.
+  const Int previousStageStart = lastStageStart - divideRoundingUp(layers, stages);
+  const Stage previous = stageOf(instance, weights, previousStageStart, lastStageStart);
+  return previous.weightBytes > last.weightBytes ? previous : last;
 }
 
 }  // namespace moeconf

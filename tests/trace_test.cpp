@@ -1,5 +1,6 @@
 #include "sizing/trace.hpp"
 
+#include <bit>
 #include <random>
 
 #include "support.hpp"
@@ -12,7 +13,7 @@ struct TraceOutcome {
   std::vector<Diagnostic> diagnostics;
 };
 
-TraceOutcome readFrom(const Reader& reader, const std::vector<Int>& limits = {}) {
+TraceOutcome readTraceFrom(const Reader& reader, const std::vector<Int>& limits = {}) {
   Findings findings;
   auto summary =
       readTrace({"trace", Origin::named("--trace", Standing::Flag)}, limits, reader, findings);
@@ -20,42 +21,65 @@ TraceOutcome readFrom(const Reader& reader, const std::vector<Int>& limits = {})
   return {std::move(summary), findings.diagnostics()};
 }
 
-TraceOutcome read(const std::string& text, const std::vector<Int>& limits = {}) {
+TraceOutcome readTraceText(const std::string& text, const std::vector<Int>& limits = {}) {
   MemoryFiles disk;
   disk.files["trace"] = text;
-  return readFrom(disk, limits);
+  return readTraceFrom(disk, limits);
 }
 
-std::string utf16(std::u16string_view text, bool bigEndian) {
+std::string utf16Bytes(std::u16string_view text, std::endian byteOrder) {
   std::string bytes;
   for (const char16_t unit : text) {
-    bytes += static_cast<char>(bigEndian ? unit >> 8U : unit);
-    bytes += static_cast<char>(bigEndian ? unit : unit >> 8U);
+    const auto high = static_cast<char>(unit >> 8U);
+    const auto low = static_cast<char>(unit);
+    if (byteOrder == std::endian::big) {
+      bytes += {high, low};
+    } else {
+      bytes += {low, high};
+    }
   }
   return bytes;
 }
 
-/// Each holds the requests (1234, 12) and (6, 0).
-Strings spellings() {
-  return {
+/// The same two requests, (1234, 12) and (6, 0), in each format.
+Strings equivalentTraces() {
+  const std::string mooncake =
       R"({"timestamp": 0, "input_length": 1234, "output_length": 12, "hash_ids": [0, 1, 2]}
-{"timestamp": 1.5e3, "input_length": 6, "output_length": 0, "hash_ids": []})",
+{"timestamp": 1.5e3, "input_length": 6, "output_length": 0, "hash_ids": []})";
+
+  const std::string responseLog =
       R"({"input": "say \"}\"", "usage": {"prompt_tokens": 1234, "completion_tokens": 12.0}, "x": NaN}
 
- {"meta": {"input_length": 9}, "inputTokens": "6", "outputTokens": 0, "usage": null})",
-      "TIMESTAMP,ContextTokens,GeneratedTokens\r\n2023-11-16 "
-      "18:15:46.68,1234,12\r\n2023-11-16,6,0\r\n",
-      "\xEF\xBB\xBFOutput Tokens;INPUT_TOKENS\r12.0;1234\r;\r0;6",
-      std::string(
-          "Requests, by \"day\n,,\n\n\"isl\",\"osl\",note\n\"1,234\", 12 ,\"two\n\n\"\"lines\"\", "
-          "here\"\n6,0,5\" disk,\n\x1A"),
-      utf16(u"\uFEFFinput\toutput\r\n1234\t12\r\n6\t0\r\n", false),
-      utf16(u"input\toutput\n1234\t12\n6\t0", true)};
+ {"meta": {"input_length": 9}, "inputTokens": "6", "outputTokens": 0, "usage": null})";
+
+  const std::string azure =
+      "TIMESTAMP,ContextTokens,GeneratedTokens\r\n"
+      "2023-11-16 18:15:46.68,1234,12\r\n"
+      "2023-11-16,6,0\r\n";
+
+  const std::string semicolonsAndCarriageReturns =
+      "\xEF\xBB\xBFOutput Tokens;INPUT_TOKENS\r12.0;1234\r;\r0;6";
+
+  const std::string spreadsheetWithTitleAndQuotes =
+      "Requests, by \"day\n"
+      ",,\n\n"
+      "\"isl\",\"osl\",note\n"
+      "\"1,234\", 12 ,\"two\n\n\"\"lines\"\", here\"\n"
+      "6,0,5\" disk,\n"
+      "\x1A";
+
+  return {mooncake,
+          responseLog,
+          azure,
+          semicolonsAndCarriageReturns,
+          spreadsheetWithTitleAndQuotes,
+          utf16Bytes(u"\uFEFFinput\toutput\r\n1234\t12\r\n6\t0\r\n", std::endian::little),
+          utf16Bytes(u"input\toutput\n1234\t12\n6\t0", std::endian::big)};
 }
 
-TEST(Trace, ReadsEverySpelling) {
-  for (const std::string& text : spellings()) {
-    const auto [summary, diagnostics] = read(text);
+TEST(Trace, ReadsEveryFormat) {
+  for (const std::string& text : equivalentTraces()) {
+    const auto [summary, diagnostics] = readTraceText(text);
     ASSERT_TRUE(summary) << text << describe(diagnostics);
     EXPECT_EQ(summary->requests, 2) << text;
     EXPECT_EQ(summary->input.mean, 620) << text;
@@ -68,7 +92,8 @@ TEST(Trace, PercentilesAreExact) {
   for (int length = 1; length < 200; ++length) {
     text += formatted("{},1\n", length);
   }
-  const TraceSummary summary = read(text, {100, 200, 5'000'001}).summary.value();
+
+  const TraceSummary summary = readTraceText(text, {100, 200, 5'000'001}).summary.value();
   EXPECT_EQ(summary.input.p50, 100);
   EXPECT_EQ(summary.input.p90, 180);
   EXPECT_EQ(summary.total.p99, 199);
@@ -77,6 +102,7 @@ TEST(Trace, PercentilesAreExact) {
 }
 
 TEST(Trace, ABadRowIsAnErrorAtItsLine) {
+  // Each bad row is on line 3.
   const std::string json = "{\"isl\": 1, \"osl\": 1}\n\n";
   const std::string csv = "input,output\r\n\r\n";
   const std::vector<std::pair<std::string, std::string>> cases = {
@@ -93,8 +119,9 @@ TEST(Trace, ABadRowIsAnErrorAtItsLine) {
       {csv + "1,\"2\n3,4\n", "syntax"},
       {csv + "99999999999999999999,1", "limit"},
       {"\n\na,b\n1,2\n", "syntax"}};
+
   for (const auto& [text, rule] : cases) {
-    const std::vector<Diagnostic> diagnostics = read(text).diagnostics;
+    const std::vector<Diagnostic> diagnostics = readTraceText(text).diagnostics;
     ASSERT_EQ(rulesOf(diagnostics), Strings{rule}) << text.substr(0, 80);
     EXPECT_EQ(diagnostics[0].file, "trace");
     EXPECT_EQ(diagnostics[0].line, 3) << describe(diagnostics);
@@ -102,44 +129,61 @@ TEST(Trace, ABadRowIsAnErrorAtItsLine) {
 }
 
 TEST(Trace, AFileWithoutRequestsIsAnError) {
-  EXPECT_EQ(rulesOf(read("").diagnostics), Strings{"invalid-value"});
-  EXPECT_EQ(rulesOf(read("input,output\n").diagnostics), Strings{"invalid-value"});
-  EXPECT_EQ(rulesOf(read(utf16(u"input", false) + "x").diagnostics), Strings{"encoding"});
-  EXPECT_EQ(rulesOf(readFrom(MemoryFiles()).diagnostics), Strings{"unreadable-file"});
+  const std::string oddLength = utf16Bytes(u"input", std::endian::little) + "x";
+
+  EXPECT_EQ(rulesOf(readTraceText("").diagnostics), Strings{"invalid-value"});
+  EXPECT_EQ(rulesOf(readTraceText("input,output\n").diagnostics), Strings{"invalid-value"});
+  EXPECT_EQ(rulesOf(readTraceText(oddLength).diagnostics), Strings{"encoding"});
+  EXPECT_EQ(rulesOf(readTraceFrom(MemoryFiles()).diagnostics), Strings{"unreadable-file"});
 }
 
+struct FilesWithProgress : MemoryFiles {
+  mutable int progressReports = 0;
+
+  void progress(std::string_view /*what*/, std::size_t done, std::size_t total) const override {
+    EXPECT_LE(done, total);
+    ++progressReports;
+  }
+};
+
 TEST(Trace, LineEndsAndCharactersMaySpanChunks) {
-  struct Watched : MemoryFiles {
-    mutable int reports = 0;
-    void progress(std::string_view /*what*/, std::size_t done, std::size_t total) const override {
-      EXPECT_LE(done, total);
-      ++reports;
-    }
-  };
+  constexpr int kRowsForTwoChunks = 34000;
   const std::u16string row = u"1,2,\U0001F600\r\n";
-  for (std::size_t shift = 0; shift < row.size(); ++shift) {
-    std::u16string text = u"input,output,note" + std::u16string(shift, u' ') + u"\r\n";
-    for (int i = 0; i < 34000; ++i) {
+
+  // The padding moves the end of the first chunk through every position of a row.
+  for (std::size_t padding = 0; padding < row.size(); ++padding) {
+    std::u16string text = u"input,output,note" + std::u16string(padding, u' ') + u"\r\n";
+    for (int i = 0; i < kRowsForTwoChunks; ++i) {
       text += row;
     }
-    Watched disk;
-    disk.files["trace"] = utf16(text + u"x,1", shift % 2 == 0);
-    EXPECT_EQ(readFrom(disk).diagnostics.at(0).line, 34002);
-    EXPECT_GT(disk.reports, 1);
+    text += u"x,1";
+
+    FilesWithProgress disk;
+    disk.files["trace"] =
+        utf16Bytes(text, padding % 2 == 0 ? std::endian::big : std::endian::little);
+
+    // The bad last row has the right line number only if every line end was counted once.
+    EXPECT_EQ(readTraceFrom(disk).diagnostics.at(0).line, kRowsForTwoChunks + 2);
+    EXPECT_GT(disk.progressReports, 1);
   }
 }
 
 TEST(Trace, DamagedFilesGiveASummaryOrOneError) {
-  constexpr std::string_view kBytes = "\"\\{}[],;:\t\r\n-.e9 \xFF\xD8";
+  constexpr std::string_view kSpecialBytes = "\"\\{}[],;:\t\r\n-.e9 \xFF\xD8";
   std::mt19937 random(1);
-  for (const std::string& whole : spellings()) {
+
+  for (const std::string& intact : equivalentTraces()) {
     for (int round = 0; round < 300; ++round) {
-      std::string text =
-          whole.substr(0, round % 3 == 0 ? 1 + random() % whole.size() : whole.size());
-      for (int edit = 0; edit < 2; ++edit) {
-        text[random() % text.size()] = kBytes[random() % kBytes.size()];
+      std::string text = intact;
+      const bool cutShort = round % 3 == 0;
+      if (cutShort) {
+        text.resize(1 + random() % text.size());
       }
-      EXPECT_LE(read(text).diagnostics.size(), 1U) << text;
+      for (int edit = 0; edit < 2; ++edit) {
+        text[random() % text.size()] = kSpecialBytes[random() % kSpecialBytes.size()];
+      }
+
+      EXPECT_LE(readTraceText(text).diagnostics.size(), 1U) << text;
     }
   }
 }

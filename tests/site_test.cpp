@@ -14,7 +14,7 @@ std::string onWindows(const std::string& text) {
   return std::string(kUtf8ByteOrderMark) + replaced(text, "\n", "\r\n");
 }
 
-std::string utf16Bytes(std::u16string_view units, std::endian byteOrder) {
+std::string savedAsUtf16(std::u16string_view units, std::endian byteOrder) {
   constexpr int kByteValues = 256;
 
   std::string bytes;
@@ -33,8 +33,8 @@ std::u16string powerShellUnits(const std::string& ascii) {
 }
 
 Strings inEveryEncoding(const std::string& ascii) {
-  return {ascii, onWindows(ascii), utf16Bytes(powerShellUnits(ascii), std::endian::little),
-          utf16Bytes(powerShellUnits(ascii), std::endian::big)};
+  return {ascii, onWindows(ascii), savedAsUtf16(powerShellUnits(ascii), std::endian::little),
+          savedAsUtf16(powerShellUnits(ascii), std::endian::big)};
 }
 
 /// A Kubernetes node with two devices. `number` goes into its addresses.
@@ -280,7 +280,7 @@ TEST(Inventory, ANodeListMayHoldAnyTextThatIsNotRead) {
   units.insert(units.find(u"NOTE"), note);
 
   for (const std::endian byteOrder : {std::endian::little, std::endian::big}) {
-    EXPECT_EQ(Site(utf16Bytes(units, byteOrder)).summary(), kCluster);
+    EXPECT_EQ(Site(savedAsUtf16(units, byteOrder)).summary(), kCluster);
   }
 }
 

@@ -2,64 +2,19 @@
 
 #include "catalog/catalog.hpp"
 #include "document/print.hpp"
-#include "launch/completing.hpp"
 #include "launchers/deploy_script.hpp"
-#include "rules/rules.hpp"
-#include "runtimes/vllm/placement.hpp"
-#include "runtimes/vllm/role_flags.hpp"
+#include "launchers/pymotor/rules.hpp"
 
 namespace moeconf::pymotor {
 namespace {
-
-void dpRank(const Deployment& deployment, const Role& role, Findings& findings) {
-  if (!role.devices() || !layoutHolds(deployment, role) || !vllm::packsIntoNodes(role)) {
-    return;
-  }
-
-  const Int rankDevices = *role.groupDevices();
-  if (rankDevices <= *role.devicesPerNode) {
-    return;
-  }
-  const Int pods = rankDevices / *role.devicesPerNode;
-  if (*role.cp % pods == 0 && countIn(role.options["nnodes"]).is(pods)) {
-    return;
-  }
-
-  const bool mayWorkAnyway = role.options["enable-multi-endpoints"].present() ||
-                             role.options["distributed-executor-backend"].text() == "ray";
-  findings
-      .add("dp-rank", {role.tp, role.pp, role.cp},
-           formatted("{} has ranks of {} devices, but in PyMotor only cp, with nnodes, spreads a "
-                     "rank over pods",
-                     role.name(), rankDevices))
-      .warningIf(mayWorkAnyway)
-      .help(formatted("keep tp × pp at {} or less, or use the engine vllm", *role.devicesPerNode));
-}
 
 class PyMotor final : public Launcher {
  public:
   std::string_view name() const override { return "pymotor"; }
 
   void complete(Deployment& deployment, Findings& findings) const override {
-    constexpr std::string_view kTarget = "PyMotor";
-
-    deployment.ports.rpc.fill(Count(builtIn("launchers/pymotor/defaults.json")["rpc port"]));
-    for (const auto& [key, port] : {std::pair("ports.http", deployment.ports.http),
-                                    std::pair("ports.proxy", deployment.ports.proxy)}) {
-      refuse(port.origin, key, kTarget,
-             "remove it; the deploy script's services expect the coordinator on port 1025",
-             findings);
-    }
-    if (deployment.mounts.size() > 0) {
-      refuse(deployment.mounts.origin, "mounts", kTarget, "put the files under model.mount",
-             findings);
-    }
-    for (const Role& role : deployment.roles) {
-      if (role.launch.is(Launch::Internal)) {
-        refuse(role.launch.origin, "launch: internal", kTarget,
-               "remove it; each rank gets its own process", findings);
-      }
-    }
+    deployment.ports.rpc.fill(Count(builtInDefaults()["rpc port"]));
+    unsupportedValue(deployment, findings);
   }
 
   Files write(const Deployment& deployment, const LaunchPlan& plan,
@@ -89,7 +44,7 @@ class PyMotor final : public Launcher {
     }
   }
 
-  // Its reader leaves nothing but the runtime's values and what `diff` compares as it is.
+  // The reader leaves only the runtime's values, and settings that `diff` compares as they are.
   void keepMeaning(Deployment& /*deployment*/) const override {}
   void addSpecKeys(const Deployment& /*deployment*/, Node& /*spec*/) const override {}
 
@@ -105,19 +60,8 @@ const Launcher& launcher() {
   return kLauncher;
 }
 
-std::string_view routerFor(const Deployment& deployment) {
-  if (deployment.isMixed()) {
-    return "single_node";
-  }
-  return deployment.kvConnector.is(std::string(vllm::kLayerwiseConnector)) ? "pd_separate"
-                                                                           : "cpcd_separate";
-}
-
-std::string_view sectionName(RoleKind role) {
-  return role == RoleKind::Mixed ? "union" : nameOf(role);
-}
-std::string_view podPrefix(RoleKind role) {
-  return role == RoleKind::Mixed ? "hybrid" : nameOf(role).substr(0, 1);
+const Node& builtInDefaults() {
+  return builtIn("launchers/pymotor/defaults.json");
 }
 
 }  // namespace moeconf::pymotor

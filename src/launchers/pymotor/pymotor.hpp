@@ -2,29 +2,21 @@
 
 #include "launch/launcher.hpp"
 
+// PyMotor's deploy script starts vLLM on Kubernetes. It reads a user_config.json and an env.json.
 namespace moeconf::pymotor {
 
 const Launcher& launcher();
 
-// The parts behind that launcher.
+// The rest of this file is the parts behind that launcher.
+
+/// The tree of configs/launchers/pymotor/defaults.json.
+const Node& builtInDefaults();
+
 Files write(const Deployment& deployment, const LaunchPlan& plan);
 Node asWritten(Node file);
+
 bool isUserConfig(const Node& tree);
 bool isEnvConfig(const Node& tree);
 std::vector<Deployment> read(const Files& files, const ReadContext& context);
-
-/// PyMotor's own switch among vLLM's flags, and so the one whose `false` counts.
-inline bool isEndpointSwitch(const Node& flag) {
-  return folded(flag.key()) == "enablemultiendpoints";
-}
-
-inline constexpr std::string_view kRouterPointer =
-    "/motor_coordinator_config/scheduler_config/deploy_mode";
-/// The coordinator's mode that goes with the deployment's connector. The deploy script does not
-/// check the pair.
-std::string_view routerFor(const Deployment& deployment);
-/// The role's name in section keys, and its prefix in count keys.
-std::string_view sectionName(RoleKind role);
-std::string_view podPrefix(RoleKind role);
 
 }  // namespace moeconf::pymotor

@@ -1,244 +1,215 @@
-// Keys and limits from Ascend/MindIE-PyMotor 7d15c04, examples/deployer.
-#include "catalog/hardware_catalog.hpp"
+// Reads a user_config.json and its env.json as a deployment. Each typed value is taken out of the
+// config, and what is left becomes the deployment's `settings`.
 #include "document/path.hpp"
 #include "launch/reading.hpp"
 #include "launchers/deploy_script.hpp"
+#include "launchers/pymotor/file_keys.hpp"
 #include "launchers/pymotor/pymotor.hpp"
-#include "rules/keys.hpp"
+#include "launchers/pymotor/rules.hpp"
 #include "runtimes/vllm/flags.hpp"
+#include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/role_flags.hpp"
-#include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::pymotor {
 namespace {
 
-using Type = KeyType;
+/// What the deploy script mounts without `weight_mount_path`.
+constexpr std::string_view kStockWeightMount = "/mnt/weight";
 
-constexpr Key kJob = required("image_name job_id", Type::String, 1, 1024);
-constexpr Key kHardware = required("hardware_type", Type::String);
-constexpr Key kMount = optional("weight_mount_path", Type::String);
-constexpr Key kMode =
-    choiceOf("deploy_mode", Need::Optional, "infer_service_set multi_deployment single_container");
-constexpr std::array kEngine{required("engine_type", Type::String),
-                             required("engine_config", Type::Object),
-                             optional("motor_nodemanger_config model_config")};
-constexpr Key kOthers =
-    optional("version motor_controller_config motor_coordinator_config kv_cache_pool_config");
-constexpr std::array kEnv{
-    required("motor_common_env", Type::Object),
-    optional("motor_engine_prefill_env motor_engine_decode_env motor_engine_union_env "
-             "motor_controller_env motor_coordinator_env",
-             Type::Object),
-    optional("version")};
+// env.json
 
-/// A pod has at most the devices of a node.
-Key podDevices(std::string_view names) {
-  return required(names, Type::Integer, 1, static_cast<double>(mostDevicesPerNode()));
-}
-
-Keys splitKeys() {
-  static const std::array kDeploy{
-      required(
-          "p_instances_num d_instances_num single_p_instance_pod_num single_d_instance_pod_num",
-          Type::Integer, 1, kMaxNodes),
-      podDevices("p_pod_npu_num d_pod_npu_num"),
-      kJob,
-      kHardware,
-      kMount,
-      kMode};
-  static const std::array kFile{
-      objectOf("motor_deploy_config", Need::Required, kDeploy),
-      objectOf("motor_engine_prefill_config motor_engine_decode_config", Need::Required, kEngine),
-      kOthers};
-  return kFile;
-}
-
-Keys mixedKeys() {
-  static const std::array kDeploy{
-      required("hybrid_instances_num single_hybrid_instance_pod_num", Type::Integer, 1, kMaxNodes),
-      podDevices("hybrid_pod_npu_num"),
-      kJob,
-      kHardware,
-      kMount,
-      kMode};
-  static const std::array kFile{objectOf("motor_deploy_config", Need::Required, kDeploy),
-                                objectOf("motor_engine_union_config", Need::Required, kEngine),
-                                kOthers};
-  return kFile;
+/// The env.json that moeconf writes stays one, whatever keys a patch gives it.
+bool isEnvFile(const File& file) {
+  return !isUserConfig(file.tree) || file.path == "env.json";
 }
 
 Node checkedEnv(Node env, const ReadContext& context) {
-  checkKeys(env, kEnv, "the file", context.known, context.findings);
+  checkKeys(env, envFileKeys(), "the file", context.known, context.findings);
   for (Node& section : env) {
     if (section.isObject()) {
-      checkExports(section, true, context.findings);
+      checkExports(section, /*dollarExpands=*/true, context.findings);
     }
   }
   return env;
 }
 
-Node envBeside(const File& config, const std::string& name, const ReadContext& context) {
-  const auto file = name != baseName(config.path)
-                        ? readIfPresent(joinPath(parentPath(config.path), name), context)
-                        : std::nullopt;
-  if (file) {
-    return checkedEnv(file->tree, context);
+/// Absent if the config's folder has no such file.
+Node readEnvBeside(const File& config, const std::string& name, const ReadContext& context) {
+  if (name != baseName(config.path)) {
+    if (auto file = readIfPresent(joinPath(parentPath(config.path), name), context)) {
+      return checkedEnv(std::move(file->tree), context);
+    }
   }
+
   context.findings.skipped("the environment", "name the env.json too");
   return {};
 }
 
-/// PyMotor starts dp ranks and leaves the rest of a pod alone, as the vendor's own samples have it
-/// do.
-void allowIdleDevices(Role& role, Findings& findings) {
-  const Count used = product({role.dp, role.groupDevices()});
-  Count& devices = role.devicesPerNode;
-  if (!role.nodesPerInstance.is(1) || !used || !devices.above(*used) || *devices % *used != 0) {
-    return;
+/// Absent if the env.json was not read.
+Node variablesOf(RoleKind role, const Node& env) {
+  if (!env.isObject()) {
+    return {};
   }
-  findings
-      .add("attention-product", {devices},
-           formatted("{} uses {} of its pod's {} devices", role.name(), *used, *devices))
-      .warningIf(true)
-      .help(formatted("ask for {}, or raise dp or tp", *used));
-  devices.value = *used;
+
+  Node variables = Node::object();
+  for (const Node* section : {&env[kCommonEnvSection], &env[envSection(role)]}) {
+    if (section->isObject()) {
+      merge(variables, *section);
+    }
+  }
+  return variables;
 }
 
-Role readRole(RoleKind kind, Node& config, const Node& env, Deployment& deployment,
-              Findings& findings) {
-  const std::string section = formatted("/motor_engine_{}_config", sectionName(kind));
-  Role role{.kind = kind, .origin = config.at(section).origin.key()};
-  if (Node* deploy = config.find("motor_deploy_config")) {
-    takePodCounts(*deploy, podPrefix(kind), role);
-  }
-  Node given = config.takeAt(section + "/engine_config");
-  const bool readable = given.isObject() && config.at(section + "/engine_type").text() == "vllm";
-  if (given.isObject() && !readable) {
+// A role's section of user_config.json
+
+/// The flags that vLLM gets from a role's section.
+struct EngineFlags {
+  Node flags;
+  /// The place of `engine_config`.
+  Origin origin;
+  /// False if the section is not valid, or is for another engine. There are then no flags.
+  bool isReadable = false;
+};
+
+EngineFlags takeEngineFlags(Node& config, const std::string& section, Findings& findings) {
+  Node entries = config.takeAt(pointerToken(section) + "/engine_config");
+  const bool isForVllm = config[section]["engine_type"].text() == "vllm";
+  if (entries.isObject() && !isForVllm) {
     findings.skipped("an engine other than vllm", "moeconf knows vLLM's flags only");
   }
-  given.eraseIf([&](const Node& flag) {
-    return !readable || (flag.boolean() == false && !isEndpointSwitch(flag));
-  });
-  Node flags = vllm::canonicalFlags(given, findings);
-  const Count rpc = vllm::takeCount(flags, "data-parallel-rpc-port", 1, kLastPort, findings);
-  if (rpc.given()) {
-    deployment.ports.rpc = rpc;
+
+  const bool isReadable = entries.isObject() && isForVllm;
+  entries.eraseIf([&](const Node& flag) { return !isReadable || isDroppedFlag(flag); });
+  return {.flags = vllm::canonicalFlags(entries, findings),
+          .origin = entries.origin,
+          .isReadable = isReadable};
+}
+
+void takeRpcPort(Node& flags, Ports& ports, Findings& findings) {
+  const Count port = vllm::takeCount(flags, "data-parallel-rpc-port", 1, kLastPort, findings);
+  if (port.given()) {
+    ports.rpc = port;
   }
-  if (kind != RoleKind::Mixed && readable && !flags["kv-transfer-config"].present()) {
-    findings.add("kv-config", {given.origin.key()},
-                 formatted("{} has no kv_transfer_config", role.name()));
+}
+
+void addRole(RoleKind kind, Node& config, const Node& env, Deployment& deployment,
+             Findings& findings) {
+  const std::string section = engineSection(kind);
+  Role role{.kind = kind, .origin = config[section].origin.key(), .env = variablesOf(kind, env)};
+  if (Node* deploy = config.find(kDeploySection)) {
+    takePodCounts(*deploy, podPrefix(kind), role);
   }
-  // PyMotor falls back on this older section for what engine_config lacks.
-  const bool hasFallback = config.at(section + "/model_config").present();
-  if (hasFallback) {
+
+  EngineFlags engine = takeEngineFlags(config, section, findings);
+  takeRpcPort(engine.flags, deployment.ports, findings);
+  if (engine.isReadable) {
+    kvConfig(role, engine.flags, engine.origin, findings);
+  }
+
+  // PyMotor takes what engine_config lacks from this older section.
+  const bool hasModelConfig = config[section]["model_config"].present();
+  if (hasModelConfig) {
     findings.skipped("what only model_config sets", "move it into engine_config");
   }
-  vllm::takeRole(std::move(flags), !readable || hasFallback, deployment, role, findings);
+
+  const bool mayHaveMoreFlags = !engine.isReadable || hasModelConfig;
+  vllm::takeRole(std::move(engine.flags), mayHaveMoreFlags, deployment, role, findings);
   if (kind == RoleKind::Prefill) {
     deployment.ports.kv = countIn(vllm::transferConfig(role.options)["kv_port"]);
   }
-  if (env.isObject()) {
-    role.env = Node::object();
-    for (const std::string& name :
-         {std::string("motor_common_env"), formatted("motor_engine_{}_env", sectionName(kind))}) {
-      if (env[name].isObject()) {
-        merge(role.env, env[name]);
-      }
-    }
-  }
-  return role;
+  deployment.roles.push_back(std::move(role));
 }
 
-/// What each role's section states, and a deployment holds once.
-Node commonValues(const Deployment& deployment) {
+// The whole of user_config.json
+
+/// The values that each role's section states, but that a deployment holds only once. They are
+/// those of the role that was read last.
+Node deploymentWideValues(const Deployment& deployment) {
   return Node::object({{"model", deployment.model.path.node()},
                        {"served_model_name", deployment.model.servedName.node()},
                        {"data_parallel_rpc_port", deployment.ports.rpc.node()}});
 }
 
-/// Returns what prefill has in place of decode's values, for `diff`.
-Node comparePrefill(const Node& prefill, const Node& decode, Findings& findings) {
-  for (const std::string_view key : {"model", "served_model_name"}) {
-    if (!prefill[key].isScalar() || !decode[key].isScalar() || equal(prefill[key], decode[key])) {
-      continue;
-    }
-    findings
-        .add("instance-mismatch", {prefill[key], decode[key]},
-             formatted("{} is {} for prefill, but {} for decode", key,
-                       inQuotes(prefill[key].text()), inQuotes(decode[key].text())))
-        .warningIf(true)
-        .help("both roles must serve the same weights under the same name");
-  }
-  return differingValues(decode, prefill);
+void addSplitRoles(Node& config, const Node& env, Deployment& deployment, Findings& findings) {
+  addRole(RoleKind::Prefill, config, env, deployment, findings);
+  const Node ofPrefill = deploymentWideValues(deployment);
+  addRole(RoleKind::Decode, config, env, deployment, findings);
+  const Node ofDecode = deploymentWideValues(deployment);
+
+  instanceMismatch(ofPrefill, ofDecode, findings);
+
+  // The deployment has decode's values, so `diff` needs those of prefill that differ.
+  config.set("prefill", differingValues(ofDecode, ofPrefill));
 }
 
-void checkRouter(const Node& config, const Deployment& deployment, Findings& findings) {
-  Text router(config.at(kRouterPointer));
-  router.fill("pd_separate");
-  const bool pairs = deployment.isMixed() || vllm::isMooncake(deployment.kvConnector.valueOr(""));
-  if (!pairs || !router || contains(*router, "single_container") ||
-      *router == routerFor(deployment)) {
+/// Other rules then see a pod that has only the devices in use.
+void leaveOutIdleDevices(Role& role, const ReadContext& context) {
+  // A spec's own degrees must fill its pods.
+  const bool isPatched = role.devicesPerNode.origin.standing == Standing::Patch;
+  if (context.fromSpec() && !isPatched) {
     return;
   }
-  const bool knownMode = oneOf(*router, {"pd_separate", "cpcd_separate", "single_node"});
-  findings
-      .add("kv-connector", {router, deployment.kvConnector, deployment.roles.front()},
-           formatted("the coordinator's deploy_mode is {}, but {} needs {}", inQuotes(*router),
-                     deployment.isMixed() ? "a mixed role" : *deployment.kvConnector,
-                     routerFor(deployment)))
-      .warningIf(!knownMode && !deployment.isMixed())
-      .help(formatted("set motor_coordinator_config.scheduler_config.deploy_mode to {}",
-                      routerFor(deployment)));
+
+  if (const auto used = attentionProduct(role, context.findings)) {
+    role.devicesPerNode.value = used;
+  }
+}
+
+bool describesMixedRole(const Node& config) {
+  return config[engineSection(RoleKind::Mixed)].present() ||
+         config[kDeploySection]["hybrid_instances_num"].present();
 }
 
 Deployment readUserConfig(Node config, const Node& env, const ReadContext& context) {
+  Findings& findings = context.findings;
   Deployment deployment = context.known;
   deployment.roles.clear();
-  const bool mixed = config["motor_engine_union_config"].present() ||
-                     config.at("/motor_deploy_config/hybrid_instances_num").present();
-  checkKeys(config, mixed ? mixedKeys() : splitKeys(), "the file", deployment, context.findings);
-  for (const std::string_view pointer :
-       {"/motor_engine_prefill_config", "/motor_engine_decode_config",
-        "/motor_deploy_config/p_instances_num", "/motor_deploy_config/d_instances_num"}) {
-    const Node& value = config.at(pointer);
-    if (mixed && value.present()) {
-      context.findings.add("key-type", {value.origin.key()},
-                           formatted("a mixed deployment must not have {}", value.key()));
-    }
+
+  const bool isMixed = describesMixedRole(config);
+  if (isMixed) {
+    checkKeys(config, mixedConfigKeys(), "the file", deployment, findings);
+    keyType(config, findings);
+  } else {
+    checkKeys(config, splitConfigKeys(), "the file", deployment, findings);
   }
-  if (Node* deploy = config.find("motor_deploy_config")) {
+
+  if (Node* deploy = config.find(kDeploySection)) {
     takeJobFacts(*deploy, deployment);
   }
-  deployment.model.mount.fill("/mnt/weight");
-  Node ofPrefill;
-  for (const RoleKind kind : kRoleKinds) {
-    if ((kind == RoleKind::Mixed) != mixed) {
-      continue;
-    }
-    deployment.roles.push_back(readRole(kind, config, env, deployment, context.findings));
-    if (kind == RoleKind::Prefill) {
-      ofPrefill = commonValues(deployment);
-    }
-  }
-  if (!mixed) {
-    config.set("prefill", comparePrefill(ofPrefill, commonValues(deployment), context.findings));
+  deployment.model.mount.fill(std::string(kStockWeightMount));
+
+  if (isMixed) {
+    addRole(RoleKind::Mixed, config, env, deployment, findings);
+  } else {
+    addSplitRoles(config, env, deployment, findings);
   }
   for (Role& role : deployment.roles) {
-    // A spec's own degrees must fill its pods.
-    if (!context.fromSpec() || role.devicesPerNode.origin.standing == Standing::Patch) {
-      allowIdleDevices(role, context.findings);
-    }
+    leaveOutIdleDevices(role, context);
   }
-  checkRouter(config, deployment, context.findings);
+  kvConnector(config, deployment, findings);
+
   config.take("version");
   deployment.settings = std::move(config);
   return deployment;
 }
 
+Deployment readWithEnv(const File& config, const Files& envFiles, const ReadContext& context) {
+  std::vector<const File*> candidates;
+  for (const File& file : envFiles) {
+    candidates.push_back(&file);
+  }
+
+  const std::string envName = replaced(baseName(config.path), "user_config", "env");
+  if (const File* env = companionOf(config, candidates, envName)) {
+    return readUserConfig(config.tree, env->tree, context);
+  }
+  return readUserConfig(config.tree, readEnvBeside(config, envName, context), context);
+}
+
 }  // namespace
 
 bool isUserConfig(const Node& tree) {
-  return tree["motor_deploy_config"].present();
+  return tree[kDeploySection].present();
 }
 
 bool isEnvConfig(const Node& tree) {
@@ -248,26 +219,20 @@ bool isEnvConfig(const Node& tree) {
 }
 
 std::vector<Deployment> read(const Files& files, const ReadContext& context) {
-  std::vector<const File*> envFiles;
-  std::map<const File*, Node> envs;
+  Files envFiles;
   for (const File& file : files) {
-    if (isUserConfig(file.tree) && file.path != "env.json") {
-      continue;
+    if (isEnvFile(file)) {
+      envFiles.push_back({.path = file.path, .tree = checkedEnv(file.tree, context)});
     }
-    envFiles.push_back(&file);
-    envs[&file] = checkedEnv(file.tree, context);
   }
-  std::vector<Deployment> found;
+
+  std::vector<Deployment> deployments;
   for (const File& file : files) {
-    if (holds(envFiles, &file)) {
-      continue;
+    if (!isEnvFile(file)) {
+      deployments.push_back(readWithEnv(file, envFiles, context));
     }
-    const std::string envName = replaced(baseName(file.path), "user_config", "env");
-    const File* named = companionOf(file, envFiles, envName);
-    found.push_back(readUserConfig(
-        file.tree, named != nullptr ? envs[named] : envBeside(file, envName, context), context));
   }
-  return found;
+  return deployments;
 }
 
 }  // namespace moeconf::pymotor

@@ -1,86 +1,135 @@
-#include "catalog/catalog.hpp"
-#include "document/print.hpp"
+// Prints a launch plan as user_config.json and env.json.
 #include "launch/reading.hpp"
 #include "launchers/deploy_script.hpp"
+#include "launchers/pymotor/file_keys.hpp"
 #include "launchers/pymotor/pymotor.hpp"
 #include "runtimes/vllm/flags.hpp"
+#include "runtimes/vllm/placement.hpp"
 
 namespace moeconf::pymotor {
 namespace {
 
-Node engineConfig(const Deployment& deployment, const Role& role, const RolePlan& plan) {
+// The versions that the vendor's samples give for the two formats.
+constexpr std::string_view kUserConfigVersion = "v2.0";
+constexpr std::string_view kEnvVersion = "2.0.0";
+
+/// A flag's key in an `engine_config`.
+std::string keyOfFlag(std::string_view flag) {
+  return replaced(flag, "-", "_");
+}
+
+/// With these two flags, PyMotor gives each pod its share of a rank's cp.
+void spreadRanksOverPods(Node& flags, const Role& role, const Count& rpcPort) {
+  const Int pods = *role.groupDevices() / *role.devicesPerNode;
+  flags.set("nnodes", {pods, role.cp.origin.derived()});
+
+  if (!flags["master-port"].present()) {
+    flags.set("master-port", {*rpcPort + 1, rpcPort.origin});
+  }
+}
+
+Node engineFlags(const Deployment& deployment, const Role& role, const RolePlan& plan) {
+  const Count& rpcPort = deployment.ports.rpc;
+
   Node flags = plan.arguments;
-  flags.set("data-parallel-rpc-port", deployment.ports.rpc.node());
+  flags.set("data-parallel-rpc-port", rpcPort.node());
   if (!flags["pipeline-parallel-size"].present()) {
     flags.set("pipeline-parallel-size", role.pp.node());
   }
-  if (role.devicesPerNode && role.groupDevices().above(*role.devicesPerNode) &&
-      deployment.ports.rpc) {
-    // With both, PyMotor gives each pod its share of a rank's cp.
-    flags.set("nnodes", {*role.groupDevices() / *role.devicesPerNode, role.cp.origin.derived()});
-    if (!flags["master-port"].present()) {
-      flags.set("master-port", {*deployment.ports.rpc + 1, deployment.ports.rpc.origin});
-    }
+  if (rpcPort && vllm::ranksSpanNodes(role)) {
+    spreadRanksOverPods(flags, role, rpcPort);
   }
-  // Where a launcher places the ranks, a plan has no symbols.
+
+  // A plan has no symbols if the launcher places the ranks.
   for (const NamedValue& argument : plan.instances.front().arguments) {
     flags.set(argument.name, std::get<Node>(argument.value));
   }
+  return flags;
+}
+
+void addEngineEntry(Node& config, Node flag) {
+  // To turn off a switch that is on by default, its negated name must be true.
+  if (isDroppedFlag(flag)) {
+    if (const auto negated = vllm::negatedName(flag.key())) {
+      config.set(keyOfFlag(*negated), {true, flag.origin});
+      return;
+    }
+  }
+
+  const std::string key = keyOfFlag(flag.key());
+  config.set(key, std::move(flag));
+}
+
+Node engineSectionOf(const Deployment& deployment, const Role& role, const RolePlan& plan) {
   Node config(Node::Kind::Object, role.origin);
-  for (const Node& flag : flags) {
-    // PyMotor drops what is false, so a switch that is on by default goes by its negated name.
-    const auto negated = flag.boolean() == false && !isEndpointSwitch(flag)
-                             ? vllm::negatedName(flag.key())
-                             : std::nullopt;
-    config.set(replaced(negated.value_or(flag.key()), "-", "_"),
-               negated ? Node(true, flag.origin) : flag);
+  for (Node& flag : engineFlags(deployment, role, plan)) {
+    addEngineEntry(config, std::move(flag));
+  }
+  return Node::object({{"engine_type", "vllm"}, {"engine_config", std::move(config)}});
+}
+
+Node deploySectionOf(const Deployment& deployment) {
+  Node deploy = Node::object();
+  for (const Role& role : deployment.roles) {
+    writePodCounts(deploy, podPrefix(role.kind), role);
+  }
+  writeJobFacts(deploy, deployment);
+  return deploy;
+}
+
+Node userConfigOf(const Deployment& deployment, const LaunchPlan& plan) {
+  Node config = Node::object({{"version", kUserConfigVersion},
+                              {kDeploySection, deploySectionOf(deployment)},
+                              {"motor_controller_config", Node::object()}});
+  config.setAt(kRouterPointer, {routerFor(deployment), deployment.kvConnector.origin.derived()});
+
+  for (const Role& role : deployment.roles) {
+    config.set(engineSection(role.kind), engineSectionOf(deployment, role, plan.role(role.kind)));
+  }
+  return config;
+}
+
+Node envConfigOf(const Deployment& deployment, const LaunchPlan& plan) {
+  Node common = builtInDefaults()["common env"];
+  common.set("MOTOR_LOG_ROOT_PATH", deployment.logPath.node());
+  Node env = Node::object({{"version", kEnvVersion}, {kCommonEnvSection, std::move(common)}});
+
+  // The values are text, because the deploy script would export JSON's false as `False`.
+  for (const RolePlan& role : plan.roles) {
+    env.set(envSection(role.kind), variablesAsText(role.variables));
+  }
+  return env;
+}
+
+Node withWrittenKeys(const Node& engineConfig) {
+  Node config = Node::object();
+  for (const Node& flag : engineConfig) {
+    config.set(keyOfFlag(flag.key()), flag);
   }
   return config;
 }
 
 }  // namespace
 
+Files write(const Deployment& deployment, const LaunchPlan& plan) {
+  Files files;
+  files.push_back({.path = "user_config.json", .tree = userConfigOf(deployment, plan)});
+  files.push_back({.path = "env.json", .tree = envConfigOf(deployment, plan)});
+  return files;
+}
+
 Node asWritten(Node file) {
   for (Node& section : file) {
     if (section.key().ends_with("_env")) {
       section.become(variablesAsText(section));
     }
+
     Node* config = section.find("engine_config");
-    if (config == nullptr || !config->isObject()) {
-      continue;
+    if (config != nullptr && config->isObject()) {
+      config->become(withWrittenKeys(*config));
     }
-    Node respelt = Node::object();
-    for (const Node& flag : *config) {
-      respelt.set(replaced(flag.key(), "-", "_"), flag);
-    }
-    config->become(std::move(respelt));
   }
   return file;
-}
-
-Files write(const Deployment& deployment, const LaunchPlan& plan) {
-  Node deploy = Node::object();
-  for (const Role& role : deployment.roles) {
-    writePodCounts(deploy, podPrefix(role.kind), role);
-  }
-  writeJobFacts(deploy, deployment);
-  Node config = Node::object({{"version", "v2.0"},
-                              {"motor_deploy_config", deploy},
-                              {"motor_controller_config", Node::object()}});
-  config.setAt(kRouterPointer, {routerFor(deployment), deployment.kvConnector.origin.derived()});
-  Node common = builtIn("launchers/pymotor/defaults.json")["common env"];
-  common.set("MOTOR_LOG_ROOT_PATH", deployment.logPath.node());
-  Node env = Node::object({{"version", "2.0.0"}, {"motor_common_env", common}});
-  for (const Role& role : deployment.roles) {
-    config.set(
-        formatted("motor_engine_{}_config", sectionName(role.kind)),
-        Node::object({{"engine_type", "vllm"},
-                      {"engine_config", engineConfig(deployment, role, plan.role(role.kind))}}));
-    // The deploy script would export JSON's false as `False`.
-    env.set(formatted("motor_engine_{}_env", sectionName(role.kind)),
-            variablesAsText(plan.role(role.kind).variables));
-  }
-  return {{"user_config.json", FileFormat::Json, config}, {"env.json", FileFormat::Json, env}};
 }
 
 }  // namespace moeconf::pymotor

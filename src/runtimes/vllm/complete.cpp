@@ -1,22 +1,39 @@
+// Adds vLLM's defaults to the roles of a resolved spec, and reports what vLLM cannot express.
 #include "catalog/catalog.hpp"
 #include "launch/completing.hpp"
 #include "runtimes/vllm/flags.hpp"
-#include "runtimes/vllm/role_flags.hpp"
+#include "runtimes/vllm/hccl_buffer.hpp"
+#include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/releases.hpp"
+#include "runtimes/vllm/role_settings.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
 namespace {
 
-constexpr std::string_view kTarget = "vLLM";
-constexpr Version kSchedulerConfigSince{0, 25};
-
-Node defaults(const Deployment& deployment, const Role& role, std::string_view section) {
-  return layered(builtIn("runtimes/vllm/defaults.json"),
-                 {"all", deployment.isMixed() ? "" : "split", role.name()}, section);
+Node roleDefaults(const Role& role, std::string_view section) {
+  if (role.kind == RoleKind::Mixed) {
+    return layered(builtInDefaults(), {"all", role.name()}, section);
+  }
+  return layered(builtInDefaults(), {"all", "split", role.name()}, section);
 }
 
-void refuseForeign(Role& role, const RuntimeTraits& runtime, Findings& findings) {
-  // A limit equal to the whole length limits nothing.
+void completeTransfer(Deployment& deployment, Findings& findings) {
+  if (deployment.isMixed()) {
+    refuse(deployment.kvConnector.origin, "kvConnector", "a mixed role",
+           "remove it, or use prefill and decode", findings);
+    refuse(deployment.ports.kv.origin, "ports.kv", "a mixed role", "remove it", findings);
+    return;
+  }
+
+  deployment.kvConnector.fill(std::string(kPullConnector));
+  deployment.ports.kv.fill(Count(builtInDefaults()["ports"]["kv"]));
+}
+
+// Typed fields.
+
+void dropUnsupportedFields(Role& role, const RuntimeTraits& runtime, Findings& findings) {
+  // A limit that equals the whole length has no effect, so it need not be refused.
   for (Count* limit : {&role.maxInputTokenLen, &role.maxIterTimes}) {
     if (limit->value == role.maxSeqLen.value) {
       *limit = {};
@@ -29,76 +46,153 @@ void refuseForeign(Role& role, const RuntimeTraits& runtime, Findings& findings)
       fact = {};
     }
   });
+}
 
-  if (role.moeEp.above(1) && role.moeTp.above(1)) {
-    refuse(role.moeTp.origin.fromUser() ? role.moeTp.origin : role.moeEp.origin,
-           "a split into both moe_ep and moe_tp", kTarget,
-           formatted("use moe_ep: {0} with moe_tp: 1, or moe_ep: 1 with moe_tp: {0}",
-                     *role.moeEp * *role.moeTp),
-           findings);
+void refuseTwoExpertSplits(const Role& role, const RuntimeTraits& runtime, Findings& findings) {
+  if (!role.moeEp.above(1) || !role.moeTp.above(1)) {
+    return;
+  }
+
+  const Count& blamed = role.moeTp.origin.fromUser() ? role.moeTp : role.moeEp;
+  refuse(blamed.origin, "a split into both moe_ep and moe_tp", runtime.title,
+         formatted("use moe_ep: {0} with moe_tp: 1, or moe_ep: 1 with moe_tp: {0}",
+                   *role.moeEp * *role.moeTp),
+         findings);
+}
+
+/// The files state all three limits, so that the memory needed does not depend on the release.
+void completeLimits(Role& role) {
+  const Node& stock = builtInDefaults()[role.name()]["values"];
+  role.memoryFraction.fill(Real(stock["memoryFraction"]));
+  role.maxBatchSize.fill(Count(stock["maxBatchSize"]));
+
+  // A step must have room for the tokens of a full batch. Whichever limit is a default gives way.
+  Count& batchSize = role.maxBatchSize;
+  Count& stepTokens = role.maxBatchedTokens;
+  const Int batchTokens = batchSize.valueOr(1) * (role.draftTokens() + 1);
+  stepTokens.fill(std::max(stock["maxBatchedTokens"].integer().value(), batchTokens));
+
+  const bool batchSizeIsDefault = batchSize.origin.standing == Standing::Default;
+  if (batchSizeIsDefault && stepTokens && batchSize.above(*stepTokens)) {
+    batchSize = {*stepTokens, stepTokens.origin.derived()};
   }
 }
 
-/// Puts the vendor's settings where this release reads them.
-void adaptToRelease(const Deployment& deployment, Role& role) {
-  constexpr std::string_view kBalance = "VLLM_ASCEND_BALANCE_SCHEDULING";
-  const std::string scheduler = deployment.since(kSchedulerConfigSince)
-                                    ? "/additional-config/scheduler_config/"
-                                    : "/additional-config/";
-  const auto isDefault = [](const Node& value) {
-    return value.present() && !value.origin.fromUser();
-  };
-  if (deployment.since({0, 23}) && isDefault(role.env[kBalance])) {
-    const Origin origin = role.env.take(kBalance).origin;
-    if (!additional(role, "enable_balance_scheduling").present()) {
-      role.options.setAt(scheduler + "enable_balance_scheduling", {true, origin});
-    }
+// Options.
+
+void refuseTypedFlags(Role& role, Findings& findings) {
+  // moeconf writes no connector for a mixed role, so the user may give it that of a cache pool.
+  const bool usesCachePool =
+      role.kind == RoleKind::Mixed && role.options[kTransferFlag]["kv_role"].text() == "kv_both";
+  Node cachePool = usesCachePool ? role.options.take(kTransferFlag) : Node();
+
+  refuseTypedOptions(role, typedKeyFor, findings);
+  role.options.set(kTransferFlag, std::move(cachePool));
+}
+
+/// Whether vLLM loads such weights with `--quantization ascend`.
+bool needsAscendQuantization(Quantization quantization) {
+  switch (quantization) {
+    case Quantization::W8A8:
+    case Quantization::W8A8C8:
+    case Quantization::W4A8:
+    case Quantization::W4A8C8:
+      return true;
+    case Quantization::Bf16:
+    case Quantization::Fp8:
+    case Quantization::Other:
+      return false;
   }
-  constexpr std::string_view kRecompute = "/additional-config/recompute_scheduler_enable";
-  if (deployment.since(kSchedulerConfigSince) && isDefault(role.options.at(kRecompute))) {
-    const Node value = role.options.takeAt(kRecompute);
-    if (!additional(role, value.key()).present()) {
-      role.options.setAt(scheduler + value.key(), value);
-    }
+  return false;
+}
+
+/// The options that the role's own are merged over.
+Node defaultOptions(const Deployment& deployment, const Role& role) {
+  Node options = roleDefaults(role, "options");
+
+  const auto& quantization = deployment.model.quantization;
+  if (quantization && needsAscendQuantization(*quantization)) {
+    options.set("quantization", {"ascend", quantization.origin.derived()});
   }
-  constexpr std::string_view kFused = "VLLM_ASCEND_ENABLE_FUSED_MC2";
-  if (deployment.before({0, 20}) && isDefault(additional(role, "enable_fused_mc2"))) {
-    const Node value = role.options.takeAt("/additional-config/enable_fused_mc2");
-    if (!role.env[kFused].present()) {
-      role.env.set(kFused, value);
-    }
+
+  // The connector moves whole blocks, so a split cache must be split by blocks.
+  if (role.kind != RoleKind::Mixed && splitsCache(role)) {
+    const Int blockTokens = countIn(role.options["block-size"]).valueOr(kStockBlockTokens);
+    options.set("cp-kv-cache-interleave-size", {blockTokens, role.origin.derived()});
   }
-  constexpr std::string_view kContext = "VLLM_ASCEND_ENABLE_CONTEXT_PARALLEL";
-  if (role.cp.above(1) && deployment.before({0, 21}) && !role.env[kContext].present()) {
-    role.env.set(kContext, {1, role.cp.origin.derived()});
+
+  // The role's choice between eager mode and graph mode replaces the default one.
+  if (role.options["enforce-eager"].isTrue()) {
+    options.take("compilation-config");
   }
-  if (const Text& map = deployment.model.expertMap; map && role.kind != RoleKind::Prefill) {
-    role.options.setAt(deployment.before({0, 14})
-                           ? "/additional-config/expert_map_path"
-                           : "/additional-config/eplb_config/expert_map_path",
-                       map.node());
+  if (role.options["compilation-config"].isObject()) {
+    options.take("enforce-eager");
+  }
+  return options;
+}
+
+/// A preset's split of the LM head may not fit the layout that the user chose.
+void dropUnfitHeadSplit(Role& role, Findings& findings) {
+  constexpr std::string_view kSplits = "/additional-config/finegrained_tp_config";
+  constexpr std::string_view kHeadSplit =
+      "/additional-config/finegrained_tp_config/lmhead_tensor_parallel_size";
+
+  const Count size(role.options.at(kHeadSplit));
+  if (!size.above(0) || !role.dp) {
+    return;
+  }
+  const bool fits = *role.dp % *size == 0 && !role.tp.above(1);
+  if (fits) {
+    return;
+  }
+
+  dropDefault(role.options, kHeadSplit, role, "tp 1 and a dp that it divides", findings);
+  if (role.options.at(kSplits).size() == 0) {
+    role.options.takeAt(kSplits);
+  }
+}
+
+void completeSpeculation(Role& role, Findings& findings) {
+  if (role.mtp.is(true)) {
+    role.speculativeMethod.fill("mtp");
+    return;
+  }
+
+  const Node config = role.options.take("speculative-config");
+  if (config.present() && role.mtp.is(false)) {
+    findings
+        .add("missing-value", {config},
+             formatted("{} has speculative-config, but speculation is off", role.name()))
+        .help("set speculativeTokens");
   }
 }
 
 void addCertificates(const Deployment& deployment, Role& role, Findings& findings) {
   const Node& tls = deployment.tls;
-  if (!tls.present() || tls.boolean() == false || tls.isUnknown()) {
+  if (!tls.present() || tls.isUnknown() || tls.boolean() == false) {
     return;
   }
-  if (!deployment.isMixed() || deployment.launcher().placesRanks) {
-    return refuse(tls.origin, "tls", "this target, whose router speaks plain HTTP to vLLM",
-                  "end TLS in front of it, or use patch", findings);
+
+  const bool hasRouter = !deployment.isMixed() || deployment.launcher().placesRanks;
+  if (hasRouter) {
+    refuse(tls.origin, "tls", "this target, whose router speaks plain HTTP to vLLM",
+           "end TLS in front of it, or use patch", findings);
+    return;
   }
+
   const std::size_t errorsBefore = findings.fatalCount();
   for (const Node& entry : tls) {
-    const Node& flag = builtIn("runtimes/vllm/defaults.json")["tls flags"][entry.key()];
-    if (flag.present()) {
+    if (const Node& flag = builtInDefaults()["tls flags"][entry.key()]; flag.present()) {
       role.options.set(flag.text(), entry);
     } else {
-      refuse(entry.origin, "tls." + entry.key(), kTarget, "use caCert, cert and key", findings);
+      refuse(entry.origin, "tls." + entry.key(), deployment.runtime().title,
+             "use caCert, cert and key", findings);
     }
   }
-  if (findings.fatalCount() == errorsBefore && (!tls["cert"].present() || !tls["key"].present())) {
+
+  const bool refusedAny = findings.fatalCount() != errorsBefore;
+  const bool hasCertificate = tls["cert"].present() && tls["key"].present();
+  if (!refusedAny && !hasCertificate) {
     findings.add("missing-value", {tls}, "vLLM has no default certificate")
         .help("set tls.cert and tls.key");
   }
@@ -106,89 +200,133 @@ void addCertificates(const Deployment& deployment, Role& role, Findings& finding
 
 void completeOptions(const Deployment& deployment, Role& role, Findings& findings) {
   role.options = canonicalFlags(role.options, findings);
-  // A mixed role has no connector of ours, so that of a cache pool is the user's own.
-  const bool pools = role.kind == RoleKind::Mixed &&
-                     role.options.at("/kv-transfer-config/kv_role").text() == "kv_both";
-  Node pool = pools ? role.options.take("kv-transfer-config") : Node();
-  refuseTypedOptions(role, typedKeyFor, findings);
-  role.options.set("kv-transfer-config", std::move(pool));
-  Node options = defaults(deployment, role, "options");
-  const auto& quantization = deployment.model.quantization;
-  if (quantization && *quantization >= Quantization::W8A8 &&
-      *quantization <= Quantization::W4A8C8) {
-    options.set("quantization", {"ascend", quantization.origin.derived()});
-  }
-  if (role.kind != RoleKind::Mixed && (role.cp.above(1) || role.sp.above(1))) {
-    options.set(
-        "cp-kv-cache-interleave-size",
-        {countIn(role.options["block-size"]).valueOr(kStockBlockTokens), role.origin.derived()});
-  }
-  if (role.options["enforce-eager"].isTrue()) {
-    options.take("compilation-config");
-  }
-  if (role.options["compilation-config"].isObject()) {
-    options.take("enforce-eager");
-  }
+  refuseTypedFlags(role, findings);
+
+  Node options = defaultOptions(deployment, role);
   merge(options, std::move(role.options));
   role.options = std::move(options);
-  constexpr std::string_view kHeadTp =
-      "/additional-config/finegrained_tp_config/lmhead_tensor_parallel_size";
-  if (const Count size(role.options.at(kHeadTp));
-      size.above(0) && role.dp && (*role.dp % *size != 0 || role.tp.above(1))) {
-    dropDefault(role.options, kHeadTp, role, "tp 1 and a dp that it divides", findings);
-    if (role.options.at("/additional-config/finegrained_tp_config").size() == 0) {
-      role.options.takeAt("/additional-config/finegrained_tp_config");
-    }
-  }
-  if (role.mtp.is(true)) {
-    role.speculativeMethod.fill("mtp");
-  } else if (const Node config = role.options.take("speculative-config");
-             config.present() && role.mtp) {
-    findings
-        .add("missing-value", {config},
-             formatted("{} has speculative-config, but speculation is off", role.name()))
-        .help("set speculativeTokens");
-  }
+
+  dropUnfitHeadSplit(role, findings);
+  completeSpeculation(role, findings);
   addCertificates(deployment, role, findings);
+}
+
+// Variables.
+
+void completeVariables(Role& role) {
+  Node env = roleDefaults(role, "env");
+  merge(env, std::move(role.env));
+  role.env = std::move(env);
+}
+
+void raiseDefaultBuffer(const Deployment& deployment, Role& role) {
+  const Count size = countIn(role.env[kBufferVariable]);
+  if (!size || size.origin.fromUser()) {
+    return;
+  }
+
+  const auto neededMiB = hcclBufferNeeded(deployment, role, role.draftTokens());
+  if (neededMiB > *size) {
+    role.env.set(kBufferVariable, {*neededMiB, role.origin.derived()});
+  }
+}
+
+// Settings whose place depends on the release. What the user wrote stays where it is.
+
+bool isVendorValue(const Node& value) {
+  return value.present() && !value.origin.fromUser();
+}
+
+/// Leaves the key alone if the role has it.
+void fillSchedulerKey(const Deployment& deployment, Role& role, std::string_view key, Node value) {
+  if (additional(role, key).present()) {
+    return;
+  }
+
+  const std::string_view parent = deployment.since(kSchedulerConfigAdded)
+                                      ? "/additional-config/scheduler_config"
+                                      : "/additional-config";
+  role.options.setAt(formatted("{}/{}", parent, key), std::move(value));
+}
+
+void moveBalanceScheduling(const Deployment& deployment, Role& role) {
+  if (isVendorValue(role.env[kBalanceVariable]) && deployment.since(kBalanceSchedulingIsKey)) {
+    const Node variable = role.env.take(kBalanceVariable);
+    fillSchedulerKey(deployment, role, kBalanceKey, {true, variable.origin});
+  }
+}
+
+void moveRecomputeScheduler(const Deployment& deployment, Role& role) {
+  const Node& atTopLevel = role.options["additional-config"][kRecomputeKey];
+  if (isVendorValue(atTopLevel) && deployment.since(kSchedulerConfigAdded)) {
+    Node value = role.options.find("additional-config")->take(kRecomputeKey);
+    fillSchedulerKey(deployment, role, kRecomputeKey, std::move(value));
+  }
+}
+
+void moveFusedMc2(const Deployment& deployment, Role& role) {
+  if (!isVendorValue(additional(role, kFusedMc2Key)) || !deployment.before(kFusedMc2IsKey)) {
+    return;
+  }
+
+  Node value = role.options.find("additional-config")->take(kFusedMc2Key);
+  if (!role.env[kFusedMc2Variable].present()) {
+    role.env.set(kFusedMc2Variable, std::move(value));
+  }
+}
+
+void addCpVariable(const Deployment& deployment, Role& role) {
+  const bool needsVariable = role.cp.above(1) && deployment.before(kCpNeedsNoVariable);
+  if (needsVariable && !role.env[kCpVariable].present()) {
+    role.env.set(kCpVariable, {1, role.cp.origin.derived()});
+  }
+}
+
+void addExpertMap(const Deployment& deployment, Role& role) {
+  const Text& map = deployment.model.expertMap;
+  if (!map || role.kind == RoleKind::Prefill) {
+    return;
+  }
+
+  const std::string_view pointer = deployment.before(kEplbConfigAdded)
+                                       ? "/additional-config/expert_map_path"
+                                       : "/additional-config/eplb_config/expert_map_path";
+  role.options.setAt(pointer, map.node());
+}
+
+void adaptToRelease(const Deployment& deployment, Role& role) {
+  moveBalanceScheduling(deployment, role);
+  moveRecomputeScheduler(deployment, role);
+  moveFusedMc2(deployment, role);
+  addCpVariable(deployment, role);
+  addExpertMap(deployment, role);
+}
+
+void dropEmptyOptions(Role& role) {
+  role.options.eraseIf([](const Node& option) { return option.isObject() && option.size() == 0; });
 }
 
 }  // namespace
 
-void completeRoles(Deployment& deployment, Findings& findings) {
-  if (deployment.isMixed()) {
-    refuse(deployment.kvConnector.origin, "kvConnector", "a mixed role",
-           "remove it, or use prefill and decode", findings);
-    refuse(deployment.ports.kv.origin, "ports.kv", "a mixed role", "remove it", findings);
-  } else {
-    deployment.kvConnector.fill(std::string(kPullConnector));
-    deployment.ports.kv.fill(Count(builtIn("runtimes/vllm/defaults.json")["ports"]["kv"]));
-  }
-  for (Role& role : deployment.roles) {
-    refuseForeign(role, deployment.runtime(), findings);
-    const Node values = defaults(deployment, role, "values");
-    role.memoryFraction.fill(Real(values["memoryFraction"]));
-    // So that the files, not the release's own defaults, decide how much memory is needed.
-    role.maxBatchSize.fill(Count(values["maxBatchSize"]));
-    const Int stock = values["maxBatchedTokens"].integer().value();
-    role.maxBatchedTokens.fill(
-        std::max(stock, role.maxBatchSize.valueOr(1) * (role.draftTokens() + 1)));
-    if (role.maxBatchSize.origin.standing == Standing::Default && role.maxBatchedTokens &&
-        role.maxBatchSize.above(*role.maxBatchedTokens)) {
-      role.maxBatchSize = {*role.maxBatchedTokens, role.maxBatchedTokens.origin.derived()};
-    }
-    completeOptions(deployment, role, findings);
-    Node env = defaults(deployment, role, "env");
-    merge(env, std::move(role.env));
-    role.env = std::move(env);
-    adaptToRelease(deployment, role);
-    role.options.eraseIf(
-        [](const Node& option) { return option.isObject() && option.size() == 0; });
+const Node& builtInDefaults() {
+  static const Node& defaults = builtIn("runtimes/vllm/defaults.json");
+  return defaults;
+}
 
-    const Count buffer = countIn(role.env["HCCL_BUFFSIZE"]);
-    if (const auto need = hcclBufferNeeded(deployment, role);
-        buffer && !buffer.origin.fromUser() && need > *buffer) {
-      role.env.set("HCCL_BUFFSIZE", {*need, role.origin.derived()});
-    }
+void completeRoles(Deployment& deployment, Findings& findings) {
+  completeTransfer(deployment, findings);
+
+  for (Role& role : deployment.roles) {
+    dropUnsupportedFields(role, deployment.runtime(), findings);
+    refuseTwoExpertSplits(role, deployment.runtime(), findings);
+    completeLimits(role);
+
+    completeOptions(deployment, role, findings);
+    completeVariables(role);
+    adaptToRelease(deployment, role);
+    dropEmptyOptions(role);
+
+    raiseDefaultBuffer(deployment, role);
   }
 }
 

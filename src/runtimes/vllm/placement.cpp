@@ -1,100 +1,115 @@
 #include "runtimes/vllm/placement.hpp"
 
-#include "catalog/catalog.hpp"
+#include <numeric>
+
 #include "launch/completing.hpp"
 #include "rules/rules.hpp"
-#include "runtimes/vllm/role_flags.hpp"
+#include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
 namespace {
 
-bool spansNodes(const Role& role) {
-  return role.groupDevices().above(*role.devicesPerNode);
-}
-Int localRanks(const Role& role) {
-  return std::max<Int>(*role.devicesPerNode / *role.groupDevices(), 1);
-}
-bool isExternal(const Role& role) {
-  return role.launch.is(Launch::External) && role.dp.above(1) && !spansNodes(role);
+/// How a role's dp ranks are divided among the processes of a node.
+struct NodeShare {
+  Int devicesPerRank = 0;
+  /// It is 1 for a rank that spans nodes.
+  Int ranks = 0;
+  /// Each rank is a process of its own, with its own HTTP port.
+  bool processPerRank = false;
+};
+
+/// The role must pack into its nodes.
+NodeShare nodeShareOf(const Role& role) {
+  const Int devicesPerRank = *role.groupDevices();
+  const bool wantsProcessPerRank = role.launch.is(Launch::External) && role.dp.above(1);
+  return {.devicesPerRank = devicesPerRank,
+          .ranks = std::max<Int>(*role.devicesPerNode / devicesPerRank, 1),
+          .processPerRank = wantsProcessPerRank && !ranksSpanNodes(role)};
 }
 
-/// The roles take turns, so that adding instances of one moves no port of the other.
-Int slotOf(const Role& role, Int instance) {
-  return 2 * instance + (role.kind == RoleKind::Decode ? 1 : 0);
-}
+// Ports.
 
-/// An instance's workers take one port each, counted by global rank. Instances share no host, so
-/// ranges may repeat once the ports run out.
-Int kvPortOf(const Deployment& deployment, const Role& role, Int instance) {
-  constexpr Int kRound = 100;
-  Int stride = kRound;
-  for (const Role& each : deployment.roles) {
-    stride = std::max(stride, divideRoundingUp(*each.devices(), kRound) * kRound);
-  }
-  const Int first = *deployment.ports.kv;
-  return first +
-         slotOf(role, instance) % std::max<Int>((kLastPort + 1 - first) / stride, 1) * stride;
-}
-
-/// A slice of the host's devices: of the user's own list if there is one, else counted from 0.
-Node visibleDevices(const Role& role, Int first, Int count) {
-  const Node& own = role.env[kVisibleDevices];
-  const auto listedIds = split(own.text(), ", ");
-  if (own.present() && (!isExternal(role) || std::ssize(listedIds) < first + count)) {
-    return own;
-  }
-  Strings ids;
-  for (Int id = first; id < first + count; ++id) {
-    ids.push_back(own.present() ? std::string(listedIds[static_cast<std::size_t>(id)])
-                                : std::to_string(id));
-  }
-  return {join(ids, ","), own.present() ? own.origin : role.devicesPerNode.origin.derived()};
-}
-
-Node sizesOf(const Role& role) {
-  return Node::object({{"dp_size", role.dp.node()},
-                       {"tp_size", role.tp.node()},
-                       {"pp_size", role.pp.above(1) ? role.pp.node() : Node()}});
-}
-
-Int httpServers(const Role& role, NodePosition position) {
-  if (isExternal(role)) {
-    return localRanks(role);
+Int httpServers(const NodeShare& share, NodePosition position) {
+  if (share.processPerRank) {
+    return share.ranks;
   }
   return position == NodePosition::Leader ? 1 : 0;
 }
 
-std::vector<PortRange> portsOf(const Deployment& deployment, const Role& role, Int instance,
-                               NodePosition position) {
+std::vector<PortRange> nodePorts(const Deployment& deployment, const Role& role, Int instance,
+                                 NodePosition position) {
   const Ports& ports = deployment.ports;
   const bool coordinatesRanks = position == NodePosition::Leader && role.dp.above(1);
   std::vector<PortRange> ranges{
       {.kind = PortKind::Http,
        .start = {.first = *ports.http},
-       .count = httpServers(role, position)},
+       .count = httpServers(nodeShareOf(role), position)},
       {.kind = PortKind::Rpc, .start = {.first = *ports.rpc}, .count = coordinatesRanks ? 1 : 0}};
 
+  // Each device's worker takes one port, counted by its rank in the instance.
   if (!deployment.isMixed()) {
-    const ByRank start{.first = kvPortOf(deployment, role, instance), .step = *role.devicesPerNode};
-    ranges.push_back({.kind = PortKind::Kv, .start = start, .count = *role.devicesPerNode});
+    const Int workers = *role.devicesPerNode;
+    const ByRank start{.first = firstKvPort(deployment, role, instance), .step = workers};
+    ranges.push_back({.kind = PortKind::Kv, .start = start, .count = workers});
   }
   return ranges;
 }
 
-/// A process on `count` of the node's devices, counted from the one at `first`.
-ProcessPlan processOn(const Role& role, Int first, Int count) {
-  Node visible = visibleDevices(role, first, count);
+// Devices.
 
-  ProcessPlan process;
-  for (const std::string_view word : split(visible.text(), ", ")) {
-    if (const auto id = parseInteger(word)) {
-      process.devices.push_back(*id);
-    }
-  }
-  process.variables.push_back({std::string(kVisibleDevices), std::move(visible)});
+ProcessPlan processSeeing(Node visibleDevices, std::vector<Int> ids) {
+  ProcessPlan process{.devices = std::move(ids)};
+  process.variables.push_back({std::string(kVisibleDevices), std::move(visibleDevices)});
   return process;
 }
+
+/// A process on devices that the user listed.
+ProcessPlan processOnListed(Node visibleDevices) {
+  std::vector<Int> ids;
+  for (const std::string_view word : split(visibleDevices.text(), ", ")) {
+    if (const auto id = parseInteger(word)) {
+      ids.push_back(*id);
+    }
+  }
+  return processSeeing(std::move(visibleDevices), std::move(ids));
+}
+
+/// A process on `count` devices, from the one with the id `first`.
+ProcessPlan processOnRange(const Role& role, Int first, Int count) {
+  std::vector<Int> ids(static_cast<std::size_t>(count));
+  std::iota(ids.begin(), ids.end(), first);
+
+  Node visibleDevices(join(asText(ids), ","), role.devicesPerNode.origin.derived());
+  return processSeeing(std::move(visibleDevices), std::move(ids));
+}
+
+/// A list that is too short for the slice stays whole, and the rules report it.
+Node sliceOfDeviceList(const Node& list, Int first, Int count) {
+  const auto ids = split(list.text(), ", ");
+  if (std::ssize(ids) < first + count) {
+    return list;
+  }
+
+  const Strings slice(ids.begin() + first, ids.begin() + first + count);
+  return {join(slice, ","), list.origin};
+}
+
+ProcessPlan processOnSlice(const Role& role, Int first, Int count) {
+  if (const Node& listed = role.env[kVisibleDevices]; listed.present()) {
+    return processOnListed(sliceOfDeviceList(listed, first, count));
+  }
+  return processOnRange(role, first, count);
+}
+
+ProcessPlan processOnWholeNode(const Role& role) {
+  if (const Node& listed = role.env[kVisibleDevices]; listed.present()) {
+    return processOnListed(listed);
+  }
+  return processOnRange(role, 0, *role.devicesPerNode);
+}
+
+// Processes.
 
 void serveHttp(ProcessPlan& process, const Count& firstPort, Int offset) {
   const Int port = *firstPort + offset;
@@ -107,26 +122,7 @@ void joinDataParallelGroup(ProcessPlan& process, const Ports& ports) {
   process.arguments.push_back({"data-parallel-rpc-port", ports.rpc.node()});
 }
 
-/// The dp rank of a node's `localRank`.
-ByRank dataParallelRank(const Role& role, Int localRank) {
-  return {.first = localRank, .step = localRanks(role), .origin = role.dp.origin.derived()};
-}
-
-/// One process for each dp rank, each with an HTTP port of its own.
-std::vector<ProcessPlan> externalProcesses(const Role& role, const Ports& ports) {
-  const Int devices = *role.groupDevices();
-
-  std::vector<ProcessPlan> processes;
-  for (Int rank = 0; rank < localRanks(role); ++rank) {
-    ProcessPlan& process = processes.emplace_back(processOn(role, rank * devices, devices));
-    serveHttp(process, ports.http, rank);
-    process.arguments.push_back({"data-parallel-rank", dataParallelRank(role, rank)});
-    joinDataParallelGroup(process, ports);
-  }
-  return processes;
-}
-
-void spanNodes(ProcessPlan& process, const Role& role, const Ports& ports) {
+void joinMultiNodeRank(ProcessPlan& process, const Role& role, const Ports& ports) {
   process.arguments.push_back({"nnodes", role.nodesPerInstance.node()});
   process.arguments.push_back({"node-rank", ByRank{.step = 1}});
   process.arguments.push_back({"master-addr", Symbol::LeaderAddress});
@@ -135,9 +131,34 @@ void spanNodes(ProcessPlan& process, const Role& role, const Ports& ports) {
   }
 }
 
+/// The dp rank of a node's `localRank`.
+ByRank dataParallelRank(const Role& role, const NodeShare& share, Int localRank) {
+  return {.first = localRank, .step = share.ranks, .origin = role.dp.origin.derived()};
+}
+
+/// One process for each dp rank, each with an HTTP port of its own.
+std::vector<ProcessPlan> externalProcesses(const Role& role, const NodeShare& share,
+                                           const Ports& ports) {
+  constexpr std::size_t kArgumentsPerProcess = 4;
+
+  std::vector<ProcessPlan> processes;
+  processes.reserve(static_cast<std::size_t>(share.ranks));
+  for (Int rank = 0; rank < share.ranks; ++rank) {
+    ProcessPlan process = processOnSlice(role, rank * share.devicesPerRank, share.devicesPerRank);
+    process.arguments.reserve(kArgumentsPerProcess);
+
+    serveHttp(process, ports.http, rank);
+    process.arguments.push_back({"data-parallel-rank", dataParallelRank(role, share, rank)});
+    joinDataParallelGroup(process, ports);
+    processes.push_back(std::move(process));
+  }
+  return processes;
+}
+
 /// One process that runs all the node's ranks. Only the leader's serves HTTP.
-ProcessPlan internalProcess(const Role& role, const Ports& ports, NodePosition position) {
-  ProcessPlan process = processOn(role, 0, *role.devicesPerNode);
+ProcessPlan internalProcess(const Role& role, const NodeShare& share, const Ports& ports,
+                            NodePosition position) {
+  ProcessPlan process = processOnWholeNode(role);
   if (position == NodePosition::Leader) {
     serveHttp(process, ports.http, 0);
   } else {
@@ -145,13 +166,13 @@ ProcessPlan internalProcess(const Role& role, const Ports& ports, NodePosition p
   }
 
   const bool severalNodes = role.nodesPerInstance.above(1);
-  if (spansNodes(role)) {
-    spanNodes(process, role, ports);
+  if (ranksSpanNodes(role)) {
+    joinMultiNodeRank(process, role, ports);
   } else if (severalNodes) {
     process.arguments.push_back(
-        {"data-parallel-size-local", Node(localRanks(role), role.dp.origin.derived())});
+        {"data-parallel-size-local", Node(share.ranks, role.dp.origin.derived())});
     if (position == NodePosition::Follower) {
-      process.arguments.push_back({"data-parallel-start-rank", dataParallelRank(role, 0)});
+      process.arguments.push_back({"data-parallel-start-rank", dataParallelRank(role, share, 0)});
     }
   }
 
@@ -163,49 +184,66 @@ ProcessPlan internalProcess(const Role& role, const Ports& ports, NodePosition p
 
 NodePlan planNode(const Deployment& deployment, const Role& role, Int instance,
                   NodePosition position) {
-  NodePlan node{.ports = portsOf(deployment, role, instance, position)};
-  if (isExternal(role)) {
-    node.processes = externalProcesses(role, deployment.ports);
+  NodePlan node{.ports = nodePorts(deployment, role, instance, position)};
+
+  const NodeShare share = nodeShareOf(role);
+  if (share.processPerRank) {
+    node.processes = externalProcesses(role, share, deployment.ports);
   } else {
-    node.processes.push_back(internalProcess(role, deployment.ports, position));
+    node.processes.push_back(internalProcess(role, share, deployment.ports, position));
   }
   return node;
 }
 
+// Completing a spec.
+
 void refuseSharedAddress(Deployment& deployment, Findings& findings) {
+  if (deployment.hosts.size() <= 1) {
+    return;
+  }
+
   for (Role& role : deployment.roles) {
-    if (deployment.hosts.size() < 2 || !role.env["HCCL_IF_IP"].present()) {
-      continue;
+    if (const Node address = role.env.take("HCCL_IF_IP"); address.present()) {
+      findings
+          .add("invalid-value", {address},
+               "HCCL_IF_IP differs between hosts, so it cannot be set under env")
+          .help("it is each host's address; patch can change hosts/<name>/env");
     }
-    findings
-        .add("invalid-value", {role.env.take("HCCL_IF_IP")},
-             "HCCL_IF_IP differs between hosts, so it cannot be set under env")
-        .help("it is each host's address; patch can change hosts/<name>/env");
   }
 }
 
 void completePorts(Deployment& deployment, Findings& findings) {
-  const Node& stock = builtIn("runtimes/vllm/defaults.json")["ports"];
+  const Node& stock = builtInDefaults()["ports"];
   Ports& ports = deployment.ports;
-  ports.http.fill(Count(stock[deployment.isMixed() ? "mixed http" : "http"]));
   ports.rpc.fill(Count(stock["rpc"]));
 
   if (deployment.isMixed()) {
+    ports.http.fill(Count(stock["mixed http"]));
     refuse(ports.proxy.origin, "ports.proxy", "a mixed role, which needs no proxy",
            "use ports.http", findings);
   } else {
+    ports.http.fill(Count(stock["http"]));
     ports.proxy.fill(Count(stock["proxy"]));
   }
 }
 
 void completeLaunch(Role& role, Findings& findings) {
-  if (spansNodes(role) && role.launch.is(Launch::External)) {
+  const bool spansNodes = ranksSpanNodes(role);
+  if (spansNodes && role.launch.is(Launch::External)) {
     refuse(role.launch.origin, "launch: external", "a layout whose ranks span nodes",
            "remove launch", findings);
   }
 
-  const bool internal = role.kind == RoleKind::Mixed || spansNodes(role);
+  const bool internal = role.kind == RoleKind::Mixed || spansNodes;
   role.launch.fill(internal ? Launch::Internal : Launch::External);
+}
+
+void checkHttpPortRange(const Count& firstPort, Int servers, Findings& findings) {
+  const PortUse use{.first = *firstPort,
+                    .count = servers,
+                    .use = "the range of HTTP ports",
+                    .origin = firstPort.origin};
+  checkPortClashes({use}, "", findings);
 }
 
 void assignPorts(Host& host, const Deployment& deployment, Findings& findings) {
@@ -216,11 +254,9 @@ void assignPorts(Host& host, const Deployment& deployment, Findings& findings) {
 
   const Ports& ports = deployment.ports;
   const NodePosition position = positionOfRank(host.nodeRank);
-  checkPortClashes(
-      {{*ports.http, httpServers(role, position), "the range of HTTP ports", ports.http.origin}},
-      "", findings);
+  checkHttpPortRange(ports.http, httpServers(nodeShareOf(role), position), findings);
 
-  std::vector<PortRange> ranges = portsOf(deployment, role, *host.instance, position);
+  std::vector<PortRange> ranges = nodePorts(deployment, role, *host.instance, position);
   const bool runsProxy = !deployment.isMixed() && host.name == deployment.hosts.front().name;
   if (runsProxy) {
     ranges.push_back({.kind = PortKind::Proxy, .start = {.first = *ports.proxy}, .count = 1});
@@ -231,11 +267,17 @@ void assignPorts(Host& host, const Deployment& deployment, Findings& findings) {
 }  // namespace
 
 bool packsIntoNodes(const Role& role) {
-  const Count group = role.groupDevices();
-  if (!group || !role.devicesPerNode) {
+  const Count rankDevices = role.groupDevices();
+  if (!rankDevices || !role.devicesPerNode) {
     return false;
   }
-  return *role.devicesPerNode % *group == 0 || *group % *role.devicesPerNode == 0;
+
+  const Int nodeDevices = *role.devicesPerNode;
+  return nodeDevices % *rankDevices == 0 || *rankDevices % nodeDevices == 0;
+}
+
+bool ranksSpanNodes(const Role& role) {
+  return role.devicesPerNode && role.groupDevices().above(*role.devicesPerNode);
 }
 
 bool portsAreKnown(const Deployment& deployment) {
@@ -256,45 +298,11 @@ void completePlacement(Deployment& deployment, Findings& findings) {
 }
 
 InstanceNodes planNodes(const Deployment& deployment, const Role& role, Int instance) {
-  return {.leader = planNode(deployment, role, instance, NodePosition::Leader),
-          .follower = planNode(deployment, role, instance, NodePosition::Follower)};
-}
-
-Node transferConfigFor(const Deployment& deployment, const Role& role, Int instance) {
-  Node config = Node::object(
-      {{"kv_connector", deployment.kvConnector.node()},
-       {"kv_role", role.kind == RoleKind::Prefill ? "kv_producer" : "kv_consumer"},
-       {"kv_port", deployment.ports.kv ? Node(std::to_string(kvPortOf(deployment, role, instance)),
-                                              deployment.ports.kv.origin)
-                                       : deployment.ports.kv.node()}});
-  // A launcher that places the ranks works these out itself.
-  if (!deployment.launcher().placesRanks) {
-    config.set("engine_id", std::to_string(slotOf(role, instance)));
-    config.set("kv_connector_extra_config",
-               Node::object({{"prefill", sizesOf(deployment.roles[0])},
-                             {"decode", sizesOf(deployment.roles[1])}}));
+  InstanceNodes nodes{.leader = planNode(deployment, role, instance, NodePosition::Leader)};
+  if (!role.nodesPerInstance.is(1)) {
+    nodes.follower = planNode(deployment, role, instance, NodePosition::Follower);
   }
-  Node own = role.options["kv-transfer-config"];
-  if (!own.at(kConnectorsPointer).isArray()) {
-    merge(config, std::move(own));
-    return config;
-  }
-  // Beside other connectors, such as a cache pool's, ours is one entry of a MultiConnector.
-  Node multi = Node::object({{"kv_connector", "MultiConnector"},
-                             {"kv_role", config["kv_role"]},
-                             {"engine_id", config.take("engine_id")}});
-  if (Node* inner = innerConnector(own)) {
-    merge(config, *inner);
-    *inner = std::move(config);
-  } else {
-    Node connectors = Node::array({config});
-    for (const Node& other : own.at(kConnectorsPointer)) {
-      connectors.push(other);
-    }
-    own.setAt(kConnectorsPointer, std::move(connectors));
-  }
-  merge(multi, std::move(own));
-  return multi;
+  return nodes;
 }
 
 }  // namespace moeconf::vllm

@@ -7,12 +7,12 @@ namespace moeconf::vllm {
 
 /// Whether the role's dp ranks fill its nodes evenly, or each spans whole nodes.
 bool packsIntoNodes(const Role& role);
+/// Whether one dp rank needs more devices than a node has.
+bool ranksSpanNodes(const Role& role);
 bool portsAreKnown(const Deployment& deployment);
 
-/// The role must pack into its nodes, and the ports must be known.
+/// The role must pack into its nodes, and the ports must be known. An instance of one node has an
+/// empty follower.
 InstanceNodes planNodes(const Deployment& deployment, const Role& role, Int instance);
-
-/// `--kv-transfer-config` for one instance.
-Node transferConfigFor(const Deployment& deployment, const Role& role, Int instance);
 
 }  // namespace moeconf::vllm

@@ -1,121 +1,233 @@
 #include "runtimes/vllm/proxy.hpp"
 
-#include <set>
+#include <map>
+#include <span>
 
+#include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/role_settings.hpp"
 #include "site/hosts.hpp"
 
 namespace moeconf::vllm {
 namespace {
 
-constexpr std::array kProxySides{std::pair("prefiller", RoleKind::Prefill),
-                                 std::pair("decoder", RoleKind::Decode)};
+// Reading the proxy's lists.
 
-/// The `host` or `port` list of one side, which the proxy takes under a singular name too.
-Node proxyList(const Node& proxy, std::string_view side, std::string_view what) {
-  const std::string name = formatted("{}-{}", side, what);
-  const Node& value = proxy[name + "s"].present() ? proxy[name + "s"] : proxy[name];
-  return value.isArray() || !value.present() ? value : Node::array({value});
+/// The endpoints that the proxy lists for one role. Its nth host goes with its nth port.
+struct ProxySide {
+  /// The role, as the proxy's flags call it.
+  std::string_view name;
+  RoleKind kind = RoleKind::Prefill;
+  std::span<const Node> hosts;
+  std::span<const Node> ports;
+  bool hasPortsFlag = false;
+  /// The canonical form of each host. Nothing for one that is not an address.
+  std::vector<std::optional<std::string>> addresses;
+};
+using ProxySides = std::array<ProxySide, 2>;
+
+/// The proxy takes each list under a singular name too.
+const Node& proxyListFlag(const Node& proxy, const std::string& singularName) {
+  return firstPresent(proxy[singularName + "s"], proxy[singularName]);
 }
 
-/// Without a closing `"$@"`, which would otherwise read as one more port.
-Node proxyPorts(const Node& proxy, std::string_view side) {
-  Node ports = proxyList(proxy, side, "port");
-  const std::size_t hosts = proxyList(proxy, side, "host").size();
-  const bool forwards = hosts > 0 && ports.size() == hosts + 1 && ports.item(hosts).isUnknown();
-  return forwards ? Node::array({ports.begin(), ports.end() - 1}) : ports;
+std::span<const Node> valuesOfFlag(const Node& flag) {
+  if (flag.isArray()) {
+    return {flag.begin(), flag.end()};
+  }
+  if (flag.present()) {
+    return {&flag, 1};
+  }
+  return {};
 }
 
-void checkEndpoints(const Node& proxy, const ProcessesByHost& hosts, Findings& findings) {
-  for (const auto& [side, kind] : kProxySides) {
-    const Node addresses = proxyList(proxy, side, "host");
-    const Node ports = proxyPorts(proxy, side);
-    if (!ports.present() || std::ranges::any_of(addresses, &Node::isUnknown) ||
-        std::ranges::any_of(ports, &Node::isUnknown)) {
+std::vector<std::optional<std::string>> canonicalAddresses(std::span<const Node> hosts) {
+  std::vector<std::optional<std::string>> addresses;
+  addresses.reserve(hosts.size());
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    // A host is listed once for each of its ports, and need not be parsed again.
+    const bool repeats = i > 0 && hosts[i].text() == hosts[i - 1].text();
+    addresses.push_back(repeats ? addresses.back() : canonicalAddress(hosts[i].text()));
+  }
+  return addresses;
+}
+
+ProxySide readProxySide(const Node& proxy, std::string_view name, RoleKind kind) {
+  const Node& portsFlag = proxyListFlag(proxy, formatted("{}-port", name));
+  const auto hosts = valuesOfFlag(proxyListFlag(proxy, formatted("{}-host", name)));
+  auto ports = valuesOfFlag(portsFlag);
+
+  // A "$@" at the end of the command reads as one more port.
+  const bool hasOneMorePort = !hosts.empty() && ports.size() == hosts.size() + 1;
+  if (hasOneMorePort && ports.back().isUnknown()) {
+    ports = ports.first(hosts.size());
+  }
+
+  return {.name = name,
+          .kind = kind,
+          .hosts = hosts,
+          .ports = ports,
+          .hasPortsFlag = portsFlag.present(),
+          .addresses = canonicalAddresses(hosts)};
+}
+
+ProxySides readProxySides(const Node& proxy) {
+  return {readProxySide(proxy, "prefiller", RoleKind::Prefill),
+          readProxySide(proxy, "decoder", RoleKind::Decode)};
+}
+
+// Comparing the lists with the processes.
+
+std::string endpointName(const std::string& address, const std::string& port) {
+  return address + " port " + port;
+}
+
+struct ServedEndpoint {
+  const Process* process = nullptr;
+  bool isListed = false;
+};
+using ServedEndpoints = std::map<std::string, ServedEndpoint>;
+
+/// Nothing if the address or the port of a process that may serve is not known.
+std::optional<ServedEndpoints> servedEndpoints(const std::vector<Process>& processes) {
+  ServedEndpoints served;
+  for (const Process& process : processes) {
+    if (process.headless.is(true)) {
       continue;
     }
-    if (addresses.size() != ports.size()) {
-      findings
-          .add("flag-value", {ports.item(0)},
-               formatted("the proxy has {} {} hosts but {} ports", addresses.size(), side,
-                         ports.size()))
-          .help("give one host and one port for each HTTP endpoint");
-      continue;
+    if (process.address.empty() || !process.port) {
+      return std::nullopt;
     }
-    for (std::size_t i = 0; i < ports.size(); ++i) {
-      const auto host = hosts.find(canonicalAddress(addresses.item(i).text()).value_or(""));
-      const auto serves = [&, wanted = kind](const Process* process) {
-        return !process->headless.is(true) &&
-               (!process->port ||
-                (process->port.value == countIn(ports.item(i)).value &&
-                 (process->kind == wanted || (*process->flags)["kv-transfer-config"].isUnknown())));
-      };
-      if (host == hosts.end() || std::ranges::any_of(host->second, serves)) {
-        continue;
+
+    served.emplace(endpointName(process.address, std::to_string(*process.port)),
+                   ServedEndpoint{.process = &process});
+  }
+  return served;
+}
+
+bool knowsAllEndpoints(const ProxySide& side) {
+  const bool formsPairs = side.hasPortsFlag && side.hosts.size() == side.ports.size();
+  return formsPairs && !holds(side.addresses, std::optional<std::string>()) &&
+         std::ranges::all_of(side.ports, &Node::isScalar);
+}
+
+Node gapsBetween(const ProxySides& sides, const std::vector<Process>& processes) {
+  auto served = servedEndpoints(processes);
+  if (!served || !std::ranges::all_of(sides, knowsAllEndpoints)) {
+    return {};
+  }
+
+  Node gaps;
+  for (const ProxySide& side : sides) {
+    for (std::size_t i = 0; i < side.ports.size(); ++i) {
+      const std::string name = endpointName(*side.addresses[i], side.ports[i].text());
+      if (const auto found = served->find(name); found != served->end()) {
+        found->second.isListed = true;
+      } else {
+        gaps.setAt("/unserved" + pointerToken(name), {side.name, side.hosts[i].origin});
       }
-      findings
-          .add("headless", {addresses.item(i)},
-               formatted("the proxy lists {} port {}, where none of these scripts serves {}",
-                         host->first, ports.item(i).text(), nameOf(kind)))
-          .warningIf(!host->second.front()->headless.is(true));
     }
+  }
+
+  for (const auto& [name, endpoint] : *served) {
+    if (!endpoint.isListed) {
+      gaps.setAt("/unlisted" + pointerToken(name), {true, endpoint.process->port.origin});
+    }
+  }
+  return gaps;
+}
+
+// The rules. Each function's name starts with its rule's id.
+
+/// A port or a role that is not known may be the one that the proxy wants.
+bool mayServe(const Process& process, const Count& port, RoleKind kind) {
+  if (process.headless.is(true)) {
+    return false;
+  }
+  if (!process.port) {
+    return true;
+  }
+  if (process.port.value != port.value) {
+    return false;
+  }
+  return process.kind == kind || otherFlag(process, kTransferFlag).isUnknown();
+}
+
+void flagValueProxyLists(const ProxySide& side, Findings& findings) {
+  const Origin origin = side.ports.empty() ? Origin() : side.ports.front().origin;
+  findings
+      .add("flag-value", {origin},
+           formatted("the proxy has {} {} hosts but {} ports", side.hosts.size(), side.name,
+                     side.ports.size()))
+      .help("give one host and one port for each HTTP endpoint");
+}
+
+/// Looks only at the hosts whose scripts were read.
+void headlessEndpoints(const ProxySide& side, const ProcessesByHost& hosts, Findings& findings) {
+  for (std::size_t i = 0; i < side.ports.size(); ++i) {
+    const std::optional<std::string>& address = side.addresses[i];
+    const auto host = address ? hosts.find(*address) : hosts.end();
+    if (host == hosts.end()) {
+      continue;
+    }
+
+    const std::vector<const Process*>& processes = host->second;
+    const Count port = countIn(side.ports[i]);
+    const auto serves = [&](const Process* process) { return mayServe(*process, port, side.kind); };
+    if (std::ranges::any_of(processes, serves)) {
+      continue;
+    }
+
+    findings
+        .add("headless", {side.hosts[i]},
+             formatted("the proxy lists {} port {}, where none of these scripts serves {}",
+                       *address, side.ports[i].text(), nameOf(side.kind)))
+        .warningIf(!processes.front()->headless.is(true));
+  }
+}
+
+void headlessGaps(const Node& gaps, Findings& findings) {
+  // One kind of gap alone may only mean that some scripts were not given.
+  if (!gaps["unserved"].present() || !gaps["unlisted"].present()) {
+    return;
+  }
+
+  const Node& unserved = *gaps["unserved"].begin();
+  const Node& unlisted = *gaps["unlisted"].begin();
+  findings
+      .add("headless", {unserved},
+           formatted("the proxy lists {}, which none of these scripts serves, and leaves out {}",
+                     unserved.key(), unlisted.key()))
+      .warningIf(true);
+}
+
+void checkProxySide(const ProxySide& side, const ProcessesByHost& hosts, Findings& findings) {
+  // A word that is known only at run time may stand for any number of values.
+  const bool hasUnknownWord = std::ranges::any_of(side.hosts, &Node::isUnknown) ||
+                              std::ranges::any_of(side.ports, &Node::isUnknown);
+  if (!side.hasPortsFlag || hasUnknownWord) {
+    return;
+  }
+
+  if (side.hosts.size() == side.ports.size()) {
+    headlessEndpoints(side, hosts, findings);
+  } else {
+    flagValueProxyLists(side, findings);
   }
 }
 
 }  // namespace
 
 Node routingGaps(const Node& proxy, const std::vector<Process>& processes) {
-  std::map<std::string, Origin> served;
-  for (const Process& process : processes) {
-    if (process.headless.is(true)) {
-      continue;
-    }
-    if (process.address.empty() || !process.port) {
-      return {};
-    }
-    served.emplace(formatted("{} port {}", process.address, *process.port), process.port.origin);
-  }
-  Node gaps;
-  std::set<std::string> routed;
-  for (const auto& [side, kind] : kProxySides) {
-    const Node addresses = proxyList(proxy, side, "host");
-    const Node ports = proxyPorts(proxy, side);
-    if (!ports.present() || addresses.size() != ports.size()) {
-      return {};
-    }
-    for (std::size_t i = 0; i < ports.size(); ++i) {
-      const auto address = canonicalAddress(addresses.item(i).text());
-      if (!address || !ports.item(i).isScalar()) {
-        return {};
-      }
-      const std::string endpoint = formatted("{} port {}", *address, ports.item(i).text());
-      routed.insert(endpoint);
-      if (!served.contains(endpoint)) {
-        gaps.setAt("/unserved" + pointerToken(endpoint), {side, addresses.item(i).origin});
-      }
-    }
-  }
-  for (const auto& [endpoint, origin] : served) {
-    if (!routed.contains(endpoint)) {
-      gaps.setAt("/unlisted" + pointerToken(endpoint), {true, origin});
-    }
-  }
-  return gaps;
+  return gapsBetween(readProxySides(proxy), processes);
 }
 
 void checkProxy(const Node& proxy, const std::vector<Process>& processes,
                 const ProcessesByHost& hosts, Findings& findings) {
-  checkEndpoints(proxy, hosts, findings);
-  // One kind of gap alone may only mean that not all scripts were named.
-  const Node gaps = routingGaps(proxy, processes);
-  if (!gaps["unserved"].present() || !gaps["unlisted"].present()) {
-    return;
+  const ProxySides sides = readProxySides(proxy);
+  for (const ProxySide& side : sides) {
+    checkProxySide(side, hosts, findings);
   }
-  const Node& stranger = *gaps["unserved"].begin();
-  findings
-      .add("headless", {stranger},
-           formatted("the proxy lists {}, which none of these scripts serves, and leaves out {}",
-                     stranger.key(), gaps["unlisted"].begin()->key()))
-      .warningIf(true);
+  headlessGaps(gapsBetween(sides, processes), findings);
 }
 
 }  // namespace moeconf::vllm

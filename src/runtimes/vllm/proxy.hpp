@@ -1,16 +1,15 @@
 #pragma once
 
-#include <map>
-
+#include "runtimes/vllm/launch_rules.hpp"
 #include "runtimes/vllm/process.hpp"
 
-// The proxy's lists of endpoints, against the processes that should serve them.
+// Compares the proxy's lists of endpoints with the processes that should serve them. `proxy` is the
+// map of the proxy's flags.
 namespace moeconf::vllm {
 
-using ProcessesByHost = std::map<std::string, std::vector<const Process*>>;
-
-/// The endpoints that the proxy lists and no process serves (`unserved`), and the reverse
-/// (`unlisted`). Absent if there are none, or if an address or a port is not known.
+/// Under `unserved`, the endpoints that the proxy lists and no process serves. Under `unlisted`,
+/// those that a process serves and the proxy does not list. Absent if there are none, or if an
+/// address or a port is not known.
 Node routingGaps(const Node& proxy, const std::vector<Process>& processes);
 
 void checkProxy(const Node& proxy, const std::vector<Process>& processes,

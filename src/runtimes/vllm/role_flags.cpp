@@ -8,265 +8,360 @@
 namespace moeconf::vllm {
 namespace {
 
-constexpr Int kMostDegree = 65536;
-constexpr Int kMostTokens = Int{1} << 30U;
+// Both bounds are far above any real value. They keep products of values from overflowing.
+constexpr Int kLargestDegree = 65536;
+constexpr Int kLargestLimit = Int{1} << 30U;
 
+enum class CountKind {
+  /// A degree of parallelism that is always written. It is 1 if its flag is missing.
+  MainDegree,
+  /// The same, but it is not written if it is 1.
+  RareDegree,
+  /// A number of tokens or requests. It may have a suffix, and its default depends on the release.
+  Limit,
+};
+
+/// A flag that holds one of a role's counts.
 struct CountFlag {
   std::string_view flag;
   std::string_view specKey;
   Count Role::*member;
-  Int most;
+  CountKind kind;
 };
 
-/// A degree is 1 when its flag is missing.
 constexpr std::array kCountFlags{
-    CountFlag{"data-parallel-size", "dp", &Role::dp, kMostDegree},
-    CountFlag{"tensor-parallel-size", "tp", &Role::tp, kMostDegree},
-    CountFlag{"pipeline-parallel-size", "pp", &Role::pp, kMostDegree},
-    CountFlag{"prefill-context-parallel-size", "cp", &Role::cp, kMostDegree},
-    CountFlag{"decode-context-parallel-size", "sp", &Role::sp, kMostDegree},
-    CountFlag{"max-model-len", "maxSeqLen", &Role::maxSeqLen, kMostTokens},
-    CountFlag{"max-num-batched-tokens", "maxBatchedTokens", &Role::maxBatchedTokens, kMostTokens},
-    CountFlag{"max-num-seqs", "maxBatchSize", &Role::maxBatchSize, kMostTokens},
+    CountFlag{"data-parallel-size", "dp", &Role::dp, CountKind::MainDegree},
+    CountFlag{"tensor-parallel-size", "tp", &Role::tp, CountKind::MainDegree},
+    CountFlag{"pipeline-parallel-size", "pp", &Role::pp, CountKind::RareDegree},
+    CountFlag{"prefill-context-parallel-size", "cp", &Role::cp, CountKind::RareDegree},
+    CountFlag{"decode-context-parallel-size", "sp", &Role::sp, CountKind::RareDegree},
+    CountFlag{"max-model-len", "maxSeqLen", &Role::maxSeqLen, CountKind::Limit},
+    CountFlag{"max-num-batched-tokens", "maxBatchedTokens", &Role::maxBatchedTokens,
+              CountKind::Limit},
+    CountFlag{"max-num-seqs", "maxBatchSize", &Role::maxBatchSize, CountKind::Limit},
 };
+
+/// Any other option that the spec has a key for.
+struct TypedOption {
+  std::string_view pointer;
+  std::string_view specKey;
+};
+
+constexpr std::array kTypedOptions{
+    TypedOption{"/model", "model.path"},
+    TypedOption{"/served-model-name", "model.servedName"},
+    TypedOption{"/gpu-memory-utilization", "memoryFraction"},
+    TypedOption{"/enable-expert-parallel", "moe_ep"},
+    TypedOption{"/port", "ports.http"},
+    TypedOption{"/data-parallel-rpc-port", "ports.rpc"},
+    TypedOption{"/data-parallel-size-local", "launch"},
+    TypedOption{"/speculative-config/method", "speculativeMethod"},
+    TypedOption{"/speculative-config/num_speculative_tokens", "speculativeTokens"},
+    TypedOption{"/kv-transfer-config/kv_connector", "kvConnector"},
+    TypedOption{"/kv-transfer-config/kv_port", "ports.kv"},
+};
+
+/// The options that moeconf works out.
+constexpr auto kDerivedOptions = std::to_array<std::string_view>({
+    "/data-parallel-rank",
+    "/data-parallel-start-rank",
+    "/data-parallel-address",
+    "/headless",
+    "/nnodes",
+    "/node-rank",
+    "/master-addr",
+    "/kv-transfer-config/kv_role",
+    "/kv-transfer-config/engine_id",
+    "/kv-transfer-config/kv_connector_extra_config/prefill",
+    "/kv-transfer-config/kv_connector_extra_config/decode",
+});
+
+// From a role to flags.
+
+void addCountFlags(Node& flags, const Role& role) {
+  for (const CountFlag& entry : kCountFlags) {
+    const Count& count = role.*entry.member;
+    const bool isImplied = entry.kind == CountKind::RareDegree && count.is(1);
+    if (!isImplied) {
+      flags.set(entry.flag, count.node());
+    }
+  }
+}
+
+Node speculativeConfig(const Role& role, const Node& otherKeys) {
+  Node config = Node::object({{"method", role.speculativeMethod.node()},
+                              {"num_speculative_tokens", role.speculativeTokens.node()}});
+  merge(config, otherKeys);
+  config.origin = role.mtp.origin;
+  return config;
+}
+
+// From flags to a role.
+
+/// What it means that a flag is missing.
+enum class MissingFlag { HasDefault, IsUnknown };
 
 /// vLLM reads `32k` as 32,000 and `32K` as 32,768.
-std::optional<Int> scaledCount(const std::string& text) {
-  constexpr std::string_view kSuffixes = "kKmM";
-  constexpr std::array kScales{1e3, 1024.0, 1e6, 1048576.0};
-  const std::size_t suffix = text.empty() ? std::string_view::npos : kSuffixes.find(text.back());
-  const auto number = suffix == std::string_view::npos
-                          ? std::nullopt
-                          : parseNumber(text.substr(0, text.size() - 1));
-  return number > 0 && number < 1e6 ? std::optional(static_cast<Int>(*number * kScales.at(suffix)))
-                                    : std::nullopt;
+std::optional<double> suffixScale(char suffix) {
+  switch (suffix) {
+    case 'k':
+      return 1000.0;
+    case 'K':
+      return 1024.0;
+    case 'm':
+      return 1000.0 * 1000.0;
+    case 'M':
+      return 1024.0 * 1024.0;
+    default:
+      return std::nullopt;
+  }
 }
 
-void takeSpeculation(Node& flags, bool open, Role& role, Findings& findings) {
-  Node* config = flags.find("speculative-config");
-  const bool unknown = config == nullptr ? open : config->isUnknown();
-  role.mtp = {unknown ? std::nullopt : std::optional(config != nullptr),
-              config != nullptr ? config->origin : role.origin.derived()};
-  role.speculativeTokens = {};
-  role.speculativeMethod = {};
-  if (config == nullptr || !config->isObject()) {
+std::optional<Int> countWithSuffix(std::string_view text) {
+  // This keeps the scaled number within an integer.
+  constexpr double kBoundBeforeScaling = 1e6;
+
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  const auto scale = suffixScale(text.back());
+  if (!scale) {
+    return std::nullopt;
+  }
+
+  const auto number = parseNumber(text.substr(0, text.size() - 1));
+  const bool inRange = number && *number > 0 && *number < kBoundBeforeScaling;
+  if (!inRange) {
+    return std::nullopt;
+  }
+  return static_cast<Int>(*number * *scale);
+}
+
+void reportInvalidCount(const Node& value, std::string_view flag, Int least, Int most,
+                        Findings& findings) {
+  // A name with an underscore is a key inside a flag's JSON value.
+  const std::string name = contains(flag, "_") ? std::string(flag) : formatted("--{}", flag);
+  if (reportPlaceholder(Text(value), name, true, findings)) {
     return;
   }
-  role.speculativeTokens = takeCount(*config, "num_speculative_tokens", 1, kMostDegree, findings);
-  role.speculativeMethod = Text(config->take("method"));
-  // Without a method, a draft model of its own is meant.
-  if ((*config)["model"].present()) {
-    role.speculativeMethod.fill("draft_model");
+
+  if (value.isTrue()) {
+    findings.add("flag-value", {value}, name + " has no value");
+    return;
   }
-  if (config->size() == 0) {
-    flags.take("speculative-config");
+  findings.add("flag-value", {value},
+               formatted("{} must be a whole number from {} to {}, not {}", name, least, most,
+                         shown(value)));
+}
+
+/// `count` was read from `value`. It becomes unknown if it is reported.
+Count validCount(Count count, const Node& value, std::string_view flag, Int least, Int most,
+                 Findings& findings) {
+  const bool inRange = count && *count >= least && *count <= most;
+  if (count.given() && !value.isUnknown() && !inRange) {
+    reportInvalidCount(value, flag, least, most, findings);
+    count.value.reset();
+  }
+  return count;
+}
+
+Count takeLimit(Node& flags, std::string_view flag, Findings& findings) {
+  const Node value = flags.take(flag);
+  Count count = countIn(value);
+
+  // vLLM then chooses the length when it starts.
+  const bool isAutomatic = flag == "max-model-len" && oneOf(value.text(), {"auto", "-1"});
+  if (isAutomatic) {
+    count.value.reset();
+    return count;
+  }
+
+  if (!count) {
+    count.value = countWithSuffix(value.text());
+  }
+  return validCount(std::move(count), value, flag, 1, kLargestLimit, findings);
+}
+
+void takeCountFlags(Node& flags, MissingFlag missing, Role& role, Findings& findings) {
+  for (const CountFlag& entry : kCountFlags) {
+    const bool isDegree = entry.kind != CountKind::Limit;
+    Count& count = role.*entry.member;
+    count = isDegree ? takeCount(flags, entry.flag, 1, kLargestDegree, findings)
+                     : takeLimit(flags, entry.flag, findings);
+
+    if (missing == MissingFlag::IsUnknown) {
+      count.fill(std::nullopt);
+    } else if (isDegree) {
+      count.fill(1);
+    }
   }
 }
 
-void takeFraction(Node& flags, bool open, Role& role, Findings& findings) {
+void takeMemoryFraction(Node& flags, MissingFlag missing, Role& role, Findings& findings) {
   const Node value = flags.take("gpu-memory-utilization");
-  role.memoryFraction = Real(value);
+  Real& fraction = role.memoryFraction;
+  fraction = Real(value);
   if (value.isString()) {
-    role.memoryFraction.value = parseNumber(value.text());
+    fraction.value = parseNumber(value.text());
   }
-  if (open) {
-    role.memoryFraction.fill(std::nullopt);
+  if (missing == MissingFlag::IsUnknown) {
+    fraction.fill(std::nullopt);
   }
-  const bool inRange = role.memoryFraction.above(0) && !role.memoryFraction.above(1);
+
+  const bool inRange = fraction.above(0) && !fraction.above(1);
   if (!value.isScalar() || inRange) {
     return;
   }
-  role.memoryFraction.value.reset();
-  if (reportPlaceholder(Text(value), "--gpu-memory-utilization", true, findings)) {
+
+  fraction.value.reset();
+  if (!reportPlaceholder(Text(value), "--gpu-memory-utilization", true, findings)) {
+    findings.add(
+        "flag-value", {value},
+        formatted("--gpu-memory-utilization must be above 0 and at most 1, not {}", shown(value)));
+  }
+}
+
+Switch speculationSwitch(const Node& config, MissingFlag missing, const Role& role) {
+  if (config.isUnknown()) {
+    return {std::nullopt, config.origin};
+  }
+  if (config.present()) {
+    return {true, config.origin};
+  }
+  if (missing == MissingFlag::IsUnknown) {
+    return {std::nullopt, role.origin.derived()};
+  }
+  return {false, role.origin.derived()};
+}
+
+void takeSpeculation(Node& flags, MissingFlag missing, Role& role, Findings& findings) {
+  constexpr std::string_view kFlag = "speculative-config";
+
+  role.mtp = speculationSwitch(flags[kFlag], missing, role);
+  role.speculativeTokens = {};
+  role.speculativeMethod = {};
+  if (!flags[kFlag].isObject()) {
     return;
   }
-  findings.add(
-      "flag-value", {value},
-      formatted("--gpu-memory-utilization must be above 0 and at most 1, not {}", shown(value)));
-}
 
-bool namesMooncake(const Node& config) {
-  return isMooncake(config["kv_connector"].text());
-}
+  Node& config = *flags.find(kFlag);
+  role.speculativeTokens = takeCount(config, "num_speculative_tokens", 1, kLargestDegree, findings);
+  role.speculativeMethod = Text(config.take("method"));
 
-/// Takes out what `transferConfigFor` works out.
-void dropDerived(Node& connector) {
-  for (const std::string_view pointer :
-       {"/kv_role", "/kv_port", "/engine_id", "/kv_connector_extra_config/prefill",
-        "/kv_connector_extra_config/decode"}) {
-    connector.takeAt(pointer);
+  // A model without a method is a separate draft model.
+  if (config["model"].present()) {
+    role.speculativeMethod.fill("draft_model");
   }
-  if (connector["kv_connector_extra_config"].size() == 0) {
-    connector.take("kv_connector_extra_config");
+
+  if (config.size() == 0) {
+    flags.take(kFlag);
+  }
+}
+
+/// The experts use all devices of a pipeline stage, either as moe_ep or as moe_tp.
+void takeExpertDegrees(Node& flags, MissingFlag missing, Role& role) {
+  const Node enabled = flags.take("enable-expert-parallel");
+  const Origin origin = (enabled.present() ? enabled.origin : role.origin).derived();
+  const Count devices = product({role.dp, role.tp, role.cp});
+
+  const bool mayBeHidden = !enabled.present() && missing == MissingFlag::IsUnknown;
+  if (!devices || enabled.isUnknown() || mayBeHidden) {
+    role.moeEp = {std::nullopt, origin};
+    role.moeTp = {std::nullopt, origin};
+  } else if (enabled.isTrue()) {
+    role.moeEp = {*devices, origin};
+    role.moeTp = {1, origin};
+  } else {
+    role.moeEp = {1, origin};
+    role.moeTp = {*devices, origin};
+  }
+}
+
+void takeModelNames(Node& flags, Model& model) {
+  constexpr std::string_view kNamesFlag = "served-model-name";
+
+  model.path = Text(flags.take("model"));
+
+  // The typed field holds one name, so a list of names also stays among the options.
+  if (const Node& names = flags[kNamesFlag]; names.isArray()) {
+    model.servedName = Text(names.item(0));
+  } else {
+    model.servedName = Text(flags.take(kNamesFlag));
   }
 }
 
 }  // namespace
 
-Count takeCount(Node& flags, std::string_view flag, Int least, Int most, Findings& findings) {
-  const Node value = flags.take(flag);
-  Count count = countIn(value);
-  if (!count && most == kMostTokens) {
-    count.value = scaledCount(value.text());
-  }
-  const bool automatic = flag == "max-model-len" && oneOf(value.text(), {"auto", "-1"});
-  if (!count.given() || value.isUnknown() || (count && *count >= least && *count <= most)) {
-    return count;
-  }
-  count.value.reset();
-  const std::string name = formatted("{}{}", contains(flag, "_") ? "" : "--", flag);
-  if (automatic || reportPlaceholder(Text(value), name, true, findings)) {
-    return count;
-  }
-  findings.add("flag-value", {value},
-               value.isTrue() ? name + " has no value"
-                              : formatted("{} must be a whole number from {} to {}, not {}", name,
-                                          least, most, shown(value)));
-  return count;
-}
-
 Node flagsOf(const Deployment& deployment, const Role& role) {
   Node flags = Node::object({{"model", needed(deployment.model.path)},
                              {"served-model-name", needed(deployment.model.servedName)}});
-  for (const CountFlag& entry : kCountFlags) {
-    const Count& count = role.*entry.member;
-    const bool rarelyUsed = entry.most == kMostDegree && !oneOf(entry.specKey, {"dp", "tp"});
-    if (!rarelyUsed || !count.is(1)) {
-      flags.set(entry.flag, count.node());
-    }
-  }
+  addCountFlags(flags, role);
   if (role.moeEp.above(1)) {
     flags.set("enable-expert-parallel", {true, role.moeEp.origin});
   }
   flags.set("gpu-memory-utilization", role.memoryFraction.node());
+
   merge(flags, role.options);
   if (role.mtp.is(true)) {
-    Node config = Node::object({{"method", role.speculativeMethod.node()},
-                                {"num_speculative_tokens", role.speculativeTokens.node()}});
-    merge(config, flags["speculative-config"]);
-    config.origin = role.mtp.origin;
-    flags.set("speculative-config", std::move(config));
+    flags.set("speculative-config", speculativeConfig(role, flags["speculative-config"]));
   }
   return flags;
 }
 
 void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Findings& findings) {
   checkSpelling(flags, findings);
-  for (const CountFlag& entry : kCountFlags) {
-    Count& count = role.*entry.member;
-    count = takeCount(flags, entry.flag, 1, entry.most, findings);
-    if (open || entry.most == kMostDegree) {
-      count.fill(open ? std::nullopt : std::optional(1));
-    }
-  }
-  takeFraction(flags, open, role, findings);
-  takeSpeculation(flags, open, role, findings);
 
-  const Node parallel = flags.take("enable-expert-parallel");
-  Count devices = product({role.dp, role.tp, role.cp});
-  if (parallel.isUnknown() || (open && !parallel.present())) {
-    devices.value.reset();
-  }
-  const Origin origin = (parallel.present() ? parallel.origin : role.origin).derived();
-  role.moeEp = {parallel.isTrue() || !devices ? devices.value : 1, origin};
-  role.moeTp = {parallel.isTrue() && devices ? 1 : devices.value, origin};
+  const MissingFlag missing = open ? MissingFlag::IsUnknown : MissingFlag::HasDefault;
+  takeCountFlags(flags, missing, role, findings);
+  takeMemoryFraction(flags, missing, role, findings);
+  takeSpeculation(flags, missing, role, findings);
+  takeExpertDegrees(flags, missing, role);
+  takeModelNames(flags, deployment.model);
 
-  const Node names = flags["served-model-name"];
-  deployment.model.path = Text(flags.take("model"));
-  deployment.model.servedName =
-      Text(names.isArray() ? names.item(0) : flags.take("served-model-name"));
   if (role.kind != RoleKind::Mixed) {
     deployment.kvConnector = Text(transferConfig(flags)["kv_connector"]);
   }
   role.options = std::move(flags);
 }
 
+Count takeCount(Node& flags, std::string_view flag, Int least, Int most, Findings& findings) {
+  const Node value = flags.take(flag);
+  return validCount(countIn(value), value, flag, least, most, findings);
+}
+
 std::optional<std::string> typedKeyFor(std::string_view pointer) {
-  for (const CountFlag& entry : kCountFlags) {
-    if (pointer.substr(1) == entry.flag) {
-      return std::string(entry.specKey);
-    }
+  const std::string_view flag = pointer.substr(1);
+
+  const auto* count = std::ranges::find(kCountFlags, flag, &CountFlag::flag);
+  if (count != kCountFlags.end()) {
+    return std::string(count->specKey);
   }
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kOthers{{
-      {"/model", "model.path"},
-      {"/served-model-name", "model.servedName"},
-      {"/gpu-memory-utilization", "memoryFraction"},
-      {"/enable-expert-parallel", "moe_ep"},
-      {"/port", "ports.http"},
-      {"/data-parallel-rpc-port", "ports.rpc"},
-      {"/data-parallel-size-local", "launch"},
-      {"/speculative-config/method", "speculativeMethod"},
-      {"/speculative-config/num_speculative_tokens", "speculativeTokens"},
-      {"/kv-transfer-config/kv_connector", "kvConnector"},
-      {"/kv-transfer-config/kv_port", "ports.kv"},
-  }};
-  for (const auto& [option, key] : kOthers) {
-    if (pointer == option) {
-      return std::string(key);
-    }
+
+  const auto* option = std::ranges::find(kTypedOptions, pointer, &TypedOption::pointer);
+  if (option != kTypedOptions.end()) {
+    return std::string(option->specKey);
   }
-  if (oneOf(pointer, {"/data-parallel-rank", "/data-parallel-start-rank", "/data-parallel-address",
-                      "/headless", "/nnodes", "/node-rank", "/master-addr",
-                      "/kv-transfer-config/kv_role", "/kv-transfer-config/engine_id",
-                      "/kv-transfer-config/kv_connector_extra_config/prefill",
-                      "/kv-transfer-config/kv_connector_extra_config/decode"})) {
+
+  if (holds(kDerivedOptions, pointer)) {
     return "";
   }
-  return roleFieldNamed(pointer.substr(1));
+  return roleFieldNamed(flag);
 }
 
 void keepMeaning(Deployment& deployment) {
   for (Role& role : deployment.roles) {
-    if (Node* config = role.options.find("kv-transfer-config");
-        config != nullptr && role.kind != RoleKind::Mixed) {
-      if (Node* inner = innerConnector(*config)) {
-        dropDerived(*inner);
-      }
-      dropDerived(*config);
-      config->take("kv_connector");
+    Node* transfer = role.options.find(kTransferFlag);
+    if (transfer != nullptr && role.kind != RoleKind::Mixed) {
+      dropDerivedTransferKeys(*transfer);
     }
+
     role.options.eraseIf([](const Node& flag) { return flagText(flag).empty(); });
+
+    // With one dp rank, both ways to launch start the same process.
     if (role.dp.is(1)) {
       role.launch = {};
     }
   }
-}
-
-bool isMooncake(std::string_view connector) {
-  return oneOf(connector, {kPullConnector, kLayerwiseConnector, kHybridConnector});
-}
-
-Node* innerConnector(Node& config) {
-  Node* connectors = config.findAt(kConnectorsPointer);
-  if (connectors == nullptr) {
-    return nullptr;
-  }
-  const auto found = std::ranges::find_if(*connectors, namesMooncake);
-  return found == connectors->end() ? nullptr : &*found;
-}
-
-const Node& transferConfig(const Node& flags) {
-  const Node& config = flags["kv-transfer-config"];
-  const Node& connectors = config.at(kConnectorsPointer);
-  const auto found = std::ranges::find_if(connectors, namesMooncake);
-  return found == connectors.end() ? config : *found;
-}
-
-RoleKind kindOf(const Node& flags) {
-  const std::string& role = flags.at("/kv-transfer-config/kv_role").text();
-  if (role == "kv_producer") {
-    return RoleKind::Prefill;
-  }
-  return role == "kv_consumer" ? RoleKind::Decode : RoleKind::Mixed;
-}
-
-const Node& additional(const Role& role, std::string_view key) {
-  const Node& config = role.options["additional-config"];
-  return config["scheduler_config"][key].present() ? config["scheduler_config"][key] : config[key];
-}
-
-bool isOn(const Node& value) {
-  return value.isTrue() || oneOf(lower(value.text()), {"1", "true"});
 }
 
 }  // namespace moeconf::vllm

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "deployment/deployment.hpp"
+
+// How large HCCL's buffer must be for the operator that dispatches tokens to the experts.
+namespace moeconf::vllm {
+
+inline constexpr std::string_view kBufferVariable = "HCCL_BUFFSIZE";
+/// The size that applies without that variable.
+inline constexpr Int kStockBufferMiB = 200;
+
+/// The MiB that a full batch needs, if each request has `draftTokens` beside its own token. Nothing
+/// if the operator is not used, or if a fact is missing.
+std::optional<Int> hcclBufferNeeded(const Deployment& deployment, const Role& role,
+                                    Int draftTokens);
+
+}  // namespace moeconf::vllm

@@ -1,0 +1,153 @@
+// The rules on the devices and ports that the processes of one host share.
+#include <set>
+
+#include "rules/rules.hpp"
+#include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/launch_rules.hpp"
+#include "site/hosts.hpp"
+
+namespace moeconf::vllm {
+namespace {
+
+using HostProcesses = std::vector<const Process*>;
+
+// Devices.
+
+void reportSharedDevice(std::string_view device, const Process& process, const Process& firstOnHost,
+                        std::string_view host, Findings& findings) {
+  Finding& finding = findings.add(
+      "visible-devices", {process.visibleDevices, process.addressOrigin, firstOnHost.addressOrigin},
+      formatted("device {} is given to two processes on {}", inQuotes(device), host));
+
+  // Small models may share a device on purpose, each with a part of its memory. Ranks may not.
+  finding.warningIf(!process.rank.given());
+  if (process.file != firstOnHost.file) {
+    finding.help("if these scripts are for different hosts, give each its own HCCL_IF_IP");
+  }
+}
+
+/// Returns whether it found an error. It then stops, because the host's other devices and its ports
+/// would repeat the same mistake.
+bool visibleDevicesShared(std::string_view host, const HostProcesses& processes,
+                          Findings& findings) {
+  std::set<std::string_view> taken;
+  const auto isTaken = [&](std::string_view id) { return taken.contains(id); };
+
+  for (const Process* process : processes) {
+    if (!process->visibleDevices) {
+      continue;
+    }
+
+    const auto ids = split(*process->visibleDevices, ", ");
+    if (const auto shared = std::ranges::find_if(ids, isTaken); shared != ids.end()) {
+      reportSharedDevice(*shared, *process, *processes.front(), host, findings);
+      if (process->rank.given()) {
+        return true;
+      }
+    }
+    taken.insert(ids.begin(), ids.end());
+  }
+  return false;
+}
+
+// Ports.
+
+/// Only the side that serves the cache listens. That is decode with the layerwise connector, to
+/// which prefill sends the cache, and otherwise prefill.
+bool listensForTransfers(const Process& process) {
+  const bool isLayerwise = connectorOf(process) == kLayerwiseConnector;
+  return process.kind == (isLayerwise ? RoleKind::Decode : RoleKind::Prefill);
+}
+
+/// Collects the ports that are listened on, on one host.
+class HostPorts {
+ public:
+  void addProcess(const Process& process) {
+    if (process.port && process.headless.is(false)) {
+      addPort(process.port, "an HTTP port");
+    }
+
+    const Count firstRank = firstRankOf(process);
+    const bool leadsInstance = firstRank.is(0) && !process.nodeRank.above(0);
+    if (leadsInstance) {
+      addLeaderPorts(process);
+    }
+    if (firstRank && process.kvPort && listensForTransfers(process)) {
+      addTransferPorts(process, *firstRank);
+    }
+  }
+
+  void addProxy(const Node& proxy, const std::string& host) {
+    const Count port = countIn(proxy["port"]);
+    if (port && canonicalAddress(proxy["host"].text()) == host) {
+      addPort(port, "the proxy's port");
+    }
+  }
+
+  std::vector<PortUse> uses() && { return std::move(uses_); }
+
+ private:
+  void addPort(const Count& port, std::string use) {
+    uses_.push_back({.first = *port, .count = 1, .use = std::move(use), .origin = port.origin});
+  }
+
+  void addLeaderPorts(const Process& process) {
+    if (process.rpcPort) {
+      const bool isNew = rpcPorts_.emplace(process.kind, *process.rpcPort).second;
+      if (isNew && process.dp.above(1)) {
+        addPort(process.rpcPort, "a DP handshake port");
+      }
+    }
+
+    if (process.masterPort) {
+      addPort(process.masterPort, "a master port");
+    }
+  }
+
+  /// Each device's worker takes one port, counted by its rank in the instance.
+  void addTransferPorts(const Process& process, Int firstRank) {
+    const Count workers = devicesOf(process);
+    if (!workers || !process.groupDevices) {
+      return;
+    }
+
+    const Int firstWorker = process.nodes.above(1) ? process.nodeRank.valueOr(0) * *workers
+                                                   : firstRank * *process.groupDevices;
+    uses_.push_back({.first = *process.kvPort + firstWorker,
+                     .count = *workers,
+                     .use = "a KV transfer port",
+                     .origin = process.kvPort.origin});
+  }
+
+  std::vector<PortUse> uses_;
+  /// Two leaders of one role with the same handshake port are one instance, which has rank 0
+  /// twice. Another rule reports that.
+  std::set<std::pair<RoleKind, Int>> rpcPorts_;
+};
+
+void portClashOnHost(const std::string& host, const HostProcesses& processes,
+                     const std::vector<Node>& proxies, Findings& findings) {
+  HostPorts ports;
+  for (const Process* process : processes) {
+    ports.addProcess(*process);
+  }
+  for (const Node& proxy : proxies) {
+    ports.addProxy(proxy, host);
+  }
+
+  checkPortClashes(std::move(ports).uses(), " on a host", findings);
+}
+
+}  // namespace
+
+void checkHosts(const ProcessesByHost& hosts, const std::vector<Node>& proxies,
+                Findings& findings) {
+  for (const auto& [host, processes] : hosts) {
+    const bool ranksShareDevice = visibleDevicesShared(host, processes, findings);
+    if (!ranksShareDevice) {
+      portClashOnHost(host, processes, proxies, findings);
+    }
+  }
+}
+
+}  // namespace moeconf::vllm

@@ -1,0 +1,142 @@
+// The rules on the processes of one instance, and on instances that share their requests.
+#include <map>
+
+#include "runtimes/vllm/launch_rules.hpp"
+
+namespace moeconf::vllm {
+namespace {
+
+/// The process that starts each rank of an instance.
+using RankOwners = std::map<Int, const Process*>;
+
+/// Returns whether it reported anything.
+bool instanceMismatchDegree(std::string_view name, Count Process::*degree, const Process& process,
+                            const Process& leader, Findings& findings) {
+  const Count& own = process.*degree;
+  const Count& leaders = leader.*degree;
+  if (!own || !leaders || *own == *leaders) {
+    return false;
+  }
+
+  findings.add("instance-mismatch", {own, leaders, process.origin},
+               formatted("{} is {} here, but {} in {}, of the same instance", name, *own, *leaders,
+                         leader.origin.describe()));
+  return true;
+}
+
+/// Returns whether it reported anything.
+bool instanceMismatchDegrees(const Process& process, const Process& leader, Findings& findings) {
+  const bool dpDiffers = instanceMismatchDegree("dp", &Process::dp, process, leader, findings);
+  const bool rankSizeDiffers =
+      instanceMismatchDegree("tp × pp × cp", &Process::groupDevices, process, leader, findings);
+  return dpDiffers || rankSizeDiffers;
+}
+
+/// The ranks that a process has in its instance. With `--nnodes`, that is the rank of its node.
+struct StartedRanks {
+  Count first;
+  Count count;
+
+  bool areAllBelow(Int bound) const { return first && count && *first + *count <= bound; }
+};
+
+StartedRanks startedRanksOf(const Process& process) {
+  return {.first = process.nodes.above(1) ? process.nodeRank : firstRankOf(process),
+          .count = ranksOf(process)};
+}
+
+/// Adds the ranks to `owners`, up to one that has an owner. Returns whether it reported that one.
+bool dpRankStartedTwice(const Process& process, const StartedRanks& ranks, RankOwners& owners,
+                        Findings& findings) {
+  if (!ranks.first) {
+    return false;
+  }
+
+  const Int end = *ranks.first + ranks.count.valueOr(1);
+  for (Int rank = *ranks.first; rank < end; ++rank) {
+    const auto [owner, isNew] = owners.emplace(rank, &process);
+    if (!isNew) {
+      findings.add("dp-rank", {ranks.first, process.origin},
+                   formatted("rank {} of this instance is also started at {}", rank,
+                             owner->second->origin.describe()));
+      return true;
+    }
+  }
+  return false;
+}
+
+void dpRankMissing(const Instance& instance, const RankOwners& owners, Findings& findings) {
+  // A single script is often checked without those of the other nodes.
+  const Process& leader = *instance.front();
+  const bool canCount = instance.size() > 1 && !leader.nodes.above(1);
+  if (!canCount || !leader.dp.above(std::ssize(owners))) {
+    return;
+  }
+
+  findings
+      .add(
+          "dp-rank", {leader.dp.origin.derived()},
+          formatted("these scripts start {} of the instance's {} ranks", owners.size(), *leader.dp))
+      .warningIf(true)
+      .help("the instance waits for ever unless other scripts start the rest");
+}
+
+void checkInstanceRanks(const Instance& instance, Findings& findings) {
+  const Process& leader = *instance.front();
+  RankOwners owners;
+  bool allRanksAreValid = true;
+
+  for (const Process* process : instance) {
+    const StartedRanks ranks = startedRanksOf(*process);
+    const bool mismatches = instanceMismatchDegrees(*process, leader, findings);
+    const bool repeatsRank = dpRankStartedTwice(*process, ranks, owners, findings);
+    if (mismatches || repeatsRank || !ranks.areAllBelow(leader.dp.valueOr(0))) {
+      allRanksAreValid = false;
+    }
+  }
+
+  if (allRanksAreValid) {
+    dpRankMissing(instance, owners, findings);
+  }
+}
+
+/// These are warnings, because a host may mount the same weights elsewhere, and because a shorter
+/// length fails only long requests.
+void instanceMismatchService(const Instance& instance, const Process& reference,
+                             Findings& findings) {
+  for (const Process* process : instance) {
+    for (const std::string_view flag : {"model", "served-model-name", "max-model-len"}) {
+      const Node& own = otherFlag(*process, flag);
+      const Node& usual = otherFlag(reference, flag);
+      if (!own.isScalar() || !usual.isScalar() || own.text() == usual.text()) {
+        continue;
+      }
+
+      findings
+          .add("instance-mismatch", {own, usual},
+               formatted(
+                   "processes that share their requests disagree: {} is {} in {}, but {} in {}",
+                   flag, own.text(), own.origin.describe(), usual.text(), usual.origin.describe()))
+          .warningIf(true);
+    }
+  }
+}
+
+}  // namespace
+
+void checkInstances(const Launches& launches, Findings& findings) {
+  // Behind a proxy, all instances of a role are one service. Otherwise each may be its own.
+  const bool hasProxy = !launches.proxies.empty();
+  std::map<RoleKind, const Process*> firstOfRole;
+
+  for (const Instance& instance : instancesOf(launches.processes)) {
+    checkInstanceRanks(instance, findings);
+
+    const Process* leader = instance.front();
+    firstOfRole.try_emplace(leader->kind, leader);
+    const Process* reference = hasProxy ? firstOfRole.at(leader->kind) : leader;
+    instanceMismatchService(instance, *reference, findings);
+  }
+}
+
+}  // namespace moeconf::vllm

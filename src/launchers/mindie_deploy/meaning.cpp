@@ -1,63 +1,86 @@
 // What the deploy script's own keys mean, for `import` and `diff`.
 #include "document/path.hpp"
+#include "launchers/mindie_deploy/layout.hpp"
 #include "launchers/mindie_deploy/mindie_deploy.hpp"
-#include "runtimes/mindie/tls.hpp"
+#include "launchers/mindie_deploy/tls.hpp"
+#include "runtimes/mindie/mindie.hpp"
 
 namespace moeconf::mindie_deploy {
 namespace {
 
-/// The deploy script skips an entry that holds a `$`, as the vendor's unfilled examples do.
-void dropUnfilled(Node& mounts) {
-  mounts.eraseIf(
-      [](const Node& mount) { return contains(mount.key(), "$") || contains(mount.text(), "$"); });
+bool isAbsoluteMount(const Node& mount) {
+  return mount.key().starts_with('/') && mount.text().starts_with('/');
 }
 
-}  // namespace
+/// The spec's `mounts` go to every pod, so this is absent unless all pods have the same.
+Node mountsInSpec(const Node& mountsByPod) {
+  Node mounts = mountsByPod[serverMountsKey(RoleKind::Prefill)];
+  mounts.eraseIf(isUnfilledMount);
+  if (mounts.size() == 0 || !std::ranges::all_of(mounts, isAbsoluteMount)) {
+    return {};
+  }
 
-void addSpecKeys(const Deployment& deployment, Node& spec) {
-  const Node& deploy = deployment.settings["deploy_config"];
-  spec.set("tls", mindie::tlsInSpec(deployment, deploy["tls_config"]));
-  if (const Count port = countIn(
-          deployment.settings.at("/mindie_ms_coordinator_config/http_config/predict_port"))) {
-    spec.setAt("/ports/http", *port);
+  const auto hasTheSame = [&](const Node& podMounts) { return equal(podMounts, mounts); };
+  if (!std::ranges::all_of(mountsByPod, hasTheSame)) {
+    return {};
   }
-  if (deploy["mindie_host_log_path"].text().starts_with('/')) {
-    spec.set("logPath", deploy["mindie_host_log_path"]);
-  }
-  if (const std::string folder = parentPath(deploy["mindie_env_path"].text()); !folder.empty()) {
-    spec.set("deployDir", folder);
-  }
-  Node mounts = deploy.at("/deploy_mount_path/prefill_server_mount");
-  dropUnfilled(mounts);
-  const auto absolute = [](const Node& mount) {
-    return mount.key().starts_with('/') && mount.text().starts_with('/');
-  };
-  const auto same = [&](const Node& other) { return equal(other, mounts); };
-  if (mounts.size() > 0 && std::ranges::all_of(mounts, absolute) &&
-      std::ranges::all_of(deploy["deploy_mount_path"], same)) {
-    spec.set("mounts", mounts);
-  }
+  return mounts;
 }
 
-void keepMeaning(Deployment& deployment) {
-  Node& settings = deployment.settings;
-  for (Role& role : deployment.roles) {
-    const Count step(
-        settings.takeAt(formatted("/deploy_config/{}_instances_scale_num", podPrefix(role.kind))));
+/// Counts a scale step that is still to be taken, and removes the rest of the service's state.
+void keepDeployMeaning(Node& deploy, std::vector<Role>& roles) {
+  for (Role& role : roles) {
+    const Count step(deploy.take(scaleStepKey(role.kind)));
     if (step && role.instances) {
       role.instances.value = *role.instances + *step;
     }
   }
 
-  settings.takeAt("/deploy_config/model_id");
-  settings.takeAt("/deploy_config/mindie_env_path");
-  if (Node* mounts = settings.findAt("/deploy_config/deploy_mount_path")) {
-    std::ranges::for_each(*mounts, dropUnfilled);
+  deploy.take(kModelIdKey);
+  deploy.take(kEnvPathKey);
+  if (Node* mountsByPod = deploy.find(kMountsKey)) {
+    for (Node& mounts : *mountsByPod) {
+      mounts.eraseIf(isUnfilledMount);
+    }
+  }
+}
+
+}  // namespace
+
+void addSpecKeys(const Deployment& deployment, Node& spec) {
+  const Node& deploy = deployment.settings[kDeploySection];
+  const Node& tls = deploy[kTlsKey];
+  if (tls["kmc_ksf_master"].present()) {
+    mindie::assumeOlderRelease(deployment, spec);
+  }
+  spec.set("tls", tlsInSpec(deployment, tls));
+
+  if (const Count port = countIn(deployment.settings[kCoordinatorSection].at(kPredictPort))) {
+    spec.setAt("/ports/http", *port);
   }
 
-  for (const std::string_view part : {"/env/controller", "/env/coordinator"}) {
-    const Node& variables = settings.at(part);
-    settings.setAt(part,
+  const Node& logPath = deploy[kHostLogPathKey];
+  if (logPath.text().starts_with('/')) {
+    spec.set("logPath", logPath);
+  }
+
+  const std::string folder = parentPath(deploy[kEnvPathKey].text());
+  if (!folder.empty()) {
+    spec.set("deployDir", folder);
+  }
+
+  spec.set("mounts", mountsInSpec(deploy[kMountsKey]));
+}
+
+void keepMeaning(Deployment& deployment) {
+  Node& settings = deployment.settings;
+  if (Node* deploy = settings.find(kDeploySection)) {
+    keepDeployMeaning(*deploy, deployment.roles);
+  }
+
+  for (const Manager& manager : kManagers) {
+    const Node& variables = settings.at(manager.variablesPointer);
+    settings.setAt(manager.variablesPointer,
                    variables.present() ? variablesAsText(variables) : Node(Node::Kind::Unknown));
   }
 }

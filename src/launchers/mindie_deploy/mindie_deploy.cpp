@@ -4,6 +4,8 @@
 #include "document/print.hpp"
 #include "launch/completing.hpp"
 #include "launchers/deploy_script.hpp"
+#include "launchers/mindie_deploy/layout.hpp"
+#include "launchers/mindie_deploy/rules.hpp"
 #include "launchers/mindie_deploy/scaling.hpp"
 
 namespace moeconf::mindie_deploy {
@@ -34,7 +36,7 @@ class MindIEDeploy final : public Launcher {
   }
 
   bool recognises(const File& file, const Runtime& /*runtime*/) const override {
-    return file.format == FileFormat::Json && (isUserConfig(file.tree) || isEnvConfig(file.tree));
+    return mindie_deploy::recognises(file);
   }
 
   std::vector<Deployment> read(const Files& files, const Runtime& /*runtime*/,
@@ -43,7 +45,7 @@ class MindIEDeploy final : public Launcher {
   }
 
   void check(const Deployment& deployment, Findings& findings) const override {
-    checkCluster(deployment, findings);
+    checkRules(deployment, findings);
   }
 
   void keepMeaning(Deployment& deployment) const override {
@@ -60,6 +62,10 @@ class MindIEDeploy final : public Launcher {
 };
 
 }  // namespace
+
+mindie::Defaults scriptDefaults(const Deployment& deployment) {
+  return {"launchers/mindie-deploy/defaults.json", deployment};
+}
 
 const Launcher& launcher() {
   static const MindIEDeploy kLauncher;

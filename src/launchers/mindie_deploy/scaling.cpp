@@ -1,19 +1,18 @@
 #include "launchers/mindie_deploy/scaling.hpp"
 
-#include "launchers/mindie_deploy/mindie_deploy.hpp"
+#include "launchers/mindie_deploy/layout.hpp"
 
 namespace moeconf::mindie_deploy {
 namespace {
 
 constexpr std::string_view kModelIdPointer = "/deploy_config/model_id";
-constexpr std::array kScaledRoles{RoleKind::Prefill, RoleKind::Decode};
 
 std::string countPointer(RoleKind role) {
-  return formatted("/deploy_config/{}_instances_num", podPrefix(role));
+  return formatted("/{}/{}_instances_num", kDeploySection, podPrefix(role));
 }
 
 std::string stepPointer(RoleKind role) {
-  return formatted("/deploy_config/{}_instances_scale_num", podPrefix(role));
+  return formatted("/{}/{}", kDeploySection, scaleStepKey(role));
 }
 
 /// Nothing for a number so large that a sum could overflow.
@@ -29,7 +28,7 @@ class ModelIdScaler final : public Scaler {
  public:
   std::string_view subject() const override { return "a MindIE prefill/decode deployment"; }
   std::string_view stateFile() const override { return kConfigFile; }
-  std::string_view idKey() const override { return "model_id"; }
+  std::string_view idKey() const override { return kModelIdKey; }
 
   std::optional<std::string> serviceId(const Node& file) const override {
     const std::string_view id = trim(file.at(kModelIdPointer).text());
@@ -45,7 +44,7 @@ class ModelIdScaler final : public Scaler {
     }
     file.setAt(kModelIdPointer, "");
 
-    for (const RoleKind role : kScaledRoles) {
+    for (const RoleKind role : kPodRoles) {
       const auto count = smallInteger(file.at(countPointer(role)));
       const auto step = smallInteger(file.at(stepPointer(role)));
       if (!count || !step || *step == 0) {
@@ -67,7 +66,7 @@ class ModelIdScaler final : public Scaler {
     file.setAt(kModelIdPointer, running.at(kModelIdPointer));
 
     bool changes = false;
-    for (const RoleKind role : kScaledRoles) {
+    for (const RoleKind role : kPodRoles) {
       const Int present = smallInteger(running.at(countPointer(role))).value_or(0);
       const Int wanted = smallInteger(file.at(countPointer(role))).value_or(present);
       file.setAt(stepPointer(role), wanted - present);

@@ -1,110 +1,147 @@
-// user_config.json and mindie_env.json, for MindIE's Kubernetes deploy script.
+// Writes user_config.json and mindie_env.json.
 #include "document/path.hpp"
 #include "launch/completing.hpp"
 #include "launchers/deploy_script.hpp"
+#include "launchers/mindie_deploy/layout.hpp"
 #include "launchers/mindie_deploy/mindie_deploy.hpp"
-#include "runtimes/mindie/mindie.hpp"
+#include "launchers/mindie_deploy/tls.hpp"
 #include "runtimes/mindie/server_config.hpp"
-#include "runtimes/mindie/tls.hpp"
 
 namespace moeconf::mindie_deploy {
 namespace {
 
-Node mountsFor(const Deployment& deployment, Findings& findings) {
-  Node mounts = deployment.mounts.present() ? deployment.mounts : Node::object();
+// user_config.json.
+
+void refuseSkippedMounts(const Node& mounts, Findings& findings) {
   for (const Node& mount : mounts) {
-    if (contains(mount.key(), "$") || contains(mount.text(), "$") ||
-        mount.key().starts_with("/var/run/docker.sock")) {
+    if (isUnfilledMount(mount) || mount.key().starts_with("/var/run/docker.sock")) {
       refuse(mount.origin, "this mount",
              "MindIE, whose deploy script skips paths with $ and the Docker socket",
              "use another path", findings);
     }
   }
-  Node decode = mounts;
-  const Model& model = deployment.model;
-  const auto holdsMap = [&](const Node& mount) { return isUnder(*model.expertMap, mount.text()); };
-  if (model.expertMap && model.mount && !isUnder(*model.expertMap, *model.mount) &&
-      std::ranges::none_of(mounts, holdsMap)) {
-    decode.set(*model.expertMap, {*model.expertMap, model.expertMap.origin.derived()});
-  }
-  return Node::object({{"ms_controller_mount", mounts},
-                       {"ms_coordinator_mount", mounts},
-                       {"prefill_server_mount", mounts},
-                       {"decode_server_mount", decode}});
 }
 
-Node deployConfig(const Deployment& deployment, Findings& findings) {
+bool expertMapNeedsMount(const Model& model, const Node& mounts) {
+  if (!model.expertMap || !model.mount) {
+    return false;
+  }
+
+  const auto holdsMap = [&](const Node& mount) { return isUnder(*model.expertMap, mount.text()); };
+  return !isUnder(*model.expertMap, *model.mount) && std::ranges::none_of(mounts, holdsMap);
+}
+
+Node podMounts(const Deployment& deployment) {
+  const Node mounts = deployment.mounts.present() ? deployment.mounts : Node::object();
+
+  Node decodeMounts = mounts;
+  if (expertMapNeedsMount(deployment.model, mounts)) {
+    const Text& map = deployment.model.expertMap;
+    decodeMounts.set(*map, {*map, map.origin.derived()});
+  }
+
+  return Node::object({{"ms_controller_mount", mounts},
+                       {"ms_coordinator_mount", mounts},
+                       {serverMountsKey(RoleKind::Prefill), mounts},
+                       {serverMountsKey(RoleKind::Decode), std::move(decodeMounts)}});
+}
+
+Node envFilePath(const Text& deployDir) {
+  if (!deployDir) {
+    return needed(deployDir);
+  }
+  return {joinPath(*deployDir, std::string(kEnvFile)), deployDir.origin};
+}
+
+Node deployConfig(const Deployment& deployment) {
   Node deploy = Node::object();
   for (const Role& role : deployment.roles) {
+    const int distributed = mindie::isDistributed(role) ? 1 : 0;
     writePodCounts(deploy, podPrefix(role.kind), role);
-    deploy.set(formatted("{}_instances_scale_num", podPrefix(role.kind)), 0);
-    deploy.set(formatted("{}_distribute_enable", role.name()),
-               {mindie::isDistributed(role) ? 1 : 0, role.nodesPerInstance.origin.derived()});
+    deploy.set(scaleStepKey(role.kind), 0);
+    deploy.set(distributeKey(role.kind), {distributed, role.nodesPerInstance.origin.derived()});
   }
-  deploy.set("model_id", "");
+
+  deploy.set(kModelIdKey, "");
   writeJobFacts(deploy, deployment);
-  const Text& folder = deployment.deployDir;
-  deploy.set("mindie_env_path",
-             folder ? Node(joinPath(*folder, "mindie_env.json"), folder.origin) : needed(folder));
-  merge(deploy, mindie::defaults(deployment, "deploy"));
-  deploy.set("mindie_host_log_path", deployment.logPath.node());
-  deploy.set("deploy_mount_path", mountsFor(deployment, findings));
-  deploy.set("tls_config", mindie::splitTls(deployment));
+  deploy.set(kEnvPathKey, envFilePath(deployment.deployDir));
+
+  merge(deploy, scriptDefaults(deployment).section("deploy"));
+  deploy.set(kHostLogPathKey, deployment.logPath.node());
+  deploy.set(kMountsKey, podMounts(deployment));
+  deploy.set(kTlsKey, tlsConfigOf(deployment));
   return deploy;
 }
 
 Node coordinatorConfig(const Deployment& deployment) {
-  Node config = mindie::defaults(deployment, "coordinator");
-  config.setAt("/request_limit/max_requests", kMostRequests);
+  Node config = scriptDefaults(deployment).section("coordinator");
+  config.setAt(kMaxRequests, kMostRequests);
   if (const Count& port = deployment.ports.http) {
-    config.setAt("/http_config/predict_port", {std::to_string(*port), port.origin});
+    config.setAt(kPredictPort, {std::to_string(*port), port.origin});
   }
-  Node& timeout = *config.findAt("/exception_config/infer_timeout");
+
   for (const Role& role : deployment.roles) {
-    const Int seconds = mindie::secondsFor(role.maxSeqLen.valueOr(0));
-    if (seconds > timeout.integer()) {
-      timeout.become({seconds, role.maxSeqLen.origin.derived()});
-    }
+    mindie::allowLongestAnswer(*config.findAt(kInferTimeout), role);
   }
   return config;
 }
 
-Node userConfig(const Deployment& deployment, const LaunchPlan& plan, Findings& findings) {
-  Node config = Node::object({{"version", "v1.0"}});
-  config.set("deploy_config", deployConfig(deployment, findings));
-  config.set("mindie_ms_controller_config", mindie::defaults(deployment, "controller"));
-  config.set("mindie_ms_coordinator_config", coordinatorConfig(deployment));
-  for (const Role& role : deployment.roles) {
-    config.set(formatted("mindie_server_{}_config", role.name()),
-               plan.role(role.kind).config.value().tree);
+Node userConfig(const Deployment& deployment, const LaunchPlan& plan) {
+  Node config =
+      Node::object({{"version", "v1.0"},
+                    {kDeploySection, deployConfig(deployment)},
+                    {kControllerSection, scriptDefaults(deployment).section("controller")},
+                    {kCoordinatorSection, coordinatorConfig(deployment)}});
+  for (const RolePlan& role : plan.roles) {
+    config.set(serverSection(role.kind), role.config.value().tree);
   }
   return config;
+}
+
+// mindie_env.json.
+
+/// A role's section can only add to the common one. So a variable that one role unsets must leave
+/// the common section, and the managers get it in their own sections. Returns those variables.
+Node takeUnsharedVariables(Node& common, const LaunchPlan& plan) {
+  Node unshared = Node::object();
+  common.eraseIf([&](const Node& variable) {
+    const auto hasIt = [&](const RolePlan& role) {
+      return role.variables[variable.key()].present();
+    };
+    if (std::ranges::all_of(plan.roles, hasIt)) {
+      return false;
+    }
+    unshared.set(variable.key(), variable);
+    return true;
+  });
+  return unshared;
+}
+
+/// The variables that the vendor lists for this role, and those that differ from the common ones.
+Node ownVariables(const RolePlan& role, const Node& common, const mindie::Defaults& defaults) {
+  const std::string vendorsSection = mindie::roleSection(role.kind, "env");
+
+  Node own = role.variables;
+  own.eraseIf([&](const Node& variable) {
+    return equal(variable, common[variable.key()]) &&
+           !defaults.value(vendorsSection, pointerToken(variable.key())).present();
+  });
+  return own;
 }
 
 Node envConfig(const Deployment& deployment, const LaunchPlan& plan) {
-  Node common = mindie::defaults(deployment, "env");
+  const mindie::Defaults defaults = mindie::runtimeDefaults(deployment);
+  Node common = defaults.section("env");
   merge(common, deployment.env);
-  // A role can only add to the common section, so a variable that one role unsets has to leave it.
-  Node managers = Node::object();
-  common.eraseIf([&](const Node& variable) {
-    const bool shared = std::ranges::all_of(
-        plan.roles, [&](const RolePlan& role) { return role.variables[variable.key()].present(); });
-    if (!shared) {
-      managers.set(variable.key(), variable);
-    }
-    return !shared;
-  });
-  Node config = Node::object({{"version", "1.0.0"},
-                              {"mindie_common_env", common},
-                              {"mindie_ms_controller_env", managers},
-                              {"mindie_ms_coordinator_env", managers}});
-  for (const Role& role : deployment.roles) {
-    const Node& stock = mindie::defaults(deployment, formatted("{} env", role.name()));
-    Node own = plan.role(role.kind).variables;
-    own.eraseIf([&](const Node& variable) {
-      return !stock[variable.key()].present() && equal(variable, common[variable.key()]);
-    });
-    config.set(formatted("mindie_server_{}_env", role.name()), std::move(own));
+  const Node managerVariables = takeUnsharedVariables(common, plan);
+
+  Node config = Node::object({{"version", "1.0.0"}, {kCommonEnvSection, std::move(common)}});
+  for (const Manager& manager : kManagers) {
+    config.set(manager.envSection, managerVariables);
+  }
+  for (const RolePlan& role : plan.roles) {
+    Node own = ownVariables(role, config[kCommonEnvSection], defaults);
+    config.set(serverEnvSection(role.kind), std::move(own));
   }
   return config;
 }
@@ -112,10 +149,11 @@ Node envConfig(const Deployment& deployment, const LaunchPlan& plan) {
 }  // namespace
 
 Files write(const Deployment& deployment, const LaunchPlan& plan, Findings& findings) {
+  refuseSkippedMounts(deployment.mounts, findings);
+
   Files files;
-  files.push_back(
-      {std::string(kConfigFile), FileFormat::Json, userConfig(deployment, plan, findings)});
-  files.push_back({"mindie_env.json", FileFormat::Json, envConfig(deployment, plan)});
+  files.push_back({.path = std::string(kConfigFile), .tree = userConfig(deployment, plan)});
+  files.push_back({.path = std::string(kEnvFile), .tree = envConfig(deployment, plan)});
   return files;
 }
 

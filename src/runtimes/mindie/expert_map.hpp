@@ -5,9 +5,10 @@
 
 namespace moeconf::mindie {
 
+/// A summary of a file that says which device holds which experts.
 struct ExpertMap {
-  /// Empty if the file is sound.
-  std::string flaw;
+  /// Why the engine would refuse the file.
+  std::optional<std::string> flaw;
   Int layers = 0;
   Int devices = 0;
   /// The most experts that one device holds.

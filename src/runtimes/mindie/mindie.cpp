@@ -2,6 +2,7 @@
 
 #include "launch/reading.hpp"
 #include "runtimes/mindie/rank_table.hpp"
+#include "runtimes/mindie/storage_rules.hpp"
 
 namespace moeconf::mindie {
 namespace {
@@ -58,7 +59,7 @@ class MindIE final : public Runtime {
   std::vector<Deployment> read(const Files& files, const ReadContext& context) const override {
     for (const File& file : files) {
       if (file.format == FileFormat::Json && !context.fromSpec() && recognises(file)) {
-        checkStorage(file, ReadBy::Server, context);
+        checkStorage(file, context);
       }
     }
     return readMixed(files, context);

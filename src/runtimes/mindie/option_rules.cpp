@@ -1,7 +1,9 @@
 // The model's options, from the atb_llm routers, flash_causal_deepseekv2.py and decoder_model.cpp.
 #include "rules/rules.hpp"
+#include "runtimes/mindie/defaults.hpp"
 #include "runtimes/mindie/expert_map.hpp"
 #include "runtimes/mindie/mindie.hpp"
+#include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/server_config.hpp"
 
 namespace moeconf::mindie {
@@ -33,7 +35,11 @@ class OptionRules {
 
  private:
   const Node& option(std::string_view pointer) const {
-    return modelOption(deployment_, role_, pointer);
+    return ModelOptions(deployment_.model, role_).at(pointer);
+  }
+  bool advisedAgainst(std::string_view pointer) const {
+    return deployment_.hardware != nullptr &&
+           runtimeDefaults(deployment_).value("advice", pointer).boolean() == false;
   }
   Count degree(std::string_view key) const {
     return Count(option(formatted("/parallel_options/{}", key)));
@@ -56,13 +62,13 @@ class OptionRules {
     const bool wantsTwo =
         role_.kind == RoleKind::Decode ||
         (role_.kind == RoleKind::Prefill && deployment_.hardwareHas(&Hardware::fastAllToAll));
-    if (wantsTwo && level_.is(1) && mayBeDeepSeek(deployment_)) {
+    if (wantsTwo && level_.is(1) && mayBeDeepSeek(deployment_.model)) {
       report("ep-level-advice", {level_, role_.origin.derived()},
              "has ep_level 1; the vendor advises 2 here")
           .help("set ep_level: 2, with moe_tp 1");
     }
     if (level_.is(2) && role_.nodesPerInstance.is(2) &&
-        deployment_.hardwareLacks(&Hardware::fastAllToAll) && mayBeDeepSeek(deployment_)) {
+        deployment_.hardwareLacks(&Hardware::fastAllToAll) && mayBeDeepSeek(deployment_.model)) {
       report("ep-level-advice", {level_},
              "has ep_level 2 on two nodes, which needs a switch between them, not direct cables");
     }
@@ -110,8 +116,8 @@ class OptionRules {
           .help("name the map, or set level 0");
     } else if (!map) {
       findings_.skipped("the expert map", "run moeconf on a host that has the map file");
-    } else if (!map->flaw.empty()) {
-      report("expert-map", {path}, "has an expert map that the engine refuses: " + map->flaw);
+    } else if (map->flaw) {
+      report("expert-map", {path}, "has an expert map that the engine refuses: " + *map->flaw);
     } else if (sound_ && map->devices != *role_.moeEp) {
       report("expert-map", {path},
              formatted("has moe_ep {}, but its expert map is for {} devices", *role_.moeEp,
@@ -148,8 +154,7 @@ class OptionRules {
       report("shared-expert-advice", {mixing},
              "has mix_shared_routing, which the manual advises for decode without cp only");
     }
-    if (dangling.above(0) &&
-        (deployment_.hardwareLacks(&Hardware::superPods) || *dangling != kAdvisedDangling)) {
+    if (dangling.above(0) && (advisedAgainst(kDanglingExperts) || *dangling != kAdvisedDangling)) {
       report("shared-expert-advice", {dangling},
              "has dangling shared experts; the manual advises 32 of them, on 144 A3 cards only");
     }
@@ -236,7 +241,7 @@ class OptionRules {
     }
     cacheLayout();
     if (isOn(option("/enable_oproj_prefetch")) &&
-        (deployment_.hardwareLacks(&Hardware::fastAllToAll) || !degree("o_proj_local_tp").is(2)) &&
+        (advisedAgainst(kOutputPrefetch) || !degree("o_proj_local_tp").is(2)) &&
         !option("/parallel_options/o_proj_local_tp").isUnknown()) {
       report(
           "option-advice", {degree("o_proj_local_tp"), option("/enable_oproj_prefetch")},
@@ -256,7 +261,7 @@ class OptionRules {
   void cacheLayout() {
     const Model& model = deployment_.model;
     const Node& nz = option("/kv_cache_options/enable_nz");
-    const std::string key = modelKey(deployment_, role_.options);
+    const std::string key = modelKey(model, role_.options).value_or("");
     const bool otherCode = model.is(ModelFamily::QwenMoe) || model.is(ModelFamily::Other);
     if (const Node& section = role_.options["models"][key];
         otherCode && key == "deepseekv2" && section.present()) {

@@ -2,6 +2,7 @@
 // vendor's advice.
 #include "rules/rules.hpp"
 #include "runtimes/mindie/mindie.hpp"
+#include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/server_config.hpp"
 
 namespace moeconf::mindie {
@@ -94,7 +95,7 @@ void adviseOnContextParallel(const Deployment& deployment, const Role& role, Fin
   } else if (role.cp.above(1) && role.sp.is(1) && role.tp.above(1)) {
     advise({role.sp, role.cp}, "has cp without sp; the manual wants sp equal to tp",
            formatted("set sp: {}", *role.tp));
-  } else if (model.quantization.is(Quantization::Bf16) || !mayBeDeepSeek(deployment)) {
+  } else if (model.quantization.is(Quantization::Bf16) || !mayBeDeepSeek(deployment.model)) {
     advise({used, model.quantization.is(Quantization::Bf16) ? model.quantization.origin
                                                             : model.id.origin},
            "uses cp or sp, which the manual lists for quantized DeepSeek-R1, V3 and V3.1 only",
@@ -103,7 +104,7 @@ void adviseOnContextParallel(const Deployment& deployment, const Role& role, Fin
 }
 
 void adviseOnSplit(const Deployment& deployment, const Role& role, Findings& findings) {
-  if (role.kind == RoleKind::Mixed || !mayBeDeepSeek(deployment) || usesTorch(role)) {
+  if (role.kind == RoleKind::Mixed || !mayBeDeepSeek(deployment.model) || usesTorch(role)) {
     return;
   }
   if (role.kind == RoleKind::Decode && (role.tp.above(1) || role.moeTp.above(1))) {

@@ -1,7 +1,9 @@
 #include "catalog/catalog.hpp"
 #include "document/path.hpp"
 #include "launch/completing.hpp"
+#include "runtimes/mindie/defaults.hpp"
 #include "runtimes/mindie/mindie.hpp"
+#include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/rank_table.hpp"
 #include "runtimes/mindie/server_config.hpp"
 #include "runtimes/mindie/tls.hpp"
@@ -9,49 +11,41 @@
 namespace moeconf::mindie {
 namespace {
 
-constexpr std::string_view kRpcPortPointer = "/BackendConfig/multiNodesInferPort";
-
-void writePorts(Node& server, const Count& port) {
-  server.set("port", port.node());
+void writePorts(Node& config, const Count& port) {
+  config.setAt(kServicePort, port.node());
   if (!port.origin.fromUser()) {
     return;
   }
 
   // The two others follow, so that several services can share a host.
   const Int step = port.above(kLastPort - 2) ? -1 : 1;
-  server.set("managementPort", following(port, [&](Int first) { return first + step; }));
-  server.set("metricsPort", following(port, [&](Int first) { return first + 2 * step; }));
-}
-
-void allowLongestAnswer(Node& server, const Role& role) {
-  const Int seconds = secondsFor(role.maxSeqLen.valueOr(0));
-  if (seconds > server["e2eTimeout"].integer()) {
-    server.set("e2eTimeout", {seconds, role.maxSeqLen.origin.derived()});
-  }
+  const auto second = [&](Int first) { return first + step; };
+  const auto third = [&](Int first) { return first + 2 * step; };
+  config.setAt(kManagementPort, following(port, second));
+  config.setAt("/ServerConfig/metricsPort", following(port, third));
 }
 
 /// A server that runs by itself gets a whole config.
 ConfigFile wholeConfig(const Deployment& deployment, const Role& role, Findings& findings) {
   Node config = stockConfig(deployment);
   writeServerConfig(config, deployment, role);
-  writeMixedTls(config, deployment.tls, findings);
+  writeTls(config, deployment.tls, findings);
 
-  Node& server = *config.find("ServerConfig");
-  writePorts(server, deployment.ports.http);
-  allowLongestAnswer(server, role);
-  config.setAt(kRpcPortPointer, deployment.ports.rpc.node());
+  allowLongestAnswer(*config.findAt(kAnswerTimeout), role);
+  writePorts(config, deployment.ports.http);
+  config.setAt(kRpcPort, deployment.ports.rpc.node());
 
   return {.name = "config.json",
           .tree = std::move(config),
-          .nodeValues = {{"/ServerConfig/ipAddress", Symbol::OwnAddress},
-                         {"/ServerConfig/managementIpAddress", Symbol::OwnAddress}}};
+          .nodeValues = {{std::string(kServiceAddress), Symbol::OwnAddress},
+                         {std::string(kManagementAddress), Symbol::OwnAddress}}};
 }
 
 /// A launcher that places the ranks merges this over the stock config, and adds the addresses.
 ConfigFile partialConfig(const Deployment& deployment, const Role& role) {
-  Node config = defaults(deployment, "server", role.name());
+  Node config = runtimeDefaults(deployment).section("server", role.kind);
   writeServerConfig(config, deployment, role);
-  config.setAt(kRpcPortPointer, deployment.ports.rpc.node());
+  config.setAt(kRpcPort, deployment.ports.rpc.node());
   config.origin = role.origin;
   return {.name = "config.json", .tree = std::move(config)};
 }
@@ -67,7 +61,7 @@ InstanceNodes planNodes(const Deployment& deployment, const Role& role, const Co
       .leader = {.processes = {server}, .ports = portsOf(deployment, role, NodePosition::Leader)},
       .follower = {.processes = {server},
                    .ports = portsOf(deployment, role, NodePosition::Follower)}};
-  if (const Count port{config.tree.at("/ServerConfig/managementPort")}) {
+  if (const Count port{config.tree.at(kManagementPort)}) {
     nodes.leader.processes.front().health = {.port = *port, .path = "/health"};
   }
   return nodes;
@@ -83,9 +77,8 @@ void addRankTable(InstancePlan& instance, const Deployment& deployment, const Ro
   }
 
   const Node path = joinPath(deployment.deployDir.valueOr("."), name);
-  instance.variables.push_back({"RANK_TABLE_FILE", path});
-  // Releases up to 2.0 read the name without underscores.
-  instance.variables.push_back({"RANKTABLEFILE", path});
+  instance.variables.push_back({std::string(kRankTableVariable), path});
+  instance.variables.push_back({std::string(kOlderRankTableVariable), path});
   instance.variables.push_back({"MASTER_IP", Symbol::LeaderAddress});
   instance.variables.push_back({"WORLD_SIZE", role.devices().node()});
 }
@@ -97,12 +90,12 @@ InstancePlan planInstance(const Deployment& deployment, const Role& role, const 
     return instance;
   }
 
-  instance.variables.push_back({"MIES_CONTAINER_IP", Symbol::OwnAddress});
+  instance.variables.push_back({std::string(kOwnAddressVariable), Symbol::OwnAddress});
   instance.variables.push_back({"MINDIE_LOG_PATH", deployment.logPath.node()});
   if (role.nodesPerInstance.above(1)) {
     addRankTable(instance, deployment, role, index);
   }
-  instance.variables.push_back({"GLOO_SOCKET_IFNAME", Symbol::OwnInterface});
+  instance.variables.push_back({std::string(kInterfaceVariable), Symbol::OwnInterface});
 
   instance.nodes = planNodes(deployment, role, config);
   return instance;

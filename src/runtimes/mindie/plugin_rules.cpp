@@ -1,5 +1,6 @@
 // From text_generator/plugins/plugin_utils.py, generator.py and the manual's feature matrix.
 #include "runtimes/mindie/mindie.hpp"
+#include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/server_config.hpp"
 
 namespace moeconf::mindie {
@@ -63,7 +64,9 @@ void checkCombinations(const Deployment& deployment, const Role& role, const Nod
     return;
   }
   advise(role.maxSeqLen.above(deployment.runtime().longestWithMtp.value()),
-         {role.maxSeqLen, role.mtp}, "has MTP above 68000 tokens, where the vendor turns it off");
+         {role.maxSeqLen, role.mtp},
+         formatted("has MTP above {} tokens, where the vendor turns it off",
+                   deployment.runtime().longestWithMtp.value()));
   advise(role.speculativeTokens.above(2), {role.speculativeTokens},
          "drafts more than the 1 or 2 tokens that the manual allows");
   advise(role.kind == RoleKind::Mixed && role.speculativeTokens.above(1) &&

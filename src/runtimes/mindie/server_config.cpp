@@ -1,28 +1,29 @@
 #include "runtimes/mindie/server_config.hpp"
 
-#include <map>
-
-#include "catalog/catalog.hpp"
 #include "document/json.hpp"
 #include "document/print.hpp"
 #include "launch/completing.hpp"
 #include "runtimes/mindie/key_tables.hpp"
+#include "runtimes/mindie/options.hpp"
 
 namespace moeconf::mindie {
 namespace {
 
+/// Calls `action(pointer, fact)` for each typed field outside ModelConfig.
 template <class RoleType, class Action>
 void forEachLimit(RoleType& role, Action action) {
   action("/BackendConfig/ModelDeployConfig/maxSeqLen", role.maxSeqLen);
   action("/BackendConfig/ModelDeployConfig/maxInputTokenLen", role.maxInputTokenLen);
   action("/BackendConfig/ScheduleConfig/maxPrefillTokens", role.maxPrefillTokens);
-  action("/BackendConfig/ScheduleConfig/maxBatchSize", role.maxBatchSize);
+  action(kMaxBatchSize, role.maxBatchSize);
   action("/BackendConfig/ScheduleConfig/maxIterTimes", role.maxIterTimes);
 }
 
-/// The typed fields of ModelConfig[0], by JSON Pointer.
+/// The same for the typed fields of ModelConfig[0], with pointers that start there.
 template <class RoleType, class Action>
-void forEachModelField(RoleType& role, const std::string& key, Action action) {
+void forEachModelField(RoleType& role, const Model& model, Action action) {
+  const std::optional<std::string> key = modelKey(model, role.options);
+
   action("/dp", role.dp);
   action("/cp", role.cp);
   action("/tp", role.tp);
@@ -30,208 +31,248 @@ void forEachModelField(RoleType& role, const std::string& key, Action action) {
   action("/moe_ep", role.moeEp);
   action("/pp", role.pp);
   action("/moe_tp", role.moeTp);
-  if (key.empty()) {
+  if (!key) {
     return;
   }
-  const std::string model = "/models" + pointerToken(key);
-  action(model + "/ep_level", role.epLevel);
-  action(model + "/enable_init_routing_cutoff", role.routingCutoff);
-  action(model + "/topk_scaling_factor", role.topkScaling);
+
+  const std::string own = modelPointer(key);
+  action(own + "/ep_level", role.epLevel);
+  action(own + "/enable_init_routing_cutoff", role.routingCutoff);
+  action(own + "/topk_scaling_factor", role.topkScaling);
 }
 
-std::string_view releaseLayer(const Deployment& deployment) {
-  return deployment.before({3, 0}) ? "before 3.0" : "since 3.0";
+// Writing.
+
+Node listOfOne(Node item) {
+  Node list = Node::array();
+  list.push(std::move(item));
+  return list;
 }
 
-Node deviceIds(Int count) {
+Node deviceIdLists(Int devices) {
   Node ids = Node::array();
-  for (Int id = 0; id < count; ++id) {
+  for (Int id = 0; id < devices; ++id) {
     ids.push(id);
   }
-  return Node::array({ids});
+  return listOfOne(std::move(ids));
 }
 
 /// The vendor's checker compares this text exactly, with its one space.
 Node pluginText(const Node& plugins) {
-  if (!plugins.isObject()) {
-    return plugins;
-  }
-  const Node& tokens = plugins["num_speculative_tokens"];
+  const Node& tokens = plugins[kDraftTokens];
   const Origin& origin = tokens.origin.fromUser() ? tokens.origin : plugins.origin;
   if (tokens.isUnknown()) {
     return Node(Node::Kind::Unknown, origin);
   }
-  return {replaced(toCompactJson(plugins),
-                   "\"num_speculative_tokens\":", "\"num_speculative_tokens\": "),
-          origin};
+
+  const std::string key = formatted("\"{}\":", kDraftTokens);
+  return {replaced(toCompactJson(plugins), key, key + " "), origin};
 }
 
-void readPlugins(Role& role, Findings& findings) {
-  constexpr std::size_t kLongest = 1024;
-  Node* plugins = role.options.find("plugin_params");
-  role.mtp = {false, plugins != nullptr ? plugins->origin : role.origin.derived()};
-  role.speculativeTokens = {};
-  if (plugins == nullptr || (plugins->isString() && plugins->text().empty())) {
+void writeLimits(Node& config, const Role& role) {
+  forEachLimit(role, [&](std::string_view pointer, const Count& limit) {
+    config.setAt(pointer, limit.node());
+  });
+
+  const Count& batchSize = role.maxBatchSize;
+  if (batchSize && *batchSize < config.at(kMaxPrefillBatchSize).integer()) {
+    config.setAt(kMaxPrefillBatchSize, {*batchSize, batchSize.origin.derived()});
+  }
+}
+
+/// The devices of one server on one node.
+Count worldSizeOf(const Role& role) {
+  if (isDistributed(role)) {
+    return {1, role.nodesPerInstance.origin};
+  }
+  return role.devicesPerNode;
+}
+
+void writeDevices(Node& config, const Role& role) {
+  const bool distributed = isDistributed(role);
+  const auto spansNodes = [&](Int nodes) { return nodes > 1 && !distributed; };
+  config.setAt(kDeviceIds, following(worldSizeOf(role), deviceIdLists));
+  config.setAt(kSeveralNodes, following(role.nodesPerInstance, spansNodes));
+
+  if (role.kind != RoleKind::Mixed) {
+    const Node flag(distributed, role.nodesPerInstance.origin.derived());
+    config.setAt(kDistributedServer, flag);
+    config.setAt(kDistributedSchedule, flag);
+  }
+}
+
+Node modelConfigOf(const Model& model, const Role& role) {
+  Node entry = Node::object({{kModelName, needed(model.servedName)},
+                             {kWeightPath, needed(model.path)},
+                             {kWorldSize, following(worldSizeOf(role), std::identity())}});
+  forEachModelField(role, model, [&](std::string_view pointer, const auto& fact) {
+    entry.setAt(pointer, fact.node());
+  });
+
+  Node options = role.options;
+  if (options[kPluginParams].isObject()) {
+    options.set(kPluginParams, pluginText(options[kPluginParams]));
+  }
+  merge(entry, std::move(options));
+
+  // The longest part is easiest to read at the end.
+  entry.set(kModels, entry.take(kModels));
+  entry.origin = role.origin;
+  return entry;
+}
+
+// Reading.
+
+/// Absent if the config has no such entry.
+Node takeModelConfig(Node& config) {
+  Node* entry = config.findAt(kModelConfig);
+  if (entry == nullptr || !entry->isObject()) {
+    return {};
+  }
+  return std::exchange(*entry, Node::object());
+}
+
+void checkModelOptionKeys(Node& options, const Deployment& deployment, Findings& findings) {
+  Node* models = options.find(kModels);
+  if (models == nullptr) {
     return;
   }
-  std::string failure =
-      plugins->text().size() > kLongest ? "it is longer than 1024 characters" : "";
-  Node parsed = plugins->isString() && failure.empty() ? parseJsonText(*plugins, failure) : Node();
-  if (plugins->isString() && !parsed.isObject()) {
-    findings.add("plugin-params", {*plugins},
-                 "plugin_params must hold a JSON object" + (failure.empty() ? "" : ": " + failure));
+
+  for (Node& entry : *models) {
+    if (entry.isObject()) {
+      checkKeys(entry, modelOptionKeys(), entry.key(), deployment, findings);
+    }
   }
-  plugins->become(parsed.isObject() ? std::move(parsed)
-                                    : Node(Node::Kind::Unknown, plugins->origin));
-  role.mtp.value = plugins->isObject() ? std::optional(hasPlugin(role, "mtp")) : std::nullopt;
-  if (role.mtp.is(true)) {
-    role.speculativeTokens = Count((*plugins)["num_speculative_tokens"]);
+}
+
+template <class T>
+void readField(const Node& value, Fact<T>& fact) {
+  fact = Fact<T>(value);
+}
+
+void readField(const Node& value, Switch& fact) {
+  fact = Switch(value);
+  if (value.isString()) {
+    fact.value = isOn(value);
   }
+}
+
+void takeModelFields(const Model& model, Role& role) {
+  // A model without a key has no place for these.
+  role.epLevel = {};
+  role.routingCutoff = {};
+  role.topkScaling = {};
+
+  forEachModelField(role, model, [&](std::string_view pointer, auto& fact) {
+    readField(lookUp(role.options, pointer), fact);
+    role.options.takeAt(pointer);
+  });
+}
+
+/// `Unknown` unless the value is text that holds a JSON object.
+Node parsePlugins(const Node& text, Findings& findings) {
+  constexpr std::size_t kLongest = 1024;
+
+  if (!text.isString()) {
+    return Node(Node::Kind::Unknown, text.origin);
+  }
+
+  std::string failure;
+  if (text.text().size() > kLongest) {
+    failure = formatted("it is longer than {} characters", kLongest);
+  } else if (Node parsed = parseJsonText(text, failure); parsed.isObject()) {
+    return parsed;
+  }
+
+  const std::string reason = failure.empty() ? "" : ": " + failure;
+  findings.add("plugin-params", {text}, "plugin_params must hold a JSON object" + reason);
+  return Node(Node::Kind::Unknown, text.origin);
+}
+
+/// Turns the text of `plugin_params` into a map, and reads the role's MTP from it.
+void readPlugins(Role& role, Findings& findings) {
+  role.speculativeTokens = {};
+  Node* plugins = role.options.find(kPluginParams);
+  if (plugins == nullptr) {
+    role.mtp = {false, role.origin.derived()};
+    return;
+  }
+
+  role.mtp = {false, plugins->origin};
+  if (plugins->isString() && plugins->text().empty()) {
+    return;
+  }
+
+  plugins->become(parsePlugins(*plugins, findings));
+  if (!plugins->isObject()) {
+    role.mtp.value.reset();
+  } else if (hasPlugin(role, "mtp")) {
+    role.mtp.value = true;
+    role.speculativeTokens = Count((*plugins)[kDraftTokens]);
+  }
+}
+
+/// The engine chooses a degree that is missing or -1.
+void applyEngineDefault(Count& degree, std::optional<Int> engineDefault) {
+  constexpr Int kAutomatic = -1;
+
+  if (degree.is(kAutomatic)) {
+    degree.value = engineDefault;
+  }
+  degree.fill(engineDefault);
+}
+
+void applyEngineDefaults(Role& role) {
+  for (Count* degree : {&role.dp, &role.cp, &role.sp, &role.pp, &role.moeEp}) {
+    applyEngineDefault(*degree, 1);
+  }
+  applyEngineDefault(role.tp, role.devices().value);
+  applyEngineDefault(role.moeTp, role.tp.value);
 }
 
 }  // namespace
 
-const Node& defaults(const Deployment& deployment, std::string_view section,
-                     std::string_view role) {
-  const std::string_view generation = deployment.hardware->generation;
-  const std::string_view release = releaseLayer(deployment);
-  // There are a few dozen combinations, and every spec asks for most of its own several times.
-  thread_local std::map<std::string, Node> merged;
-  Node& values = merged[formatted("{}/{}/{}/{}", generation, release, role, section)];
-  if (values.present()) {
-    return values;
-  }
-  const Node& file = builtIn("runtimes/mindie/defaults.json");
-  const Words layers{"all", generation, release};
-  values = layered(file, layers, section);
-  if (!role.empty()) {
-    merge(values, layered(file, layers, formatted("{} {}", role, section)));
-  }
-  return values;
-}
-
-const Node& stockConfig(const Deployment& deployment) {
-  const auto config = [](std::string_view release) {
-    return layered(builtIn("runtimes/mindie/server.json"), {"all", release}, "config");
-  };
-  if (deployment.before({3, 0})) {
-    static const Node kOlder = config("before 3.0");
-    return kOlder;
-  }
-  static const Node kCurrent = config("since 3.0");
-  return kCurrent;
-}
-
-std::string modelKey(const Deployment& deployment, const Node& options) {
-  const Model& model = deployment.model;
-  std::string expected = model.is(ModelFamily::QwenMoe)
-                             ? "qwen_moe"
-                             : (model.is(ModelFamily::Other) ? "" : "deepseekv2");
-  const Node& models = options["models"];
-  const auto first =
-      std::ranges::find_if(models, [](const Node& entry) { return entry.isObject(); });
-  return models[expected].isObject() || first == models.end() ? expected : first->key();
-}
-
-const Node& modelOption(const Deployment& deployment, const Role& role, std::string_view pointer) {
-  const Node& models = role.options["models"];
-  const Node& own =
-      models.isUnknown() ? models : lookUp(models[modelKey(deployment, role.options)], pointer);
-  return own.present() ? own : lookUp(role.options["llm"], pointer);
-}
-
-bool hasPlugin(const Role& role, std::string_view plugin) {
-  return holds(split(role.options.at("/plugin_params/plugin_type").text(), ", "), plugin);
-}
-
 void writeServerConfig(Node& config, const Deployment& deployment, const Role& role) {
-  forEachLimit(role, [&](std::string_view pointer, const Count& limit) {
-    config.setAt(pointer, limit.node());
-  });
-  Node& backend = *config.find("BackendConfig");
-  Node& prefillBatch = *backend.findAt("/ScheduleConfig/maxPrefillBatchSize");
-  if (role.maxBatchSize && *role.maxBatchSize < prefillBatch.integer()) {
-    prefillBatch.become({*role.maxBatchSize, role.maxBatchSize.origin.derived()});
-  }
-
-  const bool distributed = isDistributed(role);
-  const Count worldSize =
-      distributed ? Count(1, role.nodesPerInstance.origin) : role.devicesPerNode;
-  backend.set("npuDeviceIds", following(worldSize, deviceIds));
-  backend.set("multiNodesInferEnabled", following(role.nodesPerInstance, [&](Int nodes) {
-                return nodes > 1 && !distributed;
-              }));
-  if (role.kind != RoleKind::Mixed) {
-    const Node flag(distributed, role.nodesPerInstance.origin.derived());
-    config.setAt("/ServerConfig/distDPServerEnabled", flag);
-    backend.setAt("/ScheduleConfig/distributedEnable", flag);
-  }
-
-  Node model = Node::object({{"modelName", needed(deployment.model.servedName)},
-                             {"modelWeightPath", needed(deployment.model.path)},
-                             {"worldSize", following(worldSize, std::identity())}});
-  const std::string key = modelKey(deployment, role.options);
-  Node options = role.options;
-  options.set("plugin_params", pluginText(options["plugin_params"]));
-  forEachModelField(role, key, [&](std::string_view pointer, const auto& fact) {
-    model.setAt(pointer, fact.node());
-  });
-  merge(model, std::move(options));
-  model.set("models", model.take("models"));  // The long part reads best last.
-  model.origin = role.origin;
-  backend.setAt("/ModelDeployConfig/ModelConfig", Node::array({std::move(model)}));
+  writeLimits(config, role);
+  writeDevices(config, role);
+  config.setAt(kModelConfigs, listOfOne(modelConfigOf(deployment.model, role)));
 }
 
 void takeServerConfig(Node& config, Deployment& deployment, Role& role, Findings& findings) {
-  checkKeys(config, serverKeys(), config.key().empty() ? "the file" : config.key(), deployment,
-            findings);
+  const std::string name = config.key().empty() ? "the file" : config.key();
+  checkKeys(config, serverKeys(), name, deployment, findings);
   forEachLimit(
       role, [&](std::string_view pointer, Count& limit) { limit = Count(config.takeAt(pointer)); });
-  Node* model = config.findAt(kModelConfig);
-  role.options =
-      model != nullptr && model->isObject() ? std::exchange(*model, Node::object()) : Node();
-  if (Node* models = role.options.find("models")) {
-    for (Node& options : *models) {
-      if (options.isObject()) {
-        checkKeys(options, modelOptionKeys(), options.key(), deployment, findings);
-      }
-    }
-  }
-  const std::string key = modelKey(deployment, role.options);
-  role.epLevel = {};
-  role.routingCutoff = {};
-  role.topkScaling = {};
-  forEachModelField(role, key, [&]<class T>(std::string_view pointer, Fact<T>& fact) {
-    const Node value = lookUp(role.options, pointer);
-    role.options.takeAt(pointer);
-    fact = Fact<T>(value);
-    if constexpr (std::is_same_v<T, bool>) {
-      if (value.isString()) {
-        fact.value = isOn(value);
-      }
-    }
-  });
+
+  role.options = takeModelConfig(config);
+  checkModelOptionKeys(role.options, deployment, findings);
+  takeModelFields(deployment.model, role);
   readPlugins(role, findings);
   if (!role.options.present()) {
     role.mtp = {};
     return;
   }
-  const auto settle = [](Count& degree, std::optional<Int> engineDefault) {
-    if (degree.is(-1)) {
-      degree.value = engineDefault;
-    }
-    degree.fill(engineDefault);
-  };
-  for (Count* degree : {&role.dp, &role.cp, &role.sp, &role.pp, &role.moeEp}) {
-    settle(*degree, 1);
+
+  applyEngineDefaults(role);
+  if (role.kind != RoleKind::Decode) {
+    deployment.model.path = Text(role.options[kWeightPath]);
+    deployment.model.servedName = Text(role.options[kModelName]);
   }
-  settle(role.tp, role.devices().value);
-  settle(role.moeTp, role.tp.value);
-  if (role.kind == RoleKind::Decode) {
-    return;
+}
+
+Int secondsFor(Int tokens) {
+  constexpr Int kTokensPerSecond = 20;
+  // The largest timeout that the engine accepts.
+  constexpr Int kMostSeconds = 65535;
+
+  return std::min(divideRoundingUp(tokens, kTokensPerSecond), kMostSeconds);
+}
+
+void allowLongestAnswer(Node& timeout, const Role& role) {
+  const Int seconds = secondsFor(role.maxSeqLen.valueOr(0));
+  if (seconds > timeout.integer()) {
+    timeout.become({seconds, role.maxSeqLen.origin.derived()});
   }
-  deployment.model.path = Text(role.options["modelWeightPath"]);
-  deployment.model.servedName = Text(role.options["modelName"]);
 }
 
 }  // namespace moeconf::mindie

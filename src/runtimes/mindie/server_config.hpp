@@ -3,49 +3,54 @@
 #include "deployment/deployment.hpp"
 #include "document/findings.hpp"
 
-// One role as the engine's config.json, which user_config.json holds once for each role.
-// A role's `options` are that file's ModelConfig[0] without the typed fields, and with
-// `plugin_params` as a map.
+// One role as the engine's config.json.
 namespace moeconf::mindie {
 
+// JSON Pointers into config.json.
+
+inline constexpr std::string_view kServerConfig = "/ServerConfig";
+inline constexpr std::string_view kServiceAddress = "/ServerConfig/ipAddress";
+inline constexpr std::string_view kManagementAddress = "/ServerConfig/managementIpAddress";
+inline constexpr std::string_view kServicePort = "/ServerConfig/port";
+inline constexpr std::string_view kManagementPort = "/ServerConfig/managementPort";
+inline constexpr std::string_view kHttpsEnabled = "/ServerConfig/httpsEnabled";
+inline constexpr std::string_view kAnswerTimeout = "/ServerConfig/e2eTimeout";
+inline constexpr std::string_view kDistributedServer = "/ServerConfig/distDPServerEnabled";
+
+inline constexpr std::string_view kDeviceIds = "/BackendConfig/npuDeviceIds";
+inline constexpr std::string_view kSeveralNodes = "/BackendConfig/multiNodesInferEnabled";
+inline constexpr std::string_view kRpcPort = "/BackendConfig/multiNodesInferPort";
+
+inline constexpr std::string_view kModelConfigs = "/BackendConfig/ModelDeployConfig/ModelConfig";
 inline constexpr std::string_view kModelConfig = "/BackendConfig/ModelDeployConfig/ModelConfig/0";
 
-/// A section of configs/runtimes/mindie/defaults.json, for this hardware, release and role.
-const Node& defaults(const Deployment& deployment, std::string_view section,
-                     std::string_view role = {});
-/// The engine's own config.json, over which the deploy script merges a role.
-const Node& stockConfig(const Deployment& deployment);
+inline constexpr std::string_view kScheduleConfig = "/BackendConfig/ScheduleConfig";
+inline constexpr std::string_view kTemplateType = "/BackendConfig/ScheduleConfig/templateType";
+inline constexpr std::string_view kMaxBatchSize = "/BackendConfig/ScheduleConfig/maxBatchSize";
+inline constexpr std::string_view kMaxPrefillBatchSize =
+    "/BackendConfig/ScheduleConfig/maxPrefillBatchSize";
+inline constexpr std::string_view kDistributedSchedule =
+    "/BackendConfig/ScheduleConfig/distributedEnable";
 
 /// Writes the role into `config`, which holds the defaults.
 void writeServerConfig(Node& config, const Deployment& deployment, const Role& role);
 /// Checks the keys of a whole config, and takes the role's fields and options out of it. The role's
-/// size is set.
+/// size must be set.
 void takeServerConfig(Node& config, Deployment& deployment, Role& role, Findings& findings);
 
-/// The key below `models` under which this model's options go; empty for a model whose key we do
-/// not know.
-std::string modelKey(const Deployment& deployment, const Node& options);
-/// A model's option by JSON Pointer: from `models.<key>`, or else from `llm`.
-const Node& modelOption(const Deployment& deployment, const Role& role, std::string_view pointer);
-/// MindIE reads `true` and `"true"` alike.
-inline bool isOn(const Node& option) {
-  return option.isTrue() || (option.isString() && lower(option.text()) == "true");
+/// What `takeServerConfig` has left of the role's config. Absent if the role was not read from one.
+inline const Node& configOf(const Deployment& deployment, const Role& role) {
+  return deployment.settings[role.name()];
 }
-inline bool isSet(const Node& variable) {
-  return variable.text() == "1";
-}
-bool hasPlugin(const Role& role, std::string_view plugin);
-/// Most rules describe the atb backend; DeepSeek-V3.2 runs on torch.
-inline bool usesTorch(const Role& role) {
-  return role.options["backendType"].text() == "torch";
-}
-/// The vendor's advice is about DeepSeek, which an unknown model may be.
-inline bool mayBeDeepSeek(const Deployment& deployment) {
-  return !deployment.model.shape || deployment.model.is(ModelFamily::DeepSeek);
-}
-/// Each of a decode instance's dp ranks is a server of its own, once the instance has several pods.
+
+/// In a decode instance of several nodes, each dp rank is a server of its own.
 inline bool isDistributed(const Role& role) {
   return role.kind == RoleKind::Decode && role.nodesPerInstance.above(1);
 }
+
+/// The timeout, in seconds, that an answer of this length needs.
+Int secondsFor(Int tokens);
+/// Raises a timeout, if it is too short for the role's longest answer.
+void allowLongestAnswer(Node& timeout, const Role& role);
 
 }  // namespace moeconf::mindie

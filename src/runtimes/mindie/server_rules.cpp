@@ -162,21 +162,6 @@ void checkRoleVariables(const Role& role, Findings& findings) {
         "env-value", {fraction},
         formatted("NPU_MEMORY_FRACTION must be above 0 and at most 1, not {}", shown(fraction)));
   }
-  if (role.kind == RoleKind::Mixed || isDistributed(role)) {
-    return;
-  }
-  for (const std::string_view name :
-       {"MINDIE_MAX_SEQ_LEN", "MINDIE_MAX_ITER_TIMES", "MINDIE_PREFILL_BATCH_SIZE",
-        "MINDIE_DECODE_BATCH_SIZE", "MINDIE_MODEL_NAME", "MINDIE_MODEL_WEIGHT_PATH",
-        "MINDIE_INFER_MODE"}) {
-    if (!role.env[name].present()) {
-      continue;
-    }
-    findings.add("launch-variables", {role.env[name]},
-                 formatted("{} overrides the config when a pod boots, so the checked value is not "
-                           "the one that runs",
-                           name));
-  }
 }
 
 }  // namespace

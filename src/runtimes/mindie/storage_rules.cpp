@@ -1,33 +1,48 @@
-#include "runtimes/mindie/mindie.hpp"
+#include "runtimes/mindie/storage_rules.hpp"
 
 namespace moeconf::mindie {
+namespace {
 
-void checkStorage(const File& file, ReadBy readBy, const ReadContext& context) {
-  constexpr unsigned kLoosestMode = 0640;
-  const SourcePtr& source = file.tree.origin.source;
-  if (!source) {
+constexpr unsigned kLoosestConfigMode = 0640;
+
+void strictJson(const Origin& fileStart, Findings& findings) {
+  if (fileStart.source->storage().utf16) {
+    findings.add("strict-json", {fileStart}, "MindIE cannot read a file in UTF-16")
+        .help(std::string(kEncodingHelp));
+  }
+}
+
+void fileModeOfConfig(const File& file, const Origin& fileStart, const ReadContext& context) {
+  const auto status = context.reader.status(file.path);
+  if (!status || !hasLooseMode(*status)) {
     return;
   }
-  const Origin start = Origin::in(source, 0, Standing::Derived);
-  const bool forPython = readBy == ReadBy::Python;
-  if (source->storage().utf16 || (source->storage().byteOrderMark && forPython)) {
-    context.findings
-        .add("strict-json", {start},
-             source->storage().utf16
-                 ? "MindIE cannot read a file in UTF-16"
-                 : "the deploy script cannot read a file that starts with a byte order mark")
-        .help("save it as UTF-8 without a byte order mark");
+
+  context.findings
+      .add("file-mode", {fileStart},
+           formatted("the file has mode {:o}; MindIE refuses anything looser than {:o}",
+                     *status->mode, kLoosestConfigMode))
+      .help(formatted("chmod {:o} the copy that MindIE reads", kLoosestConfigMode));
+}
+
+}  // namespace
+
+std::optional<Origin> startOf(const File& file) {
+  const SourcePtr& source = file.tree.origin.source;
+  if (!source) {
+    return std::nullopt;
   }
-  const auto status = context.reader.status(file.path);
-  if (status && (status->mode.value_or(0) & ~kLoosestMode) != 0) {
-    context.findings
-        .add("file-mode", {start},
-             formatted("the file has mode {:o}; MindIE refuses anything looser than 640",
-                       *status->mode))
-        .help("chmod 640 the copy that MindIE reads");
-  } else if (status && status->isLink && forPython) {
-    context.findings.add("file-mode", {start},
-                         "the file is a symbolic link, which the deploy script refuses");
+  return Origin::in(source, 0, Standing::Derived);
+}
+
+bool hasLooseMode(const FileStatus& status) {
+  return status.mode && (*status.mode & ~kLoosestConfigMode) != 0;
+}
+
+void checkStorage(const File& file, const ReadContext& context) {
+  if (const std::optional<Origin> start = startOf(file)) {
+    strictJson(*start, context.findings);
+    fileModeOfConfig(file, *start, context);
   }
 }
 

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "deployment/deployment.hpp"
 #include "document/findings.hpp"
+#include "document/node.hpp"
 
-// The spec's `tls`, in the two forms that MindIE's files have for it.
+// The spec's `tls`, which has a switch and files for each of MindIE's channels.
 namespace moeconf::mindie {
 
-/// user_config.json's `tls_config`.
-Node splitTls(const Deployment& deployment);
-/// The reverse, for `import`. Absent where the file has the stock values.
-Node tlsInSpec(const Deployment& deployment, const Node& config);
-/// Sets the switches and files of a config.json that holds the stock values.
-void writeMixedTls(Node& config, const Node& tls, Findings& findings);
+bool isTlsOff(const Node& tls, std::string_view channel);
+/// The channel's own file under this key, or else the one for all channels.
+const Node& tlsFile(const Node& tls, std::string_view channel, std::string_view key);
+
+/// Sets the switches and files in a config.json that holds the stock values.
+void writeTls(Node& config, const Node& tls, Findings& findings);
 
 }  // namespace moeconf::mindie

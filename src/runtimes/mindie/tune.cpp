@@ -1,75 +1,131 @@
-#include "rules/keys.hpp"
+// What a role's options and variables mean for memory, speed and mounts.
 #include "rules/rules.hpp"
+#include "runtimes/mindie/defaults.hpp"
 #include "runtimes/mindie/expert_map.hpp"
 #include "runtimes/mindie/mindie.hpp"
-#include "runtimes/mindie/server_config.hpp"
+#include "runtimes/mindie/options.hpp"
 #include "sizing/memory.hpp"
 
 namespace moeconf::mindie {
 namespace {
 
-void readMemoryFraction(const Deployment& deployment, Role& role, std::string_view variable) {
-  const Node& fraction = role.env[variable];
-  if (fraction.present()) {
-    const auto value = parseNumber(fraction.text());
-    role.memoryFraction = {value > 0 && value <= 1 ? value : std::nullopt, fraction.origin};
+/// Unknown unless the variable is above 0 and at most 1.
+Real fractionIn(const Node& variable) {
+  const std::optional<double> value = parseNumber(variable.text());
+  const bool isValid = value > 0 && value <= 1;
+  return {isValid ? value : std::nullopt, variable.origin};
+}
+
+void readMemoryFraction(const Deployment& deployment, Role& role) {
+  const Node& variable = role.env[kFractionVariable];
+  if (variable.present()) {
+    role.memoryFraction = fractionIn(variable);
   } else if (role.env.present()) {
     role.memoryFraction = {};
-  } else if (deployment.hardware) {
-    // Hardly anyone runs with the engine's own 0.8, so without the environment the vendor's value
-    // is the best guess.
-    role.memoryFraction = Real(defaults(deployment, formatted("{} env", role.name()))[variable]);
+  } else if (deployment.hardware != nullptr) {
+    // Hardly anyone runs with the engine's own 0.8. So where the environment is not known, the
+    // vendor's value is the best guess.
+    role.memoryFraction =
+        Real(runtimeDefaults(deployment)
+                 .value(roleSection(role.kind, "env"), pointerToken(kFractionVariable)));
   }
 }
 
 Text weightPathOf(const Deployment& deployment, const Role& role) {
-  constexpr std::string_view kKey = "modelWeightPath";
-  Text path(role.options[kKey]);
+  Text path(role.options[kWeightPath]);
   if (path && looksLikePlaceholder(*path)) {
     return {};
   }
 
   // Where both roles name the same folder, a mount that does not hold it is the likelier mistake.
-  const bool rolesAgree = !deployment.isMixed() && equal(deployment.roles.front().options[kKey],
-                                                         deployment.roles.back().options[kKey]);
-  if (rolesAgree) {
+  const Node& first = deployment.roles.front().options[kWeightPath];
+  const Node& last = deployment.roles.back().options[kWeightPath];
+  if (!deployment.isMixed() && equal(first, last)) {
     path.origin.standing = std::min(path.origin.standing, Standing::Usual);
   }
   return path;
 }
 
-Text expertMapOf(const Deployment& deployment, const Role& role) {
-  const Node& path = modelOption(deployment, role, "/eplb/expert_map_file");
-  const bool isRead = !usesTorch(role) && Count(modelOption(deployment, role, "/eplb/level")).is(1);
-  return isRead && path.text().starts_with('/') ? Text(path) : Text();
-}
-
-Node mountsOf(const Deployment& deployment, const Role& role) {
-  if (deployment.isMixed()) {
-    return deployment.mounts;
+Text expertMapOf(const Role& role, const ModelOptions& options) {
+  const Node& path = options.at(kExpertMapFile);
+  const bool isRead = !usesTorch(role) && options.at(kEplbLevel).integer() == kEplbByMap;
+  if (!isRead || !path.text().starts_with('/')) {
+    return {};
   }
-  return lookUp(deployment.settings,
-                formatted("/deploy_config/deploy_mount_path/{}_server_mount", role.name()));
+  return Text(path);
 }
 
-void readExperts(const Deployment& deployment, Role& role, const Reader& reader) {
+/// The copies of experts that the map places. It is 0 where the map cannot be read or used.
+Int redundantExpertsInMap(const Node& path, const Model& model, const Role& role,
+                          const Reader& reader) {
+  if (!model.shape) {
+    return 0;
+  }
+  const std::optional<ExpertMap> map = readExpertMap(path, reader);
+  if (!map || map->flaw || !role.moeEp.is(map->devices)) {
+    return 0;
+  }
+  return std::max<Int>(map->expertsPerDevice * map->devices - model.shape->experts, 0);
+}
+
+void tuneExperts(Role& role, const ModelOptions& options, const Model& model,
+                 const Reader& reader) {
   Tuning& tuning = role.tuning;
-  const Node& eplb = modelOption(deployment, role, "/eplb");
-  const Int level = eplb["level"].integer().value_or(0);
-  tuning.sharedExpertDevices =
-      countIn(modelOption(deployment, role, "/num_dangling_shared_experts")).valueOr(0);
-  tuning.expertsPlacedByMap = level == 1 || eplb["level"].isUnknown();
-  if (level == 2) {
-    tuning.redundantExperts = std::max<Int>(countIn(eplb["num_redundant_experts"]).valueOr(0), 0);
-    tuning.redundantExpertsOrigin = eplb["num_redundant_experts"].origin;
+  tuning.sharedExpertDevices = countIn(options.at(kDanglingExperts)).valueOr(0);
+
+  const Node& eplb = options.at(kEplb);
+  const Node& level = eplb["level"];
+  tuning.expertsPlacedByMap = level.integer() == kEplbByMap || level.isUnknown();
+
+  if (level.integer() == kEplbByMap) {
+    // The count comes from the map, whatever the config says.
+    tuning.redundantExperts = redundantExpertsInMap(eplb["expert_map_file"], model, role, reader);
+  } else if (level.integer() == kEplbDynamic) {
+    const Node& redundant = eplb["num_redundant_experts"];
+    tuning.redundantExperts = std::max<Int>(countIn(redundant).valueOr(0), 0);
+    tuning.redundantExpertsOrigin = redundant.origin;
   }
-  // At level 1 the count comes from the map, whatever the config says.
-  const auto map = level == 1 && deployment.model.shape
-                       ? readExpertMap(eplb["expert_map_file"], reader)
-                       : std::nullopt;
-  if (map && map->flaw.empty() && role.moeEp.is(map->devices)) {
-    tuning.redundantExperts =
-        std::max<Int>(map->expertsPerDevice * map->devices - deployment.model.shape->experts, 0);
+}
+
+/// A degree as `Tuning` has it: 0 where the option splits nothing.
+Int localTpIn(const Node& option, Int devices) {
+  const Count degree = countIn(option);
+  return degree.above(1) ? std::min(*degree, devices) : 0;
+}
+
+/// Otherwise the output head is split over the whole instance.
+bool hasHeadPerRank(const Role& role) {
+  if (!role.env.present()) {
+    return role.kind == RoleKind::Decode;
+  }
+  return isSet(role.env[kPartitionVariable]);
+}
+
+void tuneTensorSplits(Role& role, const Node& parallel, Int devices) {
+  Tuning& tuning = role.tuning;
+  tuning.outputProjectionTp = localTpIn(parallel[kOutputTp], devices);
+  tuning.denseTp = localTpIn(parallel[kDenseTp], devices);
+  tuning.sharedExpertTp = role.epLevel.is(2) ? role.moeTp.valueOr(0) : devices;
+
+  tuning.headTp = devices;
+  if (hasHeadPerRank(role)) {
+    const Int devicesPerNode = role.devicesPerNode.valueOr(devices);
+    tuning.headTp = std::min(localTpIn(parallel[kHeadTp], devices), devicesPerNode);
+  }
+}
+
+void tuneBuffers(Role& role, const Node& parallel) {
+  Count buffer = countIn(parallel[kEpBuffer]);
+  if (!buffer.given()) {
+    buffer = countIn(role.env[kBufferVariable]);
+  }
+  if (buffer.above(0)) {
+    role.tuning.hcclBufferMiB = static_cast<double>(*buffer);
+  }
+
+  const Count cacheGiB(role.options["npuMemSize"]);
+  if (cacheGiB.above(0)) {
+    role.tuning.fixedCacheBytes = static_cast<double>(*cacheGiB) * kGibibyte;
   }
 }
 
@@ -77,37 +133,18 @@ void readExperts(const Deployment& deployment, Role& role, const Reader& reader)
 
 void tune(Deployment& deployment, const Reader& reader) {
   for (Role& role : deployment.roles) {
+    const ModelOptions options(deployment.model, role);
+    readMemoryFraction(deployment, role);
+
+    // The mounts do not come from the options, so they stay as they are.
+    role.paths.weights = weightPathOf(deployment, role);
+    role.paths.expertMap = expertMapOf(role, options);
+
+    const Node& parallel = options.at(kParallelOptions);
     role.tuning = {};
-    readMemoryFraction(deployment, role, "NPU_MEMORY_FRACTION");
-    readExperts(deployment, role, reader);
-    role.paths = {.weights = weightPathOf(deployment, role),
-                  .expertMap = expertMapOf(deployment, role),
-                  .mounts = mountsOf(deployment, role)};
-    Tuning& tuning = role.tuning;
-    const auto option = [&](std::string_view key) {
-      return countIn(modelOption(deployment, role, "/parallel_options")[key]);
-    };
-    const Int devices = instanceDevices(deployment, role).valueOr(0);
-    const auto localTp = [&](std::string_view key) {
-      return option(key).above(1) ? std::min(*option(key), devices) : 0;
-    };
-    tuning.outputProjectionTp = localTp("o_proj_local_tp");
-    tuning.denseTp = localTp("dense_mlp_local_tp");
-    tuning.headTp = std::min(localTp("lm_head_local_tp"), role.devicesPerNode.valueOr(devices));
-    const bool headPerRank = role.env.present() ? isSet(role.env["DP_PARTITION_UP_ENABLE"])
-                                                : role.kind == RoleKind::Decode;
-    if (!headPerRank) {
-      tuning.headTp = devices;
-    }
-    tuning.sharedExpertTp = role.epLevel.is(2) ? role.moeTp.valueOr(0) : devices;
-    const Count buffer = option("hccl_moe_ep_buffer").given() ? option("hccl_moe_ep_buffer")
-                                                              : countIn(role.env["HCCL_BUFFSIZE"]);
-    if (buffer.above(0)) {
-      tuning.hcclBufferMiB = static_cast<double>(*buffer);
-    }
-    if (const Count fixed(role.options["npuMemSize"]); fixed.above(0)) {
-      tuning.fixedCacheBytes = static_cast<double>(*fixed) * kGibibyte;
-    }
+    tuneExperts(role, options, deployment.model, reader);
+    tuneTensorSplits(role, parallel, instanceDevices(deployment, role).valueOr(0));
+    tuneBuffers(role, parallel);
   }
 }
 

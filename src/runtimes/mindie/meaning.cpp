@@ -26,7 +26,8 @@ bool isMounted(const std::string& path, const Model& model, const Role& role) {
 
 void addExpertMap(const Deployment& deployment, Node& spec) {
   const Role& role = deployment.roles.back();
-  const Node& eplb = ModelOptions(deployment.model, role).at(kEplb);
+  const ModelOptions options(deployment.model, role);
+  const Node& eplb = options.at(kEplb);
   const Node& map = eplb["expert_map_file"];
   if (eplb["level"].integer() != kEplbByMap || !map.text().starts_with('/')) {
     return;

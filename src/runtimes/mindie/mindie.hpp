@@ -25,14 +25,4 @@ void addSpecKeys(const Deployment& deployment, Node& spec);
 void assumeOlderRelease(const Deployment& deployment, Node& spec);
 void keepMeaning(Deployment& deployment);
 
-bool isServerConfig(const Node& tree);
-bool isRankTable(const Node& tree);
-void checkParallelism(const Deployment& deployment, Findings& findings);
-void checkOptions(const Deployment& deployment, const Role& role, const Reader& reader,
-                  Findings& findings);
-void checkPlugins(const Deployment& deployment, Findings& findings);
-void checkLengths(const Deployment& deployment, Findings& findings);
-void checkServer(const Deployment& deployment, const Role& role, const Reader& reader,
-                 Findings& findings);
-
 }  // namespace moeconf::mindie

@@ -53,6 +53,8 @@ inline constexpr std::string_view kAsyncVariable = "MINDIE_ASYNC_SCHEDULING_ENAB
 // Variables that differ from host to host.
 
 inline constexpr std::string_view kOwnAddressVariable = "MIES_CONTAINER_IP";
+inline constexpr std::string_view kLeaderVariable = "MASTER_IP";
+inline constexpr std::string_view kWorldSizeVariable = "WORLD_SIZE";
 inline constexpr std::string_view kInterfaceVariable = "GLOO_SOCKET_IFNAME";
 inline constexpr std::string_view kRankTableVariable = "RANK_TABLE_FILE";
 /// Releases up to 2.0 read the name without underscores.
@@ -71,6 +73,8 @@ class ModelOptions {
  public:
   ModelOptions(const Model& model, const Role& role);
 
+  /// The entry of `models`.
+  const Node& section() const { return own_; }
   const Node& at(std::string_view pointer) const;
   /// A key of `parallel_options`.
   const Node& parallel(std::string_view key) const;
@@ -96,6 +100,10 @@ bool hasPlugin(const Role& role, std::string_view plugin);
 /// Most rules describe the atb backend. DeepSeek-V3.2 runs on torch.
 inline bool usesTorch(const Role& role) {
   return role.options[kBackendType].text() == "torch";
+}
+
+inline bool splitsContext(const Role& role) {
+  return role.cp.above(1) || role.sp.above(1);
 }
 
 /// The vendor's advice is about DeepSeek, which an unknown model may be.

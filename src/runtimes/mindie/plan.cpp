@@ -67,6 +67,10 @@ InstanceNodes planNodes(const Deployment& deployment, const Role& role, const Co
   return nodes;
 }
 
+void addVariable(InstancePlan& instance, std::string_view name, PlannedValue value) {
+  instance.variables.push_back({std::string(name), std::move(value)});
+}
+
 void addRankTable(InstancePlan& instance, const Deployment& deployment, const Role& role,
                   Int index) {
   const std::string name =
@@ -77,10 +81,10 @@ void addRankTable(InstancePlan& instance, const Deployment& deployment, const Ro
   }
 
   const Node path = joinPath(deployment.deployDir.valueOr("."), name);
-  instance.variables.push_back({std::string(kRankTableVariable), path});
-  instance.variables.push_back({std::string(kOlderRankTableVariable), path});
-  instance.variables.push_back({"MASTER_IP", Symbol::LeaderAddress});
-  instance.variables.push_back({"WORLD_SIZE", role.devices().node()});
+  addVariable(instance, kRankTableVariable, path);
+  addVariable(instance, kOlderRankTableVariable, path);
+  addVariable(instance, kLeaderVariable, Symbol::LeaderAddress);
+  addVariable(instance, kWorldSizeVariable, role.devices().node());
 }
 
 InstancePlan planInstance(const Deployment& deployment, const Role& role, const ConfigFile& config,
@@ -90,12 +94,12 @@ InstancePlan planInstance(const Deployment& deployment, const Role& role, const 
     return instance;
   }
 
-  instance.variables.push_back({std::string(kOwnAddressVariable), Symbol::OwnAddress});
-  instance.variables.push_back({"MINDIE_LOG_PATH", deployment.logPath.node()});
+  addVariable(instance, kOwnAddressVariable, Symbol::OwnAddress);
+  addVariable(instance, "MINDIE_LOG_PATH", deployment.logPath.node());
   if (role.nodesPerInstance.above(1)) {
     addRankTable(instance, deployment, role, index);
   }
-  instance.variables.push_back({std::string(kInterfaceVariable), Symbol::OwnInterface});
+  addVariable(instance, kInterfaceVariable, Symbol::OwnInterface);
 
   instance.nodes = planNodes(deployment, role, config);
   return instance;

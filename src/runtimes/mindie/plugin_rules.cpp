@@ -1,98 +1,163 @@
-// From text_generator/plugins/plugin_utils.py, generator.py and the manual's feature matrix.
-#include "runtimes/mindie/mindie.hpp"
+// The rules on plugins, of which MTP is one. From text_generator/plugins/plugin_utils.py,
+// generator.py and the manual's feature matrix.
 #include "runtimes/mindie/options.hpp"
+#include "runtimes/mindie/rules.hpp"
 #include "runtimes/mindie/server_config.hpp"
 
 namespace moeconf::mindie {
 namespace {
 
-constexpr Int kMostDraftTokens = 5;
+constexpr std::array<std::string_view, 5> kKnownPlugins{"mtp", "prefix_cache", "splitfuse", "la",
+                                                        "memory_decoding"};
 
-void checkParameters(const Role& role, const Node& plugins, Findings& findings) {
-  const Strings known{"mtp", "prefix_cache", "splitfuse", "la", "memory_decoding"};
-  if (!plugins["plugin_type"].isString()) {
+/// The features of a role that exclude some others.
+struct Features {
+  /// The plugin `la` or `memory_decoding`.
+  bool lookahead = false;
+  bool splitFuse = false;
+  bool lora = false;
+};
+
+Features featuresOf(const Role& role, const Node& config) {
+  return {.lookahead = hasPlugin(role, "la") || hasPlugin(role, "memory_decoding"),
+          .splitFuse = hasPlugin(role, "splitfuse"),
+          .lora = config.at("/BackendConfig/ModelDeployConfig/LoraModules").size() > 0};
+}
+
+void pluginParams(const Node& plugins, Findings& findings) {
+  if (!plugins[kPluginType].isString()) {
     findings.add("plugin-params", {plugins}, "plugin_params lacks plugin_type");
   }
-  for (const std::string_view type : split(plugins["plugin_type"].text(), ", ")) {
-    if (!holds(known, type)) {
-      findings.add("plugin-params", {plugins}, formatted("there is no plugin {}", inQuotes(type)))
-          .help(suggestion(type, known));
+
+  for (const std::string_view name : pluginNames(plugins)) {
+    if (!holds(kKnownPlugins, name)) {
+      findings.add("plugin-params", {plugins}, formatted("there is no plugin {}", inQuotes(name)))
+          .help(suggestion(name, {kKnownPlugins.begin(), kKnownPlugins.end()}));
     }
-  }
-  const Node& tokens = plugins["num_speculative_tokens"];
-  if (hasPlugin(role, "mtp") && !tokens.isUnknown() &&
-      (tokens.integer() < 0 || tokens.integer() > kMostDraftTokens)) {
-    findings
-        .add("plugin-params", {tokens, plugins},
-             formatted("{} MTP needs num_speculative_tokens from 0 to 5, not {}", role.name(),
-                       shown(tokens)))
-        .help("use 1 or 2");
   }
 }
 
-void checkCombinations(const Deployment& deployment, const Role& role, const Node& plugins,
-                       Findings& findings) {
-  const Node& backend = deployment.settings[role.name()]["BackendConfig"];
-  const bool lookahead = hasPlugin(role, "la") || hasPlugin(role, "memory_decoding");
-  const bool lora = backend.at("/ModelDeployConfig/LoraModules").size() > 0;
-  const auto conflict = [&](bool found, std::string_view what) {
-    if (found) {
-      findings.add("plugin-conflict", {plugins}, formatted("{} {}", role.name(), what));
-    }
-  };
-  conflict(lookahead && isSet(role.env["MINDIE_ASYNC_SCHEDULING_ENABLE"]),
-           "uses la or memory_decoding, which async scheduling excludes");
-  conflict(hasPlugin(role, "prefix_cache") && role.kind == RoleKind::Decode,
-           "cannot use the prefix cache; keep it on prefill");
-  if (hasPlugin(role, "splitfuse")) {
-    conflict(backend.at("/ScheduleConfig/templateType").text() == "Standard",
-             "uses splitfuse, which needs templateType Mix");
-    conflict(lora || backend.at("/kvPoolConfig/asyncWrite").isTrue(),
-             "uses splitfuse, which excludes LoRA and async writes to the KV pool");
+void pluginParamsOfMtp(const Role& role, const Node& plugins, Findings& findings) {
+  constexpr Int kMostDraftTokens = 5;
+
+  const Node& tokens = plugins[kDraftTokens];
+  if (!hasPlugin(role, "mtp") || tokens.isUnknown()) {
+    return;
   }
+  const std::optional<Int> count = tokens.integer();
+  if (count && *count >= 0 && *count <= kMostDraftTokens) {
+    return;
+  }
+
+  findings
+      .add("plugin-params", {tokens, plugins},
+           formatted("{} MTP needs num_speculative_tokens from 0 to {}, not {}", role.name(),
+                     kMostDraftTokens, shown(tokens)))
+      .help("use 1 or 2");
+}
+
+void pluginConflict(const Role& role, const Node& config, const Features& features,
+                    Findings& findings) {
+  const auto report = [&](std::string_view conflict) {
+    findings.add("plugin-conflict", {role.options[kPluginParams]},
+                 formatted("{} {}", role.name(), conflict));
+  };
+
+  if (features.lookahead && isSet(role.env[kAsyncVariable])) {
+    report("uses la or memory_decoding, which async scheduling excludes");
+  }
+  if (role.kind == RoleKind::Decode && hasPlugin(role, "prefix_cache")) {
+    report("cannot use the prefix cache; keep it on prefill");
+  }
+  if (!features.splitFuse) {
+    return;
+  }
+
+  if (config.at(kTemplateType).text() == "Standard") {
+    report("uses splitfuse, which needs templateType Mix");
+  }
+  if (features.lora || config.at("/BackendConfig/kvPoolConfig/asyncWrite").isTrue()) {
+    report("uses splitfuse, which excludes LoRA and async writes to the KV pool");
+  }
+}
+
+void mtpAdviceOnFeatures(const Role& role, const Features& features, Findings& findings) {
+  if (!features.lookahead && !features.lora && !features.splitFuse) {
+    return;
+  }
+
+  findings.add(
+      "mtp-advice", {role.options[kPluginParams]},
+      formatted(
+          "{} has MTP, which the manual excludes with splitfuse, la, memory_decoding and LoRA",
+          role.name()));
+}
+
+void mtpAdviceOnLength(const Role& role, const RuntimeTraits& traits, Findings& findings) {
+  const std::optional<Int> longest = traits.longestWithMtp;
+  if (!longest || !role.maxSeqLen.above(*longest)) {
+    return;
+  }
+
+  findings.add("mtp-advice", {role.maxSeqLen, role.mtp},
+               formatted("{} has MTP above {} tokens, where the vendor turns it off", role.name(),
+                         *longest));
+}
+
+void mtpAdviceOnDrafts(const Role& role, Findings& findings) {
+  const Count& drafts = role.speculativeTokens;
+  if (drafts.above(2)) {
+    findings.add(
+        "mtp-advice", {drafts},
+        formatted("{} drafts more than the 1 or 2 tokens that the manual allows", role.name()));
+  }
+
+  if (role.kind == RoleKind::Mixed && splitsContext(role) && drafts.above(1)) {
+    findings.add("mtp-advice", {drafts},
+                 formatted("{} drafts more than the 1 token that the manual allows with cp or sp",
+                           role.name()));
+  }
+}
+
+void mtpAdviceOnRoles(const Switch& prefill, const Switch& decode, Findings& findings) {
+  if (!prefill || !decode || *prefill == *decode) {
+    return;
+  }
+
+  findings.add("mtp-advice", {prefill, decode},
+               formatted("MTP is on for {} only; the manual wants it on both roles or neither",
+                         *prefill ? "prefill" : "decode"));
+}
+
+void checkRolePlugins(const Deployment& deployment, const Role& role, Findings& findings) {
+  const Node& plugins = role.options[kPluginParams];
+  if (!plugins.isObject()) {
+    return;
+  }
+  pluginParams(plugins, findings);
+  pluginParamsOfMtp(role, plugins, findings);
+
+  const Node& config = configOf(deployment, role);
+  const Features features = featuresOf(role, config);
+  pluginConflict(role, config, features, findings);
   if (!role.mtp.is(true)) {
     return;
   }
-  const auto advise = [&](bool found, Suspects suspects, std::string_view what) {
-    if (found) {
-      findings.add("mtp-advice", std::move(suspects), formatted("{} {}", role.name(), what));
-    }
-  };
-  advise(lookahead || lora || hasPlugin(role, "splitfuse"), {plugins},
-         "has MTP, which the manual excludes with splitfuse, la, memory_decoding and LoRA");
-  if (usesTorch(role)) {
-    return;
+
+  mtpAdviceOnFeatures(role, features, findings);
+  if (!usesTorch(role)) {
+    mtpAdviceOnLength(role, deployment.runtime(), findings);
+    mtpAdviceOnDrafts(role, findings);
   }
-  advise(role.maxSeqLen.above(deployment.runtime().longestWithMtp.value()),
-         {role.maxSeqLen, role.mtp},
-         formatted("has MTP above {} tokens, where the vendor turns it off",
-                   deployment.runtime().longestWithMtp.value()));
-  advise(role.speculativeTokens.above(2), {role.speculativeTokens},
-         "drafts more than the 1 or 2 tokens that the manual allows");
-  advise(role.kind == RoleKind::Mixed && role.speculativeTokens.above(1) &&
-             (role.cp.above(1) || role.sp.above(1)),
-         {role.speculativeTokens},
-         "drafts more than the 1 token that the manual allows with cp or sp");
 }
 
 }  // namespace
 
 void checkPlugins(const Deployment& deployment, Findings& findings) {
   for (const Role& role : deployment.roles) {
-    const Node& plugins = role.options["plugin_params"];
-    if (!plugins.isObject()) {
-      continue;
-    }
-    checkParameters(role, plugins, findings);
-    checkCombinations(deployment, role, plugins, findings);
+    checkRolePlugins(deployment, role, findings);
   }
-  const Switch& first = deployment.roles.front().mtp;
-  const Switch& last = deployment.roles.back().mtp;
-  if (first && last && *first != *last) {
-    findings.add("mtp-advice", {first, last},
-                 formatted("MTP is on for {} only; the manual wants it on both roles or neither",
-                           *first ? "prefill" : "decode"));
-  }
+  mtpAdviceOnRoles(deployment.roles.front().mtp, deployment.roles.back().mtp, findings);
 }
 
 }  // namespace moeconf::mindie

@@ -1,184 +1,191 @@
-// One server's names, devices, ports and files, from src/config_manager.
-#include <set>
-
+// The rules on one server's names, ports, files and variables. From src/config_manager.
 #include "document/path.hpp"
-#include "rules/keys.hpp"
 #include "rules/rules.hpp"
-#include "runtimes/mindie/mindie.hpp"
+#include "runtimes/mindie/options.hpp"
+#include "runtimes/mindie/rules.hpp"
 #include "runtimes/mindie/server_config.hpp"
 
 namespace moeconf::mindie {
 namespace {
 
-void checkModelName(const Text& name, Findings& findings) {
+void modelName(const Text& name, Findings& findings) {
   constexpr std::size_t kLongest = 256;
-  if (!name || (madeOf(*name, "_.-") && name->size() <= kLongest && isAlphanumeric(name->front()) &&
-                isAlphanumeric(name->back()))) {
+
+  if (!name) {
     return;
   }
+  const bool hasValidText = madeOf(*name, "_.-") && name->size() <= kLongest;
+  if (hasValidText && isAlphanumeric(name->front()) && isAlphanumeric(name->back())) {
+    return;
+  }
+
   findings.add("model-name", {name}, formatted("{} is no valid modelName", inQuotes(*name)))
-      .help("use up to 256 letters, digits, '_', '.' and '-', with a letter or digit at both ends");
+      .help(formatted(
+          "use up to {} letters, digits, '_', '.' and '-', with a letter or digit at both ends",
+          kLongest));
 }
 
-/// Only where the weights are on this host.
+// The weight folder.
+
+constexpr unsigned kLoosestWeightsMode = 0750;
+
+bool isTooOpenForWeights(const FileStatus& status) {
+  return status.mode && (*status.mode & ~kLoosestWeightsMode) != 0;
+}
+
+void modelNameOfFolder(const Text& folder, Findings& findings) {
+  // It is in doubt, because this host may only have the mount point.
+  findings
+      .add("model-name", {folder},
+           formatted("on this host, the weight folder {} has no config.json", inQuotes(*folder)))
+      .warningIf(true);
+}
+
+void fileModeOfWeights(const Text& folder, const std::string& configPath, Findings& findings) {
+  constexpr unsigned kAdvisedFileMode = 0640;
+
+  findings
+      .add("file-mode", {folder.origin.derived()},
+           "MindIE refuses a weight folder or its config.json that others may read or the group "
+           "may write")
+      .help(formatted("chmod {:o} {}; chmod {:o} {}", kLoosestWeightsMode, *folder,
+                      kAdvisedFileMode, configPath));
+}
+
+/// Does nothing unless the weights are on this host.
 void checkWeightFolder(const Text& path, const Reader& reader, Findings& findings) {
-  constexpr unsigned kFolderMode = 0750;
-  constexpr unsigned kFileMode = 0640;
-  const auto folder = path && path->starts_with('/') ? reader.status(*path) : std::nullopt;
+  if (!path || !path->starts_with('/')) {
+    return;
+  }
+  const std::optional<FileStatus> folder = reader.status(*path);
   if (!folder || !folder->isFolder) {
     return;
   }
+
   const std::string configPath = joinPath(*path, "config.json");
-  const auto config = reader.status(configPath);
+  const std::optional<FileStatus> config = reader.status(configPath);
   if (!config) {
-    // This host may only have the mount point.
-    findings
-        .add("model-name", {path},
-             formatted("on this host, the weight folder {} has no config.json", inQuotes(*path)))
-        .warningIf(true);
-  } else if ((folder->mode.value_or(0) & ~kFolderMode) != 0 ||
-             (config->mode.value_or(0) & ~kFolderMode) != 0) {
-    findings
-        .add("file-mode", {path.origin.derived()},
-             "MindIE refuses a weight folder or its config.json that others may read or the group "
-             "may write")
-        .help(formatted("chmod {:o} {}; chmod {:o} {}", kFolderMode, *path, kFileMode, configPath));
+    modelNameOfFolder(path, findings);
+  } else if (isTooOpenForWeights(*folder) || isTooOpenForWeights(*config)) {
+    fileModeOfWeights(path, configPath, findings);
   }
 }
 
-void checkDeviceIds(const Role& role, const Node& backend, Findings& findings) {
-  const Node& lists = backend["npuDeviceIds"];
-  const Count instances(backend["modelInstanceNumber"]);
-  const Count worldSize(role.options["worldSize"]);
-  if (!lists.isArray()) {
+// Ports, timeouts and certificates.
+
+/// The management and metrics ports may equal the service's, so they are left out.
+void portClash(const Node& config, Findings& findings) {
+  const Count service(config.at(kServicePort));
+  const Count rpc(config.at(kRpcPort));
+  if (!service || !rpc) {
     return;
   }
-  const auto isId = [](const Node& id) { return id.integer() >= 0 || id.isUnknown(); };
-  for (const Node& ids : lists) {
-    const auto stray = std::ranges::find_if_not(ids, isId);
-    if (ids.isUnknown()) {
-      return;
-    }
-    if (ids.isArray() && stray == ids.end()) {
-      continue;
-    }
-    findings
-        .add("device-ids", {ids.isArray() ? *stray : ids},
-             "npuDeviceIds must be a list of lists of device numbers")
-        .help("write it as [[0, 1, 2, 3]]");
-    return;
-  }
-  if (instances && *instances != std::ssize(lists)) {
-    findings.add("device-ids",
-                 lists.size() == 1 ? Suspects{instances, lists} : Suspects{lists, instances},
-                 formatted("npuDeviceIds has {}, but modelInstanceNumber is {}",
-                           counted(std::ssize(lists), "list"), *instances));
-  }
-  const Count expected =
-      isDistributed(role)
-          ? Count(1, {})
-          : (role.devicesPerNode ? role.devicesPerNode : product({role.dp, role.tp, role.cp}));
-  for (const Node& ids : lists) {
-    std::set<std::string> seen;
-    const auto repeated = std::ranges::find_if(
-        ids, [&](const Node& id) { return !id.isUnknown() && !seen.insert(id.text()).second; });
-    if (worldSize && *worldSize != std::ssize(ids)) {
-      findings
-          .add("device-ids",
-               expected.is(*worldSize) ? Suspects{ids, worldSize} : Suspects{worldSize, ids},
-               formatted("npuDeviceIds lists {}, but worldSize is {}",
-                         counted(std::ssize(ids), "device"), *worldSize))
-          .help(
-              "make them equal; the engine checks this even where a rank table then replaces both");
-    } else if (repeated != ids.end()) {
-      // Of the two, the one that is out of sequence is the likelier mistake.
-      const auto first = std::ranges::find(ids, repeated->text(), &Node::text);
-      findings.add("device-ids",
-                   {repeated->integer() == repeated - ids.begin() ? *first : *repeated},
-                   formatted("npuDeviceIds lists device {} twice", repeated->text()));
-    }
-  }
-  const Node& models = backend.at("/ModelDeployConfig/ModelConfig");
-  if (models.size() > 1 && backend.at("/ScheduleConfig/templateType").text() == "Standard") {
-    findings.add("device-ids", {models.item(1)},
-                 "templateType Standard takes one entry in ModelConfig");
+
+  checkPortClashes({{*rpc, 1, "multiNodesInferPort", rpc.origin},
+                    {*service, 1, "the service's port", service.origin}},
+                   "", findings);
+}
+
+void timeouts(const Node& value, Int advisedSeconds, Findings& findings) {
+  const Count timeout(value);
+  if (timeout && *timeout < advisedSeconds) {
+    findings.add("timeouts", {timeout},
+                 formatted("{} is {} s; the vendor advises {} or more", value.key(), *timeout,
+                           advisedSeconds));
   }
 }
 
-void checkPortsAndTimeouts(const Node& config, Findings& findings) {
-  const Node& server = config["ServerConfig"];
-  // The management and metrics ports may equal the service's.
-  const Count port(server["port"]);
-  const Count nodesPort(config.at("/BackendConfig/multiNodesInferPort"));
-  if (port && nodesPort) {
-    checkPortClashes({{*nodesPort, 1, "multiNodesInferPort", nodesPort.origin},
-                      {*port, 1, "the service's port", port.origin}},
-                     "", findings);
-  }
-  for (const auto& [key, least] : {std::pair("tokenTimeout", 60), std::pair("e2eTimeout", 600)}) {
-    const Count timeout(server[key]);
-    if (timeout && *timeout < least) {
-      findings.add("timeouts", {timeout},
-                   formatted("{} is {} s; the vendor advises {} or more", key, *timeout, least));
-    }
-  }
+void checkTimeouts(const Node& config, Findings& findings) {
+  constexpr Int kAdvisedTokenSeconds = 60;
+  constexpr Int kAdvisedAnswerSeconds = 600;
+
+  timeouts(config.at("/ServerConfig/tokenTimeout"), kAdvisedTokenSeconds, findings);
+  timeouts(config.at(kAnswerTimeout), kAdvisedAnswerSeconds, findings);
 }
 
-/// Only for a config.json in its install folder, where the engine looks for the certificates.
-void checkCertificates(const Node& server, const Reader& reader, Findings& findings) {
-  const Node& https = server["httpsEnabled"];
-  const std::string folder =
-      https.origin.fromUser() && https.origin.source ? parentPath(https.origin.source->name()) : "";
-  if (!https.isTrue() || baseName(folder) != "conf") {
+/// The engine's install folder, if the user wrote `value` in a file in its `conf` folder.
+std::optional<std::string> installFolderOf(const Node& value) {
+  if (!value.origin.fromUser() || !value.origin.source) {
+    return std::nullopt;
+  }
+
+  const std::string folder = parentPath(value.origin.source->name());
+  if (baseName(folder) != "conf") {
+    return std::nullopt;
+  }
+  return parentPath(folder);
+}
+
+/// The engine looks for the certificates below its install folder.
+void tlsFiles(const Node& config, const Reader& reader, Findings& findings) {
+  const Node& https = config.at(kHttpsEnabled);
+  const std::optional<std::string> installFolder = installFolderOf(https);
+  if (!https.isTrue() || !installFolder) {
     return;
   }
+
   for (const std::string_view key : {"tlsCert", "tlsPk"}) {
-    const std::string path = joinPath(parentPath(folder), server[key].text());
-    if (!server[key].isString() || reader.status(path)) {
+    const Node& file = config.at(kServerConfig)[key];
+    const std::string path = joinPath(*installFolder, file.text());
+    if (!file.isString() || reader.status(path)) {
       continue;
     }
+
     findings
-        .add("tls-files", {server[key], https},
+        .add("tls-files", {file, https},
              formatted("httpsEnabled is true, but {} does not exist", path))
         .help("install it, or turn HTTPS off");
     return;
   }
 }
 
-void checkRoleVariables(const Role& role, Findings& findings) {
-  if (!role.env.present()) {
+// Variables.
+
+void launchVariablesOfThreads(const Role& role, Findings& findings) {
+  if (!role.env.present() || role.env["OMP_NUM_THREADS"].present()) {
     return;
   }
-  if (!role.env["OMP_NUM_THREADS"].present()) {
-    findings
-        .add("launch-variables", {role.env.origin.key().derived()},
-             formatted("{} does not set OMP_NUM_THREADS, so loading a large model can take hours",
-                       role.name()))
-        .help("set it, for example to 1 or 8");
+
+  findings
+      .add("launch-variables", {role.env.origin.key().derived()},
+           formatted("{} does not set OMP_NUM_THREADS, so loading a large model can take hours",
+                     role.name()))
+      .help("set it, for example to 1 or 8");
+}
+
+/// `tune` leaves the role's memory fraction unknown if the variable is not valid.
+void envValue(const Role& role, Findings& findings) {
+  const Node& fraction = role.env[kFractionVariable];
+  if (!fraction.isScalar() || role.memoryFraction) {
+    return;
   }
-  if (const Node& fraction = role.env["NPU_MEMORY_FRACTION"];
-      fraction.isScalar() && !role.memoryFraction) {
-    findings.add(
-        "env-value", {fraction},
-        formatted("NPU_MEMORY_FRACTION must be above 0 and at most 1, not {}", shown(fraction)));
-  }
+
+  findings.add(
+      "env-value", {fraction},
+      formatted("{} must be above 0 and at most 1, not {}", kFractionVariable, shown(fraction)));
 }
 
 }  // namespace
 
 void checkServer(const Deployment& deployment, const Role& role, const Reader& reader,
                  Findings& findings) {
-  const Node& config = deployment.settings[role.name()];
-  const Text path(role.options["modelWeightPath"]);
-  checkModelName(Text(role.options["modelName"]), findings);
+  modelName(Text(role.options[kModelName]), findings);
+
   // In a spec, a path that looks like an example may still be the real one.
-  if (!reportPlaceholder(path, "the weight path", deployment.name.given(), findings)) {
-    checkWeightFolder(path, reader, findings);
+  const bool isFromSpec = deployment.name.given();
+  const Text weights(role.options[kWeightPath]);
+  if (!reportPlaceholder(weights, "the weight path", isFromSpec, findings)) {
+    checkWeightFolder(weights, reader, findings);
   }
-  checkDeviceIds(role, config["BackendConfig"], findings);
-  checkPortsAndTimeouts(config, findings);
-  checkCertificates(config["ServerConfig"], reader, findings);
-  checkRoleVariables(role, findings);
+
+  const Node& config = configOf(deployment, role);
+  checkDeviceIds(role, config, findings);
+  portClash(config, findings);
+  checkTimeouts(config, findings);
+  tlsFiles(config, reader, findings);
+
+  launchVariablesOfThreads(role, findings);
+  envValue(role, findings);
 }
 
 }  // namespace moeconf::mindie

@@ -25,9 +25,9 @@ void readMemoryFraction(const Deployment& deployment, Role& role) {
   } else if (deployment.hardware != nullptr) {
     // Hardly anyone runs with the engine's own 0.8. So where the environment is not known, the
     // vendor's value is the best guess.
-    role.memoryFraction =
-        Real(runtimeDefaults(deployment)
-                 .value(roleSection(role.kind, "env"), pointerToken(kFractionVariable)));
+    const Defaults defaults = runtimeDefaults(deployment);
+    const std::string section = roleSection(role.kind, "env");
+    role.memoryFraction = Real(defaults.value(section, pointerToken(kFractionVariable)));
   }
 }
 

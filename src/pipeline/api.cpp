@@ -81,7 +81,7 @@ class FileSystemReader final : public Reader {
   const FileSystem& fileSystem_;
 };
 
-/// Fills in `report`, and gives nothing if the spec has errors.
+/// Fills in `report`. Returns nothing if the spec has errors.
 std::optional<Compiled> compileSpec(const Spec& spec, Purpose purpose, Report& report) {
   const CallbackReader reader(spec.readFile);
   const Presets presets;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "document/path.hpp"
 #include "document/yaml.hpp"
@@ -11,124 +12,190 @@
 namespace moeconf {
 namespace {
 
-void addParents(const SourcePtr& spec, std::set<std::string>& parents) {
-  if (!contains(spec->text(), "extends")) {
-    return;
-  }
-  Findings unused;
-  for (const Node& parent :
-       normalise(Node::object({{"extends", parseDocument(spec, unused)["extends"]}}), specFields(),
-                 "", unused)
-           .take("extends")) {
-    parents.insert(normalPath(parent.text()));
-  }
-}
-
 void reportNothingFound(const Strings& paths, Findings& findings) {
   findings.add("unknown-file", {Origin::named(paths.front(), Standing::Written)},
                "found no spec and no engine's config here");
 }
 
-}  // namespace
-
-CheckReport check(const Request& request, const Workspace& workspace) {
-  CheckReport report;
-  const auto add = [&](const Findings& findings) {
-    std::ranges::move(findings.diagnostics(), std::back_inserter(report.diagnostics));
-  };
-  const auto checkSpec = [&](const SourcePtr& source) {
-    Findings findings;
-    compile(SpecInput{source, request.overlays, request.settings}, Purpose::Deploy, workspace,
-            findings);
-    add(findings);
-  };
-  if (request.paths.empty()) {
-    checkSpec(nullptr);
+/// The paths under the spec's `extends`.
+Strings parentsOf(const SourcePtr& spec) {
+  // Most specs extend nothing, and need not be parsed a second time.
+  if (!contains(spec->text(), "extends")) {
+    return {};
   }
 
+  Findings ignored;
+  const Node written = Node::object({{"extends", parseDocument(spec, ignored).take("extends")}});
+  const Node normalised = normalise(written, specFields(), "", ignored);
+
+  Strings parents;
+  for (const Node& parent : normalised["extends"]) {
+    parents.push_back(normalPath(parent.text()));
+  }
+  return parents;
+}
+
+/// One run of `check`.
+class RequestChecker {
+ public:
+  RequestChecker(const Request& request, const Workspace& workspace)
+      : request_(request), workspace_(workspace) {}
+
+  CheckReport run() && {
+    if (request_.paths.empty()) {
+      checkSpec(nullptr);
+    }
+
+    readInputs();
+    dropMissingValuesOfParents();
+    checkGroups();
+    reportIfNothingWasFound();
+    dropRepeatedFindings();
+    return std::move(report_);
+  }
+
+ private:
+  /// Engine files that are read together.
   struct Group {
     Files files;
     Findings findings;
   };
-  std::map<std::string, Group> groups;
-  std::set<std::string> parents;
-  const std::vector<InputPath> inputs = expandFolders(request.paths, workspace.reader);
-  for (const InputPath& path : inputs) {
-    workspace.reader.progress("checking", static_cast<std::size_t>(&path - inputs.data()),
-                              inputs.size());
-    Group& group = groups[path.group];
-    Input input = identify(path, request.variables, workspace.reader, group.findings);
-    report.files += input.spec || input.engineFile ? 1U : 0U;
-    if (input.engineFile) {
-      group.files.push_back(std::move(*input.engineFile));
-    }
-    if (!input.spec) {
-      continue;
-    }
-    checkSpec(input.spec);
-    addParents(input.spec, parents);
-  }
-  // A spec that another one extends need not be complete by itself.
-  std::erase_if(report.diagnostics, [&](const Diagnostic& each) {
-    return each.rule == "missing-value" && parents.contains(normalPath(each.file));
-  });
 
-  for (auto& [name, group] : groups) {
-    if (!group.files.empty()) {
-      group.findings.setHome(Origin::named(group.files.front().path, Standing::Written));
-      readEngineFiles(group.files, settingsTree(request.settings, group.findings), workspace,
-                      group.findings);
-    }
-    add(group.findings);
+  void collect(const Findings& findings) {
+    std::ranges::move(findings.diagnostics(), std::back_inserter(report_.diagnostics));
   }
-  if (report.files == 0 && report.diagnostics.empty() && !request.paths.empty()) {
+
+  void checkSpec(const SourcePtr& source) {
+    const SpecInput input{source, request_.overlays, request_.settings};
     Findings findings;
-    reportNothingFound(request.paths, findings);
-    add(findings);
+    compile(input, Purpose::Deploy, workspace_, findings);
+    collect(findings);
   }
-  // A mistake in a shared file or a flag is met once for each spec.
-  std::set<std::tuple<std::string, int, int, std::string>> seen;
-  std::erase_if(report.diagnostics, [&](const Diagnostic& each) {
-    return !seen.emplace(each.file, each.line, each.column, each.message).second;
-  });
-  return report;
+
+  void readInputs() {
+    const std::vector<InputPath> paths = expandFolders(request_.paths, workspace_.reader);
+    for (std::size_t done = 0; done < paths.size(); ++done) {
+      workspace_.reader.progress("checking", done, paths.size());
+      readInput(paths[done]);
+    }
+  }
+
+  /// A spec is checked at once. An engine's file waits for the rest of its group.
+  void readInput(const InputPath& path) {
+    Group& group = groups_[path.group];
+    Input input = identify(path, request_.variables, workspace_.reader, group.findings);
+
+    if (input.engineFile) {
+      ++report_.files;
+      group.files.push_back(std::move(*input.engineFile));
+    } else if (input.spec) {
+      ++report_.files;
+      checkSpec(input.spec);
+      std::ranges::move(parentsOf(input.spec), std::inserter(parents_, parents_.end()));
+    }
+  }
+
+  /// A spec that another one extends need not be complete by itself.
+  void dropMissingValuesOfParents() {
+    std::erase_if(report_.diagnostics, [&](const Diagnostic& each) {
+      return each.rule == "missing-value" && parents_.contains(normalPath(each.file));
+    });
+  }
+
+  void checkGroups() {
+    for (auto& [name, group] : groups_) {
+      if (!group.files.empty()) {
+        group.findings.setHome(Origin::named(group.files.front().path, Standing::Written));
+        const Node flags = settingsTree(request_.settings, group.findings);
+        readEngineFiles(group.files, flags, workspace_, group.findings);
+      }
+      collect(group.findings);
+    }
+  }
+
+  void reportIfNothingWasFound() {
+    const bool foundNothing = report_.files == 0 && report_.diagnostics.empty();
+    if (!foundNothing || request_.paths.empty()) {
+      return;
+    }
+
+    Findings findings;
+    reportNothingFound(request_.paths, findings);
+    collect(findings);
+  }
+
+  /// A mistake in a shared file or in a flag is found again for each spec.
+  void dropRepeatedFindings() {
+    std::set<std::tuple<std::string, int, int, std::string>> seen;
+    std::erase_if(report_.diagnostics, [&](const Diagnostic& each) {
+      const bool isFirst = seen.emplace(each.file, each.line, each.column, each.message).second;
+      return !isFirst;
+    });
+  }
+
+  const Request& request_;
+  const Workspace& workspace_;
+  std::map<std::string, Group> groups_;
+  /// The paths of the specs that other specs extend.
+  std::set<std::string> parents_;
+  CheckReport report_;
+};
+
+/// What a request's paths hold.
+struct SpecsAndFiles {
+  std::vector<SourcePtr> specs;
+  Files engineFiles;
+};
+
+SpecsAndFiles identifyAll(const Request& request, const Reader& reader, Findings& findings) {
+  SpecsAndFiles found;
+  for (const InputPath& path : expandFolders(request.paths, reader)) {
+    Input input = identify(path, request.variables, reader, findings);
+    if (input.engineFile) {
+      found.engineFiles.push_back(std::move(*input.engineFile));
+    } else if (input.spec) {
+      found.specs.push_back(std::move(input.spec));
+    }
+  }
+  return found;
 }
 
-std::optional<Subject> loadSubject(const Request& request, const Workspace& workspace,
-                                   Findings& findings) {
-  Subject subject;
-  std::vector<SourcePtr> specs;
-  for (const InputPath& path : expandFolders(request.paths, workspace.reader)) {
-    Input input = identify(path, request.variables, workspace.reader, findings);
-    if (input.spec) {
-      specs.push_back(input.spec);
-    }
-    if (input.engineFile) {
-      subject.files.push_back(std::move(*input.engineFile));
-    }
-  }
-  if (findings.fatalCount() > 0) {
+/// Without a source, the flags are the spec.
+std::optional<Subject> subjectOfSpec(const SourcePtr& source, const Request& request,
+                                     const Workspace& workspace, Findings& findings) {
+  const SpecInput input{source, request.overlays, request.settings};
+  std::optional<Compiled> compiled = compile(input, Purpose::Describe, workspace, findings);
+  if (!compiled) {
     return std::nullopt;
   }
-  if (subject.files.empty() && (specs.size() == 1 || request.paths.empty())) {
-    auto compiled = compile(
-        SpecInput{specs.empty() ? nullptr : specs.front(), request.overlays, request.settings},
-        Purpose::Describe, workspace, findings);
-    if (!compiled) {
-      return std::nullopt;
-    }
-    subject.deployment = std::move(compiled->effective);
-    subject.deployment.hosts = std::move(compiled->stated.hosts);
-    return subject;
-  }
-  std::vector<Deployment> found =
-      readEngineFiles(subject.files, settingsTree(request.settings, findings), workspace, findings);
-  // Hosts' files describe one deployment between them; a Kubernetes config is one by itself.
-  const auto standsAlone = [&](const Deployment& each) {
-    return each.launcher().placesRanks || each.engine.name != found.front().engine.name;
+
+  Subject subject{.deployment = std::move(compiled->effective)};
+  subject.deployment.hosts = std::move(compiled->stated.hosts);
+  return subject;
+}
+
+/// The hosts' files of one engine describe one deployment together. The files of a launcher that
+/// places the ranks describe a whole deployment each.
+bool areOneDeployment(const std::vector<Deployment>& parts) {
+  const auto isSeparate = [&](const Deployment& part) {
+    return part.launcher().placesRanks || part.engine.name != parts.front().engine.name;
   };
-  if (specs.size() + (found.empty() ? 0 : 1) > 1 ||
-      (found.size() > 1 && std::ranges::any_of(found, standsAlone))) {
+  return parts.size() == 1 || std::ranges::none_of(parts, isSeparate);
+}
+
+bool holdsSeveralDeployments(std::size_t specCount, const std::vector<Deployment>& fromFiles) {
+  if (fromFiles.empty()) {
+    return specCount > 1;
+  }
+  return specCount > 0 || !areOneDeployment(fromFiles);
+}
+
+std::optional<Subject> subjectOfEngineFiles(SpecsAndFiles inputs, const Request& request,
+                                            const Workspace& workspace, Findings& findings) {
+  const Node flags = settingsTree(request.settings, findings);
+  std::vector<Deployment> found = readEngineFiles(inputs.engineFiles, flags, workspace, findings);
+
+  if (holdsSeveralDeployments(inputs.specs.size(), found)) {
     findings
         .add("unknown-file", {Origin::named(request.paths.front(), Standing::Written)},
              "there is more than one deployment here")
@@ -139,8 +206,29 @@ std::optional<Subject> loadSubject(const Request& request, const Workspace& work
     reportNothingFound(request.paths, findings);
     return std::nullopt;
   }
-  subject.deployment = std::move(found.front());
-  return subject;
+  return Subject{.deployment = std::move(found.front()), .files = std::move(inputs.engineFiles)};
+}
+
+}  // namespace
+
+CheckReport check(const Request& request, const Workspace& workspace) {
+  return RequestChecker(request, workspace).run();
+}
+
+std::optional<Subject> loadSubject(const Request& request, const Workspace& workspace,
+                                   Findings& findings) {
+  SpecsAndFiles inputs = identifyAll(request, workspace.reader, findings);
+  if (findings.fatalCount() > 0) {
+    return std::nullopt;
+  }
+
+  if (request.paths.empty()) {
+    return subjectOfSpec(nullptr, request, workspace, findings);
+  }
+  if (inputs.specs.size() == 1 && inputs.engineFiles.empty()) {
+    return subjectOfSpec(inputs.specs.front(), request, workspace, findings);
+  }
+  return subjectOfEngineFiles(std::move(inputs), request, workspace, findings);
 }
 
 }  // namespace moeconf

@@ -15,6 +15,7 @@ struct Request {
 
 struct CheckReport {
   std::vector<Diagnostic> diagnostics;
+  /// The number of specs and engine files that were found.
   std::size_t files = 0;
 };
 
@@ -30,7 +31,7 @@ struct Subject {
   Files files;
 };
 
-/// Nothing, after reporting why, unless the request comes to exactly one deployment.
+/// Reports an error and returns nothing unless the request names exactly one deployment.
 std::optional<Subject> loadSubject(const Request& request, const Workspace& workspace,
                                    Findings& findings);
 

@@ -1,146 +1,65 @@
 #include "pipeline/diff.hpp"
 
-#include <map>
-
-#include "launch/reading.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/meaning.hpp"
 
 namespace moeconf {
 namespace {
 
-Node orUnknown(Node value) {
-  return value.present() ? std::move(value) : Node(Node::Kind::Unknown);
+/// The keys in a path such as `decode.tp`: a section, and one of its members.
+constexpr std::size_t kMemberPathLength = 2;
+
+/// Only a new instance count, or a host that comes or goes, can be handled without a restart.
+Action actionFor(const Strings& keys) {
+  if (keys.size() != kMemberPathLength) {
+    return Action::Restart;
+  }
+
+  const bool isWholeHost = keys.front() == "hosts";
+  const bool isInstanceCount = keys.back() == "instances";
+  return isWholeHost || isInstanceCount ? Action::Scale : Action::Restart;
 }
 
-Node variables(Node env) {
-  return orUnknown(variablesAsText(std::move(env)));
+void addDifference(const Strings& keys, const Node& from, const Node& to, Difference& difference) {
+  const bool isComparable = !from.isUnknown() && !to.isUnknown();
+  if (isComparable) {
+    difference.changes.push_back(
+        {.path = join(keys, "."), .from = from, .to = to, .action = actionFor(keys)});
+  } else if (keys.size() <= kMemberPathLength) {
+    difference.uncompared.push_back(join(keys, "."));
+  }
 }
 
-Node hostsTree(const Deployment& deployment) {
-  Node hosts;
-  std::map<std::pair<RoleKind, Int>, std::string> masters;
-  for (const Host& host :
-       deployment.launcher().placesRanks ? std::vector<Host>() : deployment.hosts) {
-    Node devices;
-    const Role* role = deployment.role(host.role.valueOr(RoleKind::Mixed));
-    const bool inRankTable =
-        deployment.runtime().usesRankTable && role != nullptr && role->nodesPerInstance.above(1);
-    for (const Text& address : host.deviceIps) {
-      if (inRankTable && std::ssize(devices) < role->devicesPerNode.valueOr(0)) {
-        devices.push(address.node());
-      }
-    }
-    // Instance numbers depend on the order of the files; who works with whom does not.
-    const std::string& master =
-        masters
-            .try_emplace({host.role.valueOr(RoleKind::Mixed), host.instance.valueOr(0)},
-                         host.address.valueOr(host.name))
-            .first->second;
-    hosts.set(host.address.valueOr(host.name),
-              Node::object({{"role", nameOf(host.role.valueOr(RoleKind::Mixed))},
-                            {"master", host.instance ? Node(master) : Node(Node::Kind::Unknown)},
-                            {"nic", orUnknown(host.nic.node())},
-                            {"deviceIps", orUnknown(devices)}}));
+/// If no instance count changes, a new host replaces one that is in use. That takes a restart.
+void restartUnlessResized(std::vector<Change>& changes) {
+  const auto resizes = [](const Change& change) { return change.path.ends_with(".instances"); };
+  if (std::ranges::any_of(changes, resizes)) {
+    return;
   }
-  return orUnknown(hosts);
-}
 
-/// `Unknown` stands for what this side does not tell.
-Node meaningOf(Deployment deployment, bool sameEngine) {
-  keepMeaning(deployment);
-  const Model& model = deployment.model;
-  Node tree = Node::object(
-      {{"engine", deployment.engine.name},
-       {"hardware",
-        orUnknown(deployment.hardware ? Node(deployment.hardware->family, deployment.hardwareOrigin)
-                                      : Node())},
-       {"namespace",
-        orUnknown(deployment.launcher().usesNamespace ? deployment.jobId.node() : Node())},
-       {"image", orUnknown(deployment.image.node())},
-       {"model", Node::object({{"path", orUnknown(model.path.node())},
-                               {"servedName", orUnknown(model.servedName.node())},
-                               {"mount", orUnknown(deployment.launcher().startsContainers
-                                                       ? model.mount.node()
-                                                       : Node())}})},
-       {"kvConnector", deployment.kvConnector.node()}});
-  if (!deployment.runtime().hasConfigFile) {
-    const Ports& ports = deployment.ports;
-    tree.set("ports", Node::object({{"http", orUnknown(ports.http.node())},
-                                    {"rpc", orUnknown(ports.rpc.node())},
-                                    {"kv", orUnknown(ports.kv.node())},
-                                    {"proxy", orUnknown(ports.proxy.node())}}));
+  for (Change& change : changes) {
+    change.action = Action::Restart;
   }
-  for (Role& role : deployment.roles) {
-    for (Count* size : {&role.instances, &role.nodesPerInstance, &role.devicesPerNode}) {
-      size->fill(std::nullopt);
-    }
-    if (!role.env.present() && deployment.runtime().memoryFractionIsVariable) {
-      role.memoryFraction.value.reset();
-    }
-    Node fields = fieldsOf(role);
-    if (sameEngine) {
-      fields.set("options", role.options.present() ? role.options : Node::object());
-      fields.set("env", variables(role.env));
-      fields.set("config", deployment.settings.take(role.name()));
-    }
-    tree.set(role.name(), std::move(fields));
-  }
-  tree.set("hosts", hostsTree(deployment));
-  if (sameEngine) {
-    merge(tree, std::move(deployment.settings), Nulls::Keep);
-  }
-  return tree;
 }
 
 }  // namespace
 
-void pruneEmpty(Node& tree) {
-  for (Node& child : tree) {
-    pruneEmpty(child);
-  }
-  if (tree.isObject()) {
-    tree.eraseIf([](const Node& member) { return member.isObject() && member.size() == 0; });
-  }
-}
-
-bool leftValuesUnread(const Findings& findings) {
-  return std::ranges::any_of(findings.diagnostics(), [](const Diagnostic& each) {
-    return each.severity == Severity::Error &&
-           oneOf(each.rule, {"key-type", "key-range", "missing-key", "flag-value", "env-value"});
-  });
-}
-
 Difference diff(Deployment before, Deployment after) {
   const bool sameEngine = before.engine.name == after.engine.name;
-  Node from = meaningOf(std::move(before), sameEngine);
-  Node to = meaningOf(std::move(after), sameEngine);
-  pruneEmpty(from);
-  pruneEmpty(to);
-  Difference result;
-  forEachDifference(from, to, [&](const std::string& pointer, const Node& was, const Node& is) {
-    const Strings keys = pointerKeys(pointer);
-    if (was.isUnknown() || is.isUnknown()) {
-      if (keys.size() <= 2) {
-        result.uncompared.push_back(join(keys, "."));
-      }
-      return;
-    }
-    const bool wholeHost = keys.size() == 2 && keys[0] == "hosts";
-    result.changes.push_back({join(keys, "."), was, is,
-                              wholeHost || (keys.size() == 2 && keys[1] == "instances")
-                                  ? Action::Scale
-                                  : Action::Restart});
-  });
-  // Without a change in the counts, another host replaces one that is in use.
-  const bool resized = std::ranges::any_of(
-      result.changes, [](const Change& change) { return change.path.ends_with(".instances"); });
-  for (Change& change : result.changes) {
-    if (!resized) {
-      change.action = Action::Restart;
-    }
-    result.action = std::max(result.action, change.action);
+  const MeaningScope scope = sameEngine ? MeaningScope::Everything : MeaningScope::TypedFields;
+  const Node beforeTree = meaningOf(std::move(before), scope);
+  const Node afterTree = meaningOf(std::move(after), scope);
+
+  Difference difference;
+  const auto add = [&](const std::string& pointer, const Node& from, const Node& to) {
+    addDifference(pointerKeys(pointer), from, to, difference);
+  };
+  forEachDifference(beforeTree, afterTree, add);
+  restartUnlessResized(difference.changes);
+
+  for (const Change& change : difference.changes) {
+    difference.action = std::max(difference.action, change.action);
   }
-  return result;
+  return difference;
 }
 
 Node differenceTree(const Difference& difference) {
@@ -151,10 +70,19 @@ Node differenceTree(const Difference& difference) {
                                {"to", orNull(change.to)},
                                {"action", nameOf(change.action)}}));
   }
-  return Node::object(
-      {{"action", nameOf(difference.action)},
-       {"changes", changes},
-       {"uncompared", Node::array({difference.uncompared.begin(), difference.uncompared.end()})}});
+
+  const Strings& uncompared = difference.uncompared;
+  return Node::object({{"action", nameOf(difference.action)},
+                       {"changes", std::move(changes)},
+                       {"uncompared", Node::array({uncompared.begin(), uncompared.end()})}});
+}
+
+bool leftValuesUnread(const Findings& findings) {
+  return std::ranges::any_of(findings.diagnostics(), [](const Diagnostic& each) {
+    const bool isAboutAValue =
+        oneOf(each.rule, {"key-type", "key-range", "missing-key", "flag-value", "env-value"});
+    return isAboutAValue && each.severity == Severity::Error;
+  });
 }
 
 }  // namespace moeconf

@@ -5,13 +5,13 @@
 
 namespace moeconf {
 
-/// What it takes to go from one deployment to another.
+/// What it takes to go from one deployment to another, from the least to the most disruptive.
 enum class Action { None, Scale, Restart };
 template <>
 inline constexpr std::array<std::string_view, 3> kNames<Action> = {"none", "scale", "restart"};
 
 struct Change {
-  /// With the spec's keys where there are any: `decode.tp`.
+  /// It uses the spec's keys where there are any, as in `decode.tp`.
   std::string path;
   /// Absent where a side has no such value.
   Node from;
@@ -26,12 +26,11 @@ struct Difference {
   Strings uncompared;
 };
 
-/// Both as their engines' readers give them.
+/// Both deployments must have been read from files, by their engines' readers.
 Difference diff(Deployment before, Deployment after);
-Node differenceTree(const Difference& difference);
 
-/// Without empty maps, which mean nothing.
-void pruneEmpty(Node& tree);
+/// What `diff --format json` prints.
+Node differenceTree(const Difference& difference);
 
 /// Whether a reader refused a value. Such a value is unknown, so `diff` cannot show that it has not
 /// changed.

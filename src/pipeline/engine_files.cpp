@@ -1,123 +1,133 @@
 #include "pipeline/engine_files.hpp"
 
+#include <map>
+
 #include "catalog/engine_catalog.hpp"
 #include "catalog/model_files.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/nearest_preset.hpp"
 #include "resolve/resolve.hpp"
 
 namespace moeconf {
 namespace {
 
-/// The preset's values for `role`, written over `defaults`. `preset` may be null.
-Node presetValues(const Preset* preset, const Role& role, const Role& defaults = {}) {
-  const RolePreset* values = preset != nullptr ? preset->findRole(role.kind) : nullptr;
-  if (values == nullptr) {
-    return fieldsOf(defaults);
-  }
-  return fieldsOf(values->valuesOver(defaults, role.nodesPerInstance.value));
-}
+/// The spec keys with which flags add to what an engine's files tell.
+constexpr std::array<std::string_view, 6> kFactKeys = {
+    "engineVersion", "hardware", "model", "workload", "pricePerDeviceHour", "calibration"};
 
-/// Among values that conflict, the one that departs from the vendor's is the likely mistake.
-void markUsualValues(Deployment& deployment, const Presets& presets) {
-  const Preset* preset = nearestPreset(deployment, presets);
-  Role defaults;
-  defaults.cp.fill(1);
-  defaults.sp.fill(1);
-  defaults.pp.fill(1);
-  if (deployment.hardware) {
-    defaults.devicesPerNode.fill(deployment.hardware->devicesPerNode);
-  }
-  for (Role& role : deployment.roles) {
-    const Node usual = presetValues(preset, role, defaults);
-    forEachField(role, [&](std::string_view key, auto& fact) {
-      if (fact && fact.origin.standing == Standing::Written && equal(fact.node(), usual[key])) {
-        fact.origin.standing = Standing::Usual;
-      }
-    });
-  }
-}
-
-void refuseSpecFlags(const Node& flags, Findings& findings) {
+void reportSpecOnlyFlags(const Node& flags, Findings& findings) {
   for (const Node& flag : flags) {
-    if (oneOf(flag.key(), {"engine", "engineVersion", "hardware", "model", "nodes", "ignore",
-                           "workload", "pricePerDeviceHour", "calibration"})) {
-      continue;
+    const std::string_view key = flag.key();
+    const bool appliesToFiles = holds(kFactKeys, key) || oneOf(key, {"engine", "nodes", "ignore"});
+    if (!appliesToFiles) {
+      findings.add("skipped", {flag},
+                   formatted("{} applies to specs only, and not to an engine's files", key));
     }
-    findings.add("skipped", {flag},
-                 formatted("{} applies to specs only, and not to an engine's files", flag.key()));
+  }
+}
+
+Deployment factsFromFlags(const Node& flags, const EngineFacts& engine) {
+  Node spec = Node::object();
+  for (const std::string_view key : kFactKeys) {
+    spec.set(key, flags[key]);
+  }
+
+  Deployment known = statedFacts(spec);
+  known.engine = engine;
+  return known;
+}
+
+Files filesOfEngine(const EngineFacts& engine, const Files& files) {
+  Files recognised;
+  std::ranges::copy_if(files, std::back_inserter(recognised),
+                       [&](const File& file) { return engineRecognises(engine, file); });
+  return recognised;
+}
+
+/// Reads each weight folder once, however many deployments name it.
+class ModelDescriber {
+ public:
+  /// `config` is the model's config.json, if a flag names one.
+  ModelDescriber(Text config, const Reader& reader, Findings& findings)
+      : config_(std::move(config)), reader_(reader), findings_(findings) {}
+
+  void describe(Model& model) {
+    const auto [entry, isNew] = modelsByPath_.try_emplace(model.path.valueOr(""), model);
+    Model& described = entry->second;
+    if (isNew) {
+      describeModel(described, config_, reader_, findings_);
+    }
+
+    model.id = described.id;
+    model.shape = described.shape;
+    model.unknownBecause = described.unknownBecause;
+    model.quantization = described.quantization;
+    model.weights = described.weights;
+  }
+
+ private:
+  Text config_;
+  const Reader& reader_;
+  Findings& findings_;
+  std::map<std::string, Model> modelsByPath_;
+};
+
+/// Findings that have no place of their own go to the file of the deployment's first role.
+void setHomeToFileOf(const Deployment& deployment, Findings& findings) {
+  if (deployment.roles.empty()) {
+    return;
+  }
+  if (const SourcePtr& file = deployment.roles.front().origin.source) {
+    findings.setHome(Origin::in(file, 0));
+  }
+}
+
+/// Adds the deployments of one engine to `found`.
+void readFilesOfEngine(const EngineFacts& engine, Files& files, const Node& flags,
+                       const Workspace& workspace, Findings& findings,
+                       std::vector<Deployment>& found) {
+  const Files ownFiles = filesOfEngine(engine, files);
+  if (ownFiles.empty()) {
+    return;
+  }
+
+  // The readers need the model's shape if the flags give it. The weight folder is known only after
+  // the files have been read.
+  const Text modelConfig(flags.at("/model/config"));
+  Deployment known = factsFromFlags(flags, engine);
+  describeModel(known.model, modelConfig, workspace.reader, findings);
+
+  const ReadContext context{.known = known,
+                            .nodes = Count(flags["nodes"]),
+                            .reader = workspace.reader,
+                            .findings = findings,
+                            .followed = &files};
+  ModelDescriber models(modelConfig, workspace.reader, findings);
+
+  for (Deployment& deployment : readDeployments(ownFiles, context)) {
+    models.describe(deployment.model);
+    markUsualValues(deployment, workspace.presets);
+
+    const bool isMainDeployment = found.empty() || deployment.launcher().placesRanks;
+    if (isMainDeployment) {
+      setHomeToFileOf(deployment, findings);
+    }
+
+    runRules(deployment, workspace.reader, findings);
+    found.push_back(std::move(deployment));
   }
 }
 
 }  // namespace
 
-const Preset* nearestPreset(const Deployment& deployment, const Presets& presets) {
-  const Preset* best = nullptr;
-  int bestScore = 0;
-  for (const Preset* preset : deployment.hardware ? presets.forTarget(deployment.runtime().name,
-                                                                      deployment.hardware->family)
-                                                  : presets.all()) {
-    if (preset->runtime != deployment.runtime().name || preset->isMixed() != deployment.isMixed()) {
-      continue;
-    }
-    int score = deployment.model.id && holds(preset->models, *deployment.model.id) ? 1 : 0;
-    for (const Role& role : deployment.roles) {
-      const Node values = presetValues(preset, role);
-      for (const Node& field : fieldsOf(role)) {
-        score += field.isScalar() && equal(field, values[field.key()]) ? 1 : 0;
-      }
-    }
-    if (score <= bestScore) {
-      continue;
-    }
-    best = preset;
-    bestScore = score;
-  }
-  return best;
-}
-
 std::vector<Deployment> readEngineFiles(Files& files, const Node& flags, const Workspace& workspace,
                                         Findings& findings) {
   applyWaivers(flags, findings);
-  refuseSpecFlags(flags, findings);
+  reportSpecOnlyFlags(flags, findings);
+
   std::vector<Deployment> found;
   for (const std::string& name : engineNames()) {
-    const EngineFacts engine = findEngineFacts(name).value();
-    Files own;
-    std::ranges::copy_if(files, std::back_inserter(own),
-                         [&](const File& file) { return engineRecognises(engine, file); });
-    if (own.empty()) {
-      continue;
-    }
-    Deployment known =
-        statedFacts(Node::object({{"engineVersion", flags["engineVersion"]},
-                                  {"hardware", flags["hardware"]},
-                                  {"model", flags["model"]},
-                                  {"workload", flags["workload"]},
-                                  {"pricePerDeviceHour", flags["pricePerDeviceHour"]},
-                                  {"calibration", flags["calibration"]}}));
-    known.engine = engine;
-    // Readers need the shape where the flags give it; the weight folder is known only afterwards.
-    const Text config(flags.at("/model/config"));
-    describeModel(known.model, config, workspace.reader, findings);
-    std::map<std::string, Model> described;
-    for (Deployment& deployment :
-         readDeployments(own, {known, Count(flags["nodes"]), workspace.reader, findings, &files})) {
-      Model& model = deployment.model;
-      const auto [entry, isNew] = described.try_emplace(model.path.valueOr(""), model);
-      if (isNew) {
-        describeModel(entry->second, config, workspace.reader, findings);
-      }
-      const Model& facts = entry->second;
-      std::tie(model.id, model.shape, model.unknownBecause, model.quantization, model.weights) =
-          std::tie(facts.id, facts.shape, facts.unknownBecause, facts.quantization, facts.weights);
-      markUsualValues(deployment, workspace.presets);
-      if ((found.empty() || deployment.launcher().placesRanks) && !deployment.roles.empty() &&
-          deployment.roles.front().origin.source) {
-        findings.setHome(Origin::in(deployment.roles.front().origin.source, 0));
-      }
-      runRules(deployment, workspace.reader, findings);
-      found.push_back(std::move(deployment));
-    }
+    readFilesOfEngine(findEngineFacts(name).value(), files, flags, workspace, findings, found);
   }
   return found;
 }

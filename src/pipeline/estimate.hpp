@@ -1,22 +1,9 @@
 #pragma once
 
-#include "pipeline/compile.hpp"
+#include "pipeline/demand.hpp"
 #include "sizing/memory.hpp"
-#include "sizing/speed.hpp"
-#include "sizing/trace.hpp"
 
 namespace moeconf {
-
-/// A workload in the terms of the speed model.
-struct Demand {
-  std::optional<Load> load;
-  std::optional<TraceSummary> trace;
-  /// Bucket names and lengths, for the share of a trace that each would turn away.
-  std::vector<std::pair<std::string, Int>> buckets;
-};
-
-/// Reads the trace, if there is one. Without lengths there is no load.
-Demand demandOf(const Deployment& deployment, const Workspace& workspace, Findings& findings);
 
 struct Volume {
   /// Output tokens to serve.
@@ -45,8 +32,11 @@ struct Estimate {
 };
 
 Estimate estimate(const Deployment& deployment, const Demand& demand, const Volume& volume);
+
+/// The targets by their keys under the spec's `workload`.
+Strings missedTargets(const Workload& workload, const SpeedEstimate& speed);
+
 /// What `estimate --format json` prints.
 Node estimateTree(const Deployment& deployment, const Demand& demand, const Estimate& estimate);
-Strings missedTargets(const Workload& workload, const SpeedEstimate& speed);
 
 }  // namespace moeconf

@@ -1,139 +1,222 @@
 #include "pipeline/import_draft.hpp"
 
 #include "catalog/engine_catalog.hpp"
-#include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
 #include "pipeline/engine.hpp"
-#include "pipeline/engine_files.hpp"
+#include "pipeline/import_facts.hpp"
+#include "pipeline/nearest_preset.hpp"
 #include "site/hosts.hpp"
+#include "spec/normalise.hpp"
 
 namespace moeconf {
 namespace {
 
-Node known(const auto& fact) {
-  return fact ? fact.node() : Node();
+/// Absent for a fact that is not known, so that the spec leaves its key out.
+template <class T>
+Node ifKnown(const Fact<T>& fact) {
+  if (!fact) {
+    return {};
+  }
+  return fact.node();
 }
 
-/// Scripts tell their degrees and hosts, from which the size follows.
-bool settleSizes(Deployment& deployment, Findings& findings) {
-  for (Role& role : deployment.roles) {
-    const Count devices = product({role.dp, role.groupDevices()});
-    const Int hosts = std::ranges::count_if(deployment.hosts, [&](const Host& host) {
-      return host.role.is(role.kind) && host.instance.is(0);
-    });
-    const Int perNode = deployment.hardware ? deployment.hardware->devicesPerNode : 0;
-    if (!role.devices() && devices && (hosts > 0 || perNode > 0)) {
-      const Int nodes = std::max(hosts, perNode > 0 ? divideRoundingUp(*devices, perNode) : 1);
-      role.nodesPerInstance = {nodes, role.origin};
-      role.devicesPerNode = {divideRoundingUp(*devices, nodes), role.origin};
+template <class T>
+Node flagOrFact(const Node& flag, const Fact<T>& fact) {
+  if (flag.present()) {
+    return flag;
+  }
+  return ifKnown(fact);
+}
+
+// Hosts.
+
+/// Absent unless there are values and all of them are known.
+Node commaSeparated(const std::vector<Text>& values) {
+  Strings texts;
+  for (const Text& value : values) {
+    if (!value || value->empty()) {
+      return {};
     }
-    if (role.devices() && role.instances && role.tp) {
-      continue;
-    }
-    findings
-        .add("missing-value", {role},
-             formatted("the files do not tell the size and degrees of {}", role.name()))
-        .help(std::string(runtimeOf(deployment).sizeHelp()));
-    return false;
+    texts.push_back(*value);
   }
-  if (deployment.roles.size() == 2 || deployment.isMixed()) {
-    return true;
-  }
-  findings.add("missing-value", {deployment.roles.front()}, "a spec needs both prefill and decode")
-      .help("name the other role's scripts too");
-  return false;
+  return texts.empty() ? Node() : Node(join(texts, ","));
 }
 
-void settleHardware(Deployment& deployment, Findings& findings) {
-  if (deployment.hardware) {
-    return;
+Node specHost(const Host& host, const std::string& address, const Deployment& deployment) {
+  const bool hasOwnName = madeOf(host.name, "_.-") && host.name != address;
+  const bool isWildcard = oneOf(address, {"0.0.0.0", "::"});
+
+  Node entry = Node::object();
+  if (hasOwnName) {
+    entry.set("name", host.name);
   }
-  const Hardware* smaller = findHardware("A2");
-  const bool larger =
-      std::ranges::any_of(
-          deployment.roles,
-          [&](const Role& role) { return role.devicesPerNode.above(smaller->devicesPerNode); }) ||
-      std::ranges::any_of(deployment.hosts,
-                          [](const Host& host) { return !host.superDeviceIds.empty(); });
-  deployment.hardware = larger ? findHardware("A3") : smaller;
-  findings
-      .add("adjusted-default", {},
-           formatted("the files do not name the hardware; their devices per node suggest {}",
-                     deployment.hardware->name))
-      .help("give --hardware if that is wrong");
+  entry.set("address", isWildcard ? "127.0.0.1" : address);
+  if (host.nic && !looksLikePlaceholder(*host.nic)) {
+    entry.set("nic", host.nic.node());
+  }
+  if (!deployment.isMixed()) {
+    entry.set("role", ifKnown(host.role));
+  }
+  entry.set("deviceIps", commaSeparated(host.deviceIps));
+  entry.set("superDeviceIds", commaSeparated(host.superDeviceIds));
+  entry.set("superPod", ifKnown(host.superPod));
+  return entry;
 }
 
-Node hostEntries(const Deployment& deployment) {
+/// Absent unless the files tell the address of every node.
+Node specHosts(const Deployment& deployment) {
   if (deployment.nodes() != std::ssize(deployment.hosts)) {
     return {};
   }
+
   Node entries = Node::array();
   for (const Host& host : deployment.hosts) {
     const auto address = canonicalAddress(host.address.valueOr(""));
     if (!address) {
       return {};
     }
-    const auto list = [](const std::vector<Text>& values) {
-      Strings texts;
-      for (const Text& value : values) {
-        texts.push_back(value.valueOr(""));
-      }
-      return values.empty() || holds(texts, "") ? Node() : Node(join(texts, ","));
-    };
-    const bool named = madeOf(host.name, "_.-") && host.name != *address;
-    entries.push(Node::object(
-        {{"name", named ? Node(host.name) : Node()},
-         {"address", oneOf(*address, {"0.0.0.0", "::"}) ? "127.0.0.1" : *address},
-         {"nic", looksLikePlaceholder(host.nic.valueOr("")) ? Node() : known(host.nic)},
-         {"role", deployment.isMixed() ? Node() : known(host.role)},
-         {"deviceIps", list(host.deviceIps)},
-         {"superDeviceIds", list(host.superDeviceIds)},
-         {"superPod", known(host.superPod)}}));
+    entries.push(specHost(host, *address, deployment));
   }
   return entries;
 }
 
-Node roleSection(const Role& role, const Preset* preset, const Deployment& deployment) {
-  Node fields = fieldsOf(role);
-  fields.eraseIf([&](const Node& field) {
-    const bool stock = field.origin.standing == Standing::Default &&
-                       (field.key().starts_with("max") || field.key() == "memoryFraction");
-    const bool copied = role.kind == RoleKind::Prefill && field.key() == "maxIterTimes";
-    const bool ignored = field.key() == "pp" && !deployment.runtime().appliesPp;
-    return field.isUnknown() || stock || copied || ignored ||
-           (field.key() == "speculativeTokens" && field.integer() == 0);
-  });
-  if (preset == nullptr) {
-    return fields;
+void addHosts(Node& spec, const Deployment& deployment, const Node& flags, Findings& findings) {
+  spec.set("hosts", flags["hosts"].present() ? flags["hosts"] : specHosts(deployment));
+
+  const bool needsHosts = !deployment.launcher().placesRanks;
+  if (needsHosts && !spec["hosts"].present()) {
+    findings.add("adjusted-default", {}, "the files do not name every host, so the spec has none")
+        .help("add hosts before rendering it");
   }
-  for (const PresetKey& key : preset->role(role.kind).keys()) {
-    const bool optional = oneOf(key.name, {"enable_init_routing_cutoff", "topk_scaling_factor"});
-    if (optional && !fields[key.name].present()) {
-      fields.set(key.name, Node(Node::Kind::Null));
-    }
-  }
-  return fields;
 }
 
-Node modelSection(const Deployment& deployment, const Node& flags, Findings& findings) {
-  const Model& model = deployment.model;
-  const Node& config = flags.at("/model/config");
+// Roles.
+
+bool isLeftOutOfSpec(const Node& field, RoleKind kind, const RuntimeTraits& runtime) {
+  if (field.isUnknown()) {
+    return true;
+  }
+
+  const std::string& key = field.key();
+  if (key == "pp") {
+    return !runtime.appliesPp;
+  }
+  if (key == "speculativeTokens") {
+    return field.integer() == 0;
+  }
+  if (key == "maxIterTimes" && kind == RoleKind::Prefill) {
+    // Prefill's value is a copy of decode's.
+    return true;
+  }
+
+  const bool isLimit = key.starts_with("max") || key == "memoryFraction";
+  return isLimit && field.origin.standing == Standing::Default;
+}
+
+/// Sets to null the optional keys that the preset would add and the files do not have.
+void cancelOptionalPresetKeys(Node& section, const RolePreset& preset) {
+  for (const PresetKey& key : preset.keys()) {
+    const bool isOptional = oneOf(key.name, {"enable_init_routing_cutoff", "topk_scaling_factor"});
+    if (isOptional && !section[key.name].present()) {
+      section.set(key.name, Node(Node::Kind::Null));
+    }
+  }
+}
+
+Node roleSection(const Role& role, const Preset* preset, const RuntimeTraits& runtime) {
+  Node section = fieldsOf(role);
+  section.eraseIf([&](const Node& field) { return isLeftOutOfSpec(field, role.kind, runtime); });
+  if (preset != nullptr) {
+    cancelOptionalPresetKeys(section, preset->role(role.kind));
+  }
+  return section;
+}
+
+// The other keys.
+
+/// Null for a mixed deployment, and if the nearest preset does not serve the deployment's length.
+const Preset* presetToStartFrom(const Deployment& deployment, const Presets& presets) {
+  if (deployment.isMixed()) {
+    return nullptr;
+  }
+
+  const Preset* preset = nearestPreset(deployment, presets);
+  const Count& length = deployment.roles.back().maxSeqLen;
+  const bool servesLength = preset != nullptr && length && *length <= *preset->length;
+  return servesLength ? preset : nullptr;
+}
+
+std::string specName(const Deployment& deployment, const Node& flags) {
+  if (const Text name(flags["name"]); name) {
+    return *name;
+  }
+  if (deployment.jobId) {
+    return *deployment.jobId;
+  }
+  return baseName(deployment.model.servedName.valueOr("imported"));
+}
+
+Node engineUnlessDefault(const Deployment& deployment) {
+  if (deployment.engine.name == defaultEngine().name) {
+    return {};
+  }
+  return deployment.engine.name;
+}
+
+/// Absent for a relative path and for the root folder.
+Node ifUsablePath(const Text& path) {
+  const bool isUsable = path && path->starts_with('/') && normalPath(*path) != "/";
+  return isUsable ? path.node() : Node();
+}
+
+Node modelSection(const Model& model, const Node& flags, Findings& findings) {
   if (!model.id) {
     findings.skipped("the model's heads, experts, context and memory",
                      "name the model with --model or --model-config");
   }
-  const auto absolute = [](const Text& path) {
-    return path && path->starts_with('/') && normalPath(*path) != "/" ? path.node() : Node();
-  };
-  Node section =
-      Node::object({{config.present() ? "config" : "id",
-                     config.present() ? config : Node(model.id.valueOr("other"))},
-                    {"quantization", nameOf(model.quantization.valueOr(Quantization::Other))},
-                    {"path", absolute(model.path)},
-                    {"mount", absolute(model.mount)},
-                    {"servedName", known(model.servedName)}});
+
+  Node section = Node::object();
+  if (const Node& config = flags.at("/model/config"); config.present()) {
+    section.set("config", config);
+  } else {
+    section.set("id", model.id.valueOr("other"));
+  }
+  section.set("quantization", nameOf(model.quantization.valueOr(Quantization::Other)));
+  section.set("path", ifUsablePath(model.path));
+  section.set("mount", ifUsablePath(model.mount));
+  section.set("servedName", ifKnown(model.servedName));
+
+  // A path from the flags wins.
   section.set("path", flags.at("/model/path"));
   return section;
+}
+
+Node generalKeys(const Deployment& deployment, const Node& flags, const Preset* preset,
+                 Findings& findings) {
+  return Node::object(
+      {{"name", specName(deployment, flags)},
+       {"namespace", ifKnown(deployment.jobId)},
+       {"engine", engineUnlessDefault(deployment)},
+       {"engineVersion", ifKnown(deployment.engineVersion)},
+       {"hardware", deployment.hardware->name},
+       {"maxSeqLen", flagOrFact(flags["maxSeqLen"], deployment.roles.back().maxSeqLen)},
+       {"nodes", *deployment.nodes()},
+       {"preset", preset != nullptr ? preset->bucket : "none"},
+       {"image", flagOrFact(flags["image"], deployment.image)},
+       {"model", modelSection(deployment.model, flags, findings)}});
+}
+
+void addConnectorAndPorts(Node& spec, const Deployment& deployment) {
+  const Text& connector = deployment.kvConnector;
+  if (connector && holds(deployment.runtime().connectors, *connector)) {
+    spec.set("kvConnector", connector.node());
+  }
+
+  const Ports& ports = deployment.ports;
+  spec.setAt("/ports/http", ifKnown(ports.http));
+  spec.setAt("/ports/rpc", ifKnown(ports.rpc));
+  spec.setAt("/ports/kv", ifKnown(ports.kv));
+  spec.setAt("/ports/proxy", ifKnown(ports.proxy));
 }
 
 }  // namespace
@@ -141,52 +224,38 @@ Node modelSection(const Deployment& deployment, const Node& flags, Findings& fin
 Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets,
                Findings& findings) {
   Deployment deployment = read;
-
   if (!settleSizes(deployment, findings)) {
     return {};
   }
   settleHardware(deployment, findings);
-  const Preset* preset = deployment.isMixed() ? nullptr : nearestPreset(deployment, presets);
-  const Count& length = deployment.roles.back().maxSeqLen;
-  if (preset != nullptr && (!length || length.above(*preset->length))) {
-    preset = nullptr;
-  }
 
-  Node spec = Node::object(
-      {{"name", Text(flags["name"])
-                    .valueOr(deployment.jobId.valueOr(
-                        baseName(deployment.model.servedName.valueOr("imported"))))},
-       {"namespace", known(deployment.jobId)},
-       {"engine",
-        deployment.engine.name == defaultEngine().name ? Node() : Node(deployment.engine.name)},
-       {"engineVersion", known(deployment.engineVersion)},
-       {"hardware", deployment.hardware->name},
-       {"maxSeqLen", flags["maxSeqLen"].present() ? flags["maxSeqLen"] : known(length)},
-       {"nodes", *deployment.nodes()},
-       {"preset", preset != nullptr ? preset->bucket : "none"},
-       {"image", flags["image"].present() ? flags["image"] : known(deployment.image)},
-       {"model", modelSection(deployment, flags, findings)}});
+  const Preset* preset = presetToStartFrom(deployment, presets);
+  Node spec = generalKeys(deployment, flags, preset, findings);
   addSpecKeys(read, spec);
+
+  // This also applies a pending scale step to the instance counts, so the nodes are counted again.
   keepMeaning(deployment);
-  spec.set("nodes", *deployment.nodes());  // A pending scale step has now been counted.
+  spec.set("nodes", *deployment.nodes());
 
   for (const Role& role : deployment.roles) {
-    spec.set(role.name(), roleSection(role, preset, deployment));
+    spec.set(role.name(), roleSection(role, preset, deployment.runtime()));
   }
-  if (deployment.kvConnector && holds(deployment.runtime().connectors, *deployment.kvConnector)) {
-    spec.set("kvConnector", deployment.kvConnector.node());
-  }
-  const Ports& ports = deployment.ports;
-  for (const auto& [key, port] : {std::pair("http", ports.http), std::pair("rpc", ports.rpc),
-                                  std::pair("kv", ports.kv), std::pair("proxy", ports.proxy)}) {
-    spec.setAt(formatted("/ports/{}", key), known(port));
-  }
-  spec.set("hosts", flags["hosts"].present() ? flags["hosts"] : hostEntries(deployment));
-  if (!deployment.launcher().placesRanks && !spec["hosts"].present()) {
-    findings.add("adjusted-default", {}, "the files do not name every host, so the spec has none")
-        .help("add hosts before rendering it");
-  }
+  addConnectorAndPorts(spec, deployment);
+  addHosts(spec, deployment, flags, findings);
   return spec;
+}
+
+std::optional<Compiled> compileDraft(const Node& spec, const Workspace& workspace,
+                                     Findings& findings) {
+  // A finding hides later ones at the same place. A draft has no text, but its values still need
+  // another place than its keys, or a warning about any key would hide the findings about values.
+  constexpr std::uint32_t kKeyPlace = 0;
+  constexpr std::uint32_t kValuePlace = 1;
+  const Origin origin{.offset = kValuePlace, .keyOffset = kKeyPlace, .standing = Standing::Written};
+
+  const Node written = spec.stamped(origin);
+  const Node normalised = normalise(written, specFields(), "", findings);
+  return compile(normalised, Purpose::Describe, workspace, findings);
 }
 
 }  // namespace moeconf

@@ -1,12 +1,16 @@
 #pragma once
 
-#include "resolve/presets.hpp"
+#include "pipeline/compile.hpp"
 
 namespace moeconf {
 
-/// A spec that states every typed value of a deployment that was read from files. Absent, after
-/// reporting it, if neither the files nor `flags` tell its size or hardware.
+/// A spec that states every typed value of a deployment that was read from files. It reports an
+/// error and returns an absent node if the deployment's size is not known.
 Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets,
                Findings& findings);
+
+/// Compiles a draft as if a user had written it.
+std::optional<Compiled> compileDraft(const Node& spec, const Workspace& workspace,
+                                     Findings& findings);
 
 }  // namespace moeconf

@@ -2,37 +2,16 @@
 
 #include "catalog/engine_catalog.hpp"
 #include "document/json.hpp"
-#include "document/path.hpp"
 #include "document/yaml.hpp"
-#include "launch/reading.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/read_script.hpp"
 
 namespace moeconf {
 namespace {
 
-void walk(const std::string& folder, const std::string& group, int depth, const Reader& reader,
-          std::vector<InputPath>& found) {
-  constexpr int kDeepest = 8;
-  for (const std::string& name : reader.list(folder)) {
-    const std::string path = normalPath(joinPath(folder, name));
-    const auto status = name.starts_with('.') ? std::nullopt : reader.status(path);
-    if (!status) {
-      continue;
-    }
-    const auto endsSo = [&](std::string_view ending) { return name.ends_with(ending); };
-    if (!status->isFolder) {
-      if (name == "env" || std::ranges::any_of(Words{".json", ".yaml", ".yml", ".sh"}, endsSo)) {
-        found.push_back({path, group, false});
-      }
-    } else if (depth < kDeepest && !status->isLink) {
-      const bool belongs = oneOf(name, {"hosts", "conf"}) || baseName(folder) == "hosts";
-      walk(path, belongs ? group : path, depth + 1, reader, found);
-    }
-  }
-}
+// What the runtimes and launchers look for.
 
-bool recognised(const File& file) {
+bool anyEngineRecognises(const File& file) {
   return std::ranges::any_of(engineNames(), [&](const std::string& name) {
     return engineRecognises(findEngineFacts(name).value(), file);
   });
@@ -63,125 +42,174 @@ Strings programNames() {
   return names;
 }
 
+// Scripts.
+
 bool runsCommand(std::string_view line, std::string_view command) {
   const std::size_t start = line.find(command);
   if (start == std::string_view::npos || line.starts_with('#')) {
     return false;
   }
-  // After a colon, it is a value in a YAML file.
-  return !contains(line.substr(0, start), ": ");
+
+  const bool isYamlValue = contains(line.substr(0, start), ": ");
+  return !isYamlValue;
+}
+
+bool isScriptLine(std::string_view line, const Strings& commands) {
+  const auto isRun = [&](const std::string& command) { return runsCommand(line, command); };
+  return line.starts_with("export ") || std::ranges::any_of(commands, isRun);
 }
 
 bool looksLikeScript(const Source& source) {
-  if (source.text().starts_with("#!") || source.name().ends_with(".sh")) {
+  const std::string& name = source.name();
+  const std::string& text = source.text();
+  if (text.starts_with("#!") || name.ends_with(".sh")) {
     return true;
   }
-  if (source.name().ends_with(".yaml") || source.name().ends_with(".yml") ||
-      looksLikeJson(source.text())) {
+  if (name.ends_with(".yaml") || name.ends_with(".yml") || looksLikeJson(text)) {
     return false;
   }
+
   const Strings commands = serveCommands();
-  return std::ranges::any_of(split(source.text(), "\n"), [&](std::string_view line) {
-    const auto runs = [&](const std::string& command) { return runsCommand(trim(line), command); };
-    return trim(line).starts_with("export ") || std::ranges::any_of(commands, runs);
-  });
+  return std::ranges::any_of(
+      split(text, "\n"), [&](std::string_view line) { return isScriptLine(trim(line), commands); });
 }
 
-/// Nothing for what is no engine's file, whose flaws are then not ours to report.
-std::optional<File> readEngineFile(const SourcePtr& source, const ShellVariables& variables,
-                                   const Reader& reader, Findings& findings) {
-  const std::string& text = source->text();
+// Engine files.
+
+/// For JSON that does not parse: whether it has keys like those of the engines' configs.
+bool looksLikeEngineJson(std::string_view text) {
+  constexpr std::array<std::string_view, 4> kEngineKeyFragments = {"Config\"", "_config\"",
+                                                                   "_env\"", "\"server_"};
+
+  const bool looksLikeSpec = contains(text, "\"hardware\"");
+  const auto isInText = [&](std::string_view fragment) { return contains(text, fragment); };
+  return !looksLikeSpec && std::ranges::any_of(kEngineKeyFragments, isInText);
+}
+
+/// The tree is absent for an engine's file that has a syntax error.
+std::optional<File> readJsonConfig(const SourcePtr& source, Findings& findings) {
+  File file{source->name(), FileFormat::Json, parseJson(source, JsonDialect::Strict, findings)};
+
+  const bool isBrokenConfig = !file.tree.present() && looksLikeEngineJson(source->text());
+  if (!isBrokenConfig && !anyEngineRecognises(file)) {
+    return std::nullopt;
+  }
+  return file;
+}
+
+std::optional<File> readYamlConfig(const SourcePtr& source, Findings& findings) {
+  File file{source->name(), FileFormat::Json, parseYaml(source, findings)};
+  if (!isYamlConfig(file)) {
+    return std::nullopt;
+  }
+  return file;
+}
+
+/// Returns any script or env file, and the JSON and YAML files that belong to an engine.
+std::optional<File> readAsEngineFile(const SourcePtr& source, const ShellVariables& variables,
+                                     const Reader& reader, Findings& findings) {
   if (looksLikeScript(*source)) {
     return readScript(source, variables, reader, findings);
   }
-  if (looksLikeJson(text)) {
-    const File file{source->name(), FileFormat::Json,
-                    parseJson(source, JsonDialect::Strict, findings)};
-    const auto mentions = [&](std::string_view key) { return contains(text, key); };
-    const bool brokenEngineFile =
-        !file.tree.present() && !mentions("\"hardware\"") &&
-        std::ranges::any_of(Words{"Config\"", "_config\"", "_env\"", "\"server_"}, mentions);
-    return brokenEngineFile || recognised(file) ? std::optional(file) : std::nullopt;
+  if (looksLikeJson(source->text())) {
+    return readJsonConfig(source, findings);
   }
-  if (contains(text, "hardware:")) {
+
+  const bool looksLikeSpec = contains(source->text(), "hardware:");
+  if (looksLikeSpec) {
     return std::nullopt;
   }
+
   if (Node env = parseEnvFile(source); env.size() > 0) {
     return File{source->name(), FileFormat::Env, std::move(env)};
   }
-  const File file{source->name(), FileFormat::Json, parseYaml(source, findings)};
-  return isYamlConfig(file) ? std::optional(file) : std::nullopt;
+  return readYamlConfig(source, findings);
 }
 
-/// In a folder, a file counts as a spec only if it has a key that no other kind of file has.
-bool isSpec(const SourcePtr& source, bool named, Findings& findings) {
-  const std::string text = lower(source->text());
-  const auto hasKey = [&](std::string_view key) {
-    return text.starts_with(formatted("{}:", key)) || contains(text, formatted("\n{}:", key)) ||
-           contains(text, formatted("\"{}\"", key));
-  };
-  if (!named) {
-    return (hasKey("hardware") || hasKey("extends")) && !hasKey("presets") && !hasKey("$id") &&
-           !hasKey("properties");
+void reportUnrecognisedFile(const SourcePtr& source, Findings& findings) {
+  const Origin start = Origin::in(source, 0);
+
+  for (const std::string& command : serveCommands()) {
+    if (contains(source->text(), command)) {
+      findings
+          .add("skipped", {start},
+               formatted("not checked: this script has {} only inside a string or a here-document",
+                         command))
+          .help("put the command in a script of its own");
+      return;
+    }
   }
-  if (!hasKey("model_type")) {
-    return true;
-  }
+
   findings
-      .add("unknown-file", {Origin::in(source, 0)},
-           "this is a model's config.json, not a deployment")
-      .help("name it with --model-config");
-  return false;
+      .add("unknown-file", {start},
+           "this file neither starts nor configures an engine that moeconf knows")
+      .help("a script must run " + listed(programNames()));
+}
+
+// Specs.
+
+/// Looks for a top-level YAML key or any JSON key, without parsing the text.
+bool mentionsKey(std::string_view lowerCaseText, std::string_view key) {
+  return lowerCaseText.starts_with(formatted("{}:", key)) ||
+         contains(lowerCaseText, formatted("\n{}:", key)) ||
+         contains(lowerCaseText, formatted("\"{}\"", key));
+}
+
+/// A file that was found in a folder counts as a spec only if it has a key that specs have.
+bool hasKeysOfSpec(const Source& source) {
+  const std::string text = lower(source.text());
+  const auto hasKey = [&](std::string_view key) { return mentionsKey(text, key); };
+
+  // Preset files and the JSON Schema have these keys too, but each has its own keys besides.
+  return std::ranges::any_of(Words{"hardware", "extends"}, hasKey) &&
+         std::ranges::none_of(Words{"presets", "$id", "properties"}, hasKey);
+}
+
+/// For a file that belongs to no engine.
+Input identifySpec(const InputPath& input, const SourcePtr& source, Findings& findings) {
+  if (!input.named) {
+    return hasKeysOfSpec(*source) ? Input{.spec = source} : Input{};
+  }
+
+  if (mentionsKey(lower(source->text()), "model_type")) {
+    findings
+        .add("unknown-file", {Origin::in(source, 0)},
+             "this is a model's config.json, not a deployment")
+        .help("name it with --model-config");
+    return {};
+  }
+  return {.spec = source};
 }
 
 }  // namespace
 
-std::vector<InputPath> expandFolders(const Strings& paths, const Reader& reader) {
-  std::vector<InputPath> found;
-  for (const std::string& path : paths) {
-    if (path != "-" && reader.status(path).value_or(FileStatus{}).isFolder) {
-      // One host's folder is read with its peers if they are named too.
-      const std::string folder = normalPath(path);
-      walk(path, isHostFolder(folder) ? parentPath(folder) : path, 0, reader, found);
-    } else {
-      found.push_back({path, "", true});
-    }
-  }
-  return found;
-}
-
 Input identify(const InputPath& input, const ShellVariables& variables, const Reader& reader,
                Findings& findings) {
-  Findings trial;
-  const SourcePtr source = readSource(reader, input.path, {}, input.named ? findings : trial);
+  // A folder may hold unrelated files, so flaws are held back until the file's kind is known.
+  Findings flaws;
+  const SourcePtr source = readSource(reader, input.path, {}, input.named ? findings : flaws);
   if (!source) {
     return {};
   }
-  const std::optional<File> file = readEngineFile(source, variables, reader, trial);
+
+  std::optional<File> file = readAsEngineFile(source, variables, reader, flaws);
   if (!file) {
-    return {isSpec(source, input.named, findings) ? source : nullptr, std::nullopt};
+    return identifySpec(input, source, findings);
   }
-  const bool ours = recognised(*file);
-  if (ours || input.named || file->format == FileFormat::Json) {
-    findings.adopt(std::move(trial));
+
+  if (anyEngineRecognises(*file)) {
+    findings.adopt(std::move(flaws));
+    return {.engineFile = std::move(file)};
   }
-  if (ours || !input.named || !file->tree.present() || findings.failed()) {
-    return {nullptr, ours ? file : std::nullopt};
+
+  // What is left is a broken config, or a script or env file that no engine uses.
+  const bool isConfig = file->format == FileFormat::Json;
+  if (isConfig || input.named) {
+    findings.adopt(std::move(flaws));
   }
-  const Strings commands = serveCommands();
-  const auto mentioned = std::ranges::find_if(
-      commands, [&](const std::string& command) { return contains(source->text(), command); });
-  if (mentioned != commands.end()) {
-    findings
-        .add("skipped", {Origin::in(source, 0)},
-             formatted("not checked: this script has {} only inside a string or a here-document",
-                       *mentioned))
-        .help("put the command in a script of its own");
-  } else {
-    findings
-        .add("unknown-file", {Origin::in(source, 0)},
-             "this file neither starts nor configures an engine that moeconf knows")
-        .help("a script must run " + listed(programNames()));
+
+  if (input.named && file->tree.present() && !findings.failed()) {
+    reportUnrecognisedFile(source, findings);
   }
   return {};
 }

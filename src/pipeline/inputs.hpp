@@ -1,29 +1,19 @@
 #pragma once
 
 #include "launch/file.hpp"
+#include "pipeline/input_paths.hpp"
 #include "shell/shell.hpp"
 
 namespace moeconf {
 
-/// A file that was named on a command line, or found in a folder that was.
-struct InputPath {
-  std::string path;
-  /// Files of one group are read together: those named directly, or those of one folder and its
-  /// hosts/.
-  std::string group;
-  bool named = false;
-};
-
-/// With each folder replaced by the files below it that could be ours.
-std::vector<InputPath> expandFolders(const Strings& paths, const Reader& reader);
-
-/// What a file is, told by its content. Neither is set for a file in a folder that is none of ours,
-/// or after an error.
+/// At most one member is set. Neither is set after an error, or for a file in a folder that is of
+/// no known kind.
 struct Input {
   SourcePtr spec;
   std::optional<File> engineFile;
 };
 
+/// Reads a file, and detects its kind from its content.
 Input identify(const InputPath& input, const ShellVariables& variables, const Reader& reader,
                Findings& findings);
 

@@ -6,75 +6,153 @@
 namespace moeconf {
 namespace {
 
-/// Why the pointer cannot be followed; empty if it can. Keys that are missing are made on the way.
-std::string obstacle(const Node& tree, const std::string& pointer) {
-  if (!pointer.starts_with('/')) {
-    return "a JSON Pointer starts with '/'";
-  }
-  const Strings keys = pointerKeys(pointer);
-  if (keys.size() > kMaxDepth) {
-    return "it is deeper than the limit of 64 levels";
-  }
-  const Node* at = &tree;
+/// In a JSON Pointer, this key names the place after the last item of a list.
+constexpr std::string_view kEndOfList = "-";
+
+/// Why the keys cannot be followed in `tree`. A key that is missing is no problem, because the
+/// patch creates it.
+std::optional<std::string> whyNotReachable(const Node& tree, const Strings& keys) {
+  const Node* current = &tree;
   std::string walked;
-  for (const std::string& key : keys) {
-    if (at->isScalar()) {
+
+  for (std::size_t depth = 0; depth < keys.size(); ++depth) {
+    if (current->isScalar()) {
       return formatted("{} is a single value", walked);
     }
-    const Node& next = at->at(pointerToken(key));
-    const bool appends = key == "-" && &key == &keys.back();
-    if (at->isArray() && !next.present() && !appends) {
-      return formatted("{} has {}, counted from 0", walked, counted(std::ssize(*at), "item"));
+
+    const std::string& key = keys[depth];
+    const std::string token = pointerToken(key);
+    const Node& next = current->at(token);
+    const bool appends = key == kEndOfList && depth + 1 == keys.size();
+    if (current->isArray() && !next.present() && !appends) {
+      return formatted("{} has {}, counted from 0", walked, counted(std::ssize(*current), "item"));
     }
-    if (!at->present() && allDigits(key)) {
+    if (!current->present() && allDigits(key)) {
       return formatted("there is no list at {}", walked);
     }
-    walked += pointerToken(key);
-    at = &next;
+
+    walked += token;
+    current = &next;
   }
-  return {};
+  return std::nullopt;
 }
 
 std::string patchableScriptParts() {
   std::string text = "a script has only /flags and /processes";
   for (const std::string& name : runtimeNames()) {
-    if (const RuntimeTraits& runtime = runtimeTraits(name); runtime.hasConfigFile) {
+    const RuntimeTraits& runtime = runtimeTraits(name);
+    if (runtime.hasConfigFile) {
       text += formatted(", and {}'s has neither", runtime.title);
     }
   }
   return text;
 }
 
-void applyOne(File& file, const Node& change, Findings& findings) {
-  const std::string& pointer = change.key();
-  std::string problem = obstacle(file.tree, pointer);
-  const std::string section = problem.empty() ? pointerKeys(pointer).front() : "";
-  if (problem.empty() && file.format == FileFormat::Script &&
-      !(oneOf(section, {"flags", "processes"}) && file.tree[section].present())) {
-    problem = patchableScriptParts();
+std::optional<std::string> whyNotPatchable(const File& file, const std::string& pointer) {
+  if (!pointer.starts_with('/')) {
+    return "a JSON Pointer starts with '/'";
   }
-  if (!problem.empty()) {
+
+  const Strings keys = pointerKeys(pointer);
+  if (keys.size() > kMaxDepth) {
+    return formatted("it is deeper than the limit of {} levels", kMaxDepth);
+  }
+  if (auto problem = whyNotReachable(file.tree, keys)) {
+    return problem;
+  }
+
+  const std::string& part = keys.front();
+  const bool isScriptPart = oneOf(part, {"flags", "processes"}) && file.tree[part].present();
+  if (file.format == FileFormat::Script && !isScriptPart) {
+    return patchableScriptParts();
+  }
+  return std::nullopt;
+}
+
+std::string_view parentPointer(std::string_view pointer) {
+  return pointer.substr(0, pointer.rfind('/'));
+}
+
+void deleteValue(File& file, const Node& change, Findings& findings) {
+  const std::string& pointer = change.key();
+  const Node deleted = file.tree.takeAt(pointer);
+  if (!deleted.present()) {
+    findings.add("skipped", {change.origin.key()},
+                 formatted("{} has no {} to delete", baseName(file.path), inQuotes(pointer)));
+    return;
+  }
+
+  // If the engine needs the deleted key, the finding then points at the patch.
+  file.tree.findAt(parentPointer(pointer))->origin = change.origin.key();
+}
+
+/// Null unless the pointer names the end of a list.
+Node* listToAppendTo(Node& tree, std::string_view pointer) {
+  if (!pointer.ends_with(pointerToken(kEndOfList))) {
+    return nullptr;
+  }
+
+  Node* parent = tree.findAt(parentPointer(pointer));
+  return parent != nullptr && parent->isArray() ? parent : nullptr;
+}
+
+void mergeValue(Node& tree, const Node& change) {
+  const std::string& pointer = change.key();
+  Node value = tree.at(pointer);
+  merge(value, change);
+  tree.setAt(pointer, std::move(value));
+}
+
+/// The key of `change` is a JSON Pointer.
+void applyChange(File& file, const Node& change, Findings& findings) {
+  const std::string& pointer = change.key();
+  if (const auto problem = whyNotPatchable(file, pointer)) {
     findings.add(
         "invalid-patch", {change.origin.key()},
-        formatted("cannot patch {} in {}: {}", inQuotes(pointer), baseName(file.path), problem));
-  } else if (change.isNull()) {
-    if (file.tree.takeAt(pointer).present()) {
-      // So that a key that the engine then misses is reported at the patch.
-      file.tree.findAt(pointer.substr(0, pointer.rfind('/')))->origin = change.origin.key();
-    } else {
-      findings.add("skipped", {change.origin.key()},
-                   formatted("{} has no {} to delete", baseName(file.path), inQuotes(pointer)));
-    }
-  } else if (Node* list = pointer.ends_with("/-")
-                              ? file.tree.findAt(pointer.substr(0, pointer.size() - 2))
-                              : nullptr;
-             list != nullptr && list->isArray()) {
+        formatted("cannot patch {} in {}: {}", inQuotes(pointer), baseName(file.path), *problem));
+    return;
+  }
+
+  if (change.isNull()) {
+    deleteValue(file, change, findings);
+  } else if (Node* list = listToAppendTo(file.tree, pointer)) {
     list->push(change);
   } else {
-    Node value = file.tree.at(pointer);
-    merge(value, change);
-    file.tree.setAt(pointer, std::move(value));
+    mergeValue(file.tree, change);
   }
+}
+
+/// The key of `changes` names the files. Returns false if there is no such file.
+bool patchNamedFiles(const Node& changes, Files& files, Findings& findings) {
+  const std::string& name = changes.key();
+  bool matched = false;
+
+  for (File& file : files) {
+    if (file.path != name && baseName(file.path) != name) {
+      continue;
+    }
+
+    matched = true;
+    for (const Node& change : changes) {
+      applyChange(file, change, findings);
+    }
+  }
+  return matched;
+}
+
+void reportNoFileToPatch(const Node& changes, const Files& files, Findings& findings) {
+  Strings names;
+  for (const File& file : files) {
+    std::string name = baseName(file.path);
+    if (!holds(names, name)) {
+      names.push_back(std::move(name));
+    }
+  }
+
+  findings
+      .add("invalid-patch", {changes.origin.key()},
+           formatted("there is no file {} to patch", inQuotes(changes.key())))
+      .help(suggestion(changes.key(), names));
 }
 
 void checkEnvFile(const File& file, Findings& findings) {
@@ -82,10 +160,11 @@ void checkEnvFile(const File& file, Findings& findings) {
     if (variable.isUnknown()) {
       continue;
     }
+
     if (!isVariableName(variable.key()) || !variable.isScalar()) {
       findings.add("invalid-patch", {variable},
                    formatted("{} is not a variable with a single value", inQuotes(variable.key())));
-    } else if (variable.text().find_first_of("\r\n") != std::string::npos) {
+    } else if (containsAny(variable.text(), {"\r", "\n"})) {
       findings.add("unsupported-value", {variable},
                    formatted("{} holds a line end, which an env file cannot", variable.key()));
     }
@@ -94,38 +173,25 @@ void checkEnvFile(const File& file, Findings& findings) {
 
 }  // namespace
 
+PatchScope patchScopeOf(std::string_view fileName) {
+  return contains(fileName, "/") ? PatchScope::OneHost : PatchScope::AllHosts;
+}
+
 void applyPatch(const Node& patch, Files& files, bool allWritten, Findings& findings) {
   // A patch for all hosts comes first, so that one for a single host wins.
-  for (const bool forOneHost : {false, true}) {
+  for (const PatchScope scope : {PatchScope::AllHosts, PatchScope::OneHost}) {
     for (const Node& changes : patch) {
-      if (contains(changes.key(), "/") != forOneHost || !changes.isObject()) {
+      if (!changes.isObject() || patchScopeOf(changes.key()) != scope) {
         continue;
       }
-      bool matched = false;
-      for (File& file : files) {
-        if (file.path != changes.key() && baseName(file.path) != changes.key()) {
-          continue;
-        }
-        matched = true;
-        for (const Node& change : changes) {
-          applyOne(file, change, findings);
-        }
+
+      const bool matched = patchNamedFiles(changes, files, findings);
+      if (!matched && allWritten) {
+        reportNoFileToPatch(changes, files, findings);
       }
-      if (matched || !allWritten) {
-        continue;
-      }
-      Strings names;
-      for (const File& file : files) {
-        if (!holds(names, baseName(file.path))) {
-          names.push_back(baseName(file.path));
-        }
-      }
-      findings
-          .add("invalid-patch", {changes.origin.key()},
-               formatted("there is no file {} to patch", inQuotes(changes.key())))
-          .help(suggestion(changes.key(), names));
     }
   }
+
   for (const File& file : files) {
     if (file.format == FileFormat::Env) {
       checkEnvFile(file, findings);

@@ -5,60 +5,105 @@
 #include "resolve/resolve.hpp"
 
 namespace moeconf {
+namespace {
 
-std::optional<Deployment> planBasis(Node& spec, Demand& demand, const Workspace& workspace,
-                                    Findings& findings) {
-  constexpr Int kUsualInput = 3500;
-  constexpr Int kUsualOutput = 1500;
-  constexpr Int kRound = 1024;
-  const auto assume = [&](std::string_view pointer, const Node& value) {
-    if (spec.at(pointer).present() && !spec.at(pointer).isNull()) {
-      return;
-    }
-    spec.setAt(pointer, value);
-    findings.add("adjusted-default", {},
-                 formatted("{} is not given; planning for {}", join(pointerKeys(pointer), "."),
-                           value.text()));
-  };
+/// Sets a value that the spec lacks, and says so.
+void assume(Node& spec, std::string_view pointer, const Node& value, Findings& findings) {
+  const Node& given = spec.at(pointer);
+  if (given.present() && !given.isNull()) {
+    return;
+  }
+
+  spec.setAt(pointer, value);
+  const std::string key = join(pointerKeys(pointer), ".");
+  findings.add("adjusted-default", {},
+               formatted("{} is not given; planning for {}", key, value.text()));
+}
+
+void assumeModel(Node& spec, Findings& findings) {
   if (!spec.at("/model/config").isString()) {
-    assume("/model/id", modelIds().front());
+    assume(spec, "/model/id", modelIds().front(), findings);
   }
-  assume("/model/quantization", nameOf(Quantization::W8A8));
-  if (!spec.at("/workload/trace").isString()) {
-    const Int room = spec["maxSeqLen"].integer().value_or(kUsualInput + kUsualOutput);
-    assume("/workload/inputTokens",
-           std::clamp<Int>(room * kUsualInput / (kUsualInput + kUsualOutput), 1, kUsualInput));
-    assume("/workload/outputTokens",
-           std::clamp<Int>(room * kUsualOutput / (kUsualInput + kUsualOutput), 1, kUsualOutput));
+  assume(spec, "/model/quantization", nameOf(Quantization::W8A8), findings);
+}
+
+/// Assumes a usual request, which is scaled down if `maxSeqLen` is too short for it.
+void assumeRequestLengths(Node& spec, Findings& findings) {
+  constexpr Int kUsualInputTokens = 3500;
+  constexpr Int kUsualOutputTokens = 1500;
+  constexpr Int kUsualTokens = kUsualInputTokens + kUsualOutputTokens;
+
+  if (spec.at("/workload/trace").isString()) {
+    return;
   }
-  Deployment base = statedFacts(spec);
-  base.engineVersion.fill(base.runtime().defaultVersion);
-  describeModel(base.model, Text(spec.at("/model/config")), workspace.reader, findings);
-  if (!base.hardware) {
+
+  const Int maxSeqLen = spec["maxSeqLen"].integer().value_or(kUsualTokens);
+  const auto scaledDown = [&](Int tokens) {
+    return std::clamp<Int>(maxSeqLen * tokens / kUsualTokens, 1, tokens);
+  };
+  assume(spec, "/workload/inputTokens", scaledDown(kUsualInputTokens), findings);
+  assume(spec, "/workload/outputTokens", scaledDown(kUsualOutputTokens), findings);
+}
+
+Int meanRequestTokens(const Demand& demand) {
+  return demand.load->inputTokens + demand.load->outputTokens;
+}
+
+/// Assumes room for the mean request, and for 99% of a trace's requests.
+void assumeMaxSeqLen(Node& spec, const Demand& demand, Findings& findings) {
+  constexpr Int kLengthStep = 1024;
+
+  Int tokens = meanRequestTokens(demand);
+  if (demand.trace) {
+    tokens = std::max(tokens, demand.trace->total.p99);
+  }
+  assume(spec, "/maxSeqLen", divideRoundingUp(tokens, kLengthStep) * kLengthStep, findings);
+}
+
+/// Reports an error if the hardware or the model's shape is not known.
+Deployment deploymentWithoutRoles(const Node& spec, const Reader& reader, Findings& findings) {
+  Deployment deployment = statedFacts(spec);
+  deployment.engineVersion.fill(deployment.runtime().defaultVersion);
+  describeModel(deployment.model, Text(spec.at("/model/config")), reader, findings);
+
+  if (deployment.hardware == nullptr) {
     findings.add("missing-value", {}, "hardware is not given").help("set hardware (--hardware)");
   }
-  if (!base.model.shape && !findings.failed()) {
-    findings.add("missing-value", {base.model.id}, "a plan needs the model's shape")
-        .note(base.model.unknownBecause)
+  if (!deployment.model.shape && !findings.failed()) {
+    findings.add("missing-value", {deployment.model.id}, "a plan needs the model's shape")
+        .note(deployment.model.unknownBecause)
         .help("use --model or --model-config");
   }
-  if (!findings.failed()) {
-    demand = demandOf(base, workspace, findings);
-  }
+  return deployment;
+}
+
+}  // namespace
+
+std::optional<PlanBasis> planBasis(Node spec, const Workspace& workspace, Findings& findings) {
+  assumeModel(spec, findings);
+  assumeRequestLengths(spec, findings);
+
+  Deployment deployment = deploymentWithoutRoles(spec, workspace.reader, findings);
   if (findings.failed()) {
     return std::nullopt;
   }
-  const Int mean = demand.load->inputTokens + demand.load->outputTokens;
-  assume("/maxSeqLen",
-         divideRoundingUp(std::max(mean, demand.trace ? demand.trace->total.p99 : 0), kRound) *
-             kRound);
-  base.requestedSeqLen = Count(spec["maxSeqLen"]);
-  if (mean > *base.requestedSeqLen) {
-    findings.add("invalid-value", {base.requestedSeqLen},
-                 formatted("the workload's requests of {} tokens are longer than maxSeqLen", mean));
+
+  Demand demand = demandOf(deployment, workspace, findings);
+  if (findings.failed()) {
     return std::nullopt;
   }
-  return base;
+
+  assumeMaxSeqLen(spec, demand, findings);
+  deployment.requestedSeqLen = Count(spec["maxSeqLen"]);
+
+  const Int requestTokens = meanRequestTokens(demand);
+  if (requestTokens > *deployment.requestedSeqLen) {
+    findings.add(
+        "invalid-value", {deployment.requestedSeqLen},
+        formatted("the workload's requests of {} tokens are longer than maxSeqLen", requestTokens));
+    return std::nullopt;
+  }
+  return PlanBasis{std::move(spec), std::move(deployment), std::move(demand)};
 }
 
 }  // namespace moeconf

@@ -1,8 +1,9 @@
 #include "pipeline/plan_shapes.hpp"
 
-#include <bit>
+#include <tuple>
 
 #include "pipeline/engine.hpp"
+#include "pipeline/plan_degrees.hpp"
 #include "resolve/resolve.hpp"
 #include "resolve/role_values.hpp"
 #include "sizing/memory.hpp"
@@ -10,154 +11,222 @@
 namespace moeconf {
 namespace {
 
-/// Worth trying; whether each is valid is for the rules to say.
-std::vector<Node> sectionsOfSize(RoleKind kind, Int nodes, Int perNode, const Deployment& base) {
-  const Int devices = nodes * perNode;
-  const ModelShape& model = *base.model.shape;
-  std::vector<Node> sections;
-  for (const Int tp : divisors(devices)) {
-    if (tp > 2 * perNode || !std::has_single_bit(static_cast<std::uint64_t>(tp))) {
-      continue;
-    }
-    for (const Int cp : {1, 2}) {
-      if (cp > 1 && (kind == RoleKind::Decode || devices != tp * cp)) {
-        continue;
-      }
-      for (const Int expertTp : divisors(devices)) {
-        const bool usual = expertTp == 1 || (holds(base.runtime().usualExpertTp, expertTp) &&
-                                             kind != RoleKind::Decode);
-        if (model.isMoe() ? !usual && (expertTp != devices || nodes > 1) : expertTp != devices) {
-          continue;
-        }
-        sections.push_back(Node::object({{"nodesPerInstance", nodes},
-                                         {"dp", devices / tp / cp},
-                                         {"tp", tp},
-                                         {"cp", cp > 1 ? Node(cp) : Node()},
-                                         {"moe_ep", devices / expertTp},
-                                         {"moe_tp", expertTp}}));
-      }
-    }
-  }
-  return sections;
-}
-
-struct Trial {
+/// A shape that gave no error.
+struct ValidShape {
   Shape shape;
-  std::ptrdiff_t warnings = 0;
+  Int warnings = 0;
 };
 
-std::optional<Trial> attempt(RoleKind kind, Node section, const Node& spec, const Deployment& base,
-                             const Load& load, const Reader& reader,
-                             std::optional<Diagnostic>& refusal) {
-  const Node alone = Node::object({{nameOf(kind), section}, {"env", spec["env"]}});
-  Deployment deployment = base;
-  Role& role = deployment.roles.emplace_back(roleFromSpec(alone, kind));
-  role.instances.fill(1);
-  role.devicesPerNode.fill(base.hardware->devicesPerNode);
-  Findings findings;
-  applyWaivers(spec, findings);
-  resolveValues(role, alone, deployment, nullptr, findings);
-  completeDeployment(deployment, findings);
-  runRules(deployment, reader, findings);
-  const std::vector<Diagnostic> diagnostics = findings.diagnostics();
-  const auto weighs = [](Severity severity) {
-    return [=](const Diagnostic& each) { return each.severity == severity && !each.waived; };
-  };
-  const auto error = std::ranges::find_if(diagnostics, weighs(Severity::Error));
-  if (error != diagnostics.end() &&
-      (!refusal || error->rule == "memory-fit" || refusal->rule != "memory-fit")) {
-    refusal = *error;
-  }
-  const MemoryEstimate memory = estimateMemory(deployment, role);
-  const auto speed = error == diagnostics.end() && memory.kvTokens >= memory.requestTokens
-                         ? instanceSpeed(deployment, role, load)
-                         : std::nullopt;
-  if (!speed) {
-    return std::nullopt;
-  }
-  return Trial{{std::move(section), std::move(role), *speed},
-               std::ranges::count_if(diagnostics, weighs(Severity::Warning))};
+bool isActiveError(const Diagnostic& diagnostic) {
+  return diagnostic.severity == Severity::Error && !diagnostic.waived;
 }
 
-void keepBest(RoleKind kind, std::vector<Trial> trials, const Workload& workload,
-              std::vector<Trial>& kept) {
-  const auto capacity = [&](const Trial& trial) {
-    return kind == RoleKind::Prefill ? trial.shape.speed.promptsPerSecond
-                                     : trial.shape.speed.outputTokensPerSecond;
-  };
-  const auto latency = [&](const Trial& trial) {
-    return kind == RoleKind::Prefill ? trial.shape.speed.ttftMs : trial.shape.speed.tpotMs;
-  };
-  const auto isLate = [&](const Trial& trial) {
-    return (workload.ttftMs && trial.shape.speed.ttftMs > *workload.ttftMs) ||
-           (workload.tpotMs && trial.shape.speed.tpotMs > *workload.tpotMs);
-  };
-  if (trials.empty()) {
+bool isActiveWarning(const Diagnostic& diagnostic) {
+  return diagnostic.severity == Severity::Warning && !diagnostic.waived;
+}
+
+double throughputOf(const Shape& shape) {
+  if (shape.role.kind == RoleKind::Prefill) {
+    return shape.speed.promptsPerSecond;
+  }
+  return shape.speed.outputTokensPerSecond;
+}
+
+double latencyOf(const Shape& shape) {
+  if (shape.role.kind == RoleKind::Prefill) {
+    return shape.speed.ttftMs;
+  }
+  return shape.speed.tpotMs;
+}
+
+bool missesLatencyTarget(const Shape& shape, const Workload& workload) {
+  const bool missesTtft = workload.ttftMs && shape.speed.ttftMs > *workload.ttftMs;
+  const bool missesTpot = workload.tpotMs && shape.speed.tpotMs > *workload.tpotMs;
+  return missesTtft || missesTpot;
+}
+
+/// Adds the shape with the lowest latency and the one with the highest throughput to `kept`.
+void keepBest(std::vector<ValidShape> shapes, const Workload& workload,
+              std::vector<ValidShape>& kept) {
+  if (shapes.empty()) {
     return;
   }
-  std::ranges::stable_sort(trials, {}, [&](const Trial& trial) {
-    return std::tuple(trial.warnings, isLate(trial), -capacity(trial));
-  });
-  const auto quickest = std::ranges::min_element(
-      trials, {}, [&](const Trial& trial) { return std::pair(trial.warnings, latency(trial)); });
-  if (quickest != trials.begin()) {
-    kept.push_back(std::move(*quickest));
+
+  const auto throughputRank = [&](const ValidShape& each) {
+    return std::tuple(each.warnings, missesLatencyTarget(each.shape, workload),
+                      -throughputOf(each.shape));
+  };
+  const auto latencyRank = [](const ValidShape& each) {
+    return std::pair(each.warnings, latencyOf(each.shape));
+  };
+
+  std::ranges::stable_sort(shapes, {}, throughputRank);
+  const auto highestThroughput = shapes.begin();
+  const auto lowestLatency = std::ranges::min_element(shapes, {}, latencyRank);
+  if (lowestLatency != highestThroughput) {
+    kept.push_back(std::move(*lowestLatency));
   }
-  kept.push_back(std::move(trials.front()));
+  kept.push_back(std::move(*highestThroughput));
 }
+
+/// A shape that goes against the vendor's advice is offered only if all shapes do.
+std::vector<Shape> shapesWithFewestWarnings(std::vector<ValidShape> valid) {
+  if (valid.empty()) {
+    return {};
+  }
+
+  const Int fewest = std::ranges::min_element(valid, {}, &ValidShape::warnings)->warnings;
+  std::vector<Shape> shapes;
+  for (ValidShape& each : valid) {
+    if (each.warnings == fewest) {
+      shapes.push_back(std::move(each.shape));
+    }
+  }
+  return shapes;
+}
+
+bool canUseMtp(const Deployment& base) {
+  const Model& model = base.model;
+  const bool hasMtpLayer = model.shape->mtpLayers > 0 && !model.weights.hasMtpLayer.is(false);
+
+  const std::optional<Int>& longest = base.runtime().longestWithMtp;
+  const bool isTooLong = longest && base.requestedSeqLen.above(*longest);
+  return hasMtpLayer && !isTooLong;
+}
+
+/// One run of `searchShapes`.
+class ShapeSearch {
+ public:
+  ShapeSearch(RoleKind kind, const Node& spec, const Deployment& base, const Load& load,
+              const Reader& reader)
+      : kind_(kind),
+        spec_(spec),
+        given_(spec[nameOf(kind)]),
+        base_(base),
+        load_(load),
+        reader_(reader),
+        devicesPerNode_(
+            given_["devicesPerNode"].integer().value_or(base.hardware->devicesPerNode)) {}
+
+  FoundShapes run(Int mostNodes) && {
+    constexpr Int kMostNodesPerInstance = 16;
+    const Int largest = given_["nodesPerInstance"].integer().value_or(kMostNodesPerInstance);
+
+    std::vector<ValidShape> kept;
+    for (Int nodes = 1; nodes <= std::min(mostNodes, largest); ++nodes) {
+      if (isSizeWorthTrying(nodes)) {
+        keepBest(validShapesOn(nodes), base_.workload, kept);
+      }
+    }
+    return {.shapes = shapesWithFewestWarnings(std::move(kept)),
+            .lastError = std::move(lastError_)};
+  }
+
+ private:
+  bool isSizeWorthTrying(Int nodes) const {
+    const ModelShape& model = *base_.model.shape;
+    const bool expertsSplitEvenly = model.isMoe() && model.experts % (nodes * devicesPerNode_) == 0;
+    return isPowerOfTwo(nodes) || expertsSplitEvenly || given_["nodesPerInstance"].present();
+  }
+
+  std::vector<ValidShape> validShapesOn(Int nodes) {
+    std::vector<ValidShape> shapes;
+    for (Node& section : sectionsToTry(kind_, nodes, devicesPerNode_, base_)) {
+      if (conflictsWithSpec(section)) {
+        continue;
+      }
+      if (std::optional<ValidShape> shape = trySection(completed(std::move(section)))) {
+        shapes.push_back(std::move(*shape));
+      }
+    }
+    return shapes;
+  }
+
+  bool conflictsWithSpec(const Node& section) const {
+    return std::ranges::any_of(section, [&](const Node& value) {
+      const Node& given = given_[value.key()];
+      return given.present() && !equal(given, value);
+    });
+  }
+
+  /// Adds MTP and the user's own values. The rules treat the whole section as written by the user.
+  Node completed(Node section) const {
+    if (canUseMtp(base_) && !given_["speculativeTokens"].present()) {
+      section.set("MTP", true);
+    }
+
+    Node written = std::move(section).stamped(Origin{.standing = Standing::Written});
+    if (given_.isObject()) {
+      merge(written, given_, Nulls::Keep);
+    }
+    return written;
+  }
+
+  /// A deployment with one instance of the section, after the rules have run on it.
+  Deployment checkedDeployment(const Node& section, Findings& findings) const {
+    const Node roleSpec = Node::object({{nameOf(kind_), section}, {"env", spec_["env"]}});
+
+    Deployment deployment = base_;
+    Role& role = deployment.roles.emplace_back(roleFromSpec(roleSpec, kind_));
+    role.instances.fill(1);
+    role.devicesPerNode.fill(base_.hardware->devicesPerNode);
+
+    applyWaivers(spec_, findings);
+    resolveValues(role, roleSpec, deployment, nullptr, findings);
+    completeDeployment(deployment, findings);
+    runRules(deployment, reader_, findings);
+    return deployment;
+  }
+
+  std::optional<ValidShape> trySection(Node section) {
+    Findings findings;
+    Deployment deployment = checkedDeployment(section, findings);
+    Role& role = deployment.roles.back();
+
+    const std::vector<Diagnostic> diagnostics = findings.diagnostics();
+    const auto error = std::ranges::find_if(diagnostics, isActiveError);
+    if (error != diagnostics.end()) {
+      rememberError(*error);
+      return std::nullopt;
+    }
+
+    const MemoryEstimate memory = estimateMemory(deployment, role);
+    if (memory.kvTokens < memory.requestTokens) {
+      return std::nullopt;
+    }
+
+    const std::optional<InstanceSpeed> speed = instanceSpeed(deployment, role, load_);
+    if (!speed) {
+      return std::nullopt;
+    }
+    return ValidShape{.shape = {std::move(section), std::move(role), *speed},
+                      .warnings = std::ranges::count_if(diagnostics, isActiveWarning)};
+  }
+
+  /// An error about memory tells the user most, so no other kind of error replaces it.
+  void rememberError(const Diagnostic& error) {
+    const bool hasMemoryError = lastError_ && lastError_->rule == "memory-fit";
+    if (!hasMemoryError || error.rule == "memory-fit") {
+      lastError_ = error;
+    }
+  }
+
+  RoleKind kind_;
+  const Node& spec_;
+  /// The role's section in the user's spec.
+  const Node& given_;
+  const Deployment& base_;
+  const Load& load_;
+  const Reader& reader_;
+  Int devicesPerNode_;
+  std::optional<Diagnostic> lastError_;
+};
 
 }  // namespace
 
-ShapeSearch searchShapes(RoleKind kind, const Node& spec, const Deployment& base, const Load& load,
+FoundShapes searchShapes(RoleKind kind, const Node& spec, const Deployment& base, const Load& load,
                          Int mostNodes, const Reader& reader) {
-  constexpr Int kLargestInstance = 16;
-  const Node& given = spec[nameOf(kind)];
-  const ModelShape& model = *base.model.shape;
-  const Int perNode = given["devicesPerNode"].integer().value_or(base.hardware->devicesPerNode);
-  const bool drafts = model.mtpLayers > 0 && !base.model.weights.hasMtpLayer.is(false) &&
-                      !(base.runtime().longestWithMtp &&
-                        base.requestedSeqLen.above(*base.runtime().longestWithMtp));
-  ShapeSearch search;
-  std::vector<Trial> kept;
-  for (Int nodes = 1;
-       nodes <= std::min(mostNodes, given["nodesPerInstance"].integer().value_or(kLargestInstance));
-       ++nodes) {
-    const bool splitsEvenly = std::has_single_bit(static_cast<std::uint64_t>(nodes)) ||
-                              (model.isMoe() && model.experts % (nodes * perNode) == 0);
-    if (!splitsEvenly && !given["nodesPerInstance"].present()) {
-      continue;
-    }
-    std::vector<Trial> trials;
-    for (Node& section : sectionsOfSize(kind, nodes, perNode, base)) {
-      const auto conflicts = [&](const Node& value) {
-        return given[value.key()].present() && !equal(given[value.key()], value);
-      };
-      if (std::ranges::any_of(section, conflicts)) {
-        continue;
-      }
-      if (drafts && !given["speculativeTokens"].present()) {
-        section.set("MTP", true);
-      }
-      section = section.stamped({nullptr, 0, 0, Standing::Written});
-      if (given.isObject()) {
-        merge(section, given, Nulls::Keep);
-      }
-      if (auto trial =
-              attempt(kind, std::move(section), spec, base, load, reader, search.lastRefusal)) {
-        trials.push_back(std::move(*trial));
-      }
-    }
-    keepBest(kind, std::move(trials), base.workload, kept);
-  }
-  // A shape that goes against the vendor's advice is offered only if all do.
-  const auto fewest = std::ranges::min_element(kept, {}, &Trial::warnings);
-  const std::ptrdiff_t allowed = fewest == kept.end() ? 0 : fewest->warnings;
-  for (Trial& trial : kept) {
-    if (trial.warnings == allowed) {
-      search.shapes.push_back(std::move(trial.shape));
-    }
-  }
-  return search;
+  return ShapeSearch(kind, spec, base, load, reader).run(mostNodes);
 }
 
 }  // namespace moeconf

@@ -5,24 +5,28 @@
 
 namespace moeconf {
 
-/// One way to build an instance of a role, which the rules accept and which has room for the load.
+/// One way to build an instance of a role. The rules accept it, and it has room for the load.
 struct Shape {
-  /// The role's section of a spec, without `instances`.
+  /// The role's section of a spec. It has `instances` only if the user's spec does.
   Node section;
   Role role;
   InstanceSpeed speed;
+
   Int nodes() const { return *role.nodesPerInstance; }
 };
 
-struct ShapeSearch {
-  /// For each instance size, the few that are fastest or quickest to answer.
+struct FoundShapes {
+  /// For each instance size, the shape with the highest throughput and the one with the lowest
+  /// latency.
   std::vector<Shape> shapes;
-  /// The finding that ruled out the last shape, which is the largest.
-  std::optional<Diagnostic> lastRefusal;
+  /// The error that ruled out the last shape, which is the largest. An error about memory is
+  /// preferred to any other.
+  std::optional<Diagnostic> lastError;
 };
 
-/// `base` is the deployment without roles; what `spec` says of the role holds for every shape.
-ShapeSearch searchShapes(RoleKind kind, const Node& spec, const Deployment& base, const Load& load,
+/// `base` is the deployment that the role is added to. What `spec` says of the role holds for every
+/// shape.
+FoundShapes searchShapes(RoleKind kind, const Node& spec, const Deployment& base, const Load& load,
                          Int mostNodes, const Reader& reader);
 
 }  // namespace moeconf

@@ -18,10 +18,18 @@ struct Summary {
 };
 
 Summary summarise(const std::vector<Diagnostic>& diagnostics);
+/// "1 error, 0 warnings, 2 notes".
 std::string summaryText(const Summary& summary);
+
+/// "prod.yaml:9:3", "--nodes", or the program's name for a finding that has no place.
+std::string placeOf(const Diagnostic& diagnostic);
 
 std::string textReport(const std::vector<Diagnostic>& diagnostics, bool colour);
 Node jsonReport(const std::vector<Diagnostic>& diagnostics);
+
+// For CI systems (report_ci.cpp).
+
+/// SARIF 2.1.0. `version` is the program's.
 Node sarifReport(const std::vector<Diagnostic>& diagnostics, std::string_view version);
 /// GitHub Actions workflow commands.
 std::string githubReport(const std::vector<Diagnostic>& diagnostics);

@@ -19,19 +19,23 @@ struct RuleDoc {
   std::string source;
   /// The name and description of the files that both examples start from.
   std::string base;
-  /// As shown: what each example adds to the base.
+  /// What each example adds to the base.
   std::string bad;
   std::string good;
 };
 
 RuleDoc ruleDoc(const Rule& rule);
-/// The whole of a rule's example, as a test runs it.
+
+/// A rule's base with its bad or good example filled in, as a test runs it.
 Example exampleOf(const Rule& rule, bool bad);
+
 /// The files and commands of a rule's base, with `@EXAMPLE@` still in them.
 Example baseOf(const Rule& rule);
-/// Its part of docs/rules.md.
+
+/// The rule's part of docs/rules.md.
 std::string ruleSection(const Rule& rule);
-/// docs/rules.md.
+
+/// The text of docs/rules.md.
 std::string rulesPage();
 
 }  // namespace moeconf

@@ -4,7 +4,7 @@
 
 namespace moeconf {
 
-/// Turns the compiled user_config.json into the step that scales the service whose file is at
+/// Turns the compiled main file into the step that scales the service whose file is at
 /// `runningPath`. Reports any difference other than the instance counts.
 void scaleRunning(Compiled& compiled, const std::string& runningPath, const Workspace& workspace,
                   Findings& findings);

@@ -3,30 +3,65 @@
 #include "pipeline/report.hpp"
 
 namespace moeconf::cli {
+namespace {
+
+constexpr Flag kCheckFormat = formatFlag("text|json|sarif|github");
+constexpr Flag kStrictFlag{.name = "--strict", .help = "Fail on warnings too"};
+constexpr std::array kCheckFlags{kCheckFormat, kStrictFlag, kVariableFlag};
+
+std::string checkText(const CheckReport& report) {
+  std::string text = textReport(report.diagnostics, usesColour(Stream::Data));
+  if (report.files > 0) {
+    text += counted(static_cast<Int>(report.files), "file") + ": ";
+  }
+  return text + summaryText(summarise(report.diagnostics)) + "\n";
+}
+
+void printCheckReport(const CheckReport& report, Format format) {
+  switch (format) {
+    case Format::Json:
+      printTree(jsonReport(report.diagnostics), Format::Json);
+      break;
+    case Format::Sarif:
+      printTree(sarifReport(report.diagnostics, MOECONF_VERSION), Format::Json);
+      break;
+    case Format::Github:
+      printData(githubReport(report.diagnostics));
+      break;
+    default:
+      printData(checkText(report));
+  }
+}
 
 Exit runCheck(Session& session) {
-  const Request request = session.request();
+  const Arguments& arguments = session.arguments;
+  const Request request = requestOf(arguments);
   if (request.paths.empty() && request.settings.empty() && request.overlays.empty()) {
     throw Failure("check needs a file, a folder, or - for standard input");
   }
+
   const CheckReport report = check(request, session.workspace());
-  const std::vector<Diagnostic>& diagnostics = report.diagnostics;
-  const Summary summary = summarise(diagnostics);
-  const std::string format = session.arguments.value("--format", "text");
-  if (format == "text") {
-    const std::string files =
-        report.files > 0 ? counted(static_cast<Int>(report.files), "file") + ": " : "";
-    printData(textReport(diagnostics, usesColour(Stream::Data)) + files + summaryText(summary) +
-              "\n");
-  } else if (format == "github") {
-    printData(githubReport(diagnostics));
-  } else {
-    printTree(
-        format == "sarif" ? sarifReport(diagnostics, MOECONF_VERSION) : jsonReport(diagnostics),
-        "json");
+  printCheckReport(report, arguments.format(kCheckFormat));
+
+  const Exit status = exitStatusOf(report.diagnostics);
+  const bool failsOnWarnings =
+      arguments.has(kStrictFlag) && summarise(report.diagnostics).warnings > 0;
+  if (status == Exit::Fine && failsOnWarnings) {
+    return Exit::InputErrors;
   }
-  const bool strictlyFailed = session.arguments.has("--strict") && summary.warnings > 0;
-  return std::max(Session::statusOf(diagnostics), strictlyFailed ? Exit::InputErrors : Exit::Fine);
+  return status;
 }
+
+}  // namespace
+
+constexpr Command kCheckCommand{
+    .name = "check",
+    .summary = "Check specs, or an engine's files and scripts",
+    .operands = {.usage = "[FILE|DIR...]", .most = Operands::kUnlimited},
+    .example = "moeconf check deployed/ --model deepseek-r1 --quantization w8a8",
+    .ownFlags = kCheckFlags,
+    .takesSpecFlags = true,
+    .run = runCheck,
+};
 
 }  // namespace moeconf::cli

@@ -1,78 +1,68 @@
 #pragma once
 
-#include <map>
+#include <limits>
 #include <span>
-#include <stdexcept>
 
-#include "document/text.hpp"
+#include "cli/exit.hpp"
+#include "cli/flag.hpp"
 
 namespace moeconf::cli {
 
-enum class Exit { Fine = 0, InputErrors = 1, UsageOrFile = 2, Differs = 3 };
-
-inline constexpr std::string_view kExitStatusHelp =
-    "0 fine; 1 the input has errors; 2 a wrong command line, or a file that cannot be read or "
-    "written;\n"
-    "3 drift, or a difference.";
-
-/// A wrong command line, or a file that cannot be written. It ends the run with
-/// `Exit::UsageOrFile`.
-struct Failure : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// One flag. The parser, `--help`, the completions and the man page all come from these.
-struct Flag {
-  std::string_view name;
-  /// `N`, `FILE`, `DIR`, or choices with `|` between them. Empty for a switch.
-  std::string_view value;
-  std::string_view help;
-  /// The spec key that it sets.
-  std::string_view specKey;
-  bool repeats = false;
-  std::string_view shortName;
-};
-
-struct Arguments {
-  Strings operands;
-  /// A switch has one empty value.
-  std::map<std::string_view, Strings> flags;
-
-  bool has(std::string_view flag) const { return flags.contains(flag); }
-  Strings values(std::string_view flag) const { return has(flag) ? flags.at(flag) : Strings(); }
-  std::string value(std::string_view flag, std::string_view fallback = "") const {
-    return has(flag) ? flags.at(flag).front() : std::string(fallback);
-  }
-};
-
 class Session;
 
+/// The words of a command line that are not flags.
+struct Operands {
+  static constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
+
+  /// As the usage line shows them.
+  std::string_view usage;
+  std::size_t most = 0;
+  /// The words that a shell offers. Without them, it offers file names.
+  Strings (*completions)() = nullptr;
+};
+
+struct FlagGroup {
+  std::string_view title;
+  std::span<const Flag> flags;
+};
+
+/// To add a command, define one of these in a file of its own, and list it in commands.cpp.
 struct Command {
   std::string_view name;
   std::string_view summary;
-  /// For the usage line; empty if it takes none.
-  std::string_view operands;
-  std::size_t mostOperands = 0;
+  Operands operands;
   std::string_view example;
-  Exit (*run)(Session& session);
-  std::vector<Flag> (*flags)();
+
+  std::span<const Flag> ownFlags;
+  bool takesWorkloadFlags = false;
+  bool takesSpecFlags = false;
+
+  Exit (*run)(Session& session) = nullptr;
+
+  /// `moeconf render [OPTIONS] [SPEC...]`.
+  std::string usage() const;
+  std::vector<FlagGroup> flagGroups() const;
+  /// The flags of all its groups.
+  std::vector<const Flag*> flags() const;
 };
 
-std::span<const Command> commands();
-std::vector<Flag> specFlags();
-std::vector<Flag> workloadFlags();
+extern const Command kInitCommand;
+extern const Command kPresetsCommand;
+extern const Command kResolveCommand;
+extern const Command kRenderCommand;
+extern const Command kCheckCommand;
+extern const Command kRulesCommand;
+extern const Command kImportCommand;
+extern const Command kDiffCommand;
+extern const Command kEstimateCommand;
+extern const Command kPlanCommand;
+extern const Command kSchemaCommand;
+extern const Command kCompletionCommand;
 
-Exit runInit(Session& session);
-Exit runPresets(Session& session);
-Exit runResolve(Session& session);
-Exit runRender(Session& session);
-Exit runCheck(Session& session);
-Exit runRules(Session& session);
-Exit runImport(Session& session);
-Exit runDiff(Session& session);
-Exit runEstimate(Session& session);
-Exit runPlan(Session& session);
-Exit runSchema(Session& session);
-Exit runCompletion(Session& session);
+/// In the order of the help.
+std::span<const Command* const> commands();
+Strings commandNames();
+/// Throws `Failure` if there is none.
+const Command& commandNamed(std::string_view name);
 
 }  // namespace moeconf::cli

@@ -1,175 +1,218 @@
-#include "catalog/catalog.hpp"
-#include "catalog/engine_catalog.hpp"
-#include "catalog/hardware_catalog.hpp"
 #include "cli/console.hpp"
+#include "cli/man_page.hpp"
 #include "cli/session.hpp"
 #include "document/print.hpp"
 
 namespace moeconf::cli {
 namespace {
 
-/// With spaces between them; empty for a free value.
-std::string choicesOf(const Flag& flag) {
-  if (flag.name == "--hardware") {
-    return join(hardwareNames(), " ");
+/// The values that a shell offers, with spaces between them. Nothing if the value is free text.
+std::optional<std::string> offeredValues(const Flag& flag) {
+  const Strings values = flag.completions != nullptr ? flag.completions() : flag.choices();
+  if (values.empty()) {
+    return std::nullopt;
   }
-  if (flag.name == "--engine") {
-    return join(engineNames(), " ");
-  }
-  if (flag.name == "--model") {
-    return join(modelIds(), " ") + " other";
-  }
-  if (flag.name == "--quantization") {
-    return join(namesOf<Quantization>(), " ");
-  }
-  if (flag.name == "--ignore") {
-    return join(ruleIds(), " ");
-  }
-  return contains(flag.value, "|") ? replaced(flag.value, "|", " ") : "";
+  return join(values, " ");
 }
 
-/// Empty for operands that are files.
-std::string operandChoices(const Command& command) {
-  if (command.name == "rules") {
-    return join(ruleIds(), " ");
+/// Nothing if the operands are files.
+std::optional<std::string> offeredOperands(const Command& command) {
+  if (command.operands.completions == nullptr) {
+    return std::nullopt;
   }
-  return command.name == "completion" ? replaced(command.operands, "|", " ") : "";
+  return join(command.operands.completions(), " ");
 }
 
-bool takesPath(const Flag& flag) {
-  return oneOf(flag.value, {"FILE", "DIR"});
+// bash.
+
+constexpr std::string_view kBashScript = R"sh(# shellcheck shell=bash
+_moeconf() {
+  local current=${COMP_WORDS[COMP_CWORD]} flags='' words=''
+  case ${COMP_WORDS[1]} in
+@COMMAND_CASES@  esac
+  if [[ $current == -* ]]; then words=$flags; fi
+  case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]}" in
+@VALUE_CASES@  esac
+  if ((COMP_CWORD == 1)); then words='@COMMANDS@'; fi
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+complete -o default -F _moeconf moeconf
+)sh";
+
+std::string bashCommandCase(const Command& command) {
+  Strings names{"--help"};
+  for (const Flag* flag : command.flags()) {
+    names.emplace_back(flag->name);
+  }
+  return formatted("    {}) flags='{}' words='{}' ;;\n", command.name, join(names, " "),
+                   offeredOperands(command).value_or(""));
+}
+
+std::string bashValueCases(const Command& command) {
+  std::string cases;
+  for (const Flag* flag : command.flags()) {
+    if (const auto values = offeredValues(*flag)) {
+      cases += formatted("    '{} {}') words='{}' ;;\n", command.name, flag->name, *values);
+    }
+  }
+  return cases;
 }
 
 std::string bashScript() {
-  Strings names;
-  std::string values;
-  std::string words;
-  for (const Command& command : commands()) {
-    names.emplace_back(command.name);
-    std::string flags = "--help";
-    for (const Flag& flag : command.flags()) {
-      flags += formatted(" {}", flag.name);
-      if (!choicesOf(flag).empty()) {
-        values +=
-            formatted("    '{} {}') words='{}' ;;\n", command.name, flag.name, choicesOf(flag));
-      }
-    }
-    words += formatted("    {}) flags='{}' words='{}' ;;\n", command.name, flags,
-                       operandChoices(command));
+  std::string commandCases;
+  std::string valueCases;
+  for (const Command* command : commands()) {
+    commandCases += bashCommandCase(*command);
+    valueCases += bashValueCases(*command);
   }
-  return formatted(
-      "# shellcheck shell=bash\n_moeconf() {{\n  local current=${{COMP_WORDS[COMP_CWORD]}} "
-      "flags='' "
-      "words=''\n"
-      "  case ${{COMP_WORDS[1]}} in\n{}  esac\n"
-      "  if [[ $current == -* ]]; then words=$flags; fi\n"
-      "  case \"${{COMP_WORDS[1]}} ${{COMP_WORDS[COMP_CWORD - 1]}}\" in\n{}  esac\n"
-      "  if ((COMP_CWORD == 1)); then words='{}'; fi\n"
-      "  mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$current\")\n}}\ncomplete -o default "
-      "-F "
-      "_moeconf moeconf\n",
-      words, values, join(names, " "));
+
+  std::string script = replaced(kBashScript, "@COMMANDS@", join(commandNames(), " "));
+  script = replaced(script, "@COMMAND_CASES@", commandCases);
+  return replaced(script, "@VALUE_CASES@", valueCases);
+}
+
+// zsh.
+
+constexpr std::string_view kZshScript = R"sh(#compdef moeconf
+_moeconf() {
+  local -a names=(
+@COMMANDS@  )
+  if ((CURRENT == 2)); then
+    _describe command names
+    return
+  fi
+  shift words
+  ((CURRENT--))
+  case $words[1] in
+@COMMAND_CASES@  esac
+}
+if [[ $funcstack[1] == _moeconf ]]; then _moeconf "$@"; else compdef _moeconf moeconf; fi
+)sh";
+
+/// The part of an `_arguments` entry that completes the flag's value.
+std::string zshValueAction(const Flag& flag) {
+  if (flag.isSwitch()) {
+    return "";
+  }
+  if (const auto values = offeredValues(flag)) {
+    return formatted(":value:({})", *values);
+  }
+  return flag.takesPath() ? ":value:_files" : ":value: ";
+}
+
+std::string zshFlagEntry(const Flag& flag) {
+  const std::string_view repeatMark = flag.repeats ? "*" : "";
+  return formatted("{}{}[{}]{}", repeatMark, flag.name, flag.help, zshValueAction(flag));
+}
+
+std::string zshOperandEntry(const Command& command) {
+  if (const auto operands = offeredOperands(command)) {
+    return formatted("1:value:({})", *operands);
+  }
+  return "*:file:_files";
+}
+
+std::string zshCommandCase(const Command& command) {
+  Strings words{"_arguments"};
+  for (const Flag* flag : command.flags()) {
+    words.push_back(shellWord(zshFlagEntry(*flag)));
+  }
+  words.push_back(shellWord(zshOperandEntry(command)));
+  return formatted("    {}) {} ;;\n", command.name, join(words, " \\\n      "));
 }
 
 std::string zshScript() {
   std::string names;
   std::string cases;
-  for (const Command& command : commands()) {
-    names += formatted("\n    {}", shellWord(formatted("{}:{}", command.name, command.summary)));
-    cases += formatted("    {}) _arguments", command.name);
-    for (const Flag& flag : command.flags()) {
-      const std::string action = choicesOf(flag).empty() ? (takesPath(flag) ? "_files" : " ")
-                                                         : formatted("({})", choicesOf(flag));
-      cases += " \\\n      " +
-               shellWord(formatted("{}{}[{}]{}", flag.repeats ? "*" : "", flag.name, flag.help,
-                                   flag.value.empty() ? "" : ":value:" + action));
-    }
-    const std::string choices = operandChoices(command);
-    cases += formatted(
-        " \\\n      {} ;;\n",
-        shellWord(choices.empty() ? "*:file:_files" : formatted("1:value:({})", choices)));
+  for (const Command* command : commands()) {
+    names += formatted("    {}\n", shellWord(formatted("{}:{}", command->name, command->summary)));
+    cases += zshCommandCase(*command);
   }
-  return formatted(
-      "#compdef moeconf\n_moeconf() {{\n  local -a names=({}\n  )\n  if ((CURRENT == 2)); then\n   "
-      " "
-      "_describe command names\n    return\n  fi\n"
-      "  shift words\n  ((CURRENT--))\n  case $words[1] in\n{}  esac\n}}\n"
-      "if [[ $funcstack[1] == _moeconf ]]; then _moeconf \"$@\"; else compdef _moeconf moeconf; "
-      "fi\n",
-      names, cases);
+
+  const std::string script = replaced(kZshScript, "@COMMANDS@", names);
+  return replaced(script, "@COMMAND_CASES@", cases);
+}
+
+// fish.
+
+std::string fishQuoted(std::string_view text) {
+  return "'" + replaced(text, "'", "\\'") + "'";
+}
+
+/// `-r` asks for a value that may be a file, and `-x` for one that is not.
+std::string fishValueOptions(const Flag& flag) {
+  if (flag.isSwitch()) {
+    return "";
+  }
+  if (const auto values = offeredValues(flag)) {
+    return " -x -a " + fishQuoted(*values);
+  }
+  return flag.takesPath() ? " -r" : " -x";
+}
+
+std::string fishCommandLines(const Command& command) {
+  std::string lines = formatted("complete -c moeconf -n __fish_use_subcommand -f -a {} -d {}\n",
+                                command.name, fishQuoted(command.summary));
+
+  const std::string start =
+      formatted("complete -c moeconf -n '__fish_seen_subcommand_from {}'", command.name);
+  if (const auto operands = offeredOperands(command)) {
+    lines += formatted("{} -f -a {}\n", start, fishQuoted(*operands));
+  }
+
+  for (const Flag* flag : command.flags()) {
+    const std::string_view withoutDashes = flag->name.substr(2);
+    lines += formatted("{} -l {}{} -d {}\n", start, withoutDashes, fishValueOptions(*flag),
+                       fishQuoted(flag->help));
+  }
+  return lines;
 }
 
 std::string fishScript() {
-  const auto quoted = [](std::string_view text) { return "'" + replaced(text, "'", "\\'") + "'"; };
   std::string script;
-  for (const Command& command : commands()) {
-    script += formatted("complete -c moeconf -n __fish_use_subcommand -f -a {} -d {}\n",
-                        command.name, quoted(command.summary));
-    const std::string start =
-        formatted("complete -c moeconf -n '__fish_seen_subcommand_from {}'", command.name);
-    if (!operandChoices(command).empty()) {
-      script += formatted("{} -f -a {}\n", start, quoted(operandChoices(command)));
-    }
-    for (const Flag& flag : command.flags()) {
-      const std::string value =
-          takesPath(flag) ? " -r"
-                          : (choicesOf(flag).empty() ? " -x" : " -x -a " + quoted(choicesOf(flag)));
-      script += formatted("{} -l {}{} -d {}\n", start, flag.name.substr(2),
-                          flag.value.empty() ? "" : value, quoted(flag.help));
-    }
+  for (const Command* command : commands()) {
+    script += fishCommandLines(*command);
   }
   return script;
 }
 
-std::string manPage() {
-  const auto roff = [](std::string_view text) { return replaced(text, "-", "\\-"); };
-  const auto entry = [&](const Flag& flag) {
-    return formatted(".TP\n\\fB{}{}{}\\fR \\fI{}\\fR\n{}\n", roff(flag.shortName),
-                     flag.shortName.empty() ? "" : ", ", roff(flag.name), flag.value,
-                     roff(flag.help));
-  };
-  std::string page =
-      ".TH MOECONF 1 \"\" \"moeconf " MOECONF_VERSION
-      "\"\n.SH NAME\nmoeconf \\- write and check configs for serving MoE models on Ascend NPUs\n"
-      ".SH SYNOPSIS\n\\fBmoeconf\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n.SH COMMANDS\n";
-  const std::vector<Flag> shared = specFlags();
-  for (const Command& command : commands()) {
-    const std::vector<Flag> flags = command.flags();
-    const bool takesSpec = std::ranges::count(flags, "--set", &Flag::name) > 0;
-    page += formatted(".SS {} {}\n{}.{}\n.PP\nExample: {}\n", command.name, command.operands,
-                      command.summary, takesSpec ? " Takes the spec options." : "",
-                      roff(command.example));
-    for (const Flag& flag : flags) {
-      if (!takesSpec || std::ranges::count(shared, flag.name, &Flag::name) == 0) {
-        page += entry(flag);
-      }
+// The command.
+
+struct Generator {
+  std::string_view name;
+  std::string (*generate)();
+};
+
+constexpr std::array kGenerators{Generator{"bash", bashScript}, Generator{"zsh", zshScript},
+                                 Generator{"fish", fishScript}, Generator{"man", manPage}};
+
+Strings generatorNames() {
+  Strings names;
+  for (const Generator& generator : kGenerators) {
+    names.emplace_back(generator.name);
+  }
+  return names;
+}
+
+Exit runCompletion(Session& session) {
+  const auto wanted = session.arguments.firstOperand();
+  for (const Generator& generator : kGenerators) {
+    if (wanted == generator.name) {
+      printData(generator.generate());
+      return Exit::Fine;
     }
   }
-  page +=
-      ".SH SPEC OPTIONS\nA spec is a YAML or JSON file, \\- for standard input, or these options "
-      "alone.\n";
-  for (const Flag& flag : shared) {
-    page += entry(flag);
-  }
-  return page +
-         formatted(".SH EXIT STATUS\n{}\n.SH ENVIRONMENT\n.TP\n.B NO_COLOR\nTurns colour off.\n",
-                   kExitStatusHelp);
+  throw Failure("completion takes " + listed(generatorNames()));
 }
 
 }  // namespace
 
-Exit runCompletion(Session& session) {
-  const std::string shell =
-      session.arguments.operands.empty() ? "" : session.arguments.operands.front();
-  for (const auto& [name, script] : {std::pair("bash", &bashScript), std::pair("zsh", &zshScript),
-                                     std::pair("fish", &fishScript), std::pair("man", &manPage)}) {
-    if (shell != name) {
-      continue;
-    }
-    printData(script());
-    return Exit::Fine;
-  }
-  throw Failure("completion takes bash, zsh, fish or man");
-}
+constexpr Command kCompletionCommand{
+    .name = "completion",
+    .summary = "Print a shell's completion script, or the man page",
+    .operands = {.usage = "bash|zsh|fish|man", .most = 1, .completions = generatorNames},
+    .example = "source <(moeconf completion bash)",
+    .run = runCompletion,
+};
 
 }  // namespace moeconf::cli

@@ -7,8 +7,8 @@
 
 #include <unistd.h>
 
-#include "cli/commands.hpp"
 #include "cli/disk.hpp"
+#include "cli/exit.hpp"
 #include "document/print.hpp"
 #include "document/unicode.hpp"
 
@@ -19,15 +19,28 @@ constexpr std::string_view kClearLine = "\r\x1b[K";
 bool progressIsShown = false;
 
 void clearProgress() {
-  if (std::exchange(progressIsShown, false)) {
+  if (progressIsShown) {
     writeAll(STDERR_FILENO, kClearLine);
+    progressIsShown = false;
   }
 }
 
+/// Empty if the variable is not set.
+std::string_view environmentValue(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 bool isTerminal(Stream stream) {
-  const char* kind = std::getenv("TERM");
-  return isatty(static_cast<int>(stream)) != 0 &&
-         (kind == nullptr || std::string_view(kind) != "dumb");
+  const int descriptor = stream == Stream::Data ? STDOUT_FILENO : STDERR_FILENO;
+  return ::isatty(descriptor) != 0 && environmentValue("TERM") != "dumb";
+}
+
+std::string progressText(std::size_t done, std::size_t total) {
+  if (total == 0) {
+    return formatted("{} MiB", done / kMebibyte);
+  }
+  return formatted("{} of {}", done, total);
 }
 
 }  // namespace
@@ -39,62 +52,43 @@ void printData(std::string_view text) {
   }
 }
 
+void printTree(const Node& tree, Format format) {
+  printData(format == Format::Yaml ? toYaml(tree) : toJson(tree));
+}
+
 void printMessage(std::string_view text) {
   clearProgress();
   writeAll(STDERR_FILENO, text);
 }
 
+void printNote(std::string_view text) {
+  printMessage(formatted("note: {}\n", text));
+}
+
+void printError(std::string_view text) {
+  printMessage(formatted("moeconf: error: {}\n", text));
+}
+
 bool usesColour(Stream stream) {
-  const char* refusal = std::getenv("NO_COLOR");
-  return (refusal == nullptr || *refusal == '\0') && isTerminal(stream);
+  return environmentValue("NO_COLOR").empty() && isTerminal(stream);
 }
 
 void showProgress(std::string_view what, std::size_t done, std::size_t total) {
   using Clock = std::chrono::steady_clock;
-  static Clock::time_point due = Clock::now() + std::chrono::milliseconds(400);
+  constexpr std::chrono::milliseconds kFirstDelay(400);
+  constexpr std::chrono::milliseconds kInterval(100);
+
+  static Clock::time_point due = Clock::now() + kFirstDelay;
   if (Clock::now() < due) {
     return;
   }
-  due = Clock::now() + std::chrono::milliseconds(100);
-  if (!isTerminal(Stream::Messages)) {
-    return;
-  }
-  const std::string amount =
-      total > 0 ? formatted("{} of {}", done, total) : formatted("{} MiB", done / kMebibyte);
-  writeAll(STDERR_FILENO, formatted("{}{}: {}", kClearLine, printable(what), amount));
-  progressIsShown = true;
-}
+  due = Clock::now() + kInterval;
 
-void printTree(const Node& tree, std::string_view format) {
-  printData(format == "yaml" ? toYaml(tree) : toJson(tree));
-}
-
-std::string table(const std::vector<Strings>& rows, std::string_view indent) {
-  std::vector<std::size_t> widths;
-  for (const Strings& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i + 1 < row.size(); ++i) {
-      widths[i] = std::max(widths[i], displayWidth(row[i]));
-    }
+  if (isTerminal(Stream::Messages)) {
+    writeAll(STDERR_FILENO,
+             formatted("{}{}: {}", kClearLine, printable(what), progressText(done, total)));
+    progressIsShown = true;
   }
-  std::string text;
-  for (const Strings& row : rows) {
-    std::string line(indent);
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      line +=
-          row[i] + std::string(i + 1 < row.size() ? widths[i] - displayWidth(row[i]) + 2 : 0, ' ');
-    }
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-  }
-  return text;
-}
-
-std::string grouped(double number) {
-  std::string digits = formatted("{:.0f}", number);
-  for (auto at = std::ssize(digits) - 3; at > (number < 0 ? 1 : 0); at -= 3) {
-    digits.insert(static_cast<std::size_t>(at), ",");
-  }
-  return digits;
 }
 
 }  // namespace moeconf::cli

@@ -1,26 +1,30 @@
 #pragma once
 
+#include "cli/flag.hpp"
 #include "document/node.hpp"
 
 namespace moeconf::cli {
 
-enum class Stream { Data = 1, Messages = 2 };
+/// Results go to standard output, and everything else to standard error.
+enum class Stream { Data, Messages };
 
-/// To standard output. Throws `Failure` if it cannot all be written.
+/// Prints to standard output. Throws `Failure` if the text cannot all be written.
 void printData(std::string_view text);
-/// To standard error.
-void printMessage(std::string_view text);
-/// On a terminal, and without NO_COLOR.
-bool usesColour(Stream stream);
-/// Shown on a terminal only, once the run has taken long enough to wonder. The next output replaces
-/// it.
-void showProgress(std::string_view what, std::size_t done, std::size_t total);
+/// Prints to standard output: as YAML if that is the format, and otherwise as JSON.
+void printTree(const Node& tree, Format format);
 
-/// `json` or `yaml`.
-void printTree(const Node& tree, std::string_view format);
-/// Rows as aligned columns, two spaces apart.
-std::string table(const std::vector<Strings>& rows, std::string_view indent = "");
-/// With thousands separators.
-std::string grouped(double number);
+/// Prints to standard error.
+void printMessage(std::string_view text);
+/// Prints the line "note: TEXT" to standard error.
+void printNote(std::string_view text);
+/// Prints the line "moeconf: error: TEXT" to standard error.
+void printError(std::string_view text);
+
+/// True on a terminal, unless NO_COLOR is set.
+bool usesColour(Stream stream);
+
+/// Shows a progress line on a terminal, if the work takes long. The next output replaces it. As for
+/// `Reader::progress`, `total` is 0 while a stream of unknown size is read.
+void showProgress(std::string_view what, std::size_t done, std::size_t total);
 
 }  // namespace moeconf::cli

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cli/console.hpp"
+#include "cli/table.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf::cli {
@@ -10,81 +11,137 @@ namespace {
 
 constexpr Int kMostNodesDrawn = 32;
 
-/// The ranks that are `stride` apart, `size` at a time, form a group. Both engines put tp
-/// innermost, and MindIE does the same with moe_tp.
+/// How one kind of parallelism divides the ranks. A group has `size` ranks that are `stride` apart.
 struct Grouping {
   std::string_view name;
   Int size = 1;
   Int stride = 1;
 
   Int groupOf(Int rank) const { return rank / (stride * size) * stride + rank % stride; }
-  Int lastOfGroup(Int rank) const { return rank + (size - 1 - rank / stride % size) * stride; }
-  Int firstOfGroup(Int rank) const { return rank - rank / stride % size * stride; }
+  Int positionInGroup(Int rank) const { return rank / stride % size; }
+
+  bool crossesNodes(Int rank, Int devicesPerNode) const {
+    const Int firstRank = rank - positionInGroup(rank) * stride;
+    const Int lastRank = firstRank + (size - 1) * stride;
+    return firstRank / devicesPerNode != lastRank / devicesPerNode;
+  }
 };
 
+/// Every runtime gives neighbouring ranks to a tp group. A moe_tp group is laid out the same way.
 std::vector<Grouping> groupingsOf(const Role& role, const Deployment& deployment) {
+  const Int tp = *role.tp;
+  const Int cp = *role.cp;
   const Int pp = deployment.runtime().appliesPp ? *role.pp : 1;
-  std::vector<Grouping> all{{"dp", *role.dp, *role.tp * *role.cp * pp},
-                            {"pp", pp, *role.tp * *role.cp},
-                            {"cp", *role.cp, *role.tp},
-                            {"tp", *role.tp, 1}};
-  // With pipeline stages, an expert group is no even stride of ranks.
+
+  std::vector<Grouping> groupings{{.name = "dp", .size = *role.dp, .stride = tp * cp * pp},
+                                  {.name = "pp", .size = pp, .stride = tp * cp},
+                                  {.name = "cp", .size = cp, .stride = tp},
+                                  {.name = "tp", .size = tp, .stride = 1}};
+
+  // With pipeline stages, the ranks of an expert group are not evenly spaced.
   if (pp == 1) {
-    all.insert(all.end(), {{"moe_ep", *role.moeEp, *role.moeTp}, {"moe_tp", *role.moeTp, 1}});
+    groupings.push_back({.name = "moe_ep", .size = *role.moeEp, .stride = *role.moeTp});
+    groupings.push_back({.name = "moe_tp", .size = *role.moeTp, .stride = 1});
   }
-  std::erase_if(all, [](const Grouping& grouping) { return grouping.size == 1; });
-  return all;
+
+  std::erase_if(groupings, [](const Grouping& grouping) { return grouping.size == 1; });
+  return groupings;
 }
 
-std::string groupRow(const Grouping& grouping, Int node, Int perNode, bool colour) {
-  constexpr Int kColours = 6;
-  std::string row;
-  bool crosses = false;
-  for (Int rank = node * perNode; rank < (node + 1) * perNode; ++rank) {
-    const bool leaves =
-        grouping.firstOfGroup(rank) / perNode != grouping.lastOfGroup(rank) / perNode;
-    const std::string cell = formatted("{:>3}{}", grouping.groupOf(rank), leaves ? '*' : ' ');
-    row += colour ? formatted("\x1b[{}m{}\x1b[0m", 31 + grouping.groupOf(rank) % kColours, cell)
-                  : cell;
-    crosses = crosses || leaves;
-  }
-  return row + (crosses ? " crosses nodes" : "");
+std::string deviceCell(Int number, char mark = ' ') {
+  return formatted("{:>3}{}", number, mark);
 }
 
-std::string drawRole(const Deployment& deployment, const Role& role, bool colour) {
-  const Int perNode = *role.devicesPerNode;
-  std::map<Int, Strings> hosts;
+std::string numberedCells(Int first, Int count) {
+  std::string cells;
+  for (Int number = first; number < first + count; ++number) {
+    cells += deviceCell(number);
+  }
+  return cells;
+}
+
+std::string inGroupColour(const std::string& cell, Int group) {
+  // The six ANSI colours from red to cyan.
+  constexpr Int kFirstColour = 31;
+  constexpr Int kColourCount = 6;
+
+  return formatted("\x1b[{}m{}\x1b[0m", kFirstColour + group % kColourCount, cell);
+}
+
+/// The group of each device of one node.
+std::string groupCells(const Grouping& grouping, Int firstRank, Int devicesPerNode) {
+  const bool isColoured = usesColour(Stream::Data);
+
+  std::string cells;
+  bool anyCrosses = false;
+  for (Int rank = firstRank; rank < firstRank + devicesPerNode; ++rank) {
+    const Int group = grouping.groupOf(rank);
+    const bool crosses = grouping.crossesNodes(rank, devicesPerNode);
+    const std::string cell = deviceCell(group, crosses ? '*' : ' ');
+    cells += isColoured ? inGroupColour(cell, group) : cell;
+    anyCrosses = anyCrosses || crosses;
+  }
+
+  if (anyCrosses) {
+    cells += " crosses nodes";
+  }
+  return cells;
+}
+
+std::map<Int, Strings> hostNamesByInstance(const Deployment& deployment, const Role& role) {
+  std::map<Int, Strings> names;
   for (const Host& host : deployment.hosts) {
     if (host.role.is(role.kind)) {
-      hosts[*host.instance].push_back(host.name);
+      names[*host.instance].push_back(host.name);
     }
   }
-  std::vector<Strings> rows{{"", "device", ""}};
-  for (Int device = 0; device < perNode; ++device) {
-    rows[0][2] += formatted("{:>3} ", device);
+  return names;
+}
+
+std::string nodeLabel(const Strings& hostNames, Int node) {
+  if (node < std::ssize(hostNames)) {
+    return hostNames[static_cast<std::size_t>(node)];
   }
-  for (Int node = 0; node < std::min(*role.nodesPerInstance, kMostNodesDrawn); ++node) {
-    std::string ranks;
-    for (Int device = 0; device < perNode; ++device) {
-      ranks += formatted("{:>3} ", node * perNode + device);
+  return formatted("node {}", node);
+}
+
+std::string drawInstance(const Deployment& deployment, const Role& role, const Strings& hostNames) {
+  const Int devicesPerNode = *role.devicesPerNode;
+  const Int nodes = *role.nodesPerInstance;
+  const std::vector<Grouping> groupings = groupingsOf(role, deployment);
+
+  Rows rows{{"", "device", numberedCells(0, devicesPerNode)}};
+  for (Int node = 0; node < std::min(nodes, kMostNodesDrawn); ++node) {
+    const Int firstRank = node * devicesPerNode;
+    rows.push_back({nodeLabel(hostNames, node), "rank", numberedCells(firstRank, devicesPerNode)});
+    for (const Grouping& grouping : groupings) {
+      rows.push_back({"", formatted("{} group", grouping.name),
+                      groupCells(grouping, firstRank, devicesPerNode)});
     }
-    rows.push_back(
-        {hosts.empty() ? formatted("node {}", node) : hosts[0][static_cast<std::size_t>(node)],
-         "rank", ranks});
-    for (const Grouping& grouping : groupingsOf(role, deployment)) {
-      rows.push_back(
-          {"", formatted("{} group", grouping.name), groupRow(grouping, node, perNode, colour)});
-    }
   }
-  if (role.nodesPerInstance.above(kMostNodesDrawn)) {
-    rows.push_back({formatted("and {} more", *role.nodesPerInstance - kMostNodesDrawn)});
+
+  if (nodes > kMostNodesDrawn) {
+    rows.push_back({formatted("and {} more", nodes - kMostNodesDrawn)});
   }
-  std::string text =
-      formatted("\n{}: {} of {}{}\n", role.name(), counted(*role.instances, "instance"),
-                counted(*role.nodesPerInstance, "node"),
-                role.instances.above(1) ? ", each like this" : "") +
-      table(rows, "  ");
-  for (const auto& [instance, names] : hosts) {
+  return table(rows, "  ");
+}
+
+std::string roleHeading(const Role& role) {
+  std::string heading = formatted("{}: {} of {}", role.name(), counted(*role.instances, "instance"),
+                                  counted(*role.nodesPerInstance, "node"));
+  if (role.instances.above(1)) {
+    heading += ", each like this";
+  }
+  return heading;
+}
+
+/// Draws the first instance, and lists the hosts of the others.
+std::string drawRole(const Deployment& deployment, const Role& role) {
+  std::map<Int, Strings> hostNames = hostNamesByInstance(deployment, role);
+
+  std::string text = formatted("\n{}\n", roleHeading(role));
+  text += drawInstance(deployment, role, hostNames[0]);
+  for (const auto& [instance, names] : hostNames) {
     if (instance > 0) {
       text += formatted("  instance {}: {}\n", instance, join(names, ", "));
     }
@@ -94,18 +151,20 @@ std::string drawRole(const Deployment& deployment, const Role& role, bool colour
 
 }  // namespace
 
-std::string deviceMap(const Deployment& deployment, bool colour) {
+std::string deviceMap(const Deployment& deployment) {
   std::string text;
   for (const Role& role : deployment.roles) {
     if (layoutHolds(deployment, role)) {
-      text += drawRole(deployment, role, colour);
+      text += drawRole(deployment, role);
     }
   }
-  return text.empty()
-             ? text
-             : text +
-                   "\nDevices with the same number in a row talk to each other; * marks a group "
-                   "that crosses nodes.\n";
+
+  if (!text.empty()) {
+    text +=
+        "\nDevices with the same number in a row talk to each other; "
+        "* marks a group that crosses nodes.\n";
+  }
+  return text;
 }
 
 }  // namespace moeconf::cli

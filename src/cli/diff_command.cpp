@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 #include "cli/session.hpp"
+#include "cli/table.hpp"
 #include "document/print.hpp"
 #include "document/unicode.hpp"
 #include "pipeline/diff.hpp"
@@ -7,83 +8,138 @@
 namespace moeconf::cli {
 namespace {
 
-/// Findings of the rules do not stop a comparison: a broken file is often the reason for one.
-std::optional<Subject> loadSide(Session& session, const std::string& path, const Text& version,
-                                Findings& unread) {
-  Request request = session.request();
-  // A side may be several files, with commas between them.
-  const auto parts = split(path, ",");
-  request.paths = session.workspace().reader.status(path) || parts.empty()
-                      ? Strings{path}
-                      : Strings(parts.begin(), parts.end());
-  if (version) {
-    request.settings.push_back({"--engine-version", "engineVersion", *version});
+constexpr Flag kDiffFormat = formatFlag("text|json");
+constexpr std::array kDiffFlags{kDiffFormat, kVariableFlag};
+
+/// One of the two deployments that are compared.
+struct Side {
+  std::string operand;
+  /// Nothing if it could not be loaded.
+  std::optional<Deployment> deployment;
+  /// Its findings, if they show that some values could not be read. Otherwise this is empty.
+  Findings unreadValues;
+};
+
+/// An operand is one path, or several with commas between them.
+Strings pathsOfSide(const std::string& operand, const Reader& reader) {
+  const auto parts = split(operand, ",");
+  if (parts.empty() || reader.status(operand)) {
+    return {operand};
   }
-  Findings findings;
-  auto subject = loadSubject(request, session.workspace(), findings);
-  if (subject && findings.fatalCount() == 0) {
-    unread = leftValuesUnread(findings) ? std::move(findings) : Findings();
-    return subject;
-  }
-  session.findings.adopt(std::move(findings));
-  return std::nullopt;
+  return {parts.begin(), parts.end()};
 }
 
-std::string differenceText(const Difference& difference) {
-  constexpr std::array<std::string_view, 3> kVerdicts = {
-      "No difference: nothing to do.", "Only the instance counts differ: a scale step is enough.",
-      "The service must restart."};
-  const auto text = [](const Node& value) {
-    return value.present() ? toCompactJson(value) : "(not set)";
-  };
-  std::vector<Strings> rows;
-  for (const Change& change : difference.changes) {
-    rows.push_back({std::string(nameOf(change.action)), printable(change.path),
-                    formatted("{} -> {}", text(change.from), text(change.to))});
+/// The findings of rules do not stop a comparison, because a broken file is often the reason for
+/// one.
+Side loadSide(Session& session, const std::string& operand,
+              const std::optional<std::string>& engineVersion = std::nullopt) {
+  Request request = requestOf(session.arguments);
+  request.paths = pathsOfSide(operand, session.workspace().reader);
+  if (engineVersion) {
+    request.settings.push_back(
+        {.flag = "--engine-version", .path = "engineVersion", .value = *engineVersion});
   }
-  return formatted("{}{}\n", table(rows),
-                   kVerdicts.at(static_cast<std::size_t>(difference.action)));
+
+  Side side{.operand = operand};
+  Findings findings;
+  auto subject = loadSubject(request, session.workspace(), findings);
+  if (!subject || findings.fatalCount() > 0) {
+    session.findings.adopt(std::move(findings));
+    return side;
+  }
+
+  side.deployment = std::move(subject->deployment);
+  if (leftValuesUnread(findings)) {
+    side.unreadValues = std::move(findings);
+  }
+  return side;
+}
+
+/// Reads files of an unknown release again, as the older release of the other side. Both sides then
+/// fall back on the same stock values.
+void matchRelease(Session& session, Side& side, const Side& other) {
+  if (!side.deployment || !other.deployment) {
+    return;
+  }
+
+  const bool canBeReadAgain = side.operand != "-";
+  if (canBeReadAgain && !side.deployment->engineVersion && other.deployment->hasOlderFormat()) {
+    side = loadSide(session, side.operand, other.deployment->engineVersion.value);
+  }
+}
+
+std::string changedValueText(const Node& value) {
+  return value.present() ? toCompactJson(value) : "(not set)";
+}
+
+std::string_view conclusionOf(Action action) {
+  switch (action) {
+    case Action::None:
+      return "No difference: nothing to do.";
+    case Action::Scale:
+      return "Only the instance counts differ: a scale step is enough.";
+    case Action::Restart:
+      break;
+  }
+  return "The service must restart.";
+}
+
+void printDifferenceText(const Difference& difference) {
+  if (!difference.uncompared.empty()) {
+    printNote("only one side tells " + printable(listed(difference.uncompared, "and")));
+  }
+
+  Rows rows;
+  for (const Change& change : difference.changes) {
+    rows.push_back(
+        {std::string(nameOf(change.action)), printable(change.path),
+         formatted("{} -> {}", changedValueText(change.from), changedValueText(change.to))});
+  }
+  printData(formatted("{}{}\n", table(rows), conclusionOf(difference.action)));
+}
+
+Exit runDiff(Session& session) {
+  const Strings& operands = session.arguments.operands;
+  if (operands.size() != 2) {
+    throw Failure("diff takes two sides, each a spec, an engine's file or a folder");
+  }
+
+  Side before = loadSide(session, operands[0]);
+  Side after = loadSide(session, operands[1]);
+  matchRelease(session, before, after);
+  matchRelease(session, after, before);
+  if (!before.deployment || !after.deployment) {
+    return session.report();
+  }
+
+  const Difference difference = diff(std::move(*before.deployment), std::move(*after.deployment));
+
+  // A value that could not be read may have changed, so only "restart" is a safe answer then.
+  const bool hasUnreadValues = before.unreadValues.failed() || after.unreadValues.failed();
+  if (hasUnreadValues && difference.action != Action::Restart) {
+    session.findings.adopt(std::move(before.unreadValues));
+    session.findings.adopt(std::move(after.unreadValues));
+    return session.report();
+  }
+
+  if (session.arguments.format(kDiffFormat) == Format::Json) {
+    printTree(differenceTree(difference), Format::Json);
+  } else {
+    printDifferenceText(difference);
+  }
+  return difference.changes.empty() ? Exit::Fine : Exit::Differs;
 }
 
 }  // namespace
 
-Exit runDiff(Session& session) {
-  const Strings& paths = session.arguments.operands;
-  if (paths.size() != 2) {
-    throw Failure("diff takes two sides, each a spec, an engine's file or a folder");
-  }
-  std::array<Findings, 2> unread;
-  std::array sides{loadSide(session, paths[0], {}, unread[0]),
-                   loadSide(session, paths[1], {}, unread[1])};
-  // Files of unknown version are read as the other side's, so that both fall back on the same stock
-  // values.
-  for (std::size_t i = 0; i < sides.size() && sides[0] && sides[1]; ++i) {
-    const Deployment& other = sides.at(1 - i)->deployment;
-    if (!sides.at(i)->deployment.engineVersion && other.hasOlderFormat() && paths[i] != "-") {
-      sides.at(i) = loadSide(session, paths[i], other.engineVersion, unread.at(i));
-    }
-  }
-  if (!sides[0] || !sides[1]) {
-    return session.report();
-  }
-  const Difference difference = diff(sides[0]->deployment, sides[1]->deployment);
-  // Any verdict short of a restart would vouch for the values that could not be read.
-  if (difference.action != Action::Restart && std::ranges::any_of(unread, &Findings::failed)) {
-    for (Findings& each : unread) {
-      session.findings.adopt(std::move(each));
-    }
-    return session.report();
-  }
-  if (session.arguments.value("--format") == "json") {
-    printTree(differenceTree(difference), "json");
-  } else {
-    if (!difference.uncompared.empty()) {
-      printMessage(formatted("note: only one side tells {}\n",
-                             printable(listed(difference.uncompared, "and"))));
-    }
-    printData(differenceText(difference));
-  }
-  return difference.changes.empty() ? Exit::Fine : Exit::Differs;
-}
+constexpr Command kDiffCommand{
+    .name = "diff",
+    .summary = "Show what differs between two deployments, and what must restart",
+    .operands = {.usage = "A B", .most = 2},
+    .example = "moeconf diff deployed/ prod.yaml",
+    .ownFlags = kDiffFlags,
+    .takesSpecFlags = true,
+    .run = runDiff,
+};
 
 }  // namespace moeconf::cli

@@ -1,7 +1,7 @@
 #include "cli/disk.hpp"
 
+#include <array>
 #include <cerrno>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -11,20 +11,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/exit.hpp"
 #include "document/path.hpp"
+#include "moeconf/disk.hpp"
 
 namespace moeconf::cli {
 namespace {
 
-/// Reads standard input without <iostream>, whose start-up every run would pay for.
+/// Reads standard input in blocks. `std::cin` would read it one character at a time.
 class StandardInput final : public std::istream {
  public:
   StandardInput() : std::istream(nullptr) { rdbuf(&buffer_); }
 
  private:
   class Buffer final : public std::streambuf {
+    static constexpr std::size_t kBlockBytes = std::size_t{16} * 1024;
+
     int_type underflow() override {
       const ssize_t count = ::read(STDIN_FILENO, bytes_.data(), bytes_.size());
       if (count <= 0) {
@@ -33,8 +36,10 @@ class StandardInput final : public std::istream {
       setg(bytes_.data(), bytes_.data(), bytes_.data() + count);
       return traits_type::to_int_type(bytes_.front());
     }
-    std::array<char, 1U << 14U> bytes_{};
+
+    std::array<char, kBlockBytes> bytes_{};
   };
+
   Buffer buffer_;
 };
 
@@ -42,43 +47,27 @@ class StandardInput final : public std::istream {
 
 OpenedFile DiskReader::open(const std::string& path) const {
   if (path == "-") {
-    return {std::make_unique<StandardInput>(), ""};
+    return {.stream = std::make_unique<StandardInput>()};
   }
-  struct stat facts {};
-  if (::stat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode)) {
-    return {nullptr, std::strerror(EISDIR)};
+
+  std::error_code error;
+  auto stream = DiskFileSystem().open(path, error);
+  if (!stream) {
+    return {.failure = error.message()};
   }
-  auto stream = std::make_unique<std::ifstream>(path, std::ios::binary);
-  if (!stream->is_open()) {
-    return {nullptr, std::strerror(errno)};
-  }
-  return {std::move(stream), ""};
+  return {.stream = std::move(stream)};
 }
 
 std::optional<FileStatus> DiskReader::status(const std::string& path) const {
-  constexpr unsigned kPermissionBits = 0777;
-  struct stat facts {};
-  if (::lstat(path.c_str(), &facts) != 0) {
+  const std::optional<FileInfo> info = DiskFileSystem().info(path);
+  if (!info) {
     return std::nullopt;
   }
-  const bool isLink = S_ISLNK(facts.st_mode);
-  if (isLink && ::stat(path.c_str(), &facts) != 0) {
-    return std::nullopt;
-  }
-  // A pipe or device in a folder would block whoever opened it.
-  if (!S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode)) {
-    return std::nullopt;
-  }
-  return FileStatus{S_ISDIR(facts.st_mode), isLink, facts.st_mode & kPermissionBits};
+  return FileStatus{.isFolder = info->isFolder, .isLink = info->isLink, .mode = info->mode};
 }
 
 Strings DiskReader::list(const std::string& folder) const {
-  Strings names;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    names.push_back(entry->path().filename());
-  }
+  Strings names = DiskFileSystem().list(folder);
   std::ranges::sort(names);
   return names;
 }
@@ -90,29 +79,36 @@ void DiskReader::progress(std::string_view what, std::size_t done, std::size_t t
 bool writeAll(int descriptor, std::string_view text) {
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) {
+    if (written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
       return false;
     }
-    text.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
   }
   return true;
 }
 
+void failOn(std::string_view action, const std::string& path, const std::error_code& error) {
+  throw Failure(formatted("cannot {} {}: {}", action, path, error.message()));
+}
+
 void failOn(std::string_view action, const std::string& path) {
-  throw Failure(formatted("cannot {} {}: {}", action, path, std::strerror(errno)));
+  failOn(action, path, std::error_code(errno, std::generic_category()));
 }
 
 std::optional<std::string> readExisting(const std::string& path) {
-  struct stat facts {};
-  if (::stat(path.c_str(), &facts) != 0) {
-    if (errno == ENOENT) {
-      return std::nullopt;
-    }
-    failOn("read", path);
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(path, error);
+  if (error == std::errc::no_such_file_or_directory) {
+    return std::nullopt;
   }
-  if (!S_ISREG(facts.st_mode)) {
+  if (error) {
+    failOn("read", path, error);
+  }
+  if (!std::filesystem::is_regular_file(status)) {
     throw Failure(formatted("cannot replace {}: it is not a plain file", path));
   }
+
   std::ifstream stream(path, std::ios::binary);
   if (!stream.is_open()) {
     failOn("read", path);

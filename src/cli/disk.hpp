@@ -1,9 +1,12 @@
 #pragma once
 
+#include <system_error>
+
 #include "document/reader.hpp"
 
 namespace moeconf::cli {
 
+/// The files of this machine, and standard input.
 class DiskReader final : public Reader {
  public:
   OpenedFile open(const std::string& path) const override;
@@ -12,11 +15,16 @@ class DiskReader final : public Reader {
   void progress(std::string_view what, std::size_t done, std::size_t total) const override;
 };
 
-/// False, with errno set, on failure.
+/// Returns false on failure, and leaves the reason in errno.
 bool writeAll(int descriptor, std::string_view text);
+
 /// Nothing if there is no such file. Throws `Failure` if there is one that cannot be read.
 std::optional<std::string> readExisting(const std::string& path);
-/// Throws `Failure` with the action, the path and errno's text.
+
+/// Throws `Failure` with the message "cannot ACTION PATH: REASON".
+[[noreturn]] void failOn(std::string_view action, const std::string& path,
+                         const std::error_code& error);
+/// The same, with the reason that errno holds.
 [[noreturn]] void failOn(std::string_view action, const std::string& path);
 
 /// A file's next content, written and synced beside it. The file itself changes only on `commit`,

@@ -2,28 +2,42 @@
 
 #include "cli/console.hpp"
 #include "cli/session.hpp"
+#include "cli/table.hpp"
 
 namespace moeconf::cli {
 namespace {
+
+constexpr Flag kEstimateFormat = formatFlag("text|json");
+constexpr std::array kEstimateFlags{kEstimateFormat, kVariableFlag};
+
+// How far a figure can be trusted. The last column of each table says it.
+constexpr const char* kComputed = "computed";
+constexpr const char* kEstimated = "estimated";
+constexpr const char* kRough = "rough";
 
 std::string gibibytes(double bytes) {
   return formatted("{:.1f} GiB", bytes / kGibibyte);
 }
 
-/// The whole device from left to right; what does not fit runs on past the bracket.
+/// The device's memory between brackets: `[####++====..]`. What does not fit goes on after the
+/// closing bracket.
 std::string memoryBar(const MemoryEstimate& memory) {
-  constexpr double kCells = 60;
-  const auto cells = [&](double bytes) {
-    return static_cast<std::size_t>(
-        std::lround(std::clamp(bytes / memory.visible, 0.0, 1.25) * kCells));
+  constexpr double kDeviceCells = 60;
+  constexpr double kLargestShare = 1.25;
+
+  const auto cellsFor = [&](double bytes) {
+    const double share = std::clamp(bytes / memory.visible, 0.0, kLargestShare);
+    return static_cast<std::size_t>(std::lround(share * kDeviceCells));
   };
-  std::string bar(cells(memory.weights), '#');
-  bar.resize(cells(memory.weights + memory.overhead), '+');
-  bar.resize(std::max(bar.size(),
-                      cells(memory.weights + memory.overhead + std::max(memory.kvBudget, 0.0))),
-             '=');
-  bar.resize(std::max(bar.size(), cells(memory.visible)), '.');
-  return "[" + bar.insert(cells(memory.visible), "]");
+  const double endOfOverhead = memory.weights + memory.overhead;
+  const double endOfCache = endOfOverhead + std::max(memory.kvBudget, 0.0);
+
+  std::string bar(cellsFor(memory.weights), '#');
+  bar.resize(cellsFor(endOfOverhead), '+');
+  bar.resize(std::max(bar.size(), cellsFor(endOfCache)), '=');
+  bar.resize(std::max(bar.size(), cellsFor(memory.visible)), '.');
+  bar.insert(cellsFor(memory.visible), "]");
+  return "[" + bar;
 }
 
 std::string memoryText(const Role& role, const MemoryEstimate& memory) {
@@ -31,39 +45,45 @@ std::string memoryText(const Role& role, const MemoryEstimate& memory) {
     return formatted("{}: unknown, since the estimate lacks {}\n", role.name(),
                      memory.unknownBecause);
   }
-  const auto tokens = [](Int count) { return grouped(static_cast<double>(count)); };
-  return formatted("{}, each device: {}\n  {} {}\n", role.name(), nameOf(memory.verdict),
-                   memoryBar(memory), gibibytes(memory.visible)) +
-         table({{"# weights", gibibytes(memory.weights), "computed"},
-                {"+ overhead", gibibytes(memory.overhead), "estimated"},
-                {"= KV budget", gibibytes(memory.kvBudget), "estimated"},
-                {". outside the memory fraction", gibibytes(memory.visible - memory.limit),
-                 "computed"},
-                {"KV bytes a token", grouped(memory.kvBytesPerToken), "computed"},
-                {"KV tokens, and longest request", tokens(memory.kvTokens), "estimated"},
-                {formatted("requests of {} tokens an instance", tokens(memory.requestTokens)),
-                 tokens(memory.concurrentRequests), "estimated"}},
-               "  ");
+
+  const Rows rows{
+      {"# weights", gibibytes(memory.weights), kComputed},
+      {"+ overhead", gibibytes(memory.overhead), kEstimated},
+      {"= KV budget", gibibytes(memory.kvBudget), kEstimated},
+      {". outside the memory fraction", gibibytes(memory.visible - memory.limit), kComputed},
+      {"KV bytes a token", withCommas(memory.kvBytesPerToken), kComputed},
+      {"KV tokens, and longest request", withCommas(memory.kvTokens), kEstimated},
+      {formatted("requests of {} tokens an instance", withCommas(memory.requestTokens)),
+       withCommas(memory.concurrentRequests), kEstimated}};
+
+  std::string text = formatted("{}, each device: {}\n", role.name(), nameOf(memory.verdict));
+  text += formatted("  {} {}\n", memoryBar(memory), gibibytes(memory.visible));
+  return text + table(rows, "  ");
+}
+
+Strings lengthsRow(const char* label, const LengthSummary& lengths) {
+  return {label,
+          withCommas(lengths.mean),
+          withCommas(lengths.p50),
+          withCommas(lengths.p90),
+          withCommas(lengths.p99),
+          withCommas(lengths.longest)};
 }
 
 std::string traceText(const Demand& demand) {
   const TraceSummary& trace = *demand.trace;
-  std::vector<Strings> rows{{"tokens", "mean", "p50", "p90", "p99", "max"}};
-  for (const auto& [name, lengths] :
-       {std::pair("input", trace.input), std::pair("output", trace.output),
-        std::pair("total", trace.total)}) {
-    rows.push_back({name, grouped(lengths.mean)});
-    for (const Int length : {lengths.p50, lengths.p90, lengths.p99, lengths.longest}) {
-      rows.back().push_back(grouped(static_cast<double>(length)));
-    }
-  }
-  std::string text = formatted("\ntrace of {} requests (computed)\n",
-                               grouped(static_cast<double>(trace.requests))) +
-                     table(rows, "  ");
-  for (const auto& [name, length] : demand.buckets) {
-    text += formatted(
-        "  {} ({}) turns away {:.2f}%\n", name, length,
-        100 * static_cast<double>(trace.above.at(length)) / static_cast<double>(trace.requests));
+  const Rows rows{{"tokens", "mean", "p50", "p90", "p99", "max"},
+                  lengthsRow("input", trace.input),
+                  lengthsRow("output", trace.output),
+                  lengthsRow("total", trace.total)};
+
+  std::string text = formatted("\ntrace of {} requests (computed)\n", withCommas(trace.requests));
+  text += table(rows, "  ");
+
+  for (const auto& [bucket, length] : demand.buckets) {
+    const auto tooLong = static_cast<double>(trace.above.at(length));
+    const double percent = 100 * tooLong / static_cast<double>(trace.requests);
+    text += formatted("  {} ({}) turns away {:.2f}%\n", bucket, length, percent);
   }
   return text;
 }
@@ -72,83 +92,122 @@ std::string speedText(const Load& load, const Estimate& estimate) {
   if (!estimate.speed) {
     return formatted("\nno speed estimate: {}\n", estimate.noSpeedBecause);
   }
+
   const SpeedEstimate& speed = *estimate.speed;
-  std::vector<Strings> rows{
-      {"time to first token", grouped(speed.ttftMs) + " ms", "rough"},
-      {"time per output token", formatted("{:.0f} ms", speed.tpotMs), "rough"},
-      {"output tokens a second", grouped(speed.outputTokensPerSecond), "rough"},
-      {"requests decoding at once", grouped(static_cast<double>(speed.concurrency)), "estimated"},
-      {"limited by", std::string(nameOf(speed.limitedBy)), "rough"}};
+  Rows rows{{"time to first token", withCommas(speed.ttftMs) + " ms", kRough},
+            {"time per output token", formatted("{:.0f} ms", speed.tpotMs), kRough},
+            {"output tokens a second", withCommas(speed.outputTokensPerSecond), kRough},
+            {"requests decoding at once", withCommas(speed.concurrency), kEstimated},
+            {"limited by", std::string(nameOf(speed.limitedBy)), kRough}};
   if (speed.prefillPerDecode) {
-    rows.push_back(
-        {"best prefill:decode instances", formatted("{:.1f}:1", *speed.prefillPerDecode), "rough"});
+    const std::string ratio = formatted("{:.1f}:1", *speed.prefillPerDecode);
+    rows.push_back({"best prefill:decode instances", ratio, kRough});
   }
   if (!estimate.missed.empty()) {
-    rows.push_back({"targets missed", join(estimate.missed, ", "), "rough"});
+    rows.push_back({"targets missed", join(estimate.missed, ", "), kRough});
   }
-  return formatted("\nspeed at {} tokens in and {} out\n", load.inputTokens, load.outputTokens) +
-         table(rows, "  ");
+
+  return formatted("\nspeed at {} tokens in and {} out\n{}", load.inputTokens, load.outputTokens,
+                   table(rows, "  "));
 }
 
 std::string costText(const Estimate& estimate, const Volume& volume) {
+  constexpr double kHoursPerDay = 24;
   const Cost& cost = estimate.cost;
-  std::vector<Strings> rows;
+
+  Rows rows;
   if (cost.perHour) {
-    rows.push_back({"an hour", formatted("{:.2f}", *cost.perHour), "computed"});
+    rows.push_back({"an hour", formatted("{:.2f}", *cost.perHour), kComputed});
   }
   if (cost.perMillionOutputTokens) {
-    rows.push_back(
-        {"a million output tokens", formatted("{:.2f}", *cost.perMillionOutputTokens), "rough"});
+    const std::string price = formatted("{:.2f}", *cost.perMillionOutputTokens);
+    rows.push_back({"a million output tokens", price, kRough});
   }
   if (cost.hours) {
-    rows.push_back({formatted("time for {} tokens", grouped(*volume.tokens)),
-                    formatted("{:.1f} hours, {:.1f} days", *cost.hours, *cost.hours / 24),
-                    "rough"});
+    const double days = *cost.hours / kHoursPerDay;
+    rows.push_back({formatted("time for {} tokens", withCommas(*volume.tokens)),
+                    formatted("{:.1f} hours, {:.1f} days", *cost.hours, days), kRough});
   }
   if (cost.total) {
-    rows.push_back({"cost of those tokens", grouped(*cost.total), "rough"});
+    rows.push_back({"cost of those tokens", withCommas(*cost.total), kRough});
   }
-  return rows.empty() ? ""
-                      : formatted("\ncost of {} devices, {:.0f}% busy\n", estimate.devices,
-                                  100 * volume.utilization) +
-                            table(rows, "  ");
+
+  if (rows.empty()) {
+    return "";
+  }
+  return formatted("\ncost of {} devices, {:.0f}% busy\n{}", estimate.devices,
+                   100 * volume.utilization, table(rows, "  "));
+}
+
+std::string estimateText(const Deployment& deployment, const Demand& demand, const Volume& volume,
+                         const Estimate& estimate) {
+  Strings roles;
+  for (std::size_t index = 0; index < estimate.memory.size(); ++index) {
+    roles.push_back(memoryText(deployment.roles[index], estimate.memory[index]));
+  }
+
+  std::string text = join(roles, "\n");
+  if (demand.trace) {
+    text += traceText(demand);
+  }
+  if (demand.load) {
+    text += speedText(*demand.load, estimate);
+  }
+  return text + costText(estimate, volume);
+}
+
+/// Leaves out the warning on tight memory, because the estimate itself shows that.
+Exit reportBesideEstimate(const Findings& findings) {
+  std::vector<Diagnostic> diagnostics = findings.diagnostics();
+  std::erase_if(diagnostics, [](const Diagnostic& each) { return each.rule == "memory-tight"; });
+  return reportFindings(diagnostics);
+}
+
+Exit runEstimate(Session& session) {
+  const Arguments& arguments = session.arguments;
+  Findings& findings = session.findings;
+  const Volume volume = volumeOf(arguments);
+
+  const auto subject = loadSubject(requestOf(arguments), session.workspace(), findings);
+  if (!subject) {
+    return reportBesideEstimate(findings);
+  }
+
+  const Deployment& deployment = subject->deployment;
+  const Demand demand = demandOf(deployment, session.workspace(), findings);
+  if (volume.tokens && !demand.load && !findings.failed()) {
+    throw Failure("--tokens needs a workload: --input-tokens and --output-tokens, or --trace");
+  }
+
+  const Exit status = reportBesideEstimate(findings);
+  if (findings.fatalCount() > 0) {
+    return status;
+  }
+
+  const Estimate result = estimate(deployment, demand, volume);
+  if (arguments.format(kEstimateFormat) == Format::Json) {
+    printTree(estimateTree(deployment, demand, result), Format::Json);
+    return status;
+  }
+
+  printData(estimateText(deployment, demand, volume, result));
+  if (!demand.load) {
+    printNote("--input-tokens and --output-tokens, or --trace, add speed");
+  }
+  return status;
 }
 
 }  // namespace
 
-Exit runEstimate(Session& session) {
-  const Volume volume = session.volume();
-  Findings& findings = session.findings;
-  const auto subject = loadSubject(session.request(), session.workspace(), findings);
-  const Demand demand =
-      subject ? demandOf(subject->deployment, session.workspace(), findings) : Demand();
-  if (subject && volume.tokens && !demand.load && !findings.failed()) {
-    throw Failure("--tokens needs a workload: --input-tokens and --output-tokens, or --trace");
-  }
-  std::vector<Diagnostic> diagnostics = findings.diagnostics();
-  // The figures below say as much.
-  std::erase_if(diagnostics, [](const Diagnostic& each) { return each.rule == "memory-tight"; });
-  const Exit status = Session::report(diagnostics);
-  if (!subject || findings.fatalCount() > 0) {
-    return status;
-  }
-
-  const Deployment& deployment = subject->deployment;
-  const Estimate result = estimate(deployment, demand, volume);
-  if (session.arguments.value("--format") == "json") {
-    printTree(estimateTree(deployment, demand, result), "json");
-    return status;
-  }
-  Strings roles;
-  for (std::size_t i = 0; i < result.memory.size(); ++i) {
-    roles.push_back(memoryText(deployment.roles[i], result.memory[i]));
-  }
-  printData(join(roles, "\n") + (demand.trace ? traceText(demand) : "") +
-            (demand.load ? speedText(*demand.load, result) : "") + costText(result, volume));
-  if (!demand.load) {
-    printMessage("note: --input-tokens and --output-tokens, or --trace, add speed\n");
-  }
-  return status;
-}
+constexpr Command kEstimateCommand{
+    .name = "estimate",
+    .summary = "Estimate memory, speed and cost",
+    .operands = {.usage = "[SPEC|FILE...]", .most = Operands::kUnlimited},
+    .example = "moeconf estimate prod.yaml --input-tokens 3500 --output-tokens 1500 --price 2",
+    .ownFlags = kEstimateFlags,
+    .takesWorkloadFlags = true,
+    .takesSpecFlags = true,
+    .run = runEstimate,
+};
 
 }  // namespace moeconf::cli

@@ -3,30 +3,56 @@
 #include "pipeline/import.hpp"
 
 namespace moeconf::cli {
+namespace {
+
+constexpr Flag kImportFormat = formatFlag("yaml|json");
+constexpr std::array kImportFlags{kImportFormat, kVariableFlag};
+
+/// Such a setting goes into the spec, and says nothing about the files that are read.
+bool isForSpecOnly(const Setting& setting) {
+  return oneOf(setting.path, {"name", "image", "hosts", "maxSeqLen", "model.path"});
+}
 
 Exit runImport(Session& session) {
-  Request request = session.request();
+  Request request = requestOf(session.arguments);
   if (request.paths.empty()) {
     throw Failure("import needs an engine's files, or their folder");
   }
+
   Findings& findings = session.findings;
   const Node flags = settingsTree(request.settings, findings);
-  // These go into the spec, and say nothing about the files.
-  std::erase_if(request.settings, [](const Setting& setting) {
-    return oneOf(setting.path, {"name", "image", "hosts", "maxSeqLen", "model.path"});
-  });
-  const auto subject =
-      findings.failed() ? std::nullopt : loadSubject(request, session.workspace(), findings);
-  if (subject && subject->files.empty()) {
+  if (findings.failed()) {
+    return session.report();
+  }
+
+  std::erase_if(request.settings, isForSpecOnly);
+  const auto subject = loadSubject(request, session.workspace(), findings);
+  if (!subject) {
+    return session.report();
+  }
+  if (subject->files.empty()) {
     throw Failure("that is a spec already");
   }
-  // A file with mistakes still gives a spec, which is the better place to mend them.
-  const Node spec = subject ? importSpec(*subject, flags, session.workspace(), findings) : Node();
+
+  // Files with mistakes still give a spec, because a spec is the better place to correct them.
+  const Node spec = importSpec(*subject, flags, session.workspace(), findings);
   const Exit status = session.report();
   if (spec.present()) {
-    printTree(spec, session.arguments.value("--format", "yaml"));
+    printTree(spec, session.arguments.format(kImportFormat));
   }
   return status;
 }
+
+}  // namespace
+
+constexpr Command kImportCommand{
+    .name = "import",
+    .summary = "Turn an engine's files into a short spec",
+    .operands = {.usage = "FILE|DIR...", .most = Operands::kUnlimited},
+    .example = "moeconf import deployed/ --model deepseek-r1 --quantization w8a8 > prod.yaml",
+    .ownFlags = kImportFlags,
+    .takesSpecFlags = true,
+    .run = runImport,
+};
 
 }  // namespace moeconf::cli

@@ -1,3 +1,4 @@
+#include "catalog/hardware_catalog.hpp"
 #include "cli/console.hpp"
 #include "cli/session.hpp"
 #include "document/print.hpp"
@@ -6,28 +7,81 @@
 namespace moeconf::cli {
 namespace {
 
-/// What a spec usually goes on to need, shown as a comment where the flags did not give it.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kSuggestions{
-    {{"image", "REPOSITORY:TAG"},
-     {"path", "/FOLDER/OF/THE/WEIGHTS"},
-     {"hosts", "inventory.ini"},
-     {"tls", "false"}}};
+/// The `k` in a length such as `16k`.
+constexpr Int kTokensPerK = 1024;
 
-std::string commented(const Node& section, Fields fields, const std::string& indent,
-                      const Strings& suggested) {
+constexpr std::string_view kStarterHeader =
+    "# yaml-language-server: $schema=./moeconf.schema.json\n"
+    "# For completion in an editor: moeconf schema > moeconf.schema.json\n"
+    "# Fill in what is commented out, then: moeconf render THIS_FILE -o out\n\n";
+
+/// A sample value for each key that the user still has to fill in.
+using Placeholders = std::map<std::string_view, std::string_view>;
+
+void setIfAbsent(Node& spec, std::string_view pointer, Node value) {
+  if (!spec.at(pointer).present()) {
+    spec.setAt(pointer, std::move(value));
+  }
+}
+
+/// Completes what the flags gave to a spec that resolves.
+void addStarterValues(Node& spec) {
+  constexpr Int kStarterLength = 16 * kTokensPerK;
+  constexpr Int kStarterNodes = 8;
+
+  setIfAbsent(spec, "/version", kSpecVersion);
+  setIfAbsent(spec, "/name", "my-service");
+  setIfAbsent(spec, "/hardware", hardwareNames().front());
+  setIfAbsent(spec, "/maxSeqLen", kStarterLength);
+
+  const auto isGiven = [&](std::string_view key) { return spec[key].present(); };
+  const bool hasSize = std::ranges::any_of(Words{"hosts", "prefill", "decode", "mixed"}, isGiven);
+  if (!hasSize) {
+    setIfAbsent(spec, "/nodes", kStarterNodes);
+  }
+
+  if (!spec.at("/model/config").present()) {
+    setIfAbsent(spec, "/model/id", "deepseek-r1");
+  }
+  setIfAbsent(spec, "/model/quantization", "w8a8");
+}
+
+/// Writes 16384 as `16k`.
+void shortenLength(Node& spec) {
+  const auto length = spec["maxSeqLen"].integer();
+  if (length && *length % kTokensPerK == 0) {
+    spec.set("maxSeqLen", formatted("{}k", *length / kTokensPerK));
+  }
+}
+
+Placeholders placeholdersFor(const Deployment& deployment) {
+  Placeholders placeholders{{"path", "/FOLDER/OF/THE/WEIGHTS"}};
+  if (deployment.launcher().placesRanks) {
+    placeholders["image"] = "REPOSITORY:TAG";
+  } else {
+    placeholders["hosts"] = "inventory.ini";
+  }
+  if (deployment.runtime().tlsByDefault) {
+    placeholders["tls"] = "false";
+  }
+  return placeholders;
+}
+
+/// YAML with each key's meaning above it. A key that has only a placeholder is commented out.
+std::string commentedYaml(const Node& section, Fields fields, const std::string& indent,
+                          const Placeholders& placeholders) {
   std::string text;
   for (const Field& field : fields) {
     const Node& value = section[field.name];
-    const auto suggestion = std::ranges::find(
-        kSuggestions, field.name, &std::pair<std::string_view, std::string_view>::first);
-    if (!value.present() && !holds(suggested, field.name)) {
+    if (!value.present() && !placeholders.contains(field.name)) {
       continue;
     }
+
     text += formatted("{}# {}\n", indent, replaced(field.meaning, "`", ""));
     if (!value.present()) {
-      text += formatted("{}# {}: {}\n", indent, field.name, suggestion->second);
+      text += formatted("{}# {}: {}\n", indent, field.name, placeholders.at(field.name));
     } else if (field.name == "model" && value.isObject()) {
-      text += "model:\n" + commented(value, field.children(), "  ", suggested);
+      text += "model:\n" + commentedYaml(value, field.children(), "  ", placeholders);
     } else {
       const std::string yaml = toYaml(Node::object({{field.name, value}}));
       text += indent + replaced(trim(yaml), "\n", "\n" + indent) + "\n";
@@ -36,49 +90,32 @@ std::string commented(const Node& section, Fields fields, const std::string& ind
   return text;
 }
 
-}  // namespace
-
 Exit runInit(Session& session) {
-  constexpr Int kKibi = 1024;
   Node spec = session.loadSpec();
   if (!spec.present()) {
     return session.report();
   }
-  const auto suggest = [&](std::string_view pointer, Node value) {
-    if (!spec.at(pointer).present()) {
-      spec.setAt(pointer, std::move(value));
-    }
-  };
-  suggest("/version", kSpecVersion);
-  suggest("/name", "my-service");
-  suggest("/hardware", "A910_93");
-  suggest("/maxSeqLen", 16 * kKibi);
-  if (std::ranges::none_of(Words{"hosts", "prefill", "decode", "mixed"},
-                           [&](std::string_view key) { return spec[key].present(); })) {
-    suggest("/nodes", 8);
-  }
-  if (!spec.at("/model/config").present()) {
-    suggest("/model/id", "deepseek-r1");
-  }
-  suggest("/model/quantization", "w8a8");
+
+  addStarterValues(spec);
   const auto compiled = compile(spec, Purpose::Describe, session.workspace(), session.findings);
   if (const Exit status = session.report(); status != Exit::Fine) {
     return status;
   }
 
-  if (const Int length = spec["maxSeqLen"].integer().value_or(1); length % kKibi == 0) {
-    spec.set("maxSeqLen", formatted("{}k", length / kKibi));
-  }
-  Strings suggested{"path", compiled->stated.launcher().placesRanks ? "image" : "hosts"};
-  if (compiled->stated.runtime().tlsByDefault) {
-    suggested.emplace_back("tls");
-  }
-  printData(
-      "# yaml-language-server: $schema=./moeconf.schema.json\n"
-      "# For completion in an editor: moeconf schema > moeconf.schema.json\n"
-      "# Fill in what is commented out, then: moeconf render THIS_FILE -o out\n\n" +
-      commented(spec, specFields(), "", suggested));
+  shortenLength(spec);
+  const std::string body = commentedYaml(spec, specFields(), "", placeholdersFor(compiled->stated));
+  printData(std::string(kStarterHeader) + body);
   return Exit::Fine;
 }
+
+}  // namespace
+
+constexpr Command kInitCommand{
+    .name = "init",
+    .summary = "Print a commented starter spec",
+    .example = "moeconf init --hardware A3 --max-seq-len 64k --nodes 8 > prod.yaml",
+    .takesSpecFlags = true,
+    .run = runInit,
+};
 
 }  // namespace moeconf::cli

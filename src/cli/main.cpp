@@ -1,4 +1,4 @@
-// The only file that includes CLI11, which is slow to compile.
+// From the command line to a command. Only this file includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
@@ -9,195 +9,227 @@
 namespace moeconf::cli {
 namespace {
 
-std::string overview() {
-  std::string text =
+/// The words after this one are operands, even if they start with a dash.
+constexpr std::string_view kEndOfFlags = "--";
+
+CLI::Option* declare(CLI::App& app, const Flag& flag) {
+  std::string names(flag.name);
+  if (flag.shortName) {
+    names = formatted("{},{}", *flag.shortName, flag.name);
+  }
+
+  if (flag.isSwitch()) {
+    return app.add_flag(names);
+  }
+  return app.add_option(names)->type_name(std::string(*flag.value))->take_all();
+}
+
+// Help.
+
+/// CLI11's help, with our own usage line, and with a space in `-o, --out`.
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  HelpFormatter(std::string usage, std::size_t firstColumnWidth) : usage_(std::move(usage)) {
+    column_width(firstColumnWidth);
+  }
+
+  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
+    return formatted("\nUsage: {}\n", trim(usage_));
+  }
+
+  std::string make_option_name(const CLI::Option* option, bool isPositional) const override {
+    return replaced(CLI::Formatter::make_option_name(option, isPositional), ",", ", ");
+  }
+
+ private:
+  std::string usage_;
+};
+
+std::string programHelp() {
+  constexpr std::size_t kCommandColumnWidth = 15;
+
+  CLI::App app(
       "moeconf turns a short spec into the configs for serving MoE models on Ascend NPUs, and "
-      "checks them "
-      "first.\n\n"
-      "Usage: moeconf COMMAND [OPTIONS]\n\nCommands:\n";
-  for (const Command& command : commands()) {
-    text += formatted("  {:<12}{}\n", command.name, command.summary);
+      "checks them.");
+  app.formatter(std::make_shared<HelpFormatter>("moeconf COMMAND [OPTIONS]", kCommandColumnWidth));
+  app.set_help_flag("-h,--help", "Print this help. After a command, print that command's options");
+  app.set_version_flag("--version", MOECONF_VERSION)->description("Print the version");
+
+  for (const Command* command : commands()) {
+    app.add_subcommand(std::string(command->name), std::string(command->summary))
+        ->group("Commands");
   }
-  return text +
-         "\nExample:\n  moeconf init > prod.yaml; moeconf render prod.yaml -o out\n\n"
-         "moeconf COMMAND --help gives a command's options. A spec may be a file, - for standard "
-         "input, or "
-         "flags alone.\n" +
-         formatted("Exit status: {}\n", kExitStatusHelp);
+
+  app.footer(
+      formatted("Give a spec as a file, as - for standard input, or with options alone.\n\n"
+                "Example:\n  moeconf init > prod.yaml; moeconf render prod.yaml -o out\n\n"
+                "Exit status:\n{}",
+                kExitStatusHelp));
+  return app.help();
 }
 
-std::string helpFor(const Command& command) {
-  std::string text = formatted("{}.\n\nUsage: moeconf {} [OPTIONS] {}\n\nOptions:\n",
-                               command.summary, command.name, command.operands);
-  for (const Flag& flag : command.flags()) {
-    const std::string usage = formatted("{}{}{} {}", flag.shortName,
-                                        flag.shortName.empty() ? "" : ", ", flag.name, flag.value);
-    text += formatted("  {:<33} {}\n", usage, flag.help);
+std::string commandHelp(const Command& command) {
+  constexpr std::size_t kFlagColumnWidth = 36;
+
+  CLI::App app(formatted("{}.", command.summary));
+  app.formatter(std::make_shared<HelpFormatter>(command.usage(), kFlagColumnWidth));
+  app.set_help_flag("-h,--help", "Print this help");
+
+  for (const FlagGroup& group : command.flagGroups()) {
+    for (const Flag& flag : group.flags) {
+      declare(app, flag)->description(flag.description())->group(std::string(group.title));
+    }
   }
-  return text +
-         formatted("  {:<33} Print this help\n\nExample:\n  {}\n", "-h, --help", command.example);
+
+  app.footer(formatted("Example:\n  {}", command.example));
+  return app.help();
 }
 
-void checkValue(const Flag& flag, const std::string& value) {
-  const bool emptyAssignment =
-      contains(flag.value, "=") && value.ends_with('=') && value.find('=') + 1 == value.size();
-  if (trim(value).empty() || emptyAssignment) {
-    throw Failure(formatted("{} {} has an empty value; is a shell variable unset?", flag.name,
-                            inQuotes(value)));
+// Parsing.
+
+[[noreturn]] void failOnUnknownFlag(const Command& command, std::string_view name) {
+  Strings names;
+  for (const Flag* flag : command.flags()) {
+    names.emplace_back(flag->name);
   }
-  if (value.starts_with("--")) {
-    throw Failure(formatted("{} has no value before {}; is a shell variable unset?", flag.name,
-                            inQuotes(value)));
+
+  std::string advice = formatted("see moeconf {} --help", command.name);
+  if (const auto meant = nearest(name, names); meant && name.starts_with("--")) {
+    advice = formatted("did you mean {}?", *meant);
   }
-  if (contains(flag.value, "=") && !contains(value, "=")) {
-    throw Failure(formatted("{} takes {}, not {}", flag.name, flag.value, inQuotes(value)));
-  }
-  const auto choices = split(flag.value, "|");
-  if (choices.size() > 1 && !holds(choices, value)) {
-    throw Failure(formatted("{} takes {}, not {}", flag.name,
-                            listed({choices.begin(), choices.end()}), inQuotes(value)));
-  }
+  throw Failure(formatted("{} has no option {}; {}", command.name, inQuotes(name), advice));
 }
 
-/// CLI11 would take `--nodes=` for a flag whose value comes next, and suggests nothing for an
-/// unknown flag.
-void checkWords(const Strings& words, const Command& command, const std::vector<Flag>& flags) {
-  for (const std::string& word : words) {
-    if (word == "--") {
-      return;
-    }
-    if (!word.starts_with("--")) {
-      continue;
-    }
-    const std::string name = word.substr(0, word.find('='));
-    const auto flag = std::ranges::find(flags, name, &Flag::name);
-    if (flag == flags.end()) {
-      Strings names;
-      for (const Flag& each : flags) {
-        names.emplace_back(each.name);
-      }
-      const auto near = nearest(name, names);
-      throw Failure(formatted("{} has no option {}; {}", command.name, inQuotes(name),
-                              near ? formatted("did you mean {}?", *near)
-                                   : formatted("see moeconf {} --help", command.name)));
-    }
-    if (flag->value.empty() && name != word) {
-      throw Failure(formatted("{} takes no value", name));
-    }
-    if (word.size() == name.size() + 1) {
-      checkValue(*flag, "");
-    }
+/// Checks `--name` and `--name=value`. CLI11 would accept `--force=no`, and would read
+/// `--name= prod.yaml`, which an unset shell variable leaves, as `--name prod.yaml`.
+void checkLongFlag(const Command& command, std::string_view word) {
+  const std::string_view name = word.substr(0, word.find('='));
+  const std::string_view attached = word.substr(name.size());
+
+  const std::vector<const Flag*> flags = command.flags();
+  const auto found = std::ranges::find(flags, name, &Flag::name);
+  if (found == flags.end()) {
+    failOnUnknownFlag(command, name);
+  }
+
+  const Flag& flag = **found;
+  if (flag.isSwitch() && !attached.empty()) {
+    throw Failure(formatted("{} takes no value", name));
+  }
+  if (attached == "=") {
+    flag.check("");
   }
 }
 
-Arguments parse(const Command& command, Strings words) {
-  const std::vector<Flag> flags = command.flags();
-  checkWords(words, command, flags);
+bool mayBeUsed(const Flag& flag, const Strings& words) {
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    return word.starts_with(flag.name) || (flag.shortName && word.starts_with(*flag.shortName));
+  });
+}
+
+/// Stores the flags in `arguments`, and returns the other words.
+Strings parseFlags(const Command& command, const Strings& words, Arguments& arguments) {
   CLI::App app;
   app.set_help_flag();
-  Arguments arguments;
-  std::vector<std::pair<const Flag*, CLI::Option*>> options;
-  for (const Flag& flag : flags) {
-    const auto mentions = [&](const std::string& word) {
-      return word.starts_with(flag.name) ||
-             (!flag.shortName.empty() && word.starts_with(flag.shortName));
-    };
-    // Declaring an option costs more than the rest of a run's start-up, so only those in use are.
-    if (std::ranges::none_of(words, mentions)) {
-      continue;
-    }
-    const std::string names = flag.shortName.empty()
-                                  ? std::string(flag.name)
-                                  : formatted("{},{}", flag.shortName, flag.name);
-    CLI::Option* option = flag.value.empty()
-                              ? app.add_flag(names)
-                              : app.add_option(names)->expected(1)->allow_extra_args(false);
-    options.emplace_back(&flag, option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
-  }
-  // CLI11 takes time quadratic in the number of operands, and `check` may get thousands.
-  const auto lastFlag = std::find_if(words.rbegin(), words.rend(), [](const std::string& word) {
-    return word.starts_with('-') && word != "-";
-  });
-  const auto plainTail =
-      lastFlag == words.rend()
-          ? words.begin()
-          : std::min(lastFlag.base() + (lastFlag.base() == words.end() ? 0 : 1), words.end());
-  const Strings tail(plainTail, words.end());
-  words.erase(plainTail, words.end());
-  const std::string last = words.empty() ? "" : words.back();
+  // A positional option of CLI11 would split a file name such as `[a,b]` into a list.
   app.allow_extras();
-  std::ranges::reverse(words);
+
+  for (const Flag* flag : command.flags()) {
+    // Declaring all of a command's flags would slow down every run.
+    if (mayBeUsed(*flag, words)) {
+      declare(app, *flag)->each([flag, &arguments](const std::string& value) {
+        arguments.add(*flag, value);
+      });
+    }
+  }
+
   try {
-    app.parse(words);
+    // CLI11 takes the words in reverse order.
+    app.parse(Strings(words.rbegin(), words.rend()));
   } catch (const CLI::ArgumentMismatch&) {
-    throw Failure(formatted("{} has no value; is a shell variable unset?", last));
+    throw Failure(formatted("{} has no value; is a shell variable unset?", words.back()));
   } catch (const CLI::ParseError& error) {
     throw Failure(error.what());
   }
-  arguments.operands = app.remaining();
-  const auto separator = std::ranges::find(arguments.operands, "--");
-  const auto stray =
-      std::find_if(arguments.operands.begin(), separator,
-                   [](const std::string& word) { return word.size() > 1 && word[0] == '-'; });
-  if (stray != separator) {
-    throw Failure(formatted("{} has no option {}; see moeconf {} --help", command.name,
-                            inQuotes(*stray), command.name));
-  }
-  if (separator != arguments.operands.end()) {
-    arguments.operands.erase(separator);
-  }
-  arguments.operands.insert(arguments.operands.end(), tail.begin(), tail.end());
+  return app.remaining();
+}
 
-  for (const auto& [flag, option] : options) {
-    if (option->count() == 0) {
-      continue;
-    }
-    if (option->count() > 1 && !flag->repeats && !flag->value.empty()) {
-      throw Failure(formatted("{} is given twice", flag->name));
-    }
-    for (const std::string& value : flag->value.empty() ? Strings() : option->results()) {
-      checkValue(*flag, value);
-    }
-    arguments.flags[flag->name] = flag->value.empty() ? Strings{""} : option->results();
+Strings checkedOperands(const Command& command, Strings words) {
+  const auto looksLikeFlag = [](const std::string& word) {
+    return word.starts_with('-') && word != "-";
+  };
+  const auto endOfFlags = std::ranges::find(words, kEndOfFlags);
+  const auto unknownFlag = std::find_if(words.begin(), endOfFlags, looksLikeFlag);
+  if (unknownFlag != endOfFlags) {
+    failOnUnknownFlag(command, *unknownFlag);
   }
-  if (holds(arguments.operands, "")) {
+  if (endOfFlags != words.end()) {
+    words.erase(endOfFlags);
+  }
+
+  if (holds(words, "")) {
     throw Failure("a file name is empty; is a shell variable unset?");
   }
-  if (arguments.operands.size() > command.mostOperands) {
-    throw Failure(formatted("unexpected {}; usage: moeconf {} [OPTIONS] {}",
-                            inQuotes(arguments.operands.back()), command.name, command.operands));
+  if (words.size() > command.operands.most) {
+    throw Failure(formatted("unexpected {}; usage: {}", inQuotes(words.back()), command.usage()));
   }
+  return words;
+}
+
+Arguments parse(const Command& command, const Strings& words) {
+  for (const std::string& word : words) {
+    if (word == kEndOfFlags) {
+      break;
+    }
+    if (word.starts_with("--")) {
+      checkLongFlag(command, word);
+    }
+  }
+
+  Arguments arguments;
+  arguments.operands = checkedOperands(command, parseFlags(command, words, arguments));
   return arguments;
 }
 
-Exit run(Strings words) {
+// Running.
+
+/// Each command is parsed as a program of its own. As a subcommand of CLI11, it would not get the
+/// operands after `--`.
+Exit runCommand(const Command& command, const Strings& words) {
+  // A request for help is answered even if the rest of the line is wrong.
+  if (holds(words, "--help") || holds(words, "-h")) {
+    printData(commandHelp(command));
+    return Exit::Fine;
+  }
+
+  Session session(parse(command, words));
+  if (!session.loadSitePresets()) {
+    return session.report();
+  }
+  return command.run(session);
+}
+
+Exit runProgram(Strings words) {
   if (words.empty()) {
-    printMessage(overview());
+    printMessage(programHelp());
     return Exit::UsageOrFile;
   }
-  if (words[0] == "help" && words.size() > 1) {
+
+  if (words.front() == "help" && words.size() > 1) {
     words = {words[1], "--help"};
   }
-  if (oneOf(words[0], {"help", "--help", "-h", "--version"})) {
-    printData(words[0] == "--version" ? "moeconf " MOECONF_VERSION "\n" : overview());
-    return Exit::Fine;
-  }
-  const auto command = std::ranges::find(commands(), words[0], &Command::name);
-  if (command == commands().end()) {
-    Strings names;
-    for (const Command& each : commands()) {
-      names.emplace_back(each.name);
-    }
-    throw Failure(
-        formatted("there is no command {}; {}", inQuotes(words[0]), suggestion(words[0], names)));
-  }
-  if (holds(words, "--help") || holds(words, "-h")) {
-    printData(helpFor(*command));
-    return Exit::Fine;
-  }
+  const std::string first = words.front();
   words.erase(words.begin());
-  Session session(parse(*command, std::move(words)));
-  return session.start() ? command->run(session) : session.report();
+
+  if (oneOf(first, {"help", "--help", "-h"})) {
+    printData(programHelp());
+    return Exit::Fine;
+  }
+  if (first == "--version") {
+    printData("moeconf " MOECONF_VERSION "\n");
+    return Exit::Fine;
+  }
+  return runCommand(commandNamed(first), words);
 }
 
 }  // namespace
@@ -206,11 +238,12 @@ Exit run(Strings words) {
 int main(int argc, char** argv) {
   using namespace moeconf;
   cli::prepareProcess();
+
   cli::Exit status = cli::Exit::UsageOrFile;
   try {
-    status = cli::run(Strings(argv + 1, argv + argc));
+    status = cli::runProgram(Strings(argv + 1, argv + argc));
   } catch (const cli::Failure& failure) {
-    cli::printMessage(formatted("moeconf: error: {}\n", failure.what()));
+    cli::printError(failure.what());
   } catch (const std::exception& error) {
     cli::printMessage(formatted("moeconf: internal error: {}\n", error.what()));
   }

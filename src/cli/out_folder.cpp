@@ -1,66 +1,23 @@
 #include "cli/out_folder.hpp"
 
-#include <cerrno>
 #include <filesystem>
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/commands.hpp"
-#include "cli/disk.hpp"
-#include "document/json.hpp"
+#include "cli/exit.hpp"
 #include "document/path.hpp"
-#include "document/print.hpp"
-#include "pipeline/compile.hpp"
-#include "pipeline/engine.hpp"
 
 namespace moeconf::cli {
 namespace {
 
-constexpr std::string_view kManifestName = ".moeconf-manifest.json";
-constexpr Int kManifestVersion = 1;
+namespace fs = std::filesystem;
 
-/// A file's content as far as it matters.
-struct Content {
-  /// FNV-1a. It tells edits apart, and guards against nobody.
-  std::string fingerprint;
-  /// The key and the id of the running service whose state the file holds.
-  std::optional<std::string> service;
-};
+constexpr unsigned kManifestMode = modeOf(FileFormat::Json);
 
-Content contentOf(const std::string& name, const std::string& text) {
-  Content content;
-  std::string meaning = replaced(text, "\r\n", "\n");
-  // A launcher's tool may rewrite its file in its own format, and that is no edit.
-  for (const Launcher* launcher : launchers()) {
-    const Scaler* scaler = launcher->scaler();
-    if (scaler == nullptr || name != scaler->stateFile()) {
-      continue;
-    }
-    std::string failure;
-    if (const Node tree = parseJsonText(Node(meaning), failure); tree.present()) {
-      if (const auto id = scaler->serviceId(tree)) {
-        content.service = formatted("{} {}", scaler->idKey(), *id);
-      }
-      meaning = toCompactJson(scaler->withoutState(tree));
-    }
-  }
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : meaning) {
-    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  }
-  content.fingerprint = formatted("{:016x}", hash);
-  return content;
-}
-
-/// A manifest may come from anywhere, and must not make us delete outside the folder.
-bool staysInside(const std::string& name) {
-  return name == normalPath(name) && !name.starts_with('/') && !name.starts_with('.');
-}
-
-/// Keeps two runs from staging into one folder at once.
+/// Keeps two runs from writing into one folder at once. At its end, it flushes the folder's entries
+/// to the disk.
 class FolderLock {
  public:
   explicit FolderLock(const std::string& folder)
@@ -68,11 +25,13 @@ class FolderLock {
     if (descriptor_ < 0) {
       failOn("open", folder);
     }
-    ::flock(descriptor_,
-            LOCK_EX);  // Some network file systems have no locks, and work all the same.
+    // A failure is ignored, because some network file systems have no locks.
+    ::flock(descriptor_, LOCK_EX);
   }
+
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
+
   ~FolderLock() {
     ::fsync(descriptor_);
     ::close(descriptor_);
@@ -84,169 +43,240 @@ class FolderLock {
 
 void makeFolders(const std::string& folder) {
   std::error_code error;
-  std::filesystem::create_directories(folder, error);
+  fs::create_directories(folder, error);
   if (error) {
-    throw Failure(formatted("cannot create {}: {}", folder, error.message()));
+    failOn("create", folder, error);
   }
+}
+
+bool isSymbolicLink(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_symlink(path, ignored);
+}
+
+void restoreMode(const std::string& path, unsigned mode) {
+  const auto wanted = static_cast<fs::perms>(mode);
+  std::error_code error;
+  const fs::perms found = fs::status(path, error).permissions() & fs::perms::all;
+  if (found == wanted) {
+    return;
+  }
+
+  fs::permissions(path, wanted, error);
+  if (error) {
+    failOn("set the mode of", path, error);
+  }
+}
+
+/// A run that was killed may have left a staged file beside `path`.
+void removeLeftover(const std::string& path) {
+  std::error_code ignored;
+  fs::remove(StagedFile::temporaryFor(path), ignored);
 }
 
 }  // namespace
 
-OutFolder::OutFolder(std::string path, const Files& files, bool partial, bool force)
-    : path_(std::move(path)), force_(force) {
-  readManifest();
-  during_ = before_;
+// Comparing.
+
+OutFolder::OutFolder(std::string path, const Files& files, Options options)
+    : path_(std::move(path)), options_(options) {
+  const std::string manifestPath = pathOf(Manifest::kFileName);
+  manifestTextOnDisk_ = readExisting(manifestPath);
+  if (manifestTextOnDisk_) {
+    oldManifest_ = Manifest::parse(*manifestTextOnDisk_, manifestPath);
+  }
+  interimManifest_ = oldManifest_;
+
   for (const File& file : files) {
-    compare(file);
+    addWanted(file);
   }
-  for (const auto& [name, fingerprints] : before_) {
-    if (after_.contains(name)) {
+
+  for (const auto& [name, hashes] : oldManifest_.hashes) {
+    if (newManifest_.lists(name)) {
       continue;
     }
-    if (partial) {
-      after_[name] = fingerprints;
+    if (options_.oneHostOnly) {
+      newManifest_.hashes[name] = hashes;
     } else {
-      compareStale(name);
+      addStale(name);
     }
   }
 }
 
-void OutFolder::readManifest() {
-  const std::string path = joinPath(path_, kManifestName);
-  manifestOnDisk_ = readExisting(path);
-  std::string failure;
-  // A damaged one counts as none: files that differ then need --force.
-  const Node manifest = parseJsonText(Node(manifestOnDisk_.value_or("{}")), failure);
-  if (manifest["version"].integer() > kManifestVersion) {
-    throw Failure(
-        formatted("{} has format version {}, and this moeconf reads up to {}; use a newer one",
-                  path, manifest["version"].text(), kManifestVersion));
-  }
-  for (const Node& entry : manifest["files"]) {
-    if (!staysInside(entry.key())) {
-      continue;
-    }
-    const auto fingerprints = split(entry.text(), " ");
-    before_[entry.key()] = {fingerprints.begin(), fingerprints.end()};
-  }
+std::string OutFolder::pathOf(std::string_view name) const {
+  return joinPath(path_, name);
 }
 
-bool OutFolder::isOurs(const std::string& name, const std::string& fingerprint) const {
-  return before_.contains(name) && holds(before_.at(name), fingerprint);
-}
+void OutFolder::addWanted(const File& file) {
+  WantedFile wanted{.name = file.path, .text = textOf(file), .mode = modeOf(file.format)};
+  wanted.fingerprint = fingerprintOf(wanted.name, wanted.text);
+  newManifest_.hashes[wanted.name] = {wanted.fingerprint.hash};
+  interimManifest_.hashes[wanted.name] = {wanted.fingerprint.hash};
 
-void OutFolder::object(const std::string& name, std::string_view reason) {
-  (force_ ? remarks_ : objections_)
-      .push_back(formatted("{}{} {}", force_ ? "replaced " : "", joinPath(path_, name), reason));
-}
-
-void OutFolder::compare(const File& file) {
-  Entry& entry = entries_.emplace_back(Entry{file.path, textOf(file), modeOf(file.format), true});
-  const Content wanted = contentOf(file.path, entry.text);
-  after_[file.path] = during_[file.path] = {wanted.fingerprint};
-  const std::string path = joinPath(path_, file.path);
-  const auto existing = readExisting(path);
-  if (!existing) {
+  const std::string path = pathOf(wanted.name);
+  if (const auto existingText = readExisting(path)) {
+    compareWithExisting(wanted, *existingText);
+  } else {
     drift_.push_back(path + " is missing");
+  }
+  wantedFiles_.push_back(std::move(wanted));
+}
+
+void OutFolder::compareWithExisting(WantedFile& wanted, const std::string& existingText) {
+  const std::string& name = wanted.name;
+  const std::string path = pathOf(name);
+  const Fingerprint existing = fingerprintOf(name, existingText);
+
+  const bool differs = existing.hash != wanted.fingerprint.hash;
+  if (differs) {
+    drift_.push_back(path + " differs");
+    interimManifest_.hashes[name].push_back(existing.hash);
+  }
+
+  const bool losesServiceId = existing.service && existing.service != wanted.fingerprint.service;
+  if (losesServiceId && !differs && !options_.force) {
+    wanted.needsWriting = false;
+    notes_.push_back(formatted("kept {} with its {}; to deploy anew, --force empties that", path,
+                               *existing.service));
     return;
   }
-  const Content found = contentOf(file.path, *existing);
-  const bool same = found.fingerprint == wanted.fingerprint;
-  const bool losesId = found.service && found.service != wanted.service;
-  if (!same) {
-    drift_.push_back(path + " differs");
-    during_[file.path].push_back(found.fingerprint);
+  if (losesServiceId) {
+    addLoss(name, formatted("it holds {}, which scaling that service needs; --running keeps it",
+                            *existing.service));
+    return;
   }
-  if (same && losesId && !force_) {
-    entry.changes = false;
-    remarks_.push_back(formatted("kept {} with its {}; to deploy anew, --force empties that", path,
-                                 *found.service));
-  } else if (losesId) {
-    object(file.path,
-           formatted("(it holds {}, which scaling that service needs; --running keeps it)",
-                     *found.service));
-  } else if (!same && !isOurs(file.path, found.fingerprint)) {
-    object(file.path, before_.contains(file.path) ? "(it was edited after moeconf wrote it)"
-                                                  : "(moeconf did not write it)");
+
+  if (differs && !oldManifest_.lists(name)) {
+    addLoss(name, "moeconf did not write it");
+    return;
+  }
+  if (differs && !oldManifest_.matches(name, existing.hash)) {
+    addLoss(name, "it was edited after moeconf wrote it");
+    return;
+  }
+
+  wanted.needsWriting = existingText != wanted.text || isSymbolicLink(path);
+}
+
+void OutFolder::addStale(const std::string& name) {
+  staleFiles_.push_back(name);
+
+  const std::string path = pathOf(name);
+  const auto existingText = readExisting(path);
+  if (!existingText) {
+    return;
+  }
+  drift_.push_back(path + " is stale");
+
+  const Fingerprint existing = fingerprintOf(name, *existingText);
+  if (existing.service) {
+    addLoss(name, formatted("it is no longer needed, but holds {}", *existing.service));
+  } else if (!oldManifest_.matches(name, existing.hash)) {
+    addLoss(name, "it is no longer needed, but was edited");
+  }
+}
+
+void OutFolder::addLoss(const std::string& name, std::string_view reason) {
+  const std::string loss = formatted("{} ({})", pathOf(name), reason);
+  if (options_.force) {
+    notes_.push_back("replaced " + loss);
   } else {
-    entry.changes =
-        *existing != entry.text || DiskReader().status(path).value_or(FileStatus{}).isLink;
+    losses_.push_back(loss);
   }
 }
 
-void OutFolder::compareStale(const std::string& name) {
-  const std::string path = joinPath(path_, name);
-  const auto existing = readExisting(path);
-  const Content found = contentOf(name, existing.value_or(""));
-  if (existing) {
-    drift_.push_back(path + " is stale");
-  }
-  if (existing && (!isOurs(name, found.fingerprint) || found.service)) {
-    object(name, !found.service
-                     ? "(it is no longer needed, but was edited)"
-                     : formatted("(it is no longer needed, but holds {})", *found.service));
-  }
-  stale_.push_back(name);
-}
-
-std::string OutFolder::manifestText(const Manifest& manifest) {
-  Node files = Node::object();
-  for (const auto& [name, fingerprints] : manifest) {
-    files.set(name, join(fingerprints, " "));
-  }
-  return toJson(Node::object({{"version", kManifestVersion}, {"files", files}}));
-}
+// Writing.
 
 std::string OutFolder::write() const {
-  const std::string manifest = joinPath(path_, kManifestName);
-  const unsigned plainMode = modeOf(FileFormat::Json);
   makeFolders(path_);
   const FolderLock lock(path_);
-  if (readExisting(manifest) != manifestOnDisk_ && readExisting(manifest) != manifestText(after_)) {
-    throw Failure(formatted("another run has just written {}; try again", path_));
+  checkForAnotherRun();
+
+  // Staging comes first, so that a full disk stops the run before any file is replaced.
+  std::vector<StagedFile> staged = stageFiles();
+
+  const bool changesFiles = !staged.empty() || !staleFiles_.empty();
+  const std::string finalManifest = newManifest_.text();
+  const std::string firstManifest = changesFiles ? interimManifest_.text() : finalManifest;
+  if (firstManifest != manifestTextOnDisk_) {
+    writeManifest(firstManifest);
   }
-  // All that needs room is written before anything is replaced.
-  std::vector<StagedFile> staged;
-  for (const Entry& entry : entries_) {
-    const std::string path = joinPath(path_, entry.name);
-    if (entry.changes) {
-      makeFolders(parentPath(path));
-      staged.emplace_back(path, entry.text, entry.mode);
-      continue;
-    }
-    ::unlink(StagedFile::temporaryFor(path).c_str());
-    if (DiskReader().status(path).value_or(FileStatus{}).mode != entry.mode &&
-        ::chmod(path.c_str(), entry.mode) != 0) {
-      failOn("set the mode of", path);
-    }
-  }
-  const bool inTwoSteps = during_ != after_ && !staged.empty();
-  const std::string first = manifestText(inTwoSteps || !stale_.empty() ? during_ : after_);
-  if (first != manifestOnDisk_) {
-    StagedFile(manifest, first, plainMode).commit();
-  }
+
   for (StagedFile& file : staged) {
     file.commit();
   }
-  for (const std::string& name : stale_) {
-    const std::string path = joinPath(path_, name);
-    if (::unlink(path.c_str()) != 0 && errno != ENOENT) {
-      failOn("remove", path);
-    }
-    ::unlink(StagedFile::temporaryFor(path).c_str());
-    // Only empty folders go.
-    for (std::string folder = parentPath(name); !folder.empty(); folder = parentPath(folder)) {
-      ::rmdir(joinPath(path_, folder).c_str());
+  for (const std::string& name : staleFiles_) {
+    removeStale(name);
+  }
+
+  if (finalManifest != firstManifest) {
+    writeManifest(finalManifest);
+  }
+  tidyManifest();
+  return summary(staged.size());
+}
+
+/// The comparison was made before the folder was locked. Another run that wrote the same files
+/// since then does no harm.
+void OutFolder::checkForAnotherRun() const {
+  const auto current = readExisting(pathOf(Manifest::kFileName));
+  if (current != manifestTextOnDisk_ && current != newManifest_.text()) {
+    throw Failure(formatted("another run has just written {}; try again", path_));
+  }
+}
+
+/// Stages the files that change. The others keep their time, and only get their mode back.
+std::vector<StagedFile> OutFolder::stageFiles() const {
+  std::vector<StagedFile> staged;
+  for (const WantedFile& file : wantedFiles_) {
+    const std::string path = pathOf(file.name);
+    if (file.needsWriting) {
+      makeFolders(parentPath(path));
+      staged.emplace_back(path, file.text, file.mode);
+    } else {
+      removeLeftover(path);
+      restoreMode(path, file.mode);
     }
   }
-  if (const std::string last = manifestText(after_); last != first) {
-    StagedFile(manifest, last, plainMode).commit();
+  return staged;
+}
+
+void OutFolder::writeManifest(const std::string& text) const {
+  StagedFile(pathOf(Manifest::kFileName), text, kManifestMode).commit();
+}
+
+/// For a manifest that did not need to be written. A failure here does no harm.
+void OutFolder::tidyManifest() const {
+  const std::string path = pathOf(Manifest::kFileName);
+  removeLeftover(path);
+
+  std::error_code ignored;
+  fs::permissions(path, static_cast<fs::perms>(kManifestMode), ignored);
+}
+
+void OutFolder::removeStale(const std::string& name) const {
+  const std::string path = pathOf(name);
+  std::error_code error;
+  fs::remove(path, error);
+  if (error) {
+    failOn("remove", path, error);
   }
-  ::unlink(StagedFile::temporaryFor(manifest).c_str());
-  ::chmod(manifest.c_str(), plainMode);
-  return formatted("{}: {} written, {} unchanged{}", path_, counted(std::ssize(staged), "file"),
-                   entries_.size() - staged.size(),
-                   stale_.empty() ? "" : formatted(", {} removed", stale_.size()));
+  removeLeftover(path);
+
+  // rmdir removes only an empty folder. fs::remove would also remove a link to a full one.
+  for (std::string folder = parentPath(name); !folder.empty(); folder = parentPath(folder)) {
+    ::rmdir(pathOf(folder).c_str());
+  }
+}
+
+std::string OutFolder::summary(std::size_t written) const {
+  std::string text =
+      formatted("{}: {} written, {} unchanged", path_, counted(static_cast<Int>(written), "file"),
+                wantedFiles_.size() - written);
+  if (!staleFiles_.empty()) {
+    text += formatted(", {} removed", staleFiles_.size());
+  }
+  return text;
 }
 
 }  // namespace moeconf::cli

@@ -1,60 +1,76 @@
 #pragma once
 
-#include <map>
-
+#include "cli/disk.hpp"
+#include "cli/fingerprint.hpp"
+#include "cli/manifest.hpp"
 #include "launch/file.hpp"
 
 namespace moeconf::cli {
 
-/// A deployment's folder, compared with the files that belong in it. Its manifest,
-/// `.moeconf-manifest.json`, has a fingerprint of each file that moeconf wrote there. Looking
-/// changes nothing; problems with the disk throw `Failure`.
+/// A deployment's folder, compared with the files that belong in it. Only `write` changes the
+/// disk. Problems with the disk throw `Failure`.
 class OutFolder {
  public:
-  /// With `partial`, the files are one host's only, and the others are not stale.
-  OutFolder(std::string path, const Files& files, bool partial, bool force);
+  struct Options {
+    /// The files are those of one host, so the folder's other files are still needed.
+    bool oneHostOnly = false;
+    /// Files may be replaced or removed even if that loses something.
+    bool force = false;
+  };
+
+  OutFolder(std::string path, const Files& files, Options options);
 
   /// One line for each file that is missing, different or stale. Modes do not count, since git does
   /// not keep them.
   const Strings& drift() const { return drift_; }
-  /// Why the folder must not be written without `--force`.
-  const Strings& objections() const { return objections_; }
-  /// What the user should know once it is written.
-  const Strings& remarks() const { return remarks_; }
+  /// What writing would lose. If there is anything, the folder must not be written.
+  const Strings& losses() const { return losses_; }
+  /// What to tell the user after writing.
+  const Strings& notes() const { return notes_; }
 
-  /// After a failure or a kill at any point, each file is whole, and the next run goes on without
-  /// `--force`. Returns a line that says what changed.
+  /// Returns a line that says what changed. After a failure or a kill at any point, each file is
+  /// whole, and the next run needs no `--force`.
   std::string write() const;
 
  private:
-  /// While files are being replaced, each has two: the old content's and the new one's.
-  using Manifest = std::map<std::string, Strings>;
-
-  struct Entry {
+  struct WantedFile {
     std::string name;
     std::string text;
     unsigned mode = 0;
-    bool changes = false;
+    Fingerprint fingerprint;
+    bool needsWriting = true;
   };
 
-  void readManifest();
-  void compare(const File& file);
-  void compareStale(const std::string& name);
-  bool isOurs(const std::string& name, const std::string& fingerprint) const;
-  void object(const std::string& name, std::string_view reason);
-  static std::string manifestText(const Manifest& manifest);
+  std::string pathOf(std::string_view name) const;
+
+  void addWanted(const File& file);
+  void compareWithExisting(WantedFile& wanted, const std::string& existingText);
+  void addStale(const std::string& name);
+  void addLoss(const std::string& name, std::string_view reason);
+
+  void checkForAnotherRun() const;
+  std::vector<StagedFile> stageFiles() const;
+  void writeManifest(const std::string& text) const;
+  void tidyManifest() const;
+  void removeStale(const std::string& name) const;
+  std::string summary(std::size_t written) const;
 
   std::string path_;
-  bool force_;
-  std::optional<std::string> manifestOnDisk_;
-  Manifest before_;
-  Manifest during_;
-  Manifest after_;
-  std::vector<Entry> entries_;
-  Strings stale_;
+  Options options_;
+
+  std::optional<std::string> manifestTextOnDisk_;
+  Manifest oldManifest_;
+  /// It matches the folder at every moment of `write`, since it holds the old and the new hashes.
+  Manifest interimManifest_;
+  Manifest newManifest_;
+
+  std::vector<WantedFile> wantedFiles_;
+  /// The files that moeconf wrote earlier, and that this deployment does not have.
+  Strings staleFiles_;
+
   Strings drift_;
-  Strings objections_;
-  Strings remarks_;
+  Strings losses_;
+  Strings notes_;
 };
 
 }  // namespace moeconf::cli

@@ -1,123 +1,193 @@
 #include "cli/console.hpp"
 #include "cli/plan_plot.hpp"
 #include "cli/session.hpp"
+#include "cli/table.hpp"
 #include "pipeline/plan.hpp"
 
 namespace moeconf::cli {
 namespace {
 
-std::size_t positiveCount(const Arguments& arguments, std::string_view flag,
-                          std::string_view fallback) {
-  constexpr Int kMost = 100;
-  const auto count = parseInteger(arguments.value(flag, fallback));
-  if (!(count >= 1 && count <= kMost)) {
-    throw Failure(formatted("{} takes a number from 1 to {}", flag, kMost));
+constexpr std::size_t kDefaultShortlist = 5;
+constexpr Int kLongestShortlist = 100;
+
+constexpr Flag kPlanFormat = formatFlag("text|json");
+constexpr Flag kTopFlag{
+    .name = "--top", .value = "N", .help = "Number of layouts to list (default 5)"};
+constexpr Flag kPickFlag{
+    .name = "--pick", .value = "N", .help = "Print layout N of the list as a spec"};
+constexpr Flag kSvgFlag{.name = "--svg",
+                        .value = "FILE",
+                        .help = "Write a plot of throughput per device against latency"};
+constexpr std::array kPlanFlags{kPlanFormat, kTopFlag, kPickFlag, kSvgFlag};
+
+/// The value of `--top` or `--pick`.
+std::optional<std::size_t> shortlistNumber(const Arguments& arguments, const Flag& flag) {
+  const auto text = arguments.value(flag);
+  if (!text) {
+    return std::nullopt;
   }
-  return static_cast<std::size_t>(*count);
+
+  const auto number = parseInteger(*text);
+  if (!number || *number < 1 || *number > kLongestShortlist) {
+    throw Failure(formatted("{} takes a number from 1 to {}", flag.name, kLongestShortlist));
+  }
+  return static_cast<std::size_t>(*number);
 }
 
-Strings row(std::string label, const Candidate& candidate) {
-  const Estimate& estimate = candidate.estimate;
-  const SpeedEstimate& speed = *estimate.speed;
+Strings planHeadings(const Cost& cost) {
+  Strings headings{"#", "LAYOUT", "TOKENS/S", "PER DEVICE", "TTFT MS", "TPOT MS", "MEMORY"};
+  if (cost.perMillionOutputTokens) {
+    headings.emplace_back("COST/M");
+  }
+  if (cost.hours) {
+    headings.emplace_back("HOURS");
+  }
+
+  // The remarks have no heading.
+  headings.emplace_back("");
+  return headings;
+}
+
+std::string remarksOn(const Candidate& candidate) {
   Strings remarks;
   if (candidate.tied) {
     remarks.emplace_back("tied");
   }
-  if (!estimate.missed.empty()) {
-    remarks.push_back("misses " + join(estimate.missed, ", "));
+  if (!candidate.estimate.missed.empty()) {
+    remarks.push_back("misses " + join(candidate.estimate.missed, ", "));
   }
-  Strings cells{
-      std::move(label),
-      layoutText(candidate.deployment),
-      grouped(speed.outputTokensPerSecond),
-      formatted("{:.0f}", speed.outputTokensPerSecond / static_cast<double>(estimate.devices)),
-      grouped(speed.ttftMs),
-      formatted("{:.0f}", speed.tpotMs),
-      std::string(nameOf(std::ranges::max(estimate.memory, {}, &MemoryEstimate::verdict).verdict))};
+  return join(remarks, "; ");
+}
+
+Strings candidateRow(std::string label, const Candidate& candidate) {
+  const Estimate& estimate = candidate.estimate;
+  const SpeedEstimate& speed = *estimate.speed;
+  const double perDevice = speed.outputTokensPerSecond / static_cast<double>(estimate.devices);
+  const Verdict worstMemory =
+      std::ranges::max_element(estimate.memory, {}, &MemoryEstimate::verdict)->verdict;
+
+  Strings cells{std::move(label),
+                layoutText(candidate.deployment),
+                withCommas(speed.outputTokensPerSecond),
+                formatted("{:.0f}", perDevice),
+                withCommas(speed.ttftMs),
+                formatted("{:.0f}", speed.tpotMs),
+                std::string(nameOf(worstMemory))};
   if (estimate.cost.perMillionOutputTokens) {
     cells.push_back(formatted("{:.2f}", *estimate.cost.perMillionOutputTokens));
   }
   if (estimate.cost.hours) {
     cells.push_back(formatted("{:.1f}", *estimate.cost.hours));
   }
-  cells.push_back(join(remarks, "; "));
+  cells.push_back(remarksOn(candidate));
   return cells;
 }
 
-std::string planText(const Plan& plan) {
-  const Cost& cost = plan.candidates.front().estimate.cost;
-  std::vector<Strings> rows{
-      {"#", "LAYOUT", "TOKENS/S", "PER DEVICE", "TTFT MS", "TPOT MS", "MEMORY"}};
-  if (cost.perMillionOutputTokens) {
-    rows[0].emplace_back("COST/M");
+std::string planTitle(const Plan& plan) {
+  std::string nodes = counted(plan.nodes, "node");
+  if (plan.fewestNodes) {
+    nodes += ", the fewest that meet the targets";
   }
-  if (cost.hours) {
-    rows[0].emplace_back("HOURS");
-  }
-  rows[0].emplace_back("");
-  for (const Candidate& candidate : plan.candidates) {
-    rows.push_back(row(std::to_string(rows.size()), candidate));
+
+  const Load& load = *plan.demand.load;
+  return formatted("{}, for {} tokens in and {} out", nodes, load.inputTokens, load.outputTokens);
+}
+
+std::string planTable(const Plan& plan) {
+  Rows rows{planHeadings(plan.candidates.front().estimate.cost)};
+  for (std::size_t index = 0; index < plan.candidates.size(); ++index) {
+    rows.push_back(candidateRow(std::to_string(index + 1), plan.candidates[index]));
   }
   if (plan.vendor) {
-    rows.push_back(row("vendor", *plan.vendor));
+    rows.push_back(candidateRow("vendor", *plan.vendor));
   }
-  const Load& load = *plan.demand.load;
-  return formatted("{}{}, for {} tokens in and {} out\n\n{}\n", counted(plan.nodes, "node"),
-                   plan.fewestNodes ? ", the fewest that meet the targets" : "", load.inputTokens,
-                   load.outputTokens, table(rows)) +
-         "4×2P is 4 prefill instances of 2 nodes; D is decode, M mixed. Memory is estimated; speed "
-         "and cost "
-         "are rough.\n"
-         "A mixed instance's TPOT leaves out its pauses for prefill. Layouts within 25% of the "
-         "first are "
-         "tied: try each.\n"
-         "--pick N prints one as a spec.\n";
+  return table(rows);
+}
+
+std::string planText(const Plan& plan) {
+  const std::string legend = formatted(
+      "4×2P is 4 prefill instances of 2 nodes; D is decode, M mixed. "
+      "Memory is estimated; speed and cost are rough.\n"
+      "A mixed instance's TPOT leaves out its pauses for prefill. "
+      "Layouts within {:.0f}% of the first are tied: try each.\n"
+      "--pick N prints one as a spec.\n",
+      100 * kTieMargin);
+  return formatted("{}\n\n{}\n{}", planTitle(plan), planTable(plan), legend);
+}
+
+void noteRelativePaths(const Node& spec) {
+  for (const char* pointer : {"/hosts", "/hccnConf", "/model/config", "/workload/trace"}) {
+    const Node& path = spec.at(pointer);
+    if (path.isString() && !path.text().starts_with('/')) {
+      printNote(inQuotes(path.text()) + " is relative to the current folder; save the spec there");
+    }
+  }
+}
+
+void noteWhatRenderNeeds(const Node& spec, const Workspace& workspace) {
+  Findings findings;
+  compile(spec, Purpose::Deploy, workspace, findings);
+  for (const Diagnostic& diagnostic : findings.diagnostics()) {
+    if (diagnostic.severity == Severity::Error && !diagnostic.waived) {
+      printNote("before rendering, " + diagnostic.message);
+    }
+  }
+}
+
+void printPickedSpec(const Node& spec, Format format, const Workspace& workspace) {
+  printTree(spec, format == Format::Json ? Format::Json : Format::Yaml);
+  noteRelativePaths(spec);
+  noteWhatRenderNeeds(spec, workspace);
+}
+
+Exit runPlan(Session& session) {
+  const Arguments& arguments = session.arguments;
+  const auto pick = shortlistNumber(arguments, kPickFlag);
+  const std::size_t length = shortlistNumber(arguments, kTopFlag).value_or(kDefaultShortlist);
+  const Volume volume = volumeOf(arguments);
+
+  const Node spec = session.loadSpec();
+  if (!spec.present()) {
+    return session.report();
+  }
+  const auto result = plan(spec, length, volume, session.workspace(), session.findings);
+  if (const Exit status = session.report(); status != Exit::Fine) {
+    return status;
+  }
+
+  const std::vector<Candidate>& candidates = result->candidates;
+  if (pick && *pick > candidates.size()) {
+    throw Failure(formatted("--pick {} is beyond the shortlist of {}", *pick, candidates.size()));
+  }
+
+  if (const auto path = arguments.value(kSvgFlag)) {
+    StagedFile(*path, planPlot(*result), modeOf(FileFormat::Json)).commit();
+  }
+
+  const Format format = arguments.format(kPlanFormat);
+  if (pick) {
+    printPickedSpec(candidates[*pick - 1].spec, format, session.workspace());
+  } else if (format == Format::Json) {
+    printTree(planTree(*result), format);
+  } else {
+    printData(planText(*result));
+  }
+  return Exit::Fine;
 }
 
 }  // namespace
 
-Exit runPlan(Session& session) {
-  const Arguments& arguments = session.arguments;
-  const std::size_t pick = positiveCount(arguments, "--pick", "1");
-  const std::size_t length = positiveCount(arguments, "--top", "5");
-  const Volume volume = session.volume();
-  const Node spec = session.loadSpec();
-  const auto result = spec.present()
-                          ? plan(spec, length, volume, session.workspace(), session.findings)
-                          : std::nullopt;
-  if (const Exit status = session.report(); status != Exit::Fine) {
-    return status;
-  }
-  if (pick > result->candidates.size()) {
-    throw Failure(
-        formatted("--pick {} is beyond the shortlist of {}", pick, result->candidates.size()));
-  }
-  if (arguments.has("--svg")) {
-    StagedFile(arguments.value("--svg"), planPlot(*result), modeOf(FileFormat::Json)).commit();
-  }
-  const bool json = arguments.value("--format") == "json";
-  if (arguments.has("--pick")) {
-    const Node& picked = result->candidates[pick - 1].spec;
-    printTree(picked, json ? "json" : "yaml");
-    for (const std::string_view pointer :
-         {"/hosts", "/hccnConf", "/model/config", "/workload/trace"}) {
-      const Node& path = picked.at(pointer);
-      if (path.isString() && !path.text().starts_with('/')) {
-        printMessage(formatted("note: {} is relative to the current folder; save the spec there\n",
-                               inQuotes(path.text())));
-      }
-    }
-    Findings lacking;
-    compile(picked, Purpose::Deploy, session.workspace(), lacking);
-    for (const Diagnostic& each : lacking.diagnostics()) {
-      if (each.severity == Severity::Error && !each.waived) {
-        printMessage(formatted("note: before rendering, {}\n", each.message));
-      }
-    }
-  } else {
-    json ? printTree(planTree(*result), "json") : printData(planText(*result));
-  }
-  return Exit::Fine;
-}
+constexpr Command kPlanCommand{
+    .name = "plan",
+    .summary = "Search for layouts worth trying",
+    .operands = {.usage = "[SPEC]", .most = 1},
+    .example =
+        "moeconf plan --hardware A3 --nodes 8 --model deepseek-r1 --quantization w8a8 "
+        "--input-tokens 3500 --output-tokens 1500",
+    .ownFlags = kPlanFlags,
+    .takesWorkloadFlags = true,
+    .takesSpecFlags = true,
+    .run = runPlan,
+};
 
 }  // namespace moeconf::cli

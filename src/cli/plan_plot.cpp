@@ -2,184 +2,277 @@
 
 #include <cmath>
 
+#include "cli/svg.hpp"
+
 namespace moeconf::cli {
 namespace {
 
+// The plot area, in pixels.
 constexpr double kLeft = 70;
 constexpr double kTop = 60;
 constexpr double kWidth = 660;
 constexpr double kHeight = 340;
-constexpr double kLegendRow = 20;
-/// Told apart with any kind of colour vision (Okabe and Ito).
-constexpr std::array<std::string_view, 6> kColours = {"#0072B2", "#D55E00", "#009E73",
-                                                      "#CC79A7", "#E69F00", "#56B4E9"};
+constexpr double kRight = kLeft + kWidth;
+constexpr double kBottom = kTop + kHeight;
 
-struct Point {
+// What lies around it.
+constexpr double kRightMargin = 30;
+constexpr double kLegendTop = kBottom + 66;
+constexpr double kLegendRowHeight = 20;
+
+constexpr double kMarkerRadius = 8;
+/// A text whose baseline is this far below a point is centred on that point.
+constexpr double kBaselineDrop = 4;
+
+/// Okabe and Ito's colours, which differ for every kind of colour vision.
+constexpr std::array<std::string_view, 6> kCurveColours = {"#0072B2", "#D55E00", "#009E73",
+                                                           "#CC79A7", "#E69F00", "#56B4E9"};
+constexpr std::string_view kVendorColour = "#333333";
+
+/// A layout's speed at one load.
+struct Sample {
   double tpotMs = 0;
-  double perDevice = 0;
+  double tokensPerDevice = 0;
 };
 
 struct Curve {
+  /// The text in its marker.
   std::string mark;
   std::string label;
   std::string_view colour;
   /// From a light load up to the planned one.
-  std::vector<Point> points;
+  std::vector<Sample> samples;
 };
 
-Curve curveOf(const Candidate& candidate, Load load, std::string mark, std::string_view colour) {
-  constexpr Int kSteps = 16;
-  Curve curve{std::move(mark), layoutText(candidate.deployment), colour, {}};
-  const Int planned = candidate.estimate.speed->concurrency;
-  for (Int step = 1; step <= kSteps; ++step) {
-    load.concurrency = divideRoundingUp(planned * step, kSteps);
-    const auto speed =
-        step == kSteps ? candidate.estimate.speed : estimateSpeed(candidate.deployment, load);
-    if (speed) {
-      curve.points.push_back({speed->tpotMs, speed->outputTokensPerSecond /
-                                                 static_cast<double>(candidate.estimate.devices)});
+std::vector<Sample> samplesOf(const Candidate& candidate, Load load) {
+  constexpr Int kSamples = 16;
+  const SpeedEstimate& planned = *candidate.estimate.speed;
+  const auto devices = static_cast<double>(candidate.estimate.devices);
+
+  std::vector<Sample> samples;
+  for (Int step = 1; step < kSamples; ++step) {
+    load.concurrency = divideRoundingUp(planned.concurrency * step, kSamples);
+    if (const auto speed = estimateSpeed(candidate.deployment, load)) {
+      samples.push_back({speed->tpotMs, speed->outputTokensPerSecond / devices});
     }
   }
-  return curve;
+  samples.push_back({planned.tpotMs, planned.outputTokensPerSecond / devices});
+  return samples;
 }
 
-/// From 0 in steps of 1, 2 or 5 times a power of ten.
+std::vector<Curve> curvesOf(const Plan& plan) {
+  const Load& load = *plan.demand.load;
+
+  std::vector<Curve> curves;
+  for (std::size_t index = 0; index < plan.candidates.size(); ++index) {
+    const Candidate& candidate = plan.candidates[index];
+    curves.push_back({.mark = std::to_string(index + 1),
+                      .label = layoutText(candidate.deployment),
+                      .colour = kCurveColours.at(index % kCurveColours.size()),
+                      .samples = samplesOf(candidate, load)});
+  }
+
+  if (plan.vendor) {
+    curves.push_back({.mark = "V",
+                      .label = layoutText(plan.vendor->deployment) + " (the vendor's preset)",
+                      .colour = kVendorColour,
+                      .samples = samplesOf(*plan.vendor, load)});
+  }
+  return curves;
+}
+
+/// An axis starts at 0. Its step is 1, 2 or 5 times a power of ten.
 struct Axis {
   double step = 1;
   int steps = 1;
 
-  explicit Axis(double largest) {
-    constexpr double kMostSteps = 7;
-    const double power = std::pow(10, std::floor(std::log10(largest / kMostSteps)));
-    for (const double factor : {10, 5, 2, 1}) {
-      if (largest / (power * factor) <= kMostSteps) {
-        step = power * factor;
-      }
-    }
-    steps = static_cast<int>(largest / step) + 1;
-  }
-  double share(double value) const { return value / (step * steps); }
+  /// 0 at the start of the axis, and 1 at its end.
+  double shareOf(double value) const { return value / (step * steps); }
 };
 
-std::string text(double x, double y, std::string_view attributes, std::string_view words) {
-  return formatted("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", x, y, attributes, words);
+Axis axisUpTo(double largest) {
+  constexpr double kMostSteps = 7;
+  const double power = std::pow(10, std::floor(std::log10(largest / kMostSteps)));
+
+  Axis axis;
+  for (const double factor : {1, 2, 5, 10}) {
+    if (largest / (power * factor) <= kMostSteps) {
+      axis.step = power * factor;
+      break;
+    }
+  }
+  axis.steps = static_cast<int>(largest / axis.step) + 1;
+  return axis;
 }
 
-std::string line(double x1, double y1, double x2, double y2, std::string_view attributes) {
-  return formatted("<line x1=\"{:.1f}\" y1=\"{:.1f}\" x2=\"{:.1f}\" y2=\"{:.1f}\" {}/>\n", x1, y1,
-                   x2, y2, attributes);
+/// Turns speeds into pixels.
+struct Axes {
+  Axis latency;
+  Axis throughput;
+
+  double x(double tpotMs) const { return kLeft + kWidth * latency.shareOf(tpotMs); }
+  double y(double tokensPerDevice) const {
+    return kTop + kHeight * (1 - throughput.shareOf(tokensPerDevice));
+  }
+  svg::Point pointOf(const Sample& sample) const {
+    return {x(sample.tpotMs), y(sample.tokensPerDevice)};
+  }
+};
+
+Axes axesFor(const std::vector<Curve>& curves) {
+  // This leaves room for the markers on the right of the curves.
+  constexpr double kLatencyHeadroom = 1.1;
+
+  Sample largest;
+  for (const Curve& curve : curves) {
+    for (const Sample& sample : curve.samples) {
+      largest.tpotMs = std::max(largest.tpotMs, sample.tpotMs);
+      largest.tokensPerDevice = std::max(largest.tokensPerDevice, sample.tokensPerDevice);
+    }
+  }
+  return {.latency = axisUpTo(largest.tpotMs * kLatencyHeadroom),
+          .throughput = axisUpTo(largest.tokensPerDevice)};
 }
 
-std::string marker(double x, double y, const Curve& curve) {
-  return formatted("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"8\" fill=\"{}\" stroke=\"white\"/>\n",
-                   x, y, curve.colour) +
-         text(x, y + 4, R"(text-anchor="middle" fill="white" font-size="11")", curve.mark);
+std::string drawTitles(const Plan& plan) {
+  constexpr svg::Point kTitle{kLeft, 24};
+  constexpr svg::Point kSubtitle{kLeft, 44};
+
+  const Load& load = *plan.demand.load;
+  const std::string title = formatted("{}, {} tokens in and {} out", counted(plan.nodes, "node"),
+                                      load.inputTokens, load.outputTokens);
+  return svg::text(kTitle, R"(font-size="16" font-weight="bold")", title) +
+         svg::text(kSubtitle, R"(fill="#555")",
+                   "Rough estimates. Each line rises from a light load to the planned one; "
+                   "the band is tied with the first.");
+}
+
+/// The range of throughput that counts as a tie with the first layout.
+std::string drawTieBand(const Curve& first, const Axes& axes) {
+  const double best = first.samples.back().tokensPerDevice;
+  const double top = axes.y(best);
+  const double bottom = axes.y(best * (1 - kTieMargin));
+  return svg::rectangle({kLeft, top}, {kWidth, bottom - top}, R"(fill="#eef4fa")");
+}
+
+std::string drawGrid(const Axes& axes) {
+  constexpr std::string_view kFaint = R"(stroke="#ddd")";
+  constexpr double kLatencyLabelY = kBottom + 18;
+  constexpr double kThroughputLabelX = kLeft - 8;
+
+  std::string elements;
+  for (int tick = 0; tick <= axes.latency.steps; ++tick) {
+    const double x = kLeft + kWidth * tick / axes.latency.steps;
+    const std::string label = formatted("{:g}", tick * axes.latency.step);
+    elements += svg::line({x, kTop}, {x, kBottom}, kFaint);
+    elements += svg::text({x, kLatencyLabelY}, R"(text-anchor="middle")", label);
+  }
+
+  for (int tick = 0; tick <= axes.throughput.steps; ++tick) {
+    const double y = kBottom - kHeight * tick / axes.throughput.steps;
+    const std::string label = formatted("{:g}", tick * axes.throughput.step);
+    elements += svg::line({kLeft, y}, {kRight, y}, kFaint);
+    elements += svg::text({kThroughputLabelX, y + kBaselineDrop}, R"(text-anchor="end")", label);
+  }
+  return elements;
+}
+
+std::string drawAxisTitles() {
+  constexpr svg::Point kLatencyTitle{kLeft + kWidth / 2, kBottom + 40};
+  // This point is in the rotated coordinates of its text.
+  constexpr svg::Point kThroughputTitle{-(kTop + kHeight / 2), 20};
+
+  return svg::text(kLatencyTitle, R"(text-anchor="middle")", "time per output token (ms)") +
+         svg::text(kThroughputTitle, R"svg(text-anchor="middle" transform="rotate(-90)")svg",
+                   "output tokens a second, per device");
+}
+
+std::string drawLatencyTarget(const Load& load, const Axes& axes) {
+  constexpr double kLabelGap = 4;
+  constexpr double kLabelY = kBottom - 6;
+
+  const bool isInPlot = load.tpotTargetMs && axes.latency.shareOf(*load.tpotTargetMs) <= 1;
+  if (!isInPlot) {
+    return "";
+  }
+
+  const double x = axes.x(*load.tpotTargetMs);
+  return svg::line({x, kTop}, {x, kBottom}, R"(stroke="#555" stroke-dasharray="4 4")") +
+         svg::text({x - kLabelGap, kLabelY}, R"(text-anchor="end" fill="#555")", "target");
 }
 
 /// Tied layouts end at nearly the same point, so a marker moves right until it covers no other.
-double freePlace(double x, double y, std::vector<std::pair<double, double>>& taken) {
-  constexpr double kMarkerSize = 17;
-  const auto covers = [&](const std::pair<double, double>& other) {
-    return std::hypot(other.first - x, other.second - y) < kMarkerSize - 1;
-  };
-  while (x < kLeft + kWidth && std::ranges::any_of(taken, covers)) {
-    x += kMarkerSize;
+std::vector<svg::Point> placeMarkers(const std::vector<Curve>& curves, const Axes& axes) {
+  constexpr double kDiameter = 2 * kMarkerRadius;
+
+  std::vector<svg::Point> places;
+  for (const Curve& curve : curves) {
+    svg::Point place = axes.pointOf(curve.samples.back());
+    const auto overlaps = [&](const svg::Point& other) {
+      return std::hypot(other.x - place.x, other.y - place.y) < kDiameter;
+    };
+    while (place.x < kRight && std::ranges::any_of(places, overlaps)) {
+      place.x += kDiameter + 1;
+    }
+    places.push_back(place);
   }
-  taken.emplace_back(x, y);
-  return x;
+  return places;
 }
 
-std::string grid(const Axis& across, const Axis& up) {
-  constexpr std::string_view kFaint = R"(stroke="#ddd")";
-  std::string svg;
-  for (int i = 0; i <= across.steps; ++i) {
-    const double x = kLeft + kWidth * i / across.steps;
-    svg +=
-        line(x, kTop, x, kTop + kHeight, kFaint) +
-        text(x, kTop + kHeight + 18, R"(text-anchor="middle")", formatted("{:g}", i * across.step));
+/// The curve, and a dotted line from its end to its marker.
+std::string drawCurve(const Curve& curve, svg::Point marker, const Axes& axes) {
+  std::vector<svg::Point> points;
+  for (const Sample& sample : curve.samples) {
+    points.push_back(axes.pointOf(sample));
   }
-  for (int i = 0; i <= up.steps; ++i) {
-    const double y = kTop + kHeight - kHeight * i / up.steps;
-    svg += line(kLeft, y, kLeft + kWidth, y, kFaint) +
-           text(kLeft - 8, y + 4, R"(text-anchor="end")", formatted("{:g}", i * up.step));
-  }
-  return svg +
-         text(kLeft + kWidth / 2, kTop + kHeight + 40, R"(text-anchor="middle")",
-              "time per output token (ms)") +
-         text(-(kTop + kHeight / 2), 20, R"svg(text-anchor="middle" transform="rotate(-90)")svg",
-              "output tokens a second, per device");
+
+  const std::string solid = formatted(R"(fill="none" stroke="{}" stroke-width="2")", curve.colour);
+  const std::string dotted = formatted(R"(stroke="{}" stroke-dasharray="1 2")", curve.colour);
+  return svg::polyline(points, solid) + svg::line(points.back(), marker, dotted);
+}
+
+std::string drawMarker(const Curve& curve, svg::Point centre) {
+  const std::string filled = formatted(R"(fill="{}" stroke="white")", curve.colour);
+  return svg::circle(centre, kMarkerRadius, filled) +
+         svg::text({centre.x, centre.y + kBaselineDrop},
+                   R"(text-anchor="middle" fill="white" font-size="11")", curve.mark);
+}
+
+double legendRowY(std::size_t row) {
+  return kLegendTop + kLegendRowHeight * static_cast<double>(row);
+}
+
+std::string drawLegendRow(const Curve& curve, std::size_t row) {
+  constexpr double kLabelX = kLeft + 3 * kMarkerRadius;
+
+  const double y = legendRowY(row);
+  return drawMarker(curve, {kLeft + kMarkerRadius, y}) +
+         svg::text({kLabelX, y + kBaselineDrop}, "", curve.label);
 }
 
 }  // namespace
 
 std::string planPlot(const Plan& plan) {
-  const Load& load = *plan.demand.load;
-  std::vector<Curve> curves;
-  for (const Candidate& candidate : plan.candidates) {
-    curves.push_back(curveOf(candidate, load, std::to_string(curves.size() + 1),
-                             kColours.at(curves.size() % kColours.size())));
-  }
-  if (plan.vendor) {
-    curves.push_back(curveOf(*plan.vendor, load, "V", "#333333"));
-    curves.back().label += " (the vendor's preset)";
-  }
-  Point largest;
-  for (const Curve& curve : curves) {
-    for (const Point& point : curve.points) {
-      largest = {std::max(largest.tpotMs, point.tpotMs),
-                 std::max(largest.perDevice, point.perDevice)};
-    }
-  }
-  constexpr double kHeadroom = 1.1;
-  const Axis across(largest.tpotMs * kHeadroom);
-  const Axis up(largest.perDevice);
-  const auto x = [&](double tpotMs) { return kLeft + kWidth * across.share(tpotMs); };
-  const auto y = [&](double perDevice) { return kTop + kHeight * (1 - up.share(perDevice)); };
+  const std::vector<Curve> curves = curvesOf(plan);
+  const Axes axes = axesFor(curves);
+  const std::vector<svg::Point> markers = placeMarkers(curves, axes);
 
-  const double legendTop = kTop + kHeight + 66;
-  std::string svg = formatted(
-      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 "
-      "0 {0:.0f} "
-      "{1:.0f}\" font-family=\"sans-serif\" font-size=\"13\">\n"
-      "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
-      kLeft + kWidth + 30, legendTop + kLegendRow * static_cast<double>(curves.size()));
-  svg += text(kLeft, 24, R"(font-size="16" font-weight="bold")",
-              formatted("{}, {} tokens in and {} out", counted(plan.nodes, "node"),
-                        load.inputTokens, load.outputTokens));
-  svg += text(kLeft, 44, R"(fill="#555")",
-              "Rough estimates. Each line rises from a light load to the planned one; the band is "
-              "tied with "
-              "the first.");
-  const double best = curves.front().points.back().perDevice;
-  svg += formatted(
-      "<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"{:.1f}\" height=\"{:.1f}\" fill=\"#eef4fa\"/>\n",
-      kLeft, y(best), kWidth, y(best * (1 - kTieMargin)) - y(best));
-  svg += grid(across, up);
-  if (load.tpotTargetMs && across.share(*load.tpotTargetMs) <= 1) {
-    svg += line(x(*load.tpotTargetMs), kTop, x(*load.tpotTargetMs), kTop + kHeight,
-                R"(stroke="#555" stroke-dasharray="4 4")") +
-           text(x(*load.tpotTargetMs) - 4, kTop + kHeight - 6, R"(text-anchor="end" fill="#555")",
-                "target");
+  // Later elements cover earlier ones.
+  std::string elements = drawTitles(plan);
+  elements += drawTieBand(curves.front(), axes);
+  elements += drawGrid(axes);
+  elements += drawAxisTitles();
+  elements += drawLatencyTarget(*plan.demand.load, axes);
+  for (std::size_t index = 0; index < curves.size(); ++index) {
+    elements += drawCurve(curves[index], markers[index], axes);
   }
-  std::string markers;
-  std::vector<std::pair<double, double>> taken;
-  for (const Curve& curve : curves) {
-    Strings points;
-    for (const Point& point : curve.points) {
-      points.push_back(formatted("{:.1f},{:.1f}", x(point.tpotMs), y(point.perDevice)));
-    }
-    svg += formatted("<polyline points=\"{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"2\"/>\n",
-                     join(points, " "), curve.colour);
-    const double row = legendTop + kLegendRow * static_cast<double>(&curve - curves.data());
-    const double endX = x(curve.points.back().tpotMs);
-    const double endY = y(curve.points.back().perDevice);
-    const double markX = freePlace(endX, endY, taken);
-    svg += line(endX, endY, markX, endY,
-                formatted(R"(stroke="{}" stroke-dasharray="1 2")", curve.colour));
-    markers += marker(markX, endY, curve) + marker(kLeft + 8, row, curve) +
-               text(kLeft + 24, row + 4, "", curve.label);
+  for (std::size_t index = 0; index < curves.size(); ++index) {
+    elements += drawMarker(curves[index], markers[index]);
+    elements += drawLegendRow(curves[index], index);
   }
-  return svg + markers + "</svg>\n";
+
+  return svg::document({.width = kRight + kRightMargin, .height = legendRowY(curves.size())},
+                       elements);
 }
 
 }  // namespace moeconf::cli

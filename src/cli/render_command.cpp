@@ -4,175 +4,318 @@
 #include "cli/out_folder.hpp"
 #include "cli/session.hpp"
 #include "document/path.hpp"
-#include "document/print.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/scale.hpp"
 
 namespace moeconf::cli {
 namespace {
 
-void checkUsage(const Arguments& arguments) {
-  const bool toFolder = arguments.has("--out") || arguments.has("--out-root");
-  const auto refuse = [](bool wrong, const char* why) {
-    if (wrong) {
-      throw Failure(why);
-    }
-  };
-  refuse(arguments.has("--out") && arguments.has("--out-root"), "give either -o or --out-root");
-  refuse(arguments.operands.size() > 1 && !arguments.has("--out-root"),
-         "several specs need --out-root DIR");
-  refuse(arguments.operands.size() > 1 && arguments.has("--running"),
-         "--running scales one deployment");
-  refuse(!toFolder && (arguments.has("--check") || arguments.has("--force")),
-         "--check and --force need -o DIR or --out-root DIR");
-  refuse(toFolder && arguments.has("--file"),
-         "--file prints one file, so it excludes -o and --out-root");
-  refuse(toFolder && arguments.value("--format", "json") != "json",
-         "the engines read JSON only, so --format yaml is for printing, without -o");
+constexpr Flag kOutFlag{
+    .name = "--out", .shortName = "-o", .value = "DIR", .help = "Write all files into this folder"};
+constexpr Flag kOutRootFlag{
+    .name = "--out-root", .value = "DIR", .help = "Write the files of each spec into DIR/<name>/"};
+constexpr Flag kDriftFlag{.name = "--check",
+                          .help = "Write nothing; exit with 3 if the folder is not up to date"};
+constexpr Flag kForceFlag{.name = "--force",
+                          .help = "Replace files that someone else wrote or edited"};
+constexpr Flag kRunningFlag{.name = "--running",
+                            .value = "FILE",
+                            .help = "Scale the running service whose deployed config is FILE"};
+constexpr Flag kRenderHost{
+    .name = "--host", .value = "NAME", .help = "Render only the files of this host"};
+constexpr Flag kFileFlag{
+    .name = "--file", .value = "NAME", .help = "Print this file instead of the main one"};
+constexpr Flag kRenderFormat = formatFlag("json|yaml");
+constexpr std::array kRenderFlags{kOutFlag,     kOutRootFlag, kDriftFlag, kForceFlag,
+                                  kRunningFlag, kRenderHost,  kFileFlag,  kRenderFormat};
+
+bool rendersToFolder(const Arguments& arguments) {
+  return arguments.has(kOutFlag) || arguments.has(kOutRootFlag);
 }
 
-/// The host's own files first, then the rank table of its instance.
-void keepHostFiles(Compiled& compiled, const std::string& name) {
-  const Host& host = hostNamed(compiled.stated, name);
-  const std::string folder = formatted("hosts/{}/", host.name);
-  if (compiled.stated.launcher().placesRanks) {
-    throw Failure("this deployment runs on Kubernetes, so no file belongs to one host");
+void checkRenderUsage(const Arguments& arguments) {
+  const bool toFolder = rendersToFolder(arguments);
+  const bool hasSeveralSpecs = arguments.operands.size() > 1;
+
+  if (arguments.has(kOutFlag) && arguments.has(kOutRootFlag)) {
+    throw Failure("give either -o or --out-root");
   }
-  std::erase_if(compiled.files, [&](const File& file) { return !holds(file.hosts, host.name); });
-  std::stable_partition(compiled.files.begin(), compiled.files.end(),
-                        [&](const File& file) { return file.path.starts_with(folder); });
+  if (hasSeveralSpecs && !arguments.has(kOutRootFlag)) {
+    throw Failure("several specs need --out-root DIR");
+  }
+  if (hasSeveralSpecs && arguments.has(kRunningFlag)) {
+    throw Failure("--running scales one deployment");
+  }
+  if (!toFolder && (arguments.has(kDriftFlag) || arguments.has(kForceFlag))) {
+    throw Failure("--check and --force need -o DIR or --out-root DIR");
+  }
+  if (toFolder && arguments.has(kFileFlag)) {
+    throw Failure("--file prints one file, so it excludes -o and --out-root");
+  }
+  if (toFolder && arguments.format(kRenderFormat) != Format::Json) {
+    throw Failure("the engines read JSON only, so --format yaml is for printing, without -o");
+  }
 }
 
-void printFile(const Files& files, const Arguments& arguments) {
-  const std::string name = arguments.value("--file", files.front().path);
-  auto file = std::ranges::find(files, name, &File::path);
-  if (file == files.end() && arguments.has("--host")) {
-    file = std::ranges::find(files, name, [](const File& each) { return baseName(each.path); });
-  }
-  if (file == files.end()) {
-    Strings names;
-    for (const File& each : files) {
-      names.push_back(each.path);
-    }
-    throw Failure(
-        formatted("there is no file {}; there are {}", inQuotes(name), listed(names, "and")));
-  }
-  if (!arguments.has("--format") ||
-      (file->format == FileFormat::Json && arguments.value("--format") == "json")) {
-    return printData(textOf(*file));
-  }
-  printTree(file->tree, arguments.value("--format"));
-}
+// From a spec to files.
 
-/// With --out-root, the name must be safe as a folder, and no other spec's.
-std::string folderFor(const Deployment& deployment, const Arguments& arguments,
-                      std::set<std::string>& taken, Findings& findings) {
-  if (!arguments.has("--out-root")) {
-    return arguments.value("--out");
-  }
-  const Text& name = deployment.name;
+/// With `--out-root`, a spec's name is its folder's name. So it must be safe, and no other spec's.
+void claimFolderName(const Text& name, std::set<std::string>& claimed, Findings& findings) {
   if (!name) {
     findings.add("missing-value", {}, "--out-root needs the spec's name");
-  } else if (contains(*name, "/") || name->starts_with('.')) {
+    return;
+  }
+
+  if (contains(*name, "/") || name->starts_with('.')) {
     findings.add("invalid-value", {name},
                  formatted("{} cannot name a folder under --out-root", inQuotes(*name)));
-  } else if (!taken.insert(*name).second) {
+    return;
+  }
+
+  const bool isNew = claimed.insert(*name).second;
+  if (!isNew) {
     findings.add(
         "duplicate-key", {name},
         formatted("another spec is also named {}, and would get the same folder", inQuotes(*name)));
   }
-  return joinPath(arguments.value("--out-root"), name.valueOr(""));
 }
 
-std::string lines(const Strings& texts, std::string_view prefix) {
+/// Nothing after an error.
+std::optional<Compiled> compileToDeploy(const Session& session,
+                                        const std::optional<std::string>& path,
+                                        Findings& findings) {
+  const Node spec = session.loadSpec(path, findings);
+  if (!spec.present()) {
+    return std::nullopt;
+  }
+
+  auto compiled = compile(spec, Purpose::Deploy, session.workspace(), findings);
+  if (findings.failed()) {
+    return std::nullopt;
+  }
+  return compiled;
+}
+
+/// Applies `--running`.
+void scaleIfAsked(const Session& session, Compiled& compiled, Findings& findings) {
+  const auto runningFile = session.arguments.value(kRunningFlag);
+  if (runningFile && !findings.failed()) {
+    scaleRunning(compiled, *runningFile, session.workspace(), findings);
+  }
+}
+
+/// Applies `--host`. The host's own files come first, and then those that it shares with others.
+void keepHostFilesIfAsked(const Arguments& arguments, Compiled& compiled) {
+  const auto name = arguments.value(kRenderHost);
+  if (!name) {
+    return;
+  }
+
+  const Deployment& deployment = compiled.stated;
+  const Host& host = deployment.hosts[hostIndex(deployment, *name)];
+  if (deployment.launcher().placesRanks) {
+    throw Failure("this deployment runs on Kubernetes, so no file belongs to one host");
+  }
+
+  Files& files = compiled.files;
+  std::erase_if(files, [&](const File& file) { return !holds(file.hosts, host.name); });
+
+  const std::string hostFolder = hostFile(host, "");
+  std::stable_partition(files.begin(), files.end(),
+                        [&](const File& file) { return file.path.starts_with(hostFolder); });
+}
+
+// Printing one file.
+
+const File& fileToPrint(const Files& files, const Arguments& arguments) {
+  const std::string name = arguments.value(kFileFlag).value_or(files.front().path);
+
+  auto found = std::ranges::find(files, name, &File::path);
+  // With --host, a file may be named without its folder.
+  if (found == files.end() && arguments.has(kRenderHost)) {
+    found = std::ranges::find(files, name, [](const File& file) { return baseName(file.path); });
+  }
+  if (found != files.end()) {
+    return *found;
+  }
+
+  Strings names;
+  for (const File& file : files) {
+    names.push_back(file.path);
+  }
+  throw Failure(
+      formatted("there is no file {}; there are {}", inQuotes(name), listed(names, "and")));
+}
+
+void printFile(const File& file, const Arguments& arguments) {
+  const Format format = arguments.format(kRenderFormat);
+  const bool isOwnFormat = file.format == FileFormat::Json && format == Format::Json;
+  if (isOwnFormat || !arguments.has(kRenderFormat)) {
+    printData(textOf(file));
+  } else {
+    printTree(file.tree, format);
+  }
+}
+
+Exit renderToOutput(const Session& session) {
+  const Arguments& arguments = session.arguments;
+
+  Findings findings;
+  auto compiled = compileToDeploy(session, arguments.firstOperand(), findings);
+  if (compiled) {
+    scaleIfAsked(session, *compiled, findings);
+  }
+  if (const Exit status = reportFindings(findings.diagnostics()); status != Exit::Fine) {
+    return status;
+  }
+
+  keepHostFilesIfAsked(arguments, *compiled);
+  printFile(fileToPrint(compiled->files, arguments), arguments);
+  return Exit::Fine;
+}
+
+// Writing folders.
+
+/// One deployment that is ready to be written.
+struct Rendered {
+  OutFolder folder;
+  Strings nextSteps;
+};
+
+/// Without operands, there is one spec that has no file: the flags alone.
+std::vector<std::optional<std::string>> specPaths(const Arguments& arguments) {
+  if (arguments.operands.empty()) {
+    return {std::nullopt};
+  }
+  return {arguments.operands.begin(), arguments.operands.end()};
+}
+
+std::string folderPathOf(const Deployment& deployment, const Arguments& arguments) {
+  if (const auto root = arguments.value(kOutRootFlag)) {
+    return joinPath(*root, *deployment.name);
+  }
+  return *arguments.value(kOutFlag);
+}
+
+Rendered prepareFolder(const Compiled& compiled, const Arguments& arguments) {
+  const std::string path = folderPathOf(compiled.stated, arguments);
+  const OutFolder::Options options{.oneHostOnly = arguments.has(kRenderHost),
+                                   .force = arguments.has(kForceFlag)};
+  Rendered rendered{.folder = OutFolder(path, compiled.files, options)};
+
+  const bool isFirstDeployment = !arguments.has(kRunningFlag);
+  for (const NextStep& step : nextSteps(compiled.stated, compiled.plan, path)) {
+    if (isFirstDeployment || step.when == NextStep::When::Always) {
+      rendered.nextSteps.push_back(step.text);
+    }
+  }
+  return rendered;
+}
+
+std::string prefixedLines(std::string_view prefix, const Strings& lines) {
   std::string text;
-  for (const std::string& line : texts) {
+  for (const std::string& line : lines) {
     text += formatted("{}{}\n", prefix, line);
   }
   return text;
 }
 
-Exit reportDrift(const std::vector<OutFolder>& folders) {
+Exit reportDrift(const std::vector<Rendered>& deployments) {
   std::string drift;
-  for (const OutFolder& folder : folders) {
-    drift += lines(folder.drift(), "drift: ");
+  for (const Rendered& rendered : deployments) {
+    drift += prefixedLines("drift: ", rendered.folder.drift());
   }
-  printMessage(drift.empty() ? "no drift\n" : drift);
-  return drift.empty() ? Exit::Fine : Exit::Differs;
+
+  if (drift.empty()) {
+    printMessage("no drift\n");
+    return Exit::Fine;
+  }
+  printMessage(drift);
+  return Exit::Differs;
 }
 
-void writeFolders(const std::vector<OutFolder>& folders, const Strings& steps,
-                  const Reader& reader) {
-  std::string objections;
-  for (const OutFolder& folder : folders) {
-    objections += lines(folder.objections(), "  ");
+void refuseLosses(const std::vector<Rendered>& deployments) {
+  std::string losses;
+  for (const Rendered& rendered : deployments) {
+    losses += prefixedLines("  ", rendered.folder.losses());
   }
-  if (!objections.empty()) {
+
+  if (!losses.empty()) {
     throw Failure(formatted(
-        "nothing was written, since this would lose:\n{}Use --force to go ahead.", objections));
+        "nothing was written, since this would lose:\n{}Use --force to go ahead.", losses));
   }
-  for (const OutFolder& folder : folders) {
-    reader.progress("writing", static_cast<std::size_t>(&folder - folders.data()), folders.size());
+}
+
+void writeFolders(const std::vector<Rendered>& deployments) {
+  for (std::size_t index = 0; index < deployments.size(); ++index) {
+    showProgress("writing", index, deployments.size());
+    const OutFolder& folder = deployments[index].folder;
     const std::string summary = folder.write();
-    printMessage(lines(folder.remarks(), "note: ") + summary + "\n");
+    printMessage(prefixedLines("note: ", folder.notes()) + summary + "\n");
   }
-  if (folders.size() == 1) {
-    printMessage("Next:\n" + lines(steps, "  - "));
+
+  if (deployments.size() == 1) {
+    printMessage("Next:\n" + prefixedLines("  - ", deployments.front().nextSteps));
   }
+}
+
+/// Nothing is written unless every spec is valid. The findings of all specs are reported.
+Exit renderToFolders(const Session& session) {
+  const Arguments& arguments = session.arguments;
+  const auto paths = specPaths(arguments);
+
+  std::vector<Rendered> deployments;
+  std::set<std::string> folderNames;
+  Exit status = Exit::Fine;
+  for (std::size_t index = 0; index < paths.size(); ++index) {
+    showProgress("rendering", index, paths.size());
+
+    Findings findings;
+    auto compiled = compileToDeploy(session, paths[index], findings);
+    if (compiled && arguments.has(kOutRootFlag)) {
+      claimFolderName(compiled->stated.name, folderNames, findings);
+    }
+    if (compiled) {
+      scaleIfAsked(session, *compiled, findings);
+    }
+
+    status = std::max(status, reportFindings(findings.diagnostics()));
+    if (status == Exit::Fine) {
+      keepHostFilesIfAsked(arguments, *compiled);
+      deployments.push_back(prepareFolder(*compiled, arguments));
+    }
+  }
+
+  if (status != Exit::Fine) {
+    return status;
+  }
+  if (arguments.has(kDriftFlag)) {
+    return reportDrift(deployments);
+  }
+
+  refuseLosses(deployments);
+  writeFolders(deployments);
+  return Exit::Fine;
+}
+
+Exit runRender(Session& session) {
+  checkRenderUsage(session.arguments);
+  if (rendersToFolder(session.arguments)) {
+    return renderToFolders(session);
+  }
+  return renderToOutput(session);
 }
 
 }  // namespace
 
-Exit runRender(Session& session) {
-  const Arguments& arguments = session.arguments;
-  checkUsage(arguments);
-  const bool toFolder = arguments.has("--out") || arguments.has("--out-root");
-  const Strings paths = arguments.operands.empty() ? Strings{""} : arguments.operands;
-  std::vector<OutFolder> folders;
-  std::set<std::string> names;
-  Strings steps;
-  Exit status = Exit::Fine;
-  for (const std::string& path : paths) {
-    session.workspace().reader.progress("rendering", static_cast<std::size_t>(&path - paths.data()),
-                                        paths.size());
-    Findings findings;
-    const Node spec = session.loadSpec(path, findings);
-    auto compiled = spec.present() ? compile(spec, Purpose::Deploy, session.workspace(), findings)
-                                   : std::nullopt;
-    const std::string folder = compiled && !findings.failed()
-                                   ? folderFor(compiled->stated, arguments, names, findings)
-                                   : "";
-    if (!findings.failed() && arguments.has("--running")) {
-      scaleRunning(*compiled, arguments.value("--running"), session.workspace(), findings);
-    }
-    status = std::max(status, Session::report(findings.diagnostics()));
-    if (status != Exit::Fine) {
-      continue;
-    }
-    if (arguments.has("--host")) {
-      keepHostFiles(*compiled, arguments.value("--host"));
-    }
-    if (!toFolder) {
-      printFile(compiled->files, arguments);
-      continue;
-    }
-    folders.emplace_back(folder, compiled->files, arguments.has("--host"),
-                         arguments.has("--force"));
-    steps.clear();
-    for (const NextStep& step : nextSteps(compiled->stated, compiled->plan, folder)) {
-      if (step.when == NextStep::When::Always || !arguments.has("--running")) {
-        steps.push_back(step.text);
-      }
-    }
-  }
-  if (status != Exit::Fine || !toFolder) {
-    return status;
-  }
-  if (arguments.has("--check")) {
-    return reportDrift(folders);
-  }
-  writeFolders(folders, steps, session.workspace().reader);
-  return Exit::Fine;
-}
+constexpr Command kRenderCommand{
+    .name = "render",
+    .summary = "Print or write the engine's files",
+    .operands = {.usage = "[SPEC...]", .most = Operands::kUnlimited},
+    .example = "moeconf render prod.yaml -o out",
+    .ownFlags = kRenderFlags,
+    .takesSpecFlags = true,
+    .run = runRender,
+};
 
 }  // namespace moeconf::cli

@@ -2,8 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/disk.hpp"
-#include "pipeline/check.hpp"
-#include "pipeline/estimate.hpp"
+#include "cli/shared_flags.hpp"
 
 namespace moeconf::cli {
 
@@ -15,30 +14,31 @@ class Session {
   const Arguments arguments;
   Findings findings;
 
-  /// Loads the site's presets. False after an error in them.
-  bool start();
+  /// Loads the files of `--presets`. Returns false if they have errors.
+  bool loadSitePresets();
   Workspace workspace() const { return {reader_, presets_}; }
-  /// The operands, with the flags that add to a spec.
-  Request request() const;
-  /// The spec at `path`, or the flags alone if that is empty. Absent after an error.
-  Node loadSpec(const std::string& path, Findings& into) const;
-  /// The same for the command's one optional operand.
-  Node loadSpec() {
-    return loadSpec(arguments.operands.empty() ? "" : arguments.operands.front(), findings);
-  }
-  Volume volume() const;
 
-  /// Prints findings to standard error, and gives the exit status that they call for.
-  static Exit report(const std::vector<Diagnostic>& diagnostics);
-  Exit report() const { return report(findings.diagnostics()); }
-  static Exit statusOf(const std::vector<Diagnostic>& diagnostics);
+  /// The spec at `path` with the flags applied. Without a path, the flags alone are the spec. The
+  /// result is absent after an error.
+  Node loadSpec(const std::optional<std::string>& path, Findings& into) const;
+  /// The same for a command that takes one optional spec.
+  Node loadSpec() { return loadSpec(arguments.firstOperand(), findings); }
+
+  /// As `reportFindings`, for the findings so far.
+  Exit report() const;
 
  private:
+  SourcePtr readSpecFile(const std::string& path, Findings& into) const;
+
   DiskReader reader_;
   Presets presets_;
 };
 
-/// By name or address. Throws `Failure` if there is none.
-const Host& hostNamed(const Deployment& deployment, const std::string& name);
+Exit exitStatusOf(const std::vector<Diagnostic>& diagnostics);
+/// Prints the findings to standard error, and returns their exit status.
+Exit reportFindings(const std::vector<Diagnostic>& diagnostics);
+
+/// The position of the host with this name or address. Throws `Failure` if there is none.
+std::size_t hostIndex(const Deployment& deployment, const std::string& name);
 
 }  // namespace moeconf::cli

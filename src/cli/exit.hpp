@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stdexcept>
+#include <string_view>
+
+namespace moeconf::cli {
+
+enum class Exit { Fine = 0, InputErrors = 1, UsageOrFile = 2, Differs = 3 };
+
+inline constexpr std::string_view kExitStatusHelp =
+    "  0  Success\n"
+    "  1  The input has errors\n"
+    "  2  The command line is wrong, or a file cannot be read or written\n"
+    "  3  render --check or diff found a difference";
+
+/// A wrong command line, or a file that cannot be written. It ends the run with
+/// `Exit::UsageOrFile`.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace moeconf::cli

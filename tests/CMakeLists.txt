@@ -18,3 +18,5 @@ set_target_properties(moeconf_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
 
 include(GoogleTest)
 gtest_discover_tests(moeconf_tests DISCOVERY_MODE PRE_TEST)
+
+add_subdirectory(made_up_hardware)

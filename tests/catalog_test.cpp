@@ -170,6 +170,14 @@ TEST(Catalog, EveryHardwareBelongsToAFamily) {
   }
 }
 
+// Without a layer of its own, a generation would silently get only the values that all share.
+TEST(Catalog, EveryGenerationHasALayerOfMindieDefaults) {
+  const Node& defaults = builtIn("runtimes/mindie/defaults.json");
+  for (const Hardware* family : hardwareFamilies()) {
+    EXPECT_TRUE(defaults[family->generation].isObject()) << family->name;
+  }
+}
+
 TEST(Catalog, AMissingKeyIsNamed) {
   for (const CatalogEntry& entry : allCatalogEntries()) {
     for (const CatalogRecord& record : recordsOf(entry)) {

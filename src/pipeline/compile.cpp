@@ -8,36 +8,92 @@
 namespace moeconf {
 namespace {
 
+/// A key that the files cannot do without, and the flag that sets it.
+struct NeededKey {
+  std::string_view key;
+  std::string_view flag;
+};
+
+/// The name is only the default of some other keys.
+bool needsName(const Deployment& deployment) {
+  const LauncherTraits& launcher = deployment.launcher();
+  const bool lacksNamespace = launcher.usesNamespace && !deployment.jobId.given();
+  const bool lacksFolder = launcher.needsDeployDir && !deployment.deployDir.given();
+  return lacksNamespace || lacksFolder || !deployment.model.servedName.given();
+}
+
+bool namesHosts(const Node& spec) {
+  const Node& hosts = spec["hosts"];
+  if (hosts.isArray()) {
+    return hosts.size() > 0;
+  }
+  return hosts.present() && !hosts.isNull();
+}
+
+std::vector<NeededKey> missingKeys(const Node& spec, const Deployment& deployment) {
+  std::vector<NeededKey> missing;
+  if (!deployment.name.given() && needsName(deployment)) {
+    missing.push_back({"name", "--name"});
+  }
+  if (deployment.launcher().startsContainers && !deployment.image.given()) {
+    missing.push_back({"image", "--image"});
+  }
+  if (!deployment.model.path.given()) {
+    missing.push_back({"model.path", "--model-path"});
+  }
+  if (!deployment.launcher().placesRanks && !namesHosts(spec)) {
+    missing.push_back({"hosts", "--hosts"});
+  }
+  return missing;
+}
+
 void requireForFiles(const Node& spec, const Deployment& deployment, Findings& findings) {
   Strings keys;
   Strings flags;
-  const auto need = [&](bool missing, std::string_view key, std::string_view flag) {
-    if (!missing) {
-      return;
-    }
-    keys.emplace_back(key);
-    flags.emplace_back(flag);
-  };
-  const LauncherTraits& launcher = deployment.launcher();
-  const bool namesAll = deployment.model.servedName.given() &&
-                        (!launcher.usesNamespace || deployment.jobId.given()) &&
-                        (!launcher.needsDeployDir || deployment.deployDir.given());
-  need(!deployment.name.given() && !namesAll, "name", "--name");
-  need(launcher.startsContainers && !deployment.image.given(), "image", "--image");
-  need(!deployment.model.path.given(), "model.path", "--model-path");
-  const Node& hosts = spec["hosts"];
-  need(!launcher.placesRanks &&
-           (!hosts.present() || hosts.isNull() || (hosts.isArray() && hosts.size() == 0)),
-       "hosts", "--hosts");
-
+  for (const NeededKey& missing : missingKeys(spec, deployment)) {
+    keys.emplace_back(missing.key);
+    flags.emplace_back(missing.flag);
+  }
   if (keys.empty()) {
     return;
   }
+
   findings
       .add("missing-value", {},
            formatted("the files for {} need {}", deployment.engine.name, listed(keys, "and")))
       .help(formatted("add {} to the spec, or pass {}", keys.size() == 1 ? "it" : "them",
                       listed(flags, "and")));
+}
+
+/// If not, a patch may name a file that a complete spec would have.
+bool allFilesWritten(const Compiled& compiled, Purpose purpose, const Findings& findings) {
+  if (compiled.files.empty()) {
+    return false;
+  }
+  if (compiled.stated.launcher().placesRanks) {
+    return true;
+  }
+  return purpose == Purpose::Deploy && !compiled.stated.hosts.empty() && !findings.failed();
+}
+
+/// What the files describe. Where none could be written, the stated deployment stands in.
+std::vector<Deployment> readBack(Compiled& compiled, const Node& patch, const Reader& reader,
+                                 Findings& findings) {
+  // Readers copy the deployment that they start from, and need none of its hosts.
+  Deployment& stated = compiled.stated;
+  std::vector<Host> hosts = std::exchange(stated.hosts, {});
+
+  std::vector<Deployment> found =
+      readDeployments(compiled.files, {.known = stated, .reader = reader, .findings = findings});
+  if (found.empty()) {
+    if (!compiled.files.empty()) {
+      findings.add("invalid-patch", {patch}, "the patch leaves nothing that the engine would read");
+    }
+    found.push_back(stated);
+  }
+
+  stated.hosts = std::move(hosts);
+  return found;
 }
 
 /// So that `resolve` shows what a patch has changed.
@@ -47,6 +103,7 @@ void adoptPatched(Deployment& stated, const Deployment& effective) {
     if (patched == nullptr) {
       continue;
     }
+
     const Node fields = fieldsOf(*patched);
     forEachField(role, [&]<class T>(std::string_view key, Fact<T>& fact) {
       if (fields[key].origin.standing == Standing::Patch) {
@@ -65,6 +122,7 @@ void checkPatchedSize(const Node& spec, const Deployment& deployment, Findings& 
   if (!available || deployment.nodes() <= *available) {
     return;
   }
+
   for (const Role& role : deployment.roles) {
     for (const Count& count : {role.instances, role.nodesPerInstance}) {
       if (count.origin.standing != Standing::Patch) {
@@ -85,14 +143,12 @@ void checkPatchedSize(const Node& spec, const Deployment& deployment, Findings& 
 void runRules(Deployment& deployment, const Reader& reader, Findings& findings) {
   const Runtime& runtime = runtimeOf(deployment);
   runtime.tune(deployment, reader);
-  checkLayout(deployment, findings);
-  runtime.check(deployment, reader, findings);
-  launcherOf(deployment).check(deployment, findings);
-  checkMounts(deployment, findings);
-  checkVariables(deployment, findings);
-  checkModel(deployment, findings);
-  checkMemory(deployment, findings);
-  checkNames(deployment, findings);
+
+  const auto checkOwnRules = [&] {
+    runtime.check(deployment, reader, findings);
+    launcherOf(deployment).check(deployment, findings);
+  };
+  checkAllRules(deployment, checkOwnRules, findings);
 }
 
 std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspace& workspace,
@@ -103,6 +159,7 @@ std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspa
   if (!resolved) {
     return std::nullopt;
   }
+
   Compiled result{.stated = std::move(*resolved)};
   Deployment& stated = result.stated;
   const Runtime& runtime = runtimeOf(stated);
@@ -112,29 +169,19 @@ std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspa
     runtime.require(stated, findings);
     checkInterfaces(stated, findings);
   }
+
+  const Node& patch = spec["patch"];
   result.plan = runtime.plan(stated, findings);
   result.files = launcherOf(stated).write(stated, result.plan, findings);
-  const bool allWritten =
-      stated.launcher().placesRanks ||
-      (!stated.hosts.empty() && purpose == Purpose::Deploy && !findings.failed());
-  applyPatch(spec["patch"], result.files, allWritten && !result.files.empty(), findings);
+  applyPatch(patch, result.files, allFilesWritten(result, purpose, findings), findings);
 
-  std::vector<Host> hosts = std::exchange(stated.hosts, {});
-  std::vector<Deployment> readBack =
-      readDeployments(result.files, {stated, {}, workspace.reader, findings});
-  if (readBack.empty() && !result.files.empty()) {
-    findings.add("invalid-patch", {spec["patch"]},
-                 "the patch leaves nothing that the engine would read");
-  }
-  if (readBack.empty()) {
-    readBack.push_back(stated);
-  }
-  stated.hosts = std::move(hosts);
-  for (Deployment& each : readBack) {
+  std::vector<Deployment> found = readBack(result, patch, workspace.reader, findings);
+  for (Deployment& each : found) {
     runRules(each, workspace.reader, findings);
   }
-  result.effective = std::move(readBack.front());
-  if (spec["patch"].present()) {
+  result.effective = std::move(found.front());
+
+  if (patch.present()) {
     adoptPatched(stated, result.effective);
     checkPatchedSize(spec, stated, findings);
   }

@@ -25,6 +25,7 @@ struct Compiled {
   /// As the engine will see it: read back from the files, with the engine's own defaults. It has no
   /// hosts.
   Deployment effective;
+  /// What the runtime asked for, before the patch.
   LaunchPlan plan;
   Files files;
 };
@@ -40,7 +41,7 @@ std::optional<Compiled> compile(const SpecInput& input, Purpose purpose, const W
 /// Loads a spec, and makes its file the home of findings that have no place of their own.
 Node loadSpecFor(const SpecInput& input, const Reader& reader, Findings& findings);
 
-/// The shared rules and the engine's own.
+/// The one place from which rules run: the shared ones, the runtime's and the launcher's.
 void runRules(Deployment& deployment, const Reader& reader, Findings& findings);
 
 }  // namespace moeconf

@@ -3,7 +3,8 @@
 #include "deployment/deployment.hpp"
 #include "rules/keys.hpp"
 
-// The keys of PyMotor's two files, from Ascend/MindIE-PyMotor 7d15c04, examples/deployer.
+// The keys of PyMotor's two files, from examples/deployer at the commit that its traits.json
+// names.
 namespace moeconf::pymotor {
 
 // The tables for `checkKeys`.

@@ -17,6 +17,7 @@ std::string expectRoundTrip(const Texts& files) {
   writeFolder(box, "in", files);
   const Outcome imported = box.run("import in");
   EXPECT_EQ(imported.status, 0) << imported.err;
+
   Texts again = rendered(imported.out);
   for (const auto& [path, text] : files) {
     if (path.ends_with(".json")) {
@@ -74,13 +75,15 @@ TEST(MindieImport, WhatHasASpecKeyNeedsNoPatch) {
   for (const std::string& spec :
        {kA3, kA2 + "engineVersion: '2.1'\ntls: false", kA3 + "tls: {infer: false}",
         kA2 + "tls: {etcd: false, metrics: {cert: /c/a.pem}, infer: {key: /c/i.key}}",
-        kA3 + "mounts: {/a: /b}\nlogPath: /logs\nports: {http: 8000}\nenv: {A: 1}\ndecode: "
-              "{maxBatchSize: "
-              "32, options: {cpuMemSize: 0}, memoryFraction: 0.95}",
+        kA3 + "mounts: {/a: /b}\n"
+              "logPath: /logs\n"
+              "ports: {http: 8000}\n"
+              "env: {A: 1}\n"
+              "decode: {maxBatchSize: 32, options: {cpuMemSize: 0}, memoryFraction: 0.95}",
         replaced(kA3, "servedName", "expertMap: /maps/r1.json, servedName"), kMixed,
         kMixed + "tls: false\nports: {http: 8000}",
         kIdentity + "hardware: A3\nmaxSeqLen: 8k\nnodes: 2\nmixed: {nodesPerInstance: 2, tp: 8}\n" +
-            hostsOf(2, 16, true),
+            hostsOf(2, 16, SuperPod::Yes),
         kIdentity + "hardware: A2\nmaxSeqLen: 8k\nmixed: {instances: 2, nodesPerInstance: 2}\n" +
             hostsOf(4, 8)}) {
     const std::string imported = expectRoundTrip(rendered(spec));
@@ -115,7 +118,7 @@ std::string difference(const Sandbox& box, const std::string& sides) {
   return join(words, " ");
 }
 
-TEST(MindieDiff, GoesByMeaning) {
+TEST(MindieDiff, ComparesMeaning) {
   const Sandbox box;
   box.write("spec.yaml", kA3);
   const Texts files = rendered(kA3);
@@ -131,12 +134,14 @@ TEST(MindieDiff, GoesByMeaning) {
       {"deploy/image_name: 'mindie:other'", "restart image"},
       {"deploy/tls_config/tls_enable: false", "restart deploy_config.tls_config.tls_enable"},
   };
+
   for (const auto& [edits, wanted] : cases) {
     Texts changed = edited(files, edits);
     for (auto& file : changed) {
+      // Neither the order of the keys nor the layout of the text counts.
       Node tree = parse(file.second);
-      const std::string firstKey = tree.keys().at(1);
-      tree.set(firstKey, tree.take(firstKey));
+      const std::string movedKey = tree.keys().at(1);
+      tree.set(movedKey, tree.take(movedKey));
       file.second = toCompactJson(tree);
     }
     writeFolder(box, "files", changed);
@@ -171,9 +176,11 @@ TEST(MindieScale, WritesTheStepAndRefusesAnythingElse) {
   box.write("spec.yaml", PresetCase{"A3", "64k", 2}.spec(6, 1));
   const Outcome step = box.run("render spec.yaml --running live/user_config.json");
   ASSERT_EQ(step.status, 0) << step.err;
+
   const Texts wanted =
       edited(live, "deploy/p_instances_scale_num: 2, deploy/d_instances_scale_num: -1");
   EXPECT_EQ(differences(parse(step.out), parse(wanted.at("user_config.json"))), Strings{});
+
   for (const char* other :
        {"live/user_config.json --max-seq-len 16k", "live/user_config.json --set env.A=1",
         "live/user_config.json --nodes-per-decode 4", "live/user_config.json --image mindie:new",
@@ -189,11 +196,13 @@ TEST(MindieScale, InTheDeployedFolder) {
   const Sandbox box;
   box.write("spec.yaml", PresetCase{"A3", "64k", 2}.spec(4, 2));
   ASSERT_EQ(box.run("render spec.yaml -o out").status, 0);
+
   box.write("out/user_config.json", replaced(box.read("out/user_config.json"), R"("model_id": "")",
                                              R"("model_id": "mindie_1")"));
   const Outcome step =
       box.run("render spec.yaml --prefill-instances 5 --running out/user_config.json -o out");
   ASSERT_EQ(step.status, 0) << step.err;
+
   const Node deploy = box.readTree("out/user_config.json").take("deploy_config");
   EXPECT_EQ(deploy["model_id"].text(), "mindie_1");
   EXPECT_EQ(deploy["p_instances_num"].integer(), 4);

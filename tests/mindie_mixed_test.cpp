@@ -16,10 +16,15 @@ TEST_F(MindieMixedData, TwoA2HostsGiveThePublishedTableAndLayout) {
     }
     box.write(formatted("n{}.conf", host), conf);
   }
-  box.write("spec.yaml",
-            kIdentity +
-                "hardware: A2\nmaxSeqLen: 32k\nmixed: {}\nnic: eth0\nhosts:\n- {address: "
-                "192.0.2.1, hccnConf: n1.conf}\n- {address: 192.0.2.2, hccnConf: n2.conf}\n");
+
+  box.write("spec.yaml", kIdentity +
+                             "hardware: A2\n"
+                             "maxSeqLen: 32k\n"
+                             "mixed: {}\n"
+                             "nic: eth0\n"
+                             "hosts:\n"
+                             "- {address: 192.0.2.1, hccnConf: n1.conf}\n"
+                             "- {address: 192.0.2.2, hccnConf: n2.conf}\n");
   const Outcome outcome = box.run("render spec.yaml -o out");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(differences(box.readTree("out/ranktable.json"),
@@ -42,7 +47,7 @@ TEST_F(MindieMixedData, TwoA2HostsGiveThePublishedTableAndLayout) {
 TEST(MindieMixed, A3TableHasTheSuperPod) {
   const std::string spec =
       kIdentity + "hardware: A3\nmaxSeqLen: 8k\nmixed: {nodesPerInstance: 2, tp: 8}\n";
-  const Texts files = rendered(spec + hostsOf(2, 16, true));
+  const Texts files = rendered(spec + hostsOf(2, 16, SuperPod::Yes));
   EXPECT_EQ(valueAt(files, "table/version").text(), "1.2");
   EXPECT_EQ(
       toCompactJson(valueAt(files, "table/server_list/1/device/15")),
@@ -62,9 +67,11 @@ const std::string kTwoInstances =
 TEST(MindieMixed, EachInstanceHasItsTableAndMaster) {
   const Texts files = rendered(kTwoInstances);
   EXPECT_FALSE(files.contains("ranktable.json"));
+
   const Node second = parse(files.at("ranktable-1.json"));
   EXPECT_EQ(second.at("/server_list/0/server_id").text(), "192.0.2.3");
   EXPECT_EQ(second.at("/server_list/0/device/0/rank_id").text(), "0");
+
   for (const char* line : {"MIES_CONTAINER_IP=192.0.2.4", "MASTER_IP=192.0.2.3",
                            "RANK_TABLE_FILE=./mindie/ranktable-1.json", "WORLD_SIZE=16"}) {
     EXPECT_TRUE(holds(split(files.at("hosts/n4/env"), "\n"), line)) << line;
@@ -75,10 +82,11 @@ TEST(MindieMixed, EachInstanceHasItsTableAndMaster) {
 }
 
 TEST(MindieMixed, PartOfANodeNeedsNoTable) {
-  const Texts files =
-      rendered(replaced(kIdentity, "id: deepseek-r1", "id: qwen3-30b-a3b") +
-               "hardware: A2\nmaxSeqLen: 8k\nmixed: {devicesPerNode: 2, tp: 2}\nhosts: "
-               "[{name: n1, address: 192.0.2.1}]");
+  const Texts files = rendered(replaced(kIdentity, "id: deepseek-r1", "id: qwen3-30b-a3b") +
+                               "hardware: A2\n"
+                               "maxSeqLen: 8k\n"
+                               "mixed: {devicesPerNode: 2, tp: 2}\n"
+                               "hosts: [{name: n1, address: 192.0.2.1}]");
   EXPECT_EQ(files.size(), 4U);
   EXPECT_EQ(toCompactJson(valueAt(files, "config/B/npuDeviceIds")), "[[0,1]]");
   EXPECT_EQ(valueAt(files, "config/M/worldSize").integer(), 2);
@@ -94,6 +102,7 @@ TEST(MindieMixed, TlsForms) {
         "config/B/interNodeTLSEnabled"}) {
     EXPECT_EQ(valueAt(off, key).boolean(), false) << key;
   }
+
   const Texts own =
       rendered(kMixed + "tls: {cluster: false, caCert: ca/root.pem, infer: {cert: certs/api.pem}}");
   EXPECT_EQ(valueAt(own, "config/ServerConfig/httpsEnabled").boolean(), true);
@@ -114,6 +123,7 @@ TEST(MindieMixed, StartScriptsPassTextOnUntouched) {
                                                  {"logPath", "/logs/" + awkward}})));
   box.write("my daemon", "#!/usr/bin/env bash\nenv\necho \"ARGUMENTS=$*\"\n", 0750);
   ASSERT_EQ(box.run("render spec.yaml -o " + shellWord(folder)).status, 0);
+
   const std::string root = joinPath(trim(box.shell("pwd").out), folder);
   for (const int host : {1, 2, 3, 4}) {
     const Outcome started = box.shell(formatted(
@@ -148,6 +158,7 @@ TEST(MindieMixed, StartScriptsPassShellcheck) {
   if (box.shell("command -v shellcheck").status != 0) {
     GTEST_SKIP() << "shellcheck is not installed";
   }
+
   box.write("spec.yaml", kMixed);
   const Outcome outcome =
       box.shell("moeconf render spec.yaml -o out && shellcheck out/hosts/*/start.sh");
@@ -174,8 +185,10 @@ TEST(MindieMixed, LooseModesAreWarnings) {
   box.write("in/config.json", files.at("config.json"));
   box.write("in/ranktable.json", files.at("ranktable.json"), 0644);
   EXPECT_EQ(complaints(box.check("in")), Strings{"file-mode?"});
+
   box.write("weights/config.json", "{}", 0644);
   EXPECT_EQ(complaints(box.check("in")), (Strings{"file-mode?", "file-mode?"}));
+
   box.shell("chmod 750 weights; chmod 640 weights/config.json in/*");
   EXPECT_EQ(complaints(box.check("in")), Strings{});
 }

@@ -1,5 +1,7 @@
 // From a spec to user_config.json and mindie_env.json.
 #include "mindie_support.hpp"
+#include "pipeline/engine.hpp"
+#include "resolve/resolve.hpp"
 
 namespace moeconf::test::mindie {
 namespace {
@@ -73,9 +75,9 @@ TEST_F(MindieVendorData, RendersEqualTheDeployersButForTheDocumentedKeys) {
     for (Node& mounts : *deploy.find("deploy_mount_path")) {
       mounts.become(Node::object());
     }
-    wanted.setAt(place("coordinator/request_limit/max_requests").second, 10240);
+    wanted.setAt(place("coordinator/request_limit/max_requests").pointer, 10240);
     if (each.bucket == "128k") {
-      wanted.setAt(place("coordinator/exception_config/infer_timeout").second, 6700);
+      wanted.setAt(place("coordinator/exception_config/infer_timeout").pointer, 6700);
     }
     EXPECT_EQ(differences(parse(files.at("user_config.json")), wanted), Strings{}) << each.spec();
     EXPECT_EQ(differences(parse(files.at("mindie_env.json")), parse(readFile(each.deployerEnv()))),
@@ -129,6 +131,7 @@ TEST(MindieRender, BuiltInPresetsGiveNoErrorOrWarning) {
   for (const PresetCase& each : presetCases()) {
     specs.push_back(each.spec());
   }
+
   for (const std::string& spec : specs) {
     const Rendered result = render({spec});
     EXPECT_EQ(complaints(result.diagnostics), Strings{}) << spec << describe(result.diagnostics);
@@ -141,25 +144,27 @@ TEST(MindieRender, SpecKeysReachTheFiles) {
     /// As for `edited`; `remove` means absent.
     std::string wanted;
   };
+
   const std::string withMap = replaced(kA3, "servedName", "expertMap: /maps/r1.json, servedName");
   const std::vector<Case> cases{
       {kA3,
-       "deploy/tls_config/tls_enable: true, deploy/tls_config/kmc_ksf_master: remove, D/X/eplb: "
-       "remove"},
+       "deploy/tls_config/tls_enable: true, deploy/tls_config/kmc_ksf_master: remove, "
+       "D/X/eplb: remove"},
       {kA3 + "tls: false",
        "deploy/tls_config/tls_enable: false, deploy/tls_config/infer_tls_enable: false"},
       {kA3 + "tls: {cert: /c/all.pem, infer: {cert: /c/infer.pem}, metrics: {key: /c/m.key}}",
-       "deploy/tls_config/tls_enable: true, deploy/tls_config/infer_tls_items/tls_cert: "
-       "/c/infer.pem, "
+       "deploy/tls_config/tls_enable: true, "
+       "deploy/tls_config/infer_tls_items/tls_cert: /c/infer.pem, "
        "deploy/tls_config/management_tls_items/tls_cert: /c/all.pem, "
-       "deploy/tls_config/kmc_ksf_items: "
-       "remove, "
+       "deploy/tls_config/kmc_ksf_items: remove, "
        "deploy/tls_config/metrics_tls_items/tls_key: /c/m.key, "
        "deploy/tls_config/management_tls_items/tls_crl: ''"},
       // The switches apply only with tls_enable null, which in turn needs the ccae switch.
       {kA2 + "tls: {infer: false}",
-       "deploy/tls_config/tls_enable: null, deploy/tls_config/infer_tls_enable: false, "
-       "deploy/tls_config/management_tls_enable: true, deploy/tls_config/ccae_tls_enable: false"},
+       "deploy/tls_config/tls_enable: null, "
+       "deploy/tls_config/infer_tls_enable: false, "
+       "deploy/tls_config/management_tls_enable: true, "
+       "deploy/tls_config/ccae_tls_enable: false"},
       {kA3 + "mounts: {/host: /inside}\nlogPath: /logs",
        "deploy/deploy_mount_path/ms_controller_mount: {/host: /inside}, "
        "deploy/deploy_mount_path/decode_server_mount: {/host: /inside}, "
@@ -176,19 +181,18 @@ TEST(MindieRender, SpecKeysReachTheFiles) {
       {kA3 +
            "env: {A: 1, MINDIE_LOG_LEVEL: null}\ndecode: {env: {A: 2, INF_NAN_MODE_ENABLE: null}}",
        "common/A: 1, Denv/A: 2, Penv/A: remove, common/MINDIE_LOG_LEVEL: remove, "
-       "Denv/INF_NAN_MODE_ENABLE: "
-       "remove"},
+       "Denv/INF_NAN_MODE_ENABLE: remove"},
       {kA3 + "decode: {env: {HCCL_RDMA_TIMEOUT: null}, memoryFraction: 0.95}",
-       "common/HCCL_RDMA_TIMEOUT: remove, Denv/HCCL_RDMA_TIMEOUT: remove, Penv/HCCL_RDMA_TIMEOUT: "
-       "18, "
-       "Denv/NPU_MEMORY_FRACTION: 0.95"},
+       "common/HCCL_RDMA_TIMEOUT: remove, Denv/HCCL_RDMA_TIMEOUT: remove, "
+       "Penv/HCCL_RDMA_TIMEOUT: 18, Denv/NPU_MEMORY_FRACTION: 0.95"},
       {kA3 + "decode: {options: {cpuMemSize: 0, parallel_options: {hccl_moe_tp_buffer: 128}, "
              "enable_mlapo_prefetch: null}}",
        "D/M/cpuMemSize: 0, D/X/parallel_options/hccl_moe_tp_buffer: 128, "
        "D/X/parallel_options/lm_head_local_tp: 16, D/X/enable_mlapo_prefetch: remove"},
-      {kA3 + "prefill: {options: {plugin_params: {plugin_type: prefix_cache}}}\ndecode: "
-             "{speculativeTokens: 2}",
-       R"(P/M/plugin_params: '{"plugin_type":"mtp,prefix_cache","num_speculative_tokens": 1}', D/M/plugin_params: '{"plugin_type":"mtp","num_speculative_tokens": 2}')"},
+      {kA3 + "prefill: {options: {plugin_params: {plugin_type: prefix_cache}}}\n"
+             "decode: {speculativeTokens: 2}",
+       R"(P/M/plugin_params: '{"plugin_type":"mtp,prefix_cache","num_speculative_tokens": 1}', )"
+       R"(D/M/plugin_params: '{"plugin_type":"mtp","num_speculative_tokens": 2}')"},
       {kA3 + "prefill: {MTP: false}\ndecode: {MTP: false, maxBatchSize: 2}",
        "P/M/plugin_params: remove, D/S/maxBatchSize: 2, D/S/maxPrefillBatchSize: 2"},
       {kA3 +
@@ -196,20 +200,23 @@ TEST(MindieRender, SpecKeysReachTheFiles) {
            "/deploy_config/fault_recovery_func_dict: null}}",
        "deploy/controller_backup_cfg/function_sw: true, deploy/fault_recovery_func_dict: remove"},
       {kA3 + "decode: {tp: 2, dp: 16}\nignore: [decode-shape]",
-       "D/M/tp: 2, D/X/parallel_options/lm_head_local_tp: remove, D/X/enable_oproj_prefetch: "
-       "remove"},
+       "D/M/tp: 2, D/X/parallel_options/lm_head_local_tp: remove, "
+       "D/X/enable_oproj_prefetch: remove"},
       // One decode pod is an ordinary server.
-      {kIdentity + "hardware: A3\nmaxSeqLen: 16k\nprefill: {instances: 1}\ndecode: {instances: 1, "
-                   "nodesPerInstance: 1, dp: 16, moe_ep: 16}\n"
+      {kIdentity + "hardware: A3\n"
+                   "maxSeqLen: 16k\n"
+                   "prefill: {instances: 1}\n"
+                   "decode: {instances: 1, nodesPerInstance: 1, dp: 16, moe_ep: 16}\n"
                    "ignore: [small-instance, memory-fit]",
-       "D/M/worldSize: 16, D/S/distributedEnable: false, D/ServerConfig/distDPServerEnabled: "
-       "false, "
-       "deploy/decode_distribute_enable: 0"},
-      {kIdentity +
-           "hardware: A3\nmaxSeqLen: 64k\nprefill: {instances: '3'}\ndecode: {instances: '1', "
-           "nodesPerInstance: '8'}",
+       "D/M/worldSize: 16, D/S/distributedEnable: false, "
+       "D/ServerConfig/distDPServerEnabled: false, deploy/decode_distribute_enable: 0"},
+      {kIdentity + "hardware: A3\n"
+                   "maxSeqLen: 64k\n"
+                   "prefill: {instances: '3'}\n"
+                   "decode: {instances: '1', nodesPerInstance: '8'}",
        "deploy/p_instances_num: 3, D/M/dp: 128, D/M/moe_ep: 128"},
   };
+
   for (const Case& each : cases) {
     SCOPED_TRACE(each.spec);
     const Texts files = rendered(each.spec);
@@ -224,8 +231,10 @@ TEST(MindieRender, SpecKeysReachTheFiles) {
 
 TEST(MindieRender, RefusesWhatTheFilesCannotHold) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {kIdentity + "hardware: A3\nmaxSeqLen: 16k\nprefill: {instances: 24}\ndecode: {instances: 6, "
-                   "nodesPerInstance: 4}",
+      {kIdentity + "hardware: A3\n"
+                   "maxSeqLen: 16k\n"
+                   "prefill: {instances: 24}\n"
+                   "decode: {instances: 6, nodesPerInstance: 4}",
        "instance-limits"},
       {kIdentity + "hardware: A3\nnodes: 8", "missing-value"},
       {replaced(kA3, "servedName", "mount: /data/weights/deepseek-r1, servedName"),
@@ -236,15 +245,18 @@ TEST(MindieRender, RefusesWhatTheFilesCannotHold) {
       {kA3 + "decode: {options: {tp: 2}}", "invalid-value"},
       {kA3 + "decode: {memoryFraction: 0.9, env: {NPU_MEMORY_FRACTION: 0.95}}", "duplicate-key"},
       {kA3 + "env: {HCCL_BUFSIZE: 200}", "misspelt-key?"},
-      {kIdentity +
-           "hardware: A3\nmaxSeqLen: 16k\nnodes: 2\nignore: [small-instance, memory-fit]\ndecode: "
-           "{nodesPerInstance: 1, dp: 16, moe_ep: 16, env: {A: 1}}",
+      {kIdentity + "hardware: A3\n"
+                   "maxSeqLen: 16k\n"
+                   "nodes: 2\n"
+                   "ignore: [small-instance, memory-fit]\n"
+                   "decode: {nodesPerInstance: 1, dp: 16, moe_ep: 16, env: {A: 1}}",
        "distributed-flags?"},
       {kA3 + "deployDir: my folder", "deploy-path"},
-      {kA3 + "patch: {user_config.json: {" + place("P/M/dp").second + ": 0}}", "key-range"},
-      {kA3 + "patch: {user_config.json: {" + place("D/M/moe_ep").second + ": 16}}",
+      {kA3 + "patch: {user_config.json: {" + place("P/M/dp").pointer + ": 0}}", "key-range"},
+      {kA3 + "patch: {user_config.json: {" + place("D/M/moe_ep").pointer + ": 16}}",
        "expert-product"},
   };
+
   for (const auto& [spec, rule] : cases) {
     const Rendered result = render({spec});
     EXPECT_EQ(complaints(result.diagnostics), Strings{rule}) << spec << "\n"
@@ -252,7 +264,29 @@ TEST(MindieRender, RefusesWhatTheFilesCannotHold) {
   }
 }
 
-TEST(MindieRender, NoRenderLeavesATraceInTheNext) {
+/// The findings from completing an A3 spec whose hardware is of this generation.
+std::vector<Diagnostic> completedOnGeneration(const std::string& generation) {
+  Findings findings;
+  const Node spec = parse("{hardware: A910_93, maxSeqLen: 18000, nodes: 8}");
+  Deployment deployment = resolveSpec(spec, Presets(), MemoryFiles(), findings).value();
+
+  Hardware hardware = *deployment.hardware;
+  hardware.generation = generation;
+  deployment.hardware = &hardware;
+
+  completeDeployment(deployment, findings);
+  return findings.diagnostics();
+}
+
+TEST(MindieRender, RefusesAGenerationThatHasNoDefaults) {
+  EXPECT_EQ(rulesOf(completedOnGeneration("A3")), Strings{});
+
+  const std::vector<Diagnostic> found = completedOnGeneration("A9");
+  EXPECT_EQ(rulesOf(found), Strings{"unsupported-value"});
+  EXPECT_TRUE(contains(describe(found), "hardware generation is A9")) << describe(found);
+}
+
+TEST(MindieRender, OneRenderDoesNotChangeTheNext) {
   const Texts first = rendered(kA2);
   rendered(kA2, {"maxSeqLen=128k", "tls=false", "model.expertMap=/maps/r1.json"});
   EXPECT_EQ(rendered(kA2), first);

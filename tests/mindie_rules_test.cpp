@@ -1,4 +1,5 @@
 // MindIE's rules, on files as people edit them.
+#include "catalog/hardware_catalog.hpp"
 #include "mindie_support.hpp"
 
 namespace moeconf::test::mindie {
@@ -15,6 +16,7 @@ const Strings kR1{"model.id=deepseek-r1", "model.quantization=w8a8", "ignore=[me
 void expectFindings(const Texts& files, const Strings& settings,
                     const std::vector<RuleCase>& cases) {
   EXPECT_EQ(complaints(checked(files, settings)), Strings{}) << describe(checked(files, settings));
+
   for (const RuleCase& each : cases) {
     const auto found = checked(edited(files, each.edits), settings);
     EXPECT_EQ(join(complaints(found), " "), each.wanted) << each.edits << "\n" << describe(found);
@@ -27,26 +29,27 @@ std::string plugins(const std::string& role, const std::string& types, int token
 }
 
 TEST(MindieRules, Parallelism) {
-  expectFindings(
-      rendered(kA3), kR1,
-      {
-          {"D/M/dp: 16", "attention-product"},
-          {"P/M/moe_ep: 8", "expert-product"},
-          {"P/M/dp: 2, P/M/tp: 4, P/M/sp: 4", "cp-with-dp"},
-          {"P/M/sp: 4", "sp-equals-tp"},
-          {"P/M/cp: 0", "key-range"},
-          {"P/M/dp: -1", "key-range"},
-          {"P/M/pp: 2", "pp-ignored?"},
-          {"P/M/sp: 1", "context-parallel?"},
-          {"P/M/cp: 4, P/M/tp: 4, P/M/sp: 4", "context-parallel?"},
-          {"P/M/tp: remove", "missing-key"},
-          {"D/M/dp: 16, D/M/tp: 2", "local-tp"},
-          {"deploy/single_p_instance_pod_num: 2, P/B/multiNodesInferEnabled: true, P/M: "
-           "{modelName: m, modelWeightPath: /data/weights/m, worldSize: 16, "
-           "cpuMemSize: 5, npuMemSize: -1, backendType: atb, trustRemoteCode: false, dp: 1, cp: "
-           "1, sp: 1, tp: 32}, D/M/plugin_params: remove",
-           "controller-limits"},
-      });
+  expectFindings(rendered(kA3), kR1,
+                 {
+                     {"D/M/dp: 16", "attention-product"},
+                     {"P/M/moe_ep: 8", "expert-product"},
+                     {"P/M/dp: 2, P/M/tp: 4, P/M/sp: 4", "cp-with-dp"},
+                     {"P/M/sp: 4", "sp-equals-tp"},
+                     {"P/M/cp: 0", "key-range"},
+                     {"P/M/dp: -1", "key-range"},
+                     {"P/M/pp: 2", "pp-ignored?"},
+                     {"P/M/sp: 1", "context-parallel?"},
+                     {"P/M/cp: 4, P/M/tp: 4, P/M/sp: 4", "context-parallel?"},
+                     {"P/M/tp: remove", "missing-key"},
+                     {"D/M/dp: 16, D/M/tp: 2", "local-tp"},
+                     {"deploy/single_p_instance_pod_num: 2, P/B/multiNodesInferEnabled: true, "
+                      "P/M: {modelName: m, modelWeightPath: /data/weights/m, "
+                      "worldSize: 16, cpuMemSize: 5, npuMemSize: -1, "
+                      "backendType: atb, trustRemoteCode: false, dp: 1, cp: 1, sp: 1, tp: 32}, "
+                      "D/M/plugin_params: remove",
+                      "controller-limits"},
+                 });
+
   expectFindings(
       rendered(kA2), kR1,
       {
@@ -59,6 +62,7 @@ TEST(MindieRules, Parallelism) {
           {"deploy/p_pod_npu_num: 6, P/M/tp: 3, P/M/dp: 4, P/M/moe_tp: 3, D/M/dp: 16, D/M/tp: 2",
            "kv-link-tp attention-heads?"},
       });
+
   expectFindings(rendered(kA3), {}, {{"D/M/dp: 16", "attention-product"}});
   EXPECT_EQ(complaints(checked(rendered(kA3), {"model.id=deepseek-r1", "model.quantization=bf16",
                                                "ignore=[memory-fit]"})),
@@ -97,9 +101,33 @@ TEST(MindieRules, ExpertsAndOptions) {
           {"D/X/h3p: {enable_qkvdown_dp: true}", "option-advice?"},
           {"D/X/enable_oproj_prefetch: true", "option-advice?"},
       });
+
   expectFindings(
       rendered(kA3), kR1,
       {{"Denv/DP_PARTITION_UP_ENABLE: 0", "local-tp"}, {"Denv/DEEPSEEK_MTP: 1", "local-tp"}});
+}
+
+TEST(MindieRules, AdviceFollowsTheHardwareGeneration) {
+  const std::string dangling = "D/X/num_dangling_shared_experts: 32";
+  const auto advisesAgainst = [](const std::string& spec, const std::string& edits) {
+    return holds(complaints(checked(edited(rendered(spec), edits))), "shared-expert-advice?");
+  };
+  EXPECT_TRUE(advisesAgainst(kA2, dangling));
+  EXPECT_FALSE(advisesAgainst(kA3, dangling));
+
+  const std::string prefetch =
+      "D/X/enable_oproj_prefetch: true, D/X/parallel_options/o_proj_local_tp: 2";
+  expectFindings(rendered(kA2), kR1, {{prefetch, "option-advice?"}});
+  expectFindings(rendered(kA3), kR1, {{prefetch, ""}});
+}
+
+TEST(MindieRules, TheDeployScriptTakesTheHardwareOfTheCatalog) {
+  const std::string found = describe(
+      checked(edited(rendered(kA3), "deploy/hardware_type: 800I_A9, deploy/p_pod_npu_num: 1000")));
+  EXPECT_TRUE(contains(found, "hardware_type must be 800I_A2")) << found;
+  EXPECT_TRUE(
+      contains(found, formatted("p_pod_npu_num must be from 1 to {}", mostDevicesPerNode())))
+      << found;
 }
 
 TEST(MindieRules, ExpertMapOnThisHost) {
@@ -169,8 +197,8 @@ TEST(MindieRules, NamesPortsAndCluster) {
           {"Penv/MINDIE_MAX_SEQ_LEN: 100", "launch-variables?"},
           // Field failures: the controller's port in one pod, and no OMP_NUM_THREADS.
           {"controller/deploy_mode: pd_disaggregation_single_container", "port-clash"},
-          {"controller/deploy_mode: pd_disaggregation_single_container, controller/http_server: "
-           "{port: 1030}",
+          {"controller/deploy_mode: pd_disaggregation_single_container, "
+           "controller/http_server: {port: 1030}",
            ""},
           {"Penv/OMP_NUM_THREADS: remove", "launch-variables?"},
       });
@@ -184,8 +212,8 @@ TEST(MindieRules, MixedConfigAndRankTable) {
           {"config/B/modelInstanceNumber: 2", "device-ids"},
           {"config/ServerConfig/ipAddress: 192.0.2.9", "rank-table-host?"},
           {"config/ServerConfig/ipAddress: 0.0.0.0", "listen-address"},
-          {"config/ServerConfig/ipAddress: 0.0.0.0, config/ServerConfig/allowAllZeroIpListening: "
-           "true",
+          {"config/ServerConfig/ipAddress: 0.0.0.0, "
+           "config/ServerConfig/allowAllZeroIpListening: true",
            ""},
           {"config/MD/maxSeqLen: 8192, config/S/maxIterTimes: 8192", "length-capped?"},
           {"config/S/maxIterTimes: 512", "short-answers?"},
@@ -245,6 +273,7 @@ TEST(MindieRules, LaunchVariables) {
       {"NPU_MEMORY_FRACTION=", "NPU_MEMORY_FRACTON=", "misspelt-key?"},
       {"MIES_CONTAINER_IP=192.0.2.2", "MIES_CONTAINER_IP=192.0.2.9", "rank-table-host"},
   };
+
   for (const auto& [from, to, rule] : cases) {
     Texts changed = files;
     changed["hosts/n2/env"] = replaced(files.at("hosts/n2/env"), from, to);
@@ -277,6 +306,7 @@ std::set<std::string> errorsIn(const Strings& paths, const Strings& settings = {
   for (const std::string& path : paths) {
     files[baseName(path)] = readFile(path);
   }
+
   const Strings rules = rulesOf(checked(files, settings));
   return {rules.begin(), rules.end()};
 }
@@ -295,6 +325,7 @@ TEST_F(MindiePublishedFiles, GetTheirVerdicts) {
       {{"11-qwen3-32b-slash-comments.config.json"}, {"missing-key", "strict-json"}},
       {{"12-unfilled-template.ranktable.json"}, {"placeholder", "strict-json"}},
   };
+
   for (const auto& [names, wanted] : cases) {
     Strings paths;
     for (const std::string& name : names) {
@@ -302,6 +333,7 @@ TEST_F(MindiePublishedFiles, GetTheirVerdicts) {
     }
     EXPECT_EQ(errorsIn(paths), wanted) << names.front();
   }
+
   const Strings older{dataPath("wild/01-r1-2xa2.config.json")};
   EXPECT_EQ(errorsIn(older, {"engineVersion=2.0.T3"}), std::set<std::string>{});
   EXPECT_EQ(errorsIn(older, {"engineVersion=3.0"}),
@@ -320,9 +352,11 @@ TEST_F(MindiePublishedFiles, TheVendorsHaveNoError) {
     groups.push_back({folder + "user_config_base_A3.json", folder + "mindie_env_a3.json"});
     groups.push_back({folder + "server_config.json"});
   }
+
   for (const Strings& paths : groups) {
     EXPECT_EQ(errorsIn(paths), std::set<std::string>{}) << paths.front();
   }
+
   for (const PresetCase& each : presetCases()) {
     EXPECT_EQ(errorsIn({each.deployerOutput(), each.deployerEnv()},
                        {"model.id=deepseek-r1", "model.quantization=w8a8"}),

@@ -9,29 +9,35 @@
 namespace moeconf::test::mindie {
 
 inline const std::string kIdentity =
-    "name: mindie\nimage: mindie:example\n"
+    "name: mindie\n"
+    "image: mindie:example\n"
     "model: {id: deepseek-r1, quantization: w8a8, path: /data/weights/deepseek-r1-w8a8, "
     "servedName: dsr1}\n";
 inline const std::string kA3 = kIdentity + "hardware: A3\nmaxSeqLen: 64k\nnodes: 8\n";
 inline const std::string kA2 = kIdentity + "hardware: A2\nmaxSeqLen: 16k\nnodes: 8\n";
 
-/// Hosts n1, n2, ... at 192.0.2.1 and up. The devices of n1 are at 198.51.100.10 and up, those of
-/// n2 at .20
-/// (.30 with 16 devices).
-inline std::string hostsOf(int count, int devices, bool superPod = false) {
+enum class SuperPod { No, Yes };
+
+/// Hosts n1, n2, ... at 192.0.2.1 and up. The devices of n1 start at 198.51.100.10. Those of n2
+/// start at .20, or at .30 if a host has more than 10.
+inline std::string hostsOf(int count, int devices, SuperPod superPod = SuperPod::No) {
+  const int addressesPerHost = devices > 10 ? 20 : 10;
+
   std::string text = "nic: eth0\nhosts:\n";
   for (int host = 0; host < count; ++host) {
     Strings addresses;
-    Strings ids;
+    Strings superIds;
     for (int device = 0; device < devices; ++device) {
-      addresses.push_back(
-          formatted("198.51.100.{}", 10 + host * (devices > 10 ? 20 : 10) + device));
-      ids.push_back(std::to_string(1000 * (host + 1) + device));
+      addresses.push_back(formatted("198.51.100.{}", 10 + host * addressesPerHost + device));
+      superIds.push_back(std::to_string(1000 * (host + 1) + device));
     }
-    text += formatted(
-        "- {{name: n{0}, address: 192.0.2.{0}, deviceIps: [{1}]{2}}}\n", host + 1,
-        join(addresses, ", "),
-        superPod ? formatted(", superPod: 7, superDeviceIds: [{}]", join(ids, ", ")) : "");
+
+    text += formatted("- {{name: n{0}, address: 192.0.2.{0}, deviceIps: [{1}]", host + 1,
+                      join(addresses, ", "));
+    if (superPod == SuperPod::Yes) {
+      text += formatted(", superPod: 7, superDeviceIds: [{}]", join(superIds, ", "));
+    }
+    text += "}\n";
   }
   return text;
 }
@@ -43,6 +49,7 @@ inline const std::string kMixed =
 inline Texts rendered(const std::string& spec, const Strings& settings = {}) {
   const Rendered result = render({.text = spec, .settings = settings});
   EXPECT_TRUE(result.ok) << spec << describe(result.diagnostics);
+
   Texts files;
   for (const RenderedFile& file : result.files) {
     files[file.path] = file.text;
@@ -50,10 +57,16 @@ inline Texts rendered(const std::string& spec, const Strings& settings = {}) {
   return files;
 }
 
-/// A JSON Pointer that may start with a short name, and the file that it is in.
-inline std::pair<std::string, std::string> place(const std::string& path) {
+struct Place {
+  std::string file;
+  std::string pointer;
+};
+
+/// Expands a short path such as `D/M/dp`. Its first word is one of `roots`, and each later word is
+/// one of `parts` or a key.
+inline Place place(const std::string& path) {
   const std::string model = "/BackendConfig/ModelDeployConfig/ModelConfig/0";
-  const std::map<std::string, std::pair<std::string, std::string>> roots{
+  const std::map<std::string, Place> roots{
       {"P", {"user_config.json", "/mindie_server_prefill_config"}},
       {"D", {"user_config.json", "/mindie_server_decode_config"}},
       {"deploy", {"user_config.json", "/deploy_config"}},
@@ -69,29 +82,32 @@ inline std::pair<std::string, std::string> place(const std::string& path) {
                     {"S", "/BackendConfig/ScheduleConfig"},
                     {"M", model},
                     {"X", model + "/models/deepseekv2"}};
+
   const auto words = split(path, "/");
-  auto result = roots.at(std::string(words.front()));
+  Place result = roots.at(std::string(words.front()));
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string word(words[i]);
-    result.second += parts.contains(word) ? parts.at(word) : "/" + word;
+    result.pointer += parts.contains(word) ? parts.at(word) : "/" + word;
   }
   return result;
 }
 
 inline Node valueAt(const Texts& files, const std::string& path) {
   const auto where = place(path);
-  return parse(files.at(where.first)).at(where.second);
+  return parse(files.at(where.file)).at(where.pointer);
 }
 
 /// `edits` is the inside of a YAML map from `place` to value; the text `remove` deletes.
 inline Texts edited(Texts files, const std::string& edits) {
   for (const Node& edit : parse("edits: {" + edits + "}").take("edits")) {
     const auto where = place(edit.key());
-    Node tree = parse(files.at(where.first));
-    EXPECT_TRUE(edit.text() == "remove" ? tree.takeAt(where.second).present()
-                                        : tree.setAt(where.second, edit))
-        << edit.key();
-    files[where.first] = toJson(tree);
+    Node tree = parse(files.at(where.file));
+    if (edit.text() == "remove") {
+      EXPECT_TRUE(tree.takeAt(where.pointer).present()) << edit.key();
+    } else {
+      EXPECT_TRUE(tree.setAt(where.pointer, edit)) << edit.key();
+    }
+    files[where.file] = toJson(tree);
   }
   return files;
 }
@@ -125,22 +141,25 @@ struct PresetCase {
   int decodeNodes;
 
   std::string spec(Int prefills = 2, Int decodes = 1) const {
-    return kIdentity +
-           formatted(
-               "hardware: {}\nmaxSeqLen: {}\nprefill: {{instances: {}}}\ndecode: {{instances: "
-               "{}, nodesPerInstance: {}}}\n",
-               hardware, bucket, prefills, decodes, decodeNodes);
+    return kIdentity + formatted(
+                           "hardware: {}\n"
+                           "maxSeqLen: {}\n"
+                           "prefill: {{instances: {}}}\n"
+                           "decode: {{instances: {}, nodesPerInstance: {}}}\n",
+                           hardware, bucket, prefills, decodes, decodeNodes);
   }
+
   std::string deployerOutput() const {
     return dataPath(
         formatted("mindie/deployer-output/{}-{}-d{}.json", lower(hardware), bucket, decodeNodes));
   }
+
   std::string deployerEnv() const {
     return dataPath(formatted("mindie/deployer-output/{}.mindie_env.json", lower(hardware)));
   }
 };
 
-/// All 15.
+/// Each built-in prefill/decode preset, with each size of decode instance that it has.
 inline std::vector<PresetCase> presetCases() {
   std::vector<PresetCase> cases;
   for (const char* bucket : {"16k", "64k", "128k"}) {

@@ -239,15 +239,11 @@ TEST(Catalog, ARoleKeyThatIsBothTakenAndRefusedIsNamed) {
 }
 
 TEST(Catalog, ARuntimeListsOnlyRoleKeysThatExist) {
-  const Strings existing = typedRoleKeys();
   for (const std::string& name : runtimeNames()) {
-    const RuntimeTraits& runtime = runtimeTraits(name);
-    for (const std::string& key : runtime.roleKeys) {
-      EXPECT_TRUE(holds(existing, key)) << name << " takes " << key;
-    }
-    for (const RefusedKey& refused : runtime.refusedRoleKeys) {
-      EXPECT_TRUE(holds(existing, refused.key)) << name << " refuses " << refused.key;
-    }
+    Node traits = builtIn(formatted("runtimes/{}/traits.json", name));
+    traits.find("roleKeys")->push("maxTypo");
+
+    EXPECT_THROW(readRuntimeTraits(name, traits), std::logic_error) << name;
   }
 }
 

@@ -66,10 +66,10 @@ TEST(Utf16, JoinsASurrogatePairAcrossChunks) {
 TEST(Yaml, TellsABlankFromAWrittenNull) {
   const Node tree = parse("blank: &anchor\nwritten: null\nalias: *anchor\n");
   EXPECT_TRUE(tree["blank"].isNull());
-  EXPECT_TRUE(isBlank(tree["blank"]));
-  EXPECT_FALSE(isBlank(tree["written"]));
-  EXPECT_FALSE(isBlank(tree["alias"]));
-  EXPECT_FALSE(isBlank(tree.stamped(Origin::engineDefault())["blank"]));
+  EXPECT_TRUE(tree["blank"].isBlank());
+  EXPECT_FALSE(tree["written"].isBlank());
+  EXPECT_FALSE(tree["alias"].isBlank());
+  EXPECT_FALSE(tree.stamped(Origin::engineDefault())["blank"].isBlank());
 }
 
 TEST(Tree, AnObjectLiteralLeavesItsNamedValuesIntact) {

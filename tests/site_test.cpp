@@ -14,18 +14,6 @@ std::string onWindows(const std::string& text) {
   return std::string(kUtf8ByteOrderMark) + replaced(text, "\n", "\r\n");
 }
 
-std::string savedAsUtf16(std::u16string_view units, std::endian byteOrder) {
-  constexpr int kByteValues = 256;
-
-  std::string bytes;
-  for (const char16_t unit : units) {
-    const auto high = static_cast<char>(unit / kByteValues);
-    const auto low = static_cast<char>(unit % kByteValues);
-    bytes += byteOrder == std::endian::big ? std::string{high, low} : std::string{low, high};
-  }
-  return bytes;
-}
-
 /// As PowerShell saves text: with a byte order mark and CRLF line ends.
 std::u16string powerShellUnits(const std::string& ascii) {
   const std::string text = replaced(ascii, "\n", "\r\n");
@@ -33,8 +21,8 @@ std::u16string powerShellUnits(const std::string& ascii) {
 }
 
 Strings inEveryEncoding(const std::string& ascii) {
-  return {ascii, onWindows(ascii), savedAsUtf16(powerShellUnits(ascii), std::endian::little),
-          savedAsUtf16(powerShellUnits(ascii), std::endian::big)};
+  return {ascii, onWindows(ascii), utf16Bytes(powerShellUnits(ascii), std::endian::little),
+          utf16Bytes(powerShellUnits(ascii), std::endian::big)};
 }
 
 /// A Kubernetes node with two devices. `number` goes into its addresses.
@@ -280,7 +268,7 @@ TEST(Inventory, ANodeListMayHoldAnyTextThatIsNotRead) {
   units.insert(units.find(u"NOTE"), note);
 
   for (const std::endian byteOrder : {std::endian::little, std::endian::big}) {
-    EXPECT_EQ(Site(savedAsUtf16(units, byteOrder)).summary(), kCluster);
+    EXPECT_EQ(Site(utf16Bytes(units, byteOrder)).summary(), kCluster);
   }
 }
 

@@ -35,10 +35,10 @@ Role observedRole(const Node& layout, const Node& settings, RoleKind kind) {
   role.speculativeMethod = Text(settings["draft_model"]);
   setDraftTokens(role, settings["mtp"].integer().value_or(0));
 
-  role.tuning = {.outputProjectionTp = degree("o_proj_tp"),
-                 .headTp = degree("lm_head_tp"),
-                 .denseTp = degree("dense_tp"),
-                 .embeddingTp = degree("embed_tp"),
+  role.tuning = {.outputProjectionTp = aboveZero(degree("o_proj_tp")),
+                 .headTp = aboveZero(degree("lm_head_tp")),
+                 .denseTp = aboveZero(degree("dense_tp")),
+                 .embeddingTp = aboveZero(degree("embed_tp")),
                  .int8Cache = settings["kv_int8"].isTrue(),
                  .hcclBufferMiB = settings["hccl_buffsize_mb"].number()};
   return role;

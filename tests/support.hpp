@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdlib>
 #include <fstream>
 #include <map>
@@ -60,6 +61,20 @@ inline std::string readFile(const std::string& path) {
   std::ostringstream text;
   text << file.rdbuf();
   return text.str();
+}
+
+inline std::string utf16Bytes(std::u16string_view text, std::endian byteOrder) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    const auto high = static_cast<char>(unit >> 8U);
+    const auto low = static_cast<char>(unit);
+    if (byteOrder == std::endian::big) {
+      bytes += {high, low};
+    } else {
+      bytes += {low, high};
+    }
+  }
+  return bytes;
 }
 
 /// One line a finding, for comparisons and failure messages.

@@ -27,20 +27,6 @@ TraceOutcome readTraceText(const std::string& text, const std::vector<Int>& limi
   return readTraceFrom(disk, limits);
 }
 
-std::string utf16Bytes(std::u16string_view text, std::endian byteOrder) {
-  std::string bytes;
-  for (const char16_t unit : text) {
-    const auto high = static_cast<char>(unit >> 8U);
-    const auto low = static_cast<char>(unit);
-    if (byteOrder == std::endian::big) {
-      bytes += {high, low};
-    } else {
-      bytes += {low, high};
-    }
-  }
-  return bytes;
-}
-
 /// The same two requests, (1234, 12) and (6, 0), in each format.
 Strings equivalentTraces() {
   const std::string mooncake =
@@ -140,7 +126,8 @@ TEST(Trace, AFileWithoutRequestsIsAnError) {
 struct FilesWithProgress : MemoryFiles {
   mutable int progressReports = 0;
 
-  void progress(std::string_view /*what*/, std::size_t done, std::size_t total) const override {
+  void progress(std::string_view /*what*/, std::size_t done,
+                std::optional<std::size_t> total) const override {
     EXPECT_LE(done, total);
     ++progressReports;
   }

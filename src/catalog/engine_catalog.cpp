@@ -48,12 +48,18 @@ StockLimits readStockLimits(Record record) {
 /// A key that is neither taken nor refused would be dropped in silence.
 void requireEveryRoleKey(const RuntimeTraits& runtime, const Record& record) {
   const Role role;
+  std::size_t fieldCount = 0;
   forEachField(role, [&](std::string_view key, const auto& /*fact*/) {
     const bool refused = std::ranges::count(runtime.refusedRoleKeys, key, &RefusedKey::key) > 0;
     if (runtime.takes(key) == refused) {
       record.fail(key, "must be in exactly one of roleKeys and refusedRoleKeys");
     }
+    ++fieldCount;
   });
+
+  if (runtime.roleKeys.size() + runtime.refusedRoleKeys.size() != fieldCount) {
+    record.fail("roleKeys or refusedRoleKeys", "has a key that no role has, or has one twice");
+  }
 }
 
 std::optional<LauncherLimits> readLauncherLimits(Record& traits) {

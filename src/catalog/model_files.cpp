@@ -200,7 +200,7 @@ bool isConfigOfFolder(const Text& path, const Text& folder) {
 
 std::string idOfShape(const std::optional<ModelShape>& shape) {
   const auto builtInId = shape ? builtInIdOf(*shape) : std::nullopt;
-  return builtInId.value_or("other");
+  return builtInId.value_or(std::string(kOtherModelId));
 }
 
 }  // namespace

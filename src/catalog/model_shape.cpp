@@ -115,7 +115,7 @@ void readGqa(SizeReader& sizes, ModelShape& shape) {
 
 void readMla(SizeReader& sizes, ModelShape& shape) {
   shape.attention = Attention::Mla;
-  shape.queryRank = sizes.find({"q_lora_rank"}).value_or(0);
+  shape.queryRank = aboveZero(sizes.find({"q_lora_rank"}));
   shape.nopeSize = sizes.require({"qk_nope_head_dim"});
   shape.ropeSize = sizes.require({"qk_rope_head_dim"});
   shape.valueSize = sizes.require({"v_head_dim"});
@@ -216,7 +216,7 @@ ShapeReading readShape(const Node& config) {
   shape.hidden = sizes.require({"hidden_size"});
   shape.vocabulary = sizes.require({"vocab_size"});
   shape.tiedEmbedding = text["tie_word_embeddings"].isTrue();
-  shape.longestContext = sizes.find({"max_position_embeddings"}).value_or(0);
+  shape.longestContext = aboveZero(sizes.find({"max_position_embeddings"}));
   readAttention(text, sizes, shape);
   readFeedForward(sizes, shape);
   if (sizes.failure()) {

@@ -36,11 +36,11 @@ bool isTerminal(Stream stream) {
   return ::isatty(descriptor) != 0 && environmentValue("TERM") != "dumb";
 }
 
-std::string progressText(std::size_t done, std::size_t total) {
-  if (total == 0) {
+std::string progressText(std::size_t done, std::optional<std::size_t> total) {
+  if (!total) {
     return formatted("{} MiB", done / kMebibyte);
   }
-  return formatted("{} of {}", done, total);
+  return formatted("{} of {}", done, *total);
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ bool usesColour(Stream stream) {
   return environmentValue("NO_COLOR").empty() && isTerminal(stream);
 }
 
-void showProgress(std::string_view what, std::size_t done, std::size_t total) {
+void showProgress(std::string_view what, std::size_t done, std::optional<std::size_t> total) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kFirstDelay(400);
   constexpr std::chrono::milliseconds kInterval(100);

@@ -23,8 +23,7 @@ void printError(std::string_view text);
 /// True on a terminal, unless NO_COLOR is set.
 bool usesColour(Stream stream);
 
-/// Shows a progress line on a terminal, if the work takes long. The next output replaces it. As for
-/// `Reader::progress`, `total` is 0 while a stream of unknown size is read.
-void showProgress(std::string_view what, std::size_t done, std::size_t total);
+/// Shows a progress line on a terminal, if the work takes long. The next output replaces it.
+void showProgress(std::string_view what, std::size_t done, std::optional<std::size_t> total);
 
 }  // namespace moeconf::cli

@@ -72,7 +72,8 @@ Strings DiskReader::list(const std::string& folder) const {
   return names;
 }
 
-void DiskReader::progress(std::string_view what, std::size_t done, std::size_t total) const {
+void DiskReader::progress(std::string_view what, std::size_t done,
+                          std::optional<std::size_t> total) const {
   showProgress(what, done, total);
 }
 

@@ -12,7 +12,8 @@ class DiskReader final : public Reader {
   OpenedFile open(const std::string& path) const override;
   std::optional<FileStatus> status(const std::string& path) const override;
   Strings list(const std::string& folder) const override;
-  void progress(std::string_view what, std::size_t done, std::size_t total) const override;
+  void progress(std::string_view what, std::size_t done,
+                std::optional<std::size_t> total) const override;
 };
 
 /// Returns false on failure, and leaves the reason in errno.

@@ -77,7 +77,7 @@ std::string commentedYaml(const Node& section, Fields fields, const std::string&
       continue;
     }
 
-    text += formatted("{}# {}\n", indent, replaced(field.meaning, "`", ""));
+    text += formatted("{}# {}\n", indent, replaced(field.meaning.text(), "`", ""));
     if (!value.present()) {
       text += formatted("{}# {}: {}\n", indent, field.name, placeholders.at(field.name));
     } else if (field.name == "model" && value.isObject()) {

@@ -10,7 +10,7 @@ namespace {
 
 Strings modelChoices() {
   Strings ids = modelIds();
-  ids.emplace_back("other");
+  ids.emplace_back(kOtherModelId);
   return ids;
 }
 

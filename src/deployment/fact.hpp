@@ -131,6 +131,11 @@ inline Count product(std::initializer_list<Count> factors) {
   return result;
 }
 
+/// For a setting in which 0 means "none".
+constexpr std::optional<Int> aboveZero(std::optional<Int> number) {
+  return number > 0 ? number : std::nullopt;
+}
+
 constexpr Int divideRoundingUp(Int dividend, Int divisor) {
   return (dividend + divisor - 1) / divisor;
 }

@@ -25,11 +25,13 @@ struct ModelShape {
   Int vocabulary = 0;
   bool tiedEmbedding = false;
   Int heads = 0;
+
   // GQA only.
   Int kvHeads = 0;
   Int headSize = 0;
-  // MLA only. A query rank of 0 means a plain query projection.
-  Int queryRank = 0;
+
+  // MLA only. Without a query rank, the query projection is a plain one.
+  std::optional<Int> queryRank;
   Int kvRank = 0;
   Int nopeSize = 0;
   Int ropeSize = 0;
@@ -37,14 +39,16 @@ struct ModelShape {
   Int indexHeads = 0;
   Int indexSize = 0;
   Int indexTopK = 0;
-  // Experts are 0 in a dense model.
+
+  // A dense model has no experts.
   Int experts = 0;
   Int expertsPerToken = 0;
   Int sharedExperts = 0;
   Int denseWidth = 0;
   Int expertWidth = 0;
-  /// 0 if the config does not say.
-  Int longestContext = 0;
+
+  /// Nothing if the config does not say.
+  std::optional<Int> longestContext;
 
   bool operator==(const ModelShape&) const = default;
   bool isMoe() const { return experts > 0; }
@@ -71,6 +75,9 @@ struct WeightFacts {
   Switch hasMtpLayer;
   Fact<Quantization> sharedExpertQuantization;
 };
+
+/// The `model.id` of a model whose shape is not built in.
+inline constexpr std::string_view kOtherModelId = "other";
 
 struct Model {
   /// A built-in id, or `other`.

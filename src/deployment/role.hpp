@@ -15,7 +15,7 @@ template <>
 inline constexpr std::array<std::string_view, 2> kNames<Launch> = {"internal", "external"};
 
 /// What an engine's options and environment mean for memory and speed, in terms that all engines
-/// share. A degree of 0 means that the tensor follows the engine's usual split.
+/// share.
 struct Tuning {
   Int redundantExperts = 0;
   Origin redundantExpertsOrigin;
@@ -23,18 +23,20 @@ struct Tuning {
   bool expertsPlacedByMap = false;
   /// Devices that hold the shared expert and no routed one.
   Int sharedExpertDevices = 0;
-  Int outputProjectionTp = 0;
-  Int headTp = 0;
-  Int denseTp = 0;
-  Int embeddingTp = 0;
-  /// Over how many devices the shared expert is split.
-  Int sharedExpertTp = 0;
+
+  /// Over how many devices these tensors are split, where an option overrides tp.
+  std::optional<Int> outputProjectionTp;
+  std::optional<Int> headTp;
+  std::optional<Int> denseTp;
+  std::optional<Int> embeddingTp;
+  std::optional<Int> sharedExpertTp;
+
   bool int8Cache = false;
   std::optional<double> hcclBufferMiB;
   /// A cache size that the user fixed; the engine then skips its own budget.
   std::optional<double> fixedCacheBytes;
   /// An option that moves weights or cache in a way that the formulas do not cover.
-  std::string unmodelled;
+  std::optional<std::string> unmodelled;
 };
 
 /// The files that a role's processes open, as its options name them.
@@ -49,11 +51,14 @@ struct RolePaths {
 struct Role {
   RoleKind kind = RoleKind::Mixed;
   Origin origin;
+
   Count instances;
   Count nodesPerInstance;
   Count devicesPerNode;
+
   Count maxSeqLen;
   Count maxInputTokenLen;
+
   Count dp;
   Count cp;
   Count tp;
@@ -64,6 +69,7 @@ struct Role {
   Count moeEp;
   Count moeTp;
   Count epLevel;
+
   Switch mtp;
   Count maxPrefillTokens;
   Count maxIterTimes;
@@ -76,7 +82,9 @@ struct Role {
   Count maxBatchedTokens;
   Fact<Launch> launch;
   Text speculativeMethod;
-  /// After the engine has completed the role: everything that its processes get, defaults included.
+
+  /// After the runtime has completed the role: everything that its processes get, defaults
+  /// included.
   Node env;
   Node options;
   Tuning tuning;

@@ -61,7 +61,7 @@ char csvSeparator(std::string_view line) {
 
   const auto countOf = [&](char separator) { return countOutsideQuotes(line, separator); };
   const char mostFrequent = std::ranges::max(kSeparators, std::less(), countOf);
-  return countOf(mostFrequent) > 0 ? mostFrequent : '\0';
+  return countOf(mostFrequent) > 0 ? mostFrequent : ',';
 }
 
 void takeCsvRecord(std::string_view& text, char separator, std::vector<std::string_view>& cells) {

@@ -5,8 +5,8 @@
 
 namespace moeconf {
 
-/// The separator that a spreadsheet used on this line: a tab, a semicolon or a comma. It is '\0' if
-/// the line has none.
+/// The separator that a spreadsheet used on this line: a tab, a semicolon or a comma. A line with
+/// none of them has one cell, and gives a comma.
 char csvSeparator(std::string_view line);
 
 /// Removes the first record from `text`, and puts its cells in `cells`, trimmed and without their

@@ -37,9 +37,9 @@ class Reader {
   /// The names in a folder, sorted.
   virtual Strings list(const std::string& /*folder*/) const { return {}; }
 
-  /// Called from time to time during long work. `total` is 0 if it is not known.
+  /// Called from time to time during long work. The total is not known for a stream.
   virtual void progress(std::string_view /*what*/, std::size_t /*done*/,
-                        std::size_t /*total*/) const {}
+                        std::optional<std::size_t> /*total*/) const {}
 };
 
 /// Opens a file. If that fails, it reports the reason at `namedAt` and returns null.

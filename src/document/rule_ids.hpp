@@ -52,7 +52,7 @@ inline constexpr std::array kRules{
     // Engine files.
     error("strict-json"), warning("repeated-key"), error("missing-key"), error("key-type"),
     error("key-range"), warning("misspelt-key"), warning("file-mode"),
-    // MindIE.
+    // Server configs, rank tables and deploy scripts.
     error("cp-with-dp"), error("sp-equals-tp"), error("tp-across-nodes"), warning("pp-ignored"),
     warning("context-parallel"), warning("decode-shape"), error("kv-link-tp"),
     error("controller-limits"), warning("small-instance"), error("kimi-layout"),
@@ -67,7 +67,7 @@ inline constexpr std::array kRules{
     error("coordinator-memory"), warning("request-limit"), warning("timeouts"),
     warning("distributed-flags"), error("rank-table"), error("rank-order"),
     error("rank-table-host"), warning("launch-variables"),
-    // vLLM-Ascend and PyMotor.
+    // Launch commands and their flags.
     error("shell-syntax"), error("flag-value"), error("prefill-cp"), error("decode-cp"),
     warning("decode-cp-advice"), error("dp-rank"), error("headless"), error("visible-devices"),
     error("instance-mismatch"), error("batched-tokens"), error("kv-config"), error("kv-sizes"),

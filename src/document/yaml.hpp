@@ -12,10 +12,4 @@ Node parseYaml(const SourcePtr& source, Findings& findings);
 /// Reads YAML, or JSON with comments and trailing commas.
 Node parseDocument(const SourcePtr& source, Findings& findings);
 
-/// True for `key:` with nothing after it, as a template leaves it when its variable is unset. False
-/// for a written `null`.
-inline bool isBlank(const Node& node) {
-  return node.isBlank();
-}
-
 }  // namespace moeconf

@@ -79,6 +79,7 @@ constexpr NodePosition positionOfRank(Int rank) {
 /// Nodes of an instance differ only in their symbols, apart from the leader.
 struct InstanceNodes {
   NodePlan leader;
+  /// Not used in an instance of one node.
   NodePlan follower;
 
   const NodePlan& at(NodePosition position) const {

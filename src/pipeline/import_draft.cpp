@@ -6,6 +6,7 @@
 #include "pipeline/import_facts.hpp"
 #include "pipeline/nearest_preset.hpp"
 #include "site/hosts.hpp"
+#include "spec/fields.hpp"
 #include "spec/normalise.hpp"
 
 namespace moeconf {
@@ -179,7 +180,7 @@ Node modelSection(const Model& model, const Node& flags, Findings& findings) {
   if (const Node& config = flags.at("/model/config"); config.present()) {
     section.set("config", config);
   } else {
-    section.set("id", model.id.valueOr("other"));
+    section.set("id", model.id.valueOr(std::string(kOtherModelId)));
   }
   section.set("quantization", nameOf(model.quantization.valueOr(Quantization::Other)));
   section.set("path", ifUsablePath(model.path));
@@ -201,7 +202,7 @@ Node generalKeys(const Deployment& deployment, const Node& flags, const Preset* 
        {"hardware", deployment.hardware->name},
        {"maxSeqLen", flagOrFact(flags["maxSeqLen"], deployment.roles.back().maxSeqLen)},
        {"nodes", *deployment.nodes()},
-       {"preset", preset != nullptr ? preset->bucket : "none"},
+       {"preset", preset != nullptr ? preset->bucket : std::string(kNoPresetName)},
        {"image", flagOrFact(flags["image"], deployment.image)},
        {"model", modelSection(deployment.model, flags, findings)}});
 }

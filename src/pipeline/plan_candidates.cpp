@@ -13,7 +13,7 @@ Node specWithoutLayout(Node spec, Int nodes) {
 
 Node specWithLayout(const Node& userSpec, Int nodes, const Layout& layout) {
   Node spec = specWithoutLayout(userSpec, nodes);
-  spec.set("preset", "none");
+  spec.set("preset", kNoPresetName);
 
   for (const LayoutPart& part : layout.parts) {
     Node section = Node::object({{"instances", part.instances}});

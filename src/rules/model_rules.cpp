@@ -95,7 +95,7 @@ bool dividesAttentionHeads(const ModelShape& shape, Int tp) {
 
 /// With more devices than KV heads, each head is copied to an equal number of devices.
 bool suitsKvHeads(const ModelShape& shape, Int tp) {
-  const bool hasKvHeads = shape.kvHeads != 0;
+  const bool hasKvHeads = shape.attention == Attention::Gqa;
   return !hasKvHeads || shape.kvHeads % tp == 0 || tp % shape.kvHeads == 0;
 }
 
@@ -174,8 +174,7 @@ bool extendsContext(const RuntimeTraits& runtime, const Role& role) {
 
 void modelContext(const Deployment& deployment, const Role& role, const ModelShape& shape,
                   Findings& findings) {
-  const bool contextIsKnown = shape.longestContext != 0;
-  const bool exceedsContext = contextIsKnown && role.maxSeqLen.above(shape.longestContext);
+  const bool exceedsContext = shape.longestContext && role.maxSeqLen.above(*shape.longestContext);
   if (!exceedsContext || extendsContext(deployment.runtime(), role)) {
     return;
   }
@@ -187,10 +186,10 @@ void modelContext(const Deployment& deployment, const Role& role, const ModelSha
   findings
       .add("model-context", {role.maxSeqLen, deployment.requestedSeqLen.origin.derived()},
            formatted("{} tokens are more than the model's longest context, {}", *role.maxSeqLen,
-                     shape.longestContext))
+                     *shape.longestContext))
       .warningIf(!certain)
       .help(formatted("use {} or less, or extend the context with RoPE scaling",
-                      shape.longestContext));
+                      *shape.longestContext));
 }
 
 // mtp-weights

@@ -22,11 +22,6 @@ std::optional<char> declaredSeparator(std::string_view line) {
   return text[kPrefix.size()];
 }
 
-char guessedSeparator(std::string_view line) {
-  const char separator = csvSeparator(line);
-  return separator == '\0' ? ',' : separator;
-}
-
 TextParts takeRow(std::string_view& text, char separator) {
   TextParts cells;
   takeCsvRecord(text, separator, cells);
@@ -168,7 +163,7 @@ std::optional<TableText> findTable(std::string_view text) {
     }
 
     const auto offset = static_cast<std::size_t>(line.data() - text.data());
-    const TableText table{text.substr(offset), declared.value_or(guessedSeparator(line))};
+    const TableText table{text.substr(offset), declared.value_or(csvSeparator(line))};
     std::string_view row = line;
     const TextParts cells = takeRow(row, table.separator);
 

@@ -156,8 +156,8 @@ std::optional<std::string> missingBasicFact(const Deployment& deployment, const 
   if (model.quantization.is(Quantization::Other)) {
     return "the size of this quantization";
   }
-  if (!role.tuning.unmodelled.empty()) {
-    return "the effect of " + role.tuning.unmodelled;
+  if (role.tuning.unmodelled) {
+    return "the effect of " + *role.tuning.unmodelled;
   }
   return std::nullopt;
 }

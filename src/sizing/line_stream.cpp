@@ -117,7 +117,7 @@ void LineStream::readChunk() {
     utf16_ = Utf16Decoder::detect(bytes);
   }
   bytesRead_ += bytes.size();
-  reader_.progress("reading the trace", bytesRead_, totalBytes_.value_or(0));
+  reader_.progress("reading the trace", bytesRead_, totalBytes_);
 
   if (!utf16_) {
     appendText(std::move(bytes));

@@ -31,10 +31,10 @@ Tensors splitOver(const Tensors& whole, Int devices) {
 
 /// `localDegree` is a field of `Tuning`. If it is set, it changes what a device stores. It does not
 /// change the device's work, because the device then serves that many more tokens.
-Tensors splitOverTp(const Tensors& whole, Int tp, Int localDegree) {
+Tensors splitOverTp(const Tensors& whole, Int tp, std::optional<Int> localDegree) {
   Tensors part = splitOver(whole, tp);
-  if (localDegree > 0) {
-    part.bytes = whole.bytes / real(localDegree);
+  if (localDegree) {
+    part.bytes = whole.bytes / real(*localDegree);
   }
   return part;
 }
@@ -73,8 +73,7 @@ Tensors kvUpProjection(const Instance& instance) {
 
 /// The width of the vector that queries are made from.
 double queryInputWidth(const ModelShape& shape) {
-  const bool compressesQueries = shape.queryRank > 0;
-  return real(compressesQueries ? shape.queryRank : shape.hidden);
+  return real(shape.queryRank.value_or(shape.hidden));
 }
 
 /// Empty for a model without an indexer.
@@ -88,7 +87,7 @@ Tensors indexerTensors(const ModelShape& shape) {
 Tensors mlaTensors(const Instance& instance) {
   const ModelShape& shape = instance.shape;
 
-  const double compressedWidth = real(shape.queryRank + shape.kvRank + shape.ropeSize);
+  const double compressedWidth = real(shape.queryRank.value_or(0) + shape.kvRank + shape.ropeSize);
   const Tensors downProjections = inModelType(instance, real(shape.hidden) * compressedWidth);
 
   const double querySize = real(shape.nopeSize + shape.ropeSize);
@@ -105,7 +104,7 @@ Tensors attentionTensors(const Instance& instance) {
 
 // MLPs and experts.
 
-Tensors mlpTensors(const Instance& instance, Int width, Int localDegree) {
+Tensors mlpTensors(const Instance& instance, Int width, std::optional<Int> localDegree) {
   const double parameters = kMlpMatrices * real(instance.shape.hidden) * real(width);
   return splitOverTp(inModelType(instance, parameters), instance.tp, localDegree);
 }

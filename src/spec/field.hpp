@@ -75,8 +75,6 @@ struct Meaning {
   std::string_view key;
 
   std::string_view text() const;
-  // NOLINTNEXTLINE(google-explicit-constructor): it can be passed wherever its text can.
-  operator std::string_view() const { return text(); }
 };
 
 struct Field;

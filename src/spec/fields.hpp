@@ -7,9 +7,6 @@ namespace moeconf {
 
 inline constexpr Int kSpecVersion = 1;
 
-/// The `model.id` of a model whose shape is not built in.
-inline constexpr std::string_view kOtherModelId = "other";
-
 Fields specFields();
 Fields roleFields();
 Fields presetFileFields();

@@ -87,10 +87,13 @@ void tuneExperts(Role& role, const ModelOptions& options, const Model& model,
   }
 }
 
-/// A degree as `Tuning` has it: 0 where the option splits nothing.
-Int localTpIn(const Node& option, Int devices) {
+/// Nothing where the option splits nothing, or the devices that bound it are not known.
+std::optional<Int> localTpIn(const Node& option, const Count& devices) {
   const Count degree = countIn(option);
-  return degree.above(1) ? std::min(*degree, devices) : 0;
+  if (!degree.above(1) || !devices) {
+    return std::nullopt;
+  }
+  return std::min(*degree, *devices);
 }
 
 /// Otherwise the output head is split over the whole instance.
@@ -101,16 +104,18 @@ bool hasHeadPerRank(const Role& role) {
   return isSet(role.env[kPartitionVariable]);
 }
 
-void tuneTensorSplits(Role& role, const Node& parallel, Int devices) {
+void tuneTensorSplits(Role& role, const Node& parallel, const Count& devices) {
   Tuning& tuning = role.tuning;
   tuning.outputProjectionTp = localTpIn(parallel[kOutputTp], devices);
   tuning.denseTp = localTpIn(parallel[kDenseTp], devices);
-  tuning.sharedExpertTp = role.epLevel.is(2) ? role.moeTp.valueOr(0) : devices;
+  tuning.sharedExpertTp = role.epLevel.is(2) ? aboveZero(role.moeTp.value) : devices.value;
 
-  tuning.headTp = devices;
+  tuning.headTp = devices.value;
   if (hasHeadPerRank(role)) {
-    const Int devicesPerNode = role.devicesPerNode.valueOr(devices);
-    tuning.headTp = std::min(localTpIn(parallel[kHeadTp], devices), devicesPerNode);
+    tuning.headTp = localTpIn(parallel[kHeadTp], devices);
+    if (tuning.headTp && role.devicesPerNode) {
+      tuning.headTp = aboveZero(std::min(*tuning.headTp, *role.devicesPerNode));
+    }
   }
 }
 
@@ -143,7 +148,7 @@ void tune(Deployment& deployment, const Reader& reader) {
     const Node& parallel = options.at(kParallelOptions);
     role.tuning = {};
     tuneExperts(role, options, deployment.model, reader);
-    tuneTensorSplits(role, parallel, instanceDevices(deployment, role).valueOr(0));
+    tuneTensorSplits(role, parallel, instanceDevices(deployment, role));
     tuneBuffers(role, parallel);
   }
 }

@@ -1,8 +1,8 @@
 #include "runtimes/vllm/flags.hpp"
 
-#include "catalog/catalog.hpp"
 #include "document/json.hpp"
 #include "document/print.hpp"
+#include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
 namespace {
@@ -22,7 +22,7 @@ struct FlagTable {
 
 const FlagTable& flagTable() {
   static const FlagTable kTable = [] {
-    const Node& file = builtIn("runtimes/vllm/defaults.json");
+    const Node& file = builtInDefaults();
     const auto names = [&](std::string_view kind) {
       return split(file["flags"][kind].text(), " ");
     };
@@ -38,7 +38,7 @@ const FlagTable& flagTable() {
 const Strings& knownFlags() {
   static const Strings kKnown = [] {
     Strings names;
-    for (const Node& kind : builtIn("runtimes/vllm/defaults.json")["flags"]) {
+    for (const Node& kind : builtInDefaults()["flags"]) {
       for (const std::string_view name : split(kind.text(), " ")) {
         names.emplace_back(name);
       }

@@ -17,7 +17,7 @@ std::string spellArgument(const Node& flag) {
 CommandLine serveCommand(const Deployment& deployment) {
   CommandLine command{.program = "vllm serve", .spell = spellArgument};
   if (!deployment.isMixed()) {
-    command.libraryPath = builtIn("runtimes/vllm/defaults.json")["mooncake library"].text();
+    command.libraryPath = builtInDefaults()["mooncake library"].text();
   }
   return command;
 }
@@ -65,7 +65,7 @@ InstancePlan planInstance(const Deployment& deployment, const Role& role, Int in
 
   if (!deployment.isMixed()) {
     instance.arguments.push_back(
-        {"kv-transfer-config", transferConfigFor(deployment, role, index)});
+        {std::string(kTransferFlag), transferConfigFor(deployment, role, index)});
   }
   return instance;
 }

@@ -109,7 +109,7 @@ class Variants {
 
   /// Inside a MultiConnector, the port was never taken out.
   static void restoreKvPort(Role& role, const Process& process) {
-    Node* config = role.options.find("kv-transfer-config");
+    Node* config = role.options.find(kTransferFlag);
     if (config != nullptr && innerConnector(*config) == nullptr) {
       config->set("kv_port", process.kvPort.node());
     }
@@ -142,7 +142,7 @@ Node sharedValues(const Process& process) {
   if (flags["host"].text() == process.address) {
     flags.take("host");
   }
-  if (Node* config = flags.find("kv-transfer-config")) {
+  if (Node* config = flags.find(kTransferFlag)) {
     if (Node* inner = innerConnector(*config)) {
       inner->take("engine_id");
       inner->take("kv_port");

@@ -96,7 +96,7 @@ ServerSettings serverSettings(Arguments arguments, Findings& findings) {
   }
 
   // These two differ between the instances of a role.
-  Node* transfer = flags.find("kv-transfer-config");
+  Node* transfer = flags.find(kTransferFlag);
   if (transfer != nullptr && settings.kind != RoleKind::Mixed) {
     transfer->take("engine_id");
     takeCount(*transfer, "kv_port", 1, kLastPort, findings);

@@ -7,9 +7,12 @@ namespace moeconf::vllm {
 namespace {
 
 /// Such a split runs across the dp ranks, so it cannot be wider than dp.
-Int finegrainedDegree(const Role& role, std::string_view key) {
+std::optional<Int> finegrainedDegree(const Role& role, std::string_view key) {
   const Count size = countIn(additional(role, "finegrained_tp_config")[key]);
-  return std::clamp<Int>(size.valueOr(0), 0, role.dp.valueOr(0));
+  if (!size.above(0) || !role.dp) {
+    return std::nullopt;
+  }
+  return std::min(*size, *role.dp);
 }
 
 bool hasExpertMap(const Role& role) {
@@ -40,7 +43,7 @@ std::optional<double> fixedCacheBytes(const Role& role) {
 }
 
 /// As `Tuning::unmodelled`.
-std::string unmodelledOption(const Role& role) {
+std::optional<std::string> unmodelledOption(const Role& role) {
   if (additional(role, "layer_sharding").present()) {
     return "layer_sharding";
   }
@@ -51,7 +54,7 @@ std::string unmodelledOption(const Role& role) {
       return formatted("--{}", flag);
     }
   }
-  return {};
+  return std::nullopt;
 }
 
 Tuning tuningOf(const Role& role) {

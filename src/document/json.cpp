@@ -28,25 +28,15 @@ bool followsJsonNumberGrammar(std::string_view word) {
   return !hasZeroBeforeDigit && !lacksFraction && !holds(word, '_');
 }
 
-/// The value of `true`, `false`, `null` or a number. It is absent for any other word.
-Node strictJsonWord(std::string_view word, const Origin& origin) {
-  if (word == "true" || word == "false") {
-    return {word == "true", origin};
+/// `word` must follow JSON's grammar. The result is a string if it is not a number after all.
+Node jsonNumber(std::string_view word, const Origin& origin) {
+  Node number = Node::plain(std::string(word), origin);
+  if (number.isString()) {
+    if (const auto tooLargeForInteger = parseNumber(word)) {
+      number = Node(*tooLargeForInteger, origin);
+    }
   }
-  if (word == "null") {
-    return Node(Node::Kind::Null, origin);
-  }
-  if (!followsJsonNumberGrammar(word)) {
-    return {};
-  }
-
-  if (Node number = Node::plain(std::string(word), origin); number.number()) {
-    return number;
-  }
-  if (const auto tooLargeForInteger = parseNumber(word)) {
-    return {*tooLargeForInteger, origin};
-  }
-  return {};
+  return number;
 }
 
 class JsonParser {
@@ -215,19 +205,26 @@ class JsonParser {
   Node parseWord() {
     const Origin origin = scanner_.here();
     const std::string_view word = scanner_.takeWord();
-    if (Node value = strictJsonWord(word, origin); value.present()) {
-      return value;
+    if (word == "true" || word == "false") {
+      return {word == "true", origin};
     }
+    if (word == "null") {
+      return Node(Node::Kind::Null, origin);
+    }
+    return parseOtherWord(word, origin);
+  }
+
+  Node parseOtherWord(std::string_view word, const Origin& origin) {
+    const bool isNumber = followsJsonNumberGrammar(word);
+    Node value = isNumber ? jsonNumber(word, origin) : Node::plain(std::string(word), origin);
 
     // moeconf's own inputs may spell a value as YAML does, such as `yes` or `18_000`.
-    if (dialect_ == JsonDialect::Relaxed) {
-      if (Node value = Node::plain(std::string(word), origin); !value.isString()) {
-        return value;
-      }
+    const bool isAllowed = isNumber || dialect_ == JsonDialect::Relaxed;
+    if (!isAllowed || value.isString()) {
+      reportBadWord(Node(word, origin));
+      value = Node(Node::Kind::Unknown, origin);
     }
-
-    reportBadWord(Node(word, origin));
-    return Node(Node::Kind::Unknown, origin);
+    return value;
   }
 
   void reportBadWord(const Node& word) {

@@ -229,7 +229,7 @@ std::string toBareText(const Node& node) {
 }
 
 std::string shellWord(std::string_view text) {
-  if (madeOf(text, "_./:=+@%-")) {
+  if (madeOf(text, "-._/:=+@%")) {
     return std::string(text);
   }
   return "'" + replaced(text, "'", R"('\'')") + "'";

@@ -67,6 +67,7 @@ Node portsOn(const Host& host, const std::vector<PortRange>& ranges) {
   Node byKind;
   for (const PortRange& range : ranges) {
     Node ports = Node::array();
+    ports.reserve(static_cast<std::size_t>(range.count));
     for (Int i = 0; i < range.count; ++i) {
       ports.push({range.start.at(host.nodeRank) + i, range.start.origin});
     }

@@ -51,10 +51,11 @@ std::optional<Int> readPresetLength(const PresetEntry& entry, const Preset& pres
 }
 
 Preset readPreset(const PresetEntry& entry) {
-  const auto engine = findEngineFacts(entry.ownOrShared("engine").text());
+  const auto named = findEngineFacts(entry.ownOrShared("engine").text());
+  const EngineFacts engine = named ? *named : defaultEngine();
   const Fact<Quantization> quantization(entry.ownOrShared("quantization"));
 
-  Preset preset{.runtime = engine.value_or(defaultEngine()).runtime->name,
+  Preset preset{.runtime = engine.runtime->name,
                 .hardware = entry.ownOrShared("hardware").text(),
                 .bucket = entry.own["bucket"].text(),
                 .quantization = quantization.valueOr(Quantization::W8A8),
@@ -69,6 +70,9 @@ Preset readPreset(const PresetEntry& entry) {
       preset.layouts.push_back(*split);
     }
   }
+
+  // A preset has prefill and decode, or mixed alone.
+  preset.roles.reserve(entry.own[nameOf(RoleKind::Mixed)].isObject() ? 1 : 2);
   for (const RoleKind kind : kRoleKinds) {
     if (const Node& section = entry.own[nameOf(kind)]; section.isObject()) {
       preset.roles.emplace_back(kind, section);
@@ -90,6 +94,7 @@ std::vector<Preset> loadBuiltInPresets(const std::string& path) {
 
   const Node& file = builtIn(path);
   std::vector<Preset> presets;
+  presets.reserve(file["presets"].size());
   for (const Node& entry : file["presets"]) {
     Preset& preset = presets.emplace_back(readPreset({entry, file}));
     preset.origin = Origin::named("preset " + preset.name(), Standing::Preset);

@@ -149,6 +149,7 @@ class ScriptReader {
       const Token oldItems{.offset = start.offset, .parts = {&array, 1}};
       expander_.expandWords({&oldItems, 1}, value);
     }
+    value.words.reserve(value.words.size() + items.size());
     expander_.expandWords(items, value);
     variables_.assign(assignment.name, std::move(value));
   }

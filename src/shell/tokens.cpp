@@ -54,7 +54,7 @@ class Tokenizer {
 
   std::vector<Token> run() {
     // This is enough room for a usual start script, so that the vectors need not grow.
-    constexpr std::size_t kFewestBytesPerToken = 5;
+    constexpr std::size_t kFewestBytesPerToken = 7;
     const std::size_t room = cursor_.rest().size() / kFewestBytesPerToken;
     tokens_.reserve(room);
     storage_.parts.reserve(room);

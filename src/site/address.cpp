@@ -11,7 +11,6 @@ namespace moeconf {
 namespace {
 
 /// An IPv4-mapped address is this prefix and then the four bytes of IPv4 (RFC 4291).
-constexpr std::string_view kMappedPrefixText = "::ffff:";
 constexpr std::array<std::uint8_t, 12> kMappedPrefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF};
 
 }  // namespace
@@ -21,17 +20,14 @@ std::optional<IpAddress> parseIpAddress(std::string_view text) {
     return std::nullopt;
   }
 
-  std::string ipv6;
-  if (contains(text, ":")) {
-    ipv6 = text;
-  } else if (contains(text, ".")) {
-    ipv6.append(kMappedPrefixText).append(text);
-  } else {
-    return std::nullopt;
+  const bool isIpv6 = holds(text, ':');
+  IpAddress address{};
+  std::uint8_t* bytes = address.data();
+  if (!isIpv6) {
+    bytes = std::ranges::copy(kMappedPrefix, bytes).out;
   }
 
-  IpAddress address{};
-  if (inet_pton(AF_INET6, ipv6.c_str(), address.data()) != 1) {
+  if (inet_pton(isIpv6 ? AF_INET6 : AF_INET, std::string(text).c_str(), bytes) != 1) {
     return std::nullopt;
   }
   return address;
@@ -57,6 +53,11 @@ std::optional<std::string> canonicalAddress(std::string_view text) {
   const auto address = parseIpAddress(text);
   if (!address) {
     return std::nullopt;
+  }
+
+  // An IPv4 address has only one spelling, because inet_pton refuses leading zeros.
+  if (!holds(text, ':')) {
+    return std::string(text);
   }
   return ipAddressText(*address);
 }

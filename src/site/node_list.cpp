@@ -211,6 +211,11 @@ SourcePtr sourceOfLines(const std::string& path, std::size_t lineCount) {
 }  // namespace
 
 bool looksLikeNodeList(std::string_view head) {
+  // Without an object there are no keys, and the JSON parser need not start.
+  if (!contains(head, "{")) {
+    return false;
+  }
+
   bool hasKubernetesKey = false;
   bool hasKeyOfOtherForm = false;
   const auto noteTopKey = [&](const JsonPath& path, const std::string& /*text*/) {

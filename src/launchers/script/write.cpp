@@ -26,6 +26,7 @@ bool fitsTheNodes(const RolePlan& role) {
 
 Node mapOn(const Host& host, const NamedValues& values) {
   Node map = Node::object();
+  map.reserve(values.size());
   setValues(map, values, host);
   return map;
 }
@@ -63,11 +64,10 @@ File envFile(const PlannedHost& planned) {
 
 Node processesTree(const PlannedHost& planned) {
   Node processes = Node::array();
+  processes.reserve(planned.node().processes.size());
   for (const ProcessPlan& process : planned.node().processes) {
-    Node entry = Node::object();
-    entry.set("env", mapOn(planned.host, process.variables));
-    entry.set("flags", mapOn(planned.host, process.arguments));
-    processes.push(std::move(entry));
+    processes.push(Node::object({{"env", mapOn(planned.host, process.variables)},
+                                 {"flags", mapOn(planned.host, process.arguments)}}));
   }
   return processes;
 }

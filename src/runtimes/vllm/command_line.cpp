@@ -1,5 +1,6 @@
 #include "runtimes/vllm/command_line.hpp"
 
+#include "document/print.hpp"
 #include "launch/reading.hpp"
 
 namespace moeconf::vllm {
@@ -13,6 +14,14 @@ Node typedWord(const Node& word) {
   Node value = Node::plain(word.text(), word.origin);
   const bool isTyped = value.number() || oneOf(lower(word.text()), {"true", "false"});
   return isTyped ? value : word;
+}
+
+bool startsWith(std::span<const Node> words, const FlagWords& flag) {
+  if (words.size() <= flag.values.size() || words.front().text() != flag.first) {
+    return false;
+  }
+  return std::ranges::equal(flag.values, words.subspan(1, flag.values.size()), {}, toBareText,
+                            &Node::text);
 }
 
 class ArgumentParser {
@@ -84,15 +93,12 @@ class ArgumentParser {
   }
 
   bool takeIfNext(const Node& flag) {
-    const Strings words = flag.present() ? flagWords(flag) : Strings();
-    if (words.empty() || words.size() > rest_.size()) {
-      return false;
-    }
-    if (!std::ranges::equal(words, rest_.first(words.size()), {}, {}, &Node::text)) {
+    const auto words = flag.present() ? flagWords(flag) : std::nullopt;
+    if (!words || !startsWith(rest_, *words)) {
       return false;
     }
 
-    rest_ = rest_.subspan(words.size());
+    rest_ = rest_.subspan(1 + words->values.size());
     addFlag(result_.flags, flag.key(), flag, findings_);
     return true;
   }

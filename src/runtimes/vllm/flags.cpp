@@ -93,7 +93,7 @@ void locateMembers(Node& tree, const Node& holder) {
   });
 }
 
-void parseJsonValue(Node& value, const std::string& flag, Findings& findings) {
+void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
   if (!value.isScalar()) {
     return;
   }
@@ -118,12 +118,14 @@ void parseJsonValue(Node& value, const std::string& flag, Findings& findings) {
 }
 
 std::string longName(std::string_view spelling) {
-  std::string name(spelling);
+  const std::size_t dashes = std::min(spelling.find_first_not_of("-_"), spelling.size());
+  std::string name(spelling.substr(dashes));
   std::ranges::replace(name, '_', '-');
-  name.erase(0, name.find_first_not_of('-'));
 
-  const Node& expanded = flagTable().longNames[name];
-  return expanded.present() ? expanded.text() : name;
+  if (const Node& expanded = flagTable().longNames[name]; expanded.present()) {
+    name = expanded.text();
+  }
+  return name;
 }
 
 }  // namespace
@@ -204,35 +206,37 @@ std::optional<std::string> negatedName(std::string_view flag) {
   return std::string(kNegation).append(flag);
 }
 
-Strings flagWords(const Node& flag) {
-  const std::string name = "--" + flag.key();
-  if (flag.isTrue()) {
-    return {name};
-  }
-  if (flag.boolean()) {
+std::optional<FlagWords> flagWords(const Node& flag) {
+  if (flag.boolean() == false) {
     const auto negated = negatedName(flag.key());
-    return negated ? Strings{"--" + *negated} : Strings{};
+    if (!negated) {
+      return std::nullopt;
+    }
+    return FlagWords{.first = "--" + *negated};
   }
 
-  // As a word of its own, a value that starts with a dash would be taken for a flag.
+  FlagWords words{.first = "--" + flag.key()};
   if (flag.isString() && isFlag(flag.text())) {
-    return {name + "=" + flag.text()};
-  }
-  if (!flag.isArray()) {
-    return {name, toBareText(flag)};
-  }
-
-  Strings words{name};
-  for (const Node& value : flag) {
-    words.push_back(toBareText(value));
+    // As a word of its own, a value that starts with a dash would be taken for a flag.
+    words.first += "=" + flag.text();
+  } else if (flag.isArray()) {
+    words.values = {flag.begin(), flag.end()};
+  } else if (!flag.isTrue()) {
+    words.values = {&flag, 1};
   }
   return words;
 }
 
 std::string flagText(const Node& flag) {
-  std::string text;
-  for (const std::string& word : flagWords(flag)) {
-    text.append(text.empty() ? "" : " ").append(shellWord(word));
+  const auto words = flagWords(flag);
+  if (!words) {
+    return {};
+  }
+
+  std::string text = shellWord(words->first);
+  for (const Node& value : words->values) {
+    text += ' ';
+    text += shellWord(toBareText(value));
   }
   return text;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "document/findings.hpp"
 #include "document/node.hpp"
 
@@ -22,10 +24,18 @@ void checkSpelling(const Node& flags, Findings& findings);
 
 /// The name under which a switch that is off must be passed, or nothing if off is its default.
 std::optional<std::string> negatedName(std::string_view flag);
-/// One flag with its values, as the program receives them. Empty for a switch that need not be
-/// passed.
-Strings flagWords(const Node& flag);
-/// The same, quoted for a shell.
+
+/// One flag as the program receives it.
+struct FlagWords {
+  /// `--name`, `--no-name` or `--name=value`.
+  std::string first;
+  /// Each is one more word, as `toBareText` gives it. They point into the flag.
+  std::span<const Node> values;
+};
+
+/// Nothing for a switch that need not be passed.
+std::optional<FlagWords> flagWords(const Node& flag);
+/// Those words, quoted for a shell.
 std::string flagText(const Node& flag);
 
 }  // namespace moeconf::vllm

@@ -126,13 +126,13 @@ class HostPorts {
 };
 
 void portClashOnHost(const std::string& host, const HostProcesses& processes,
-                     const std::vector<Node>& proxies, Findings& findings) {
+                     const std::vector<Proxy>& proxies, Findings& findings) {
   HostPorts ports;
   for (const Process* process : processes) {
     ports.addProcess(*process);
   }
-  for (const Node& proxy : proxies) {
-    ports.addProxy(proxy, host);
+  for (const Proxy& proxy : proxies) {
+    ports.addProxy(proxy.flags, host);
   }
 
   checkPortClashes(std::move(ports).uses(), " on a host", findings);
@@ -140,7 +140,7 @@ void portClashOnHost(const std::string& host, const HostProcesses& processes,
 
 }  // namespace
 
-void checkHosts(const ProcessesByHost& hosts, const std::vector<Node>& proxies,
+void checkHosts(const ProcessesByHost& hosts, const std::vector<Proxy>& proxies,
                 Findings& findings) {
   for (const auto& [host, processes] : hosts) {
     const bool ranksShareDevice = visibleDevicesShared(host, processes, findings);

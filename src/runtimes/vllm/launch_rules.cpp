@@ -86,8 +86,8 @@ void checkLaunches(const Launches& launches, const Deployment& known, Findings& 
 
   const ProcessesByHost hosts = groupByHost(launches.processes);
   checkHosts(hosts, launches.proxies, findings);
-  for (const Node& proxy : launches.proxies) {
-    checkProxy(proxy, launches.processes, hosts, findings);
+  for (const Proxy& proxy : launches.proxies) {
+    checkProxy(proxy, hosts, findings);
   }
 }
 

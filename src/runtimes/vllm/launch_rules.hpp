@@ -19,7 +19,8 @@ void checkProcess(const Process& process, const Deployment& known, Findings& fin
 void checkInstances(const Launches& launches, Findings& findings);
 
 // host_rules.cpp
-void checkHosts(const ProcessesByHost& hosts, const std::vector<Node>& proxies, Findings& findings);
+void checkHosts(const ProcessesByHost& hosts, const std::vector<Proxy>& proxies,
+                Findings& findings);
 
 // What those files ask of a process.
 

@@ -5,6 +5,7 @@
 #include "document/path.hpp"
 #include "document/print.hpp"
 #include "runtimes/vllm/config_file.hpp"
+#include "runtimes/vllm/proxy.hpp"
 #include "runtimes/vllm/server_settings.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
@@ -157,13 +158,10 @@ class ServerReader {
       own = envOf(serve);
     }
 
-    Node variables = hostVariables_;
-    for (const Node& variable : takePlacementVariables(own)) {
-      variables.set(variable.key(), variable);
-    }
+    const Node ownPlacement = takePlacementVariables(own);
     process.env = envWith(std::move(own));
 
-    place(process, settingsOf(serve, index), variables, findings_);
+    placeProcess(process, serve, index, {.own = ownPlacement, .shared = hostVariables_});
     return process;
   }
 
@@ -180,22 +178,21 @@ class ServerReader {
     return std::make_shared<const Node>(std::move(env));
   }
 
-  ServerSettings settingsOf(const ServeCommand& serve, std::size_t index) {
+  void placeProcess(Process& process, const ServeCommand& serve, std::size_t index,
+                    const Overlay& variables) {
     const ParseContext continued{.hasModel = common_.flags["model"].present(),
                                  .written = writtenFlags(index)};
     const Arguments own = parse(serve.arguments().subspan(commonWords_.size()), continued);
     if (own.open || !std::ranges::all_of(own.flags, isPlacementFlag)) {
-      return settingsFrom(parse(serve.arguments(), {.written = writtenFlags(index)}), index);
+      Arguments all = parse(serve.arguments(), {.written = writtenFlags(index)});
+      place(process, settingsFrom(std::move(all), index), {}, variables, findings_);
+      return;
     }
 
     if (!commonSettings_) {
       commonSettings_ = settingsFrom(common_, index);
     }
-    ServerSettings settings = *commonSettings_;
-    for (const Node& flag : own.flags) {
-      settings.placement.set(flag.key(), flag);
-    }
-    return settings;
+    place(process, *commonSettings_, own.flags, variables, findings_);
   }
 
   ServerSettings settingsFrom(Arguments arguments, std::size_t index) {
@@ -255,17 +252,24 @@ class LaunchReader {
     for (const File* config : configs_.unnamed()) {
       readLoneConfig(*config);
     }
+    for (Proxy& proxy : launches_.proxies) {
+      proxy.gaps = routingGaps(proxy.flags, launches_.processes);
+    }
     return std::move(launches_);
   }
 
  private:
   void readWrittenScripts() {
     std::map<std::string, const Node*> envByFolder;
+    std::size_t processCount = 0;
     for (const File& file : files_) {
+      processCount += file.tree["processes"].size();
       if (file.format == FileFormat::Env) {
         envByFolder[parentPath(file.path)] = &file.tree;
       }
     }
+
+    launches_.processes.reserve(processCount);
 
     const Node none;
     for (const File& file : files_) {
@@ -299,7 +303,7 @@ class LaunchReader {
     if (context_.fromSpec()) {
       context.written = {&script.tree["flags"]};
     }
-    launches_.proxies.push_back(parseArguments(words, context, context_.findings).flags);
+    launches_.proxies.push_back({.flags = parseArguments(words, context, context_.findings).flags});
   }
 
   /// A `--config` file that no script names stands for one server.
@@ -307,8 +311,9 @@ class LaunchReader {
     Findings& findings = context_.findings;
     Process process{
         .origin = file.tree.origin, .file = file.path, .env = std::make_shared<const Node>()};
-    place(process, serverSettings({.flags = configFlags(file.tree, findings)}, findings), {},
-          findings);
+    const Node none;
+    place(process, serverSettings({.flags = configFlags(file.tree, findings)}, findings), none,
+          {.own = none, .shared = none}, findings);
     launches_.processes.push_back(std::move(process));
   }
 

@@ -40,10 +40,15 @@ struct Process {
   Count groupDevices;
 };
 
+struct Proxy {
+  Node flags;
+  /// What `routingGaps` finds between its lists and the processes.
+  Node gaps;
+};
+
 struct Launches {
   std::vector<Process> processes;
-  /// The flags of each proxy.
-  std::vector<Node> proxies;
+  std::vector<Proxy> proxies;
 };
 
 /// From scripts and `--config` files.

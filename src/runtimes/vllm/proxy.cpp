@@ -217,17 +217,15 @@ void checkProxySide(const ProxySide& side, const ProcessesByHost& hosts, Finding
 
 }  // namespace
 
-Node routingGaps(const Node& proxy, const std::vector<Process>& processes) {
-  return gapsBetween(readProxySides(proxy), processes);
+Node routingGaps(const Node& proxyFlags, const std::vector<Process>& processes) {
+  return gapsBetween(readProxySides(proxyFlags), processes);
 }
 
-void checkProxy(const Node& proxy, const std::vector<Process>& processes,
-                const ProcessesByHost& hosts, Findings& findings) {
-  const ProxySides sides = readProxySides(proxy);
-  for (const ProxySide& side : sides) {
+void checkProxy(const Proxy& proxy, const ProcessesByHost& hosts, Findings& findings) {
+  for (const ProxySide& side : readProxySides(proxy.flags)) {
     checkProxySide(side, hosts, findings);
   }
-  headlessGaps(gapsBetween(sides, processes), findings);
+  headlessGaps(proxy.gaps, findings);
 }
 
 }  // namespace moeconf::vllm

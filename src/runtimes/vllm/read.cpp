@@ -3,7 +3,7 @@
 
 #include "document/path.hpp"
 #include "launch/reading.hpp"
-#include "runtimes/vllm/proxy.hpp"
+#include "runtimes/vllm/process.hpp"
 #include "runtimes/vllm/role_flags.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
@@ -237,7 +237,7 @@ void addPlacement(const Launches& launches, Deployment& deployment) {
     role.instances = {instanceCounts[role.kind], role.origin.derived()};
   }
   if (!launches.proxies.empty()) {
-    deployment.ports.proxy = Count(launches.proxies.front()["port"]);
+    deployment.ports.proxy = Count(launches.proxies.front().flags["port"]);
   }
 }
 
@@ -247,10 +247,15 @@ std::vector<Deployment> read(const Files& files, const ReadContext& context) {
   Launches launches = launchesIn(files, context);
 
   Variants variants(context);
+  const Process* previous = nullptr;
+  const Role* role = nullptr;
   for (Process& process : launches.processes) {
-    const Role& role = variants.roleOf(process);
-    process.dp = role.dp;
-    process.groupDevices = role.groupDevices();
+    if (previous == nullptr || !repeats(process, *previous)) {
+      role = &variants.roleOf(process);
+    }
+    process.dp = role->dp;
+    process.groupDevices = role->groupDevices();
+    previous = &process;
   }
   checkLaunches(launches, context.known, context.findings);
 
@@ -267,7 +272,7 @@ std::vector<Deployment> read(const Files& files, const ReadContext& context) {
     addHostDifferences(launches.processes, main);
   }
   if (!launches.proxies.empty()) {
-    main.settings.set("proxy", routingGaps(launches.proxies.front(), launches.processes));
+    main.settings.set("proxy", launches.proxies.front().gaps);
   }
   return found;
 }

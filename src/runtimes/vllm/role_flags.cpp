@@ -324,9 +324,12 @@ void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Finding
   role.options = std::move(flags);
 }
 
-Count takeCount(Node& flags, std::string_view flag, Int least, Int most, Findings& findings) {
-  const Node value = flags.take(flag);
+Count readCount(const Node& value, std::string_view flag, Int least, Int most, Findings& findings) {
   return validCount(countIn(value), value, flag, least, most, findings);
+}
+
+Count takeCount(Node& flags, std::string_view flag, Int least, Int most, Findings& findings) {
+  return readCount(flags.take(flag), flag, least, most, findings);
 }
 
 std::optional<std::string> typedKeyFor(std::string_view pointer) {
@@ -355,7 +358,7 @@ void keepMeaning(Deployment& deployment) {
       dropDerivedTransferKeys(*transfer);
     }
 
-    role.options.eraseIf([](const Node& flag) { return flagText(flag).empty(); });
+    role.options.eraseIf([](const Node& flag) { return !flagWords(flag); });
 
     // With one dp rank, both ways to launch start the same process.
     if (role.dp.is(1)) {

@@ -15,7 +15,9 @@ Node flagsOf(const Deployment& deployment, const Role& role);
 /// these, so that a missing flag is unknown and not at its default.
 void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Findings& findings);
 
-/// Removes a flag and returns its value. Reports a value that is not a whole number in the range.
+/// A flag's value. Reports one that is not a whole number in the range.
+Count readCount(const Node& value, std::string_view flag, Int least, Int most, Findings& findings);
+/// The same, and removes the flag.
 Count takeCount(Node& flags, std::string_view flag, Int least, Int most, Findings& findings);
 
 }  // namespace moeconf::vllm

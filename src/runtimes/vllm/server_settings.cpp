@@ -41,9 +41,10 @@ Text addressOrUnknown(const Node& value, std::string_view what, Findings& findin
   return address;
 }
 
-void readPlacementFlags(Process& process, Node flags, Findings& findings) {
+void readPlacementFlags(Process& process, const Overlay& flags, Findings& findings) {
   for (const PlacementCount& entry : kPlacementCounts) {
-    process.*entry.member = takeCount(flags, entry.flag, entry.least, entry.most, findings);
+    process.*entry.member =
+        readCount(flags[entry.flag], entry.flag, entry.least, entry.most, findings);
   }
   process.dpAddress =
       addressOrUnknown(flags["data-parallel-address"], "--data-parallel-address", findings);
@@ -60,7 +61,7 @@ void readPlacementFlags(Process& process, Node flags, Findings& findings) {
   }
 }
 
-void readPlacementVariables(Process& process, const Node& variables, Findings& findings) {
+void readPlacementVariables(Process& process, const Overlay& variables, Findings& findings) {
   const Node& address = variables[kOwnAddressVariable];
   process.addressOrigin = address.origin;
   process.address = addressOrUnknown(address, kOwnAddressVariable, findings).valueOr("");
@@ -69,6 +70,22 @@ void readPlacementVariables(Process& process, const Node& variables, Findings& f
   for (const std::string_view name : kInterfaceVariables) {
     process.nic.fill(Text(variables[name]));
   }
+}
+
+bool isPlacementVariable(const Node& variable) {
+  return oneOf(variable.key(), {kOwnAddressVariable, kVisibleDevices}) ||
+         holds(kInterfaceVariables, variable.key());
+}
+
+Node takeMembers(Node& map, bool (*isWanted)(const Node&)) {
+  Node taken;
+  for (const Node& member : map) {
+    if (isWanted(member)) {
+      taken.set(member.key(), member);
+    }
+  }
+  map.eraseIf(isWanted);
+  return taken;
 }
 
 }  // namespace
@@ -84,12 +101,7 @@ ServerSettings serverSettings(Arguments arguments, Findings& findings) {
                           .kind = kindOf(flags),
                           .kvPort = countIn(transferConfig(flags)["kv_port"])};
 
-  for (const Node& flag : flags) {
-    if (isPlacementFlag(flag)) {
-      settings.placement.set(flag.key(), flag);
-    }
-  }
-  flags.eraseIf(isPlacementFlag);
+  settings.placement = takeMembers(flags, isPlacementFlag);
 
   if (oneOf(flags["host"].text(), {"0.0.0.0", "::"})) {
     flags.take("host");
@@ -107,22 +119,22 @@ ServerSettings serverSettings(Arguments arguments, Findings& findings) {
 }
 
 Node takePlacementVariables(Node& env) {
-  Node variables;
-  variables.set(kOwnAddressVariable, env.take(kOwnAddressVariable));
-  variables.set(kVisibleDevices, env.take(kVisibleDevices));
-  for (const std::string_view name : kInterfaceVariables) {
-    variables.set(name, env.take(name));
-  }
-  return variables;
+  return takeMembers(env, isPlacementVariable);
 }
 
-void place(Process& process, ServerSettings settings, const Node& variables, Findings& findings) {
-  process.flags = std::move(settings.flags);
+const Node& Overlay::operator[](std::string_view key) const {
+  const Node& value = own[key];
+  return value.present() ? value : shared[key];
+}
+
+void place(Process& process, const ServerSettings& settings, const Node& ownFlags,
+           const Overlay& variables, Findings& findings) {
+  process.flags = settings.flags;
   process.open = settings.open;
   process.kind = settings.kind;
-  process.kvPort = std::move(settings.kvPort);
+  process.kvPort = settings.kvPort;
 
-  readPlacementFlags(process, std::move(settings.placement), findings);
+  readPlacementFlags(process, {.own = ownFlags, .shared = settings.placement}, findings);
   readPlacementVariables(process, variables, findings);
 }
 

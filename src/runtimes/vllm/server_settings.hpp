@@ -23,7 +23,17 @@ bool isPlacementFlag(const Node& flag);
 /// Removes and returns the variables that name a process's address, interface and devices.
 Node takePlacementVariables(Node& env);
 
-/// Fills in a process from its settings and its placement variables.
-void place(Process& process, ServerSettings settings, const Node& variables, Findings& findings);
+/// A process's own values, over those that it shares with others.
+struct Overlay {
+  const Node& own;
+  const Node& shared;
+
+  const Node& operator[](std::string_view key) const;
+};
+
+/// Fills in a process from its settings and its placement variables. `ownFlags` are placement flags
+/// that win over those of `settings`.
+void place(Process& process, const ServerSettings& settings, const Node& ownFlags,
+           const Overlay& variables, Findings& findings);
 
 }  // namespace moeconf::vllm

@@ -12,8 +12,8 @@ struct Reading {
   std::vector<Diagnostic> diagnostics;
 };
 
-bool isRunCommand(const std::vector<Node>& words) {
-  return !words.empty() && words.front().text() == "run";
+bool isRunCommand(const ShellWords& words) {
+  return !words.empty() && words.front().text == "run";
 }
 
 /// Reads the commands named `run`.
@@ -41,7 +41,7 @@ std::string summaryOf(const ShellCommand& command) {
 
   Strings arguments;
   for (std::size_t i = 1; i < command.words.size(); ++i) {
-    arguments.push_back(textOrQuestionMark(command.words[i]));
+    arguments.push_back(textOrQuestionMark(command.words[i].node()));
   }
   summary += join(arguments, "|");
 
@@ -181,8 +181,8 @@ TEST(ShellReader, EndsOnAnyText) {
   for (int round = 0; round < 5000; ++round) {
     const std::string script = randomScript(random);
     for (const ShellCommand& command : readScriptText(script).commands) {
-      for (const Node& word : command.words) {
-        EXPECT_TRUE(word.isString() || word.isUnknown()) << script;
+      for (const ShellWord& word : command.words) {
+        EXPECT_TRUE(!word.isUnknown || word.text.empty()) << script;
         EXPECT_LE(word.origin.offset, word.origin.source->text().size()) << script;
       }
     }

@@ -7,6 +7,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace moeconf::cli {
 namespace {
@@ -16,15 +17,15 @@ namespace {
 /// of 4.2. Kernels before 5.14 refuse the call, which does no harm.
 void mapHeap() {
 #if defined(M_MMAP_THRESHOLD) && defined(MADV_POPULATE_WRITE)
-  // Arm kernels may use pages of 64 KiB.
-  constexpr std::size_t kLargestPage = std::size_t{64} * 1024;
-  constexpr std::size_t kHeapBytes = 11 * kLargestPage;
+  // This is a whole number of pages also on Arm kernels, whose pages may have 64 KiB.
+  constexpr std::size_t kHeapBytes = std::size_t{640} * 1024;
+  const auto pageBytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 
   // These keep the block inside the heap, and keep it mapped after it is freed.
   mallopt(M_MMAP_THRESHOLD, 2 * kHeapBytes);
   mallopt(M_TRIM_THRESHOLD, 4 * kHeapBytes);
 
-  void* block = std::aligned_alloc(kLargestPage, kHeapBytes);
+  void* block = std::aligned_alloc(pageBytes, kHeapBytes);
   if (block != nullptr) {
     madvise(block, kHeapBytes, MADV_POPULATE_WRITE);
   }

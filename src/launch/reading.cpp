@@ -66,8 +66,8 @@ std::optional<File> readIfPresent(const std::string& path, const ReadContext& co
   return file;
 }
 
-bool namesProgram(const Node& word, std::string_view program) {
-  return word.text().ends_with(program) && baseName(word.text()) == program;
+bool namesProgram(const ShellWord& word, std::string_view program) {
+  return word.text.ends_with(program) && baseName(word.text) == program;
 }
 
 bool scriptLaunches(const File& script, const Runtime& runtime) {
@@ -79,7 +79,7 @@ bool scriptLaunches(const File& script, const Runtime& runtime) {
 std::vector<ShellCommand> printedCommands(const File& script, const Runtime& runtime,
                                           Findings& findings) {
   const auto source = std::make_shared<Source>(script.path, textOf(script), Storage{});
-  const auto launches = [&](const std::vector<Node>& words) { return runtime.launches(words); };
+  const auto launches = [&](const ShellWords& words) { return runtime.launches(words); };
   return readShell(source, {}, launches, NoFiles(), findings);
 }
 

@@ -32,7 +32,7 @@ const File* companionOf(const File& config, const std::vector<const File*>& cand
 std::optional<File> readIfPresent(const std::string& path, const ReadContext& context);
 
 /// A script's word that names this program, with or without its folder.
-bool namesProgram(const Node& word, std::string_view program);
+bool namesProgram(const ShellWord& word, std::string_view program);
 
 class Runtime;
 /// Whether a script that was read has a command that launches this runtime.

@@ -41,7 +41,7 @@ class Runtime {
   virtual RuntimeSigns signs() const = 0;
   virtual bool recognises(const File& file) const = 0;
   /// Whether a script's command is one that `read` wants to see.
-  virtual bool launches(const std::vector<Node>& words) const = 0;
+  virtual bool launches(const ShellWords& words) const = 0;
   /// Checks the form of the files that it recognises, and returns what they describe: the main
   /// deployment, then any that differ from it.
   virtual std::vector<Deployment> read(const Files& files, const ReadContext& context) const = 0;

@@ -5,7 +5,7 @@
 namespace moeconf {
 namespace {
 
-bool launchesAnyRuntime(const std::vector<Node>& words) {
+bool launchesAnyRuntime(const ShellWords& words) {
   return std::ranges::any_of(runtimes(),
                              [&](const Runtime* runtime) { return runtime->launches(words); });
 }
@@ -28,8 +28,8 @@ Strings flagsOfUnknownValue(const std::vector<ShellCommand>& commands) {
   Strings flags;
   for (const ShellCommand& command : commands) {
     for (std::size_t i = 1; i < command.words.size(); ++i) {
-      const std::string& flag = command.words[i - 1].text();
-      if (command.words[i].isUnknown() && flag.starts_with("--") && !holds(flags, flag)) {
+      const std::string& flag = command.words[i - 1].text;
+      if (command.words[i].isUnknown && flag.starts_with("--") && !holds(flags, flag)) {
         flags.push_back(flag);
       }
     }

@@ -61,9 +61,9 @@ Expansion Expander::expandValue(const Assignment& assignment) {
 
   Origin origin = Origin::in(currentFile_, assignment.valueOffset);
   if (joined.hasUnknownPart) {
-    result.words.emplace_back(Node::Kind::Unknown, std::move(origin));
+    result.words.push_back(ShellWord::unknown(std::move(origin)));
   } else {
-    result.words.emplace_back(std::move(joined.text), std::move(origin));
+    result.words.push_back({std::move(joined.text), std::move(origin)});
   }
   return result;
 }
@@ -72,7 +72,7 @@ void Expander::expandWord(const Token& word, Expansion& result) {
   Origin origin = Origin::in(currentFile_, word.offset);
   const WordPart& first = word.parts.front();
   if (word.parts.size() == 1 && first.isLiteral()) {
-    result.words.emplace_back(first.text, std::move(origin));
+    result.words.push_back({std::string(first.text), std::move(origin)});
     return;
   }
   if (word.parts.size() == 1 && first.kind == WordPart::Kind::Variable) {
@@ -85,16 +85,16 @@ void Expander::expandWord(const Token& word, Expansion& result) {
     appendPart(part, joined, result);
   }
   if (!joined.hasUnknownPart) {
-    result.words.emplace_back(std::move(joined.text), std::move(origin));
+    result.words.push_back({std::move(joined.text), std::move(origin)});
     return;
   }
 
   // In `--port=$2`, the flag is known although its value is not.
   const bool namesFlag = joined.text.starts_with("--") && contains(first.text, "=");
   if (namesFlag) {
-    result.words.emplace_back(joined.text.substr(0, joined.text.find('=')), origin);
+    result.words.push_back({joined.text.substr(0, joined.text.find('=')), origin});
   }
-  result.words.emplace_back(Node::Kind::Unknown, std::move(origin));
+  result.words.push_back(ShellWord::unknown(std::move(origin)));
 }
 
 /// Only a word that is nothing but a variable can give several words, or none.
@@ -113,9 +113,9 @@ void Expander::expandLoneVariable(const WordPart& variable, const Origin& origin
   JoinedText joined;
   appendVariable(variable, value, joined, result);
   if (joined.hasUnknownPart) {
-    result.words.emplace_back(Node::Kind::Unknown, origin);
+    result.words.push_back(ShellWord::unknown(origin));
   } else if (variable.quoted) {
-    result.words.emplace_back(std::move(joined.text), origin);
+    result.words.push_back({std::move(joined.text), origin});
   } else {
     addSplitWords(joined.text, origin, result);
   }
@@ -125,7 +125,7 @@ void Expander::addSplitWords(std::string_view text, const Origin& origin, Expans
   for (const std::string_view word : split(text, " \t\n")) {
     budget_.spend();
     if (!budget_.exhausted()) {
-      result.words.emplace_back(word, origin);
+      result.words.push_back({std::string(word), origin});
     }
   }
 }
@@ -150,7 +150,7 @@ void Expander::appendVariable(const WordPart& variable, const Expansion* value, 
                               Expansion& result) const {
   if (value != nullptr) {
     if (!value->words.empty()) {
-      joined.text += value->words.front().text();
+      joined.text += value->words.front().text;
     }
     if (!value->unknowns.empty()) {
       joined.hasUnknownPart = true;

@@ -7,10 +7,26 @@
 
 namespace moeconf {
 
+/// A word after its variables are expanded. It is not a `Node`, which is more than twice as large,
+/// because each command that uses an array gets a copy of all its items.
+struct ShellWord {
+  /// Empty for an unknown word.
+  std::string text;
+  Origin origin;
+  /// Only running the script would give its value.
+  bool isUnknown = false;
+
+  static ShellWord unknown(Origin from) { return {.origin = std::move(from), .isUnknown = true}; }
+
+  /// A string, or `Unknown`.
+  Node node() const { return isUnknown ? Node(Node::Kind::Unknown, origin) : Node(text, origin); }
+};
+
+using ShellWords = std::vector<ShellWord>;
+
 /// A command in a script. Scripts are read and never run.
 struct ShellCommand {
-  /// Each word is a string, or `Unknown` if only running the script would give its value.
-  std::vector<Node> words;
+  ShellWords words;
   /// The variables that are exported to the command.
   Node env;
   bool background = false;
@@ -23,7 +39,7 @@ struct ShellCommand {
 using ShellVariables = std::map<std::string, std::string>;
 
 /// Decides by a command's words whether the caller needs the command.
-using CommandFilter = std::function<bool(const std::vector<Node>& words)>;
+using CommandFilter = std::function<bool(const ShellWords& words)>;
 
 /// Returns the commands that `wanted` accepts, with their variables expanded. It follows
 /// assignments, arrays, `export`, and sourced files that lie beside the script. A value that

@@ -30,8 +30,8 @@ const Expansion* Variables::valueIfUsable(std::string_view name, const Variable&
   if (!branches_.isOpen(variable.branch)) {
     return nullptr;
   }
-  for (const Node& word : variable.value.words) {
-    budget_.spend(word.text());
+  for (const ShellWord& word : variable.value.words) {
+    budget_.spend(word.text);
   }
 
   const bool isKnown = variable.value.unknowns.empty();
@@ -69,7 +69,7 @@ Node Variables::environment() {
     const Origin& origin = variable.value.words.front().origin;
     if (const Expansion* value = valueIfUsable(name, variable)) {
       if (!value->words.empty()) {
-        env.append(name, Node(value->words.front()));
+        env.append(name, value->words.front().node());
       }
     } else if (const auto text = substitute(name, std::nullopt)) {
       env.append(name, Node(*text, origin));
@@ -96,7 +96,7 @@ Variables::Variable& Variables::assign(std::string_view name, Expansion value) {
 
 void Variables::makeUnknown(std::string_view name, const Origin& origin) {
   Expansion value;
-  value.words.emplace_back(Node::Kind::Unknown, origin);
+  value.words.push_back(ShellWord::unknown(origin));
   value.unknowns.emplace_back(name);
   assign(name, std::move(value));
 }
@@ -104,7 +104,7 @@ void Variables::makeUnknown(std::string_view name, const Origin& origin) {
 void Variables::setFromEnvFile(const Node& entry) {
   Variable& variable = findOrAdd(entry.key());
   variable = {.exported = true, .branch = Branches::kTopLevel};
-  variable.value.words.push_back(entry);
+  variable.value.words.push_back({entry.text(), entry.origin});
 }
 
 void Variables::markExported(std::string_view name) {

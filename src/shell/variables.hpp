@@ -9,7 +9,7 @@ namespace moeconf::shell {
 
 /// What some words of a script expand to.
 struct Expansion {
-  std::vector<Node> words;
+  ShellWords words;
   /// The variables and substitutions that the unknown words depend on.
   Strings unknowns;
 };

@@ -57,7 +57,7 @@ class MindIE final : public Runtime {
     return false;
   }
 
-  bool launches(const std::vector<Node>& words) const override {
+  bool launches(const ShellWords& words) const override {
     if (words.empty()) {
       return false;
     }

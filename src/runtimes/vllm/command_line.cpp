@@ -6,32 +6,32 @@
 namespace moeconf::vllm {
 namespace {
 
-Node typedWord(const Node& word) {
-  if (!word.isString()) {
-    return word;
+Node typedWord(const ShellWord& word) {
+  if (word.isUnknown) {
+    return word.node();
   }
 
-  Node value = Node::plain(word.text(), word.origin);
-  const bool isTyped = value.number() || oneOf(lower(word.text()), {"true", "false"});
-  return isTyped ? value : word;
+  Node value = Node::plain(word.text, word.origin);
+  const bool isTyped = value.number() || oneOf(lower(word.text), {"true", "false"});
+  return isTyped ? value : word.node();
 }
 
-bool startsWith(std::span<const Node> words, const FlagWords& flag) {
-  if (words.size() <= flag.values.size() || words.front().text() != flag.first) {
+bool startsWith(std::span<const ShellWord> words, const FlagWords& flag) {
+  if (words.size() <= flag.values.size() || words.front().text != flag.first) {
     return false;
   }
   return std::ranges::equal(flag.values, words.subspan(1, flag.values.size()), {}, toBareText,
-                            &Node::text);
+                            &ShellWord::text);
 }
 
 class ArgumentParser {
  public:
-  ArgumentParser(std::span<const Node> words, const ParseContext& context, Findings& findings)
+  ArgumentParser(std::span<const ShellWord> words, const ParseContext& context, Findings& findings)
       : rest_(words), context_(context), findings_(findings) {}
 
   Arguments parse() && {
     while (!rest_.empty()) {
-      if (!isFlag(rest_.front().text())) {
+      if (!isFlag(rest_.front().text)) {
         readPositional();
       } else if (!readWrittenFlag()) {
         readFlag();
@@ -41,8 +41,8 @@ class ArgumentParser {
   }
 
  private:
-  const Node& takeWord() {
-    const Node& word = rest_.front();
+  const ShellWord& takeWord() {
+    const ShellWord& word = rest_.front();
     rest_ = rest_.subspan(1);
     return word;
   }
@@ -50,34 +50,35 @@ class ArgumentParser {
   bool hasModel() const { return context_.hasModel || result_.flags["model"].present(); }
 
   void readPositional() {
-    const Node& word = takeWord();
+    const ShellWord& word = takeWord();
     if (!hasModel()) {
       result_.flags.set("model", modelNamedBy(word));
       return;
     }
 
-    if (word.isUnknown()) {
+    if (word.isUnknown) {
       result_.open = true;
-    } else if (!word.text().empty() && !looksLikePlaceholder(word.text())) {
-      findings_.add("flag-value", {word}, formatted("{} belongs to no flag", inQuotes(word.text())))
+    } else if (!word.text.empty() && !looksLikePlaceholder(word.text)) {
+      findings_
+          .add("flag-value", {word.origin}, formatted("{} belongs to no flag", inQuotes(word.text)))
           .help("a switch takes no value");
     }
   }
 
-  const Node& modelNamedBy(const Node& word) const {
+  Node modelNamedBy(const ShellWord& word) const {
     for (const Node* flags : context_.written) {
       const Node& model = (*flags)["model"];
-      if (model.present() && model.text() == word.text()) {
+      if (model.present() && model.text() == word.text) {
         return model;
       }
     }
-    return word;
+    return word.node();
   }
 
   /// False unless the next words are exactly those of a written flag.
   bool readWrittenFlag() {
     constexpr std::string_view kNegated = "--no-";
-    const std::string_view word = rest_.front().text();
+    const std::string_view word = rest_.front().text;
     const std::string_view spelling = word.substr(0, word.find('='));
 
     for (const Node* flags : context_.written) {
@@ -104,15 +105,15 @@ class ArgumentParser {
   }
 
   void readFlag() {
-    const Node& word = takeWord();
-    const std::size_t equals = word.text().find('=');
-    const std::string spelling = word.text().substr(0, equals);
+    const ShellWord& word = takeWord();
+    const std::size_t equals = word.text.find('=');
+    const std::string spelling = word.text.substr(0, equals);
     const std::string name =
         replaced(spelling, "_", "-").substr(spelling.starts_with("--") ? 2 : 1);
 
     Node value;
     if (equals != std::string::npos) {
-      value = typedWord(Node(word.text().substr(equals + 1), word.origin));
+      value = typedWord({word.text.substr(equals + 1), word.origin});
     } else if (!isSwitch(name) || contains(name, ".")) {
       value = takeValues(name);
     }
@@ -127,14 +128,14 @@ class ArgumentParser {
 
   /// Whether a flag that has one value takes this word too. A flag that we do not know may take a
   /// list, but the word may also be the model, or stand for more flags.
-  bool continuesList(std::string_view name, const Node& word) const {
-    return takesSeveralValues(name) || (hasModel() && !word.isUnknown());
+  bool continuesList(std::string_view name, const ShellWord& word) const {
+    return takesSeveralValues(name) || (hasModel() && !word.isUnknown);
   }
 
   /// Absent if the flag has none.
   Node takeValues(std::string_view name) {
     std::vector<Node> values;
-    while (!rest_.empty() && !isFlag(rest_.front().text())) {
+    while (!rest_.empty() && !isFlag(rest_.front().text)) {
       if (!values.empty() && !continuesList(name, rest_.front())) {
         break;
       }
@@ -153,7 +154,7 @@ class ArgumentParser {
     return list;
   }
 
-  std::span<const Node> rest_;
+  std::span<const ShellWord> rest_;
   const ParseContext& context_;
   Findings& findings_;
   Arguments result_;
@@ -161,35 +162,35 @@ class ArgumentParser {
 
 }  // namespace
 
-std::optional<std::size_t> serveArguments(const std::vector<Node>& words) {
-  if (words.empty() || oneOf(words[0].text(), {"echo", "printf", "pkill", "pgrep", "grep"})) {
+std::optional<std::size_t> serveArguments(const ShellWords& words) {
+  if (words.empty() || oneOf(words[0].text, {"echo", "printf", "pkill", "pgrep", "grep"})) {
     return std::nullopt;
   }
 
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i].text() == "vllm.entrypoints.openai.api_server") {
+    if (words[i].text == "vllm.entrypoints.openai.api_server") {
       return i + 1;
     }
-    if (i + 1 < words.size() && words[i + 1].text() == "serve" && namesProgram(words[i], "vllm")) {
+    if (i + 1 < words.size() && words[i + 1].text == "serve" && namesProgram(words[i], "vllm")) {
       return i + 2;
     }
   }
   return std::nullopt;
 }
 
-std::optional<std::size_t> proxyArguments(const std::vector<Node>& words) {
-  const auto namesPrefill = [](const Node& word) {
-    return word.text().starts_with("--prefiller-host");
+std::optional<std::size_t> proxyArguments(const ShellWords& words) {
+  const auto namesPrefill = [](const ShellWord& word) {
+    return word.text.starts_with("--prefiller-host");
   };
   if (std::ranges::none_of(words, namesPrefill)) {
     return std::nullopt;
   }
 
-  const auto isLongFlag = [](const Node& word) { return word.text().starts_with("--"); };
+  const auto isLongFlag = [](const ShellWord& word) { return word.text.starts_with("--"); };
   return static_cast<std::size_t>(std::ranges::find_if(words, isLongFlag) - words.begin());
 }
 
-Arguments parseArguments(std::span<const Node> words, const ParseContext& context,
+Arguments parseArguments(std::span<const ShellWord> words, const ParseContext& context,
                          Findings& findings) {
   return ArgumentParser(words, context, findings).parse();
 }

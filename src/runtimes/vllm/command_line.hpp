@@ -3,14 +3,15 @@
 #include <span>
 
 #include "runtimes/vllm/flags.hpp"
+#include "shell/shell.hpp"
 
 // From a command's words to the map of flags.hpp.
 namespace moeconf::vllm {
 
 /// Where the arguments start, if this command runs the server.
-std::optional<std::size_t> serveArguments(const std::vector<Node>& words);
+std::optional<std::size_t> serveArguments(const ShellWords& words);
 /// The same for the vendor's example proxy.
-std::optional<std::size_t> proxyArguments(const std::vector<Node>& words);
+std::optional<std::size_t> proxyArguments(const ShellWords& words);
 
 struct Arguments {
   Node flags = Node::object();
@@ -26,7 +27,7 @@ struct ParseContext {
   std::vector<const Node*> written;
 };
 
-Arguments parseArguments(std::span<const Node> words, const ParseContext& context,
+Arguments parseArguments(std::span<const ShellWord> words, const ParseContext& context,
                          Findings& findings);
 
 }  // namespace moeconf::vllm

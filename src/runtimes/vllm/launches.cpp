@@ -17,22 +17,24 @@ struct ServeCommand {
   const ShellCommand& command;
   std::size_t firstArgument = 0;
 
-  std::span<const Node> program() const { return std::span(command.words).first(firstArgument); }
-  std::span<const Node> arguments() const {
+  std::span<const ShellWord> program() const {
+    return std::span(command.words).first(firstArgument);
+  }
+  std::span<const ShellWord> arguments() const {
     return std::span(command.words).subspan(firstArgument);
   }
 };
 
 /// True for a word that two commands take from one place, such as an array.
-bool isSameWord(const Node& one, const Node& other) {
+bool isSameWord(const ShellWord& one, const ShellWord& other) {
   const bool samePlace =
       one.origin.offset == other.origin.offset && one.origin.source == other.origin.source;
-  return samePlace && one.kind() == other.kind() && one.text() == other.text();
+  return samePlace && one.isUnknown == other.isUnknown && one.text == other.text;
 }
 
 /// How many words all the commands' arguments begin with, up to a place where each starts a flag.
 std::size_t commonWordCount(const std::vector<ServeCommand>& commands) {
-  std::span<const Node> common = commands.front().arguments();
+  std::span<const ShellWord> common = commands.front().arguments();
   for (const ServeCommand& each : commands) {
     const auto end = std::ranges::mismatch(common, each.arguments(), isSameWord).in1;
     common = {common.begin(), end};
@@ -40,7 +42,7 @@ std::size_t commonWordCount(const std::vector<ServeCommand>& commands) {
 
   std::size_t count = common.size();
   const auto startsFlagThere = [&](const ServeCommand& each) {
-    return count == each.arguments().size() || isFlag(each.arguments()[count].text());
+    return count == each.arguments().size() || isFlag(each.arguments()[count].text);
   };
   while (count > 0 && !std::ranges::all_of(commands, startsFlagThere)) {
     --count;
@@ -50,21 +52,21 @@ std::size_t commonWordCount(const std::vector<ServeCommand>& commands) {
 
 /// A container gets what `-e` gives it, and nothing else of the script's environment. Absent if
 /// that cannot be told.
-Node containerEnv(std::span<const Node> words, const Node& exported) {
+Node containerEnv(std::span<const ShellWord> words, const Node& exported) {
   Node env(Node::Kind::Object, exported.origin);
   for (std::size_t i = 1; i + 1 < words.size(); ++i) {
-    if (words[i].text().starts_with("--env-file")) {
+    if (words[i].text.starts_with("--env-file")) {
       return {};
     }
-    if (!oneOf(words[i].text(), {"-e", "--env"})) {
+    if (!oneOf(words[i].text, {"-e", "--env"})) {
       continue;
     }
 
-    const Node& assignment = words[i + 1];
-    if (assignment.isUnknown()) {
+    const ShellWord& assignment = words[i + 1];
+    if (assignment.isUnknown) {
       return {};
     }
-    const std::string& text = assignment.text();
+    const std::string& text = assignment.text;
     if (const std::size_t equals = text.find('='); equals != std::string::npos) {
       env.set(text.substr(0, equals), Node(text.substr(equals + 1), assignment.origin));
     } else {
@@ -75,7 +77,7 @@ Node containerEnv(std::span<const Node> words, const Node& exported) {
 }
 
 Node envOf(const ServeCommand& serve) {
-  const std::string program = baseName(serve.program().front().text());
+  const std::string program = baseName(serve.program().front().text);
   if (oneOf(program, {"docker", "podman", "nerdctl"})) {
     return containerEnv(serve.program(), serve.command.env);
   }
@@ -143,7 +145,7 @@ class ServerReader {
     return {&writtenProcess(index)["flags"], &script_.tree["flags"]};
   }
 
-  Arguments parse(std::span<const Node> words, const ParseContext& context) const {
+  Arguments parse(std::span<const ShellWord> words, const ParseContext& context) const {
     return parseArguments(words, context, findings_);
   }
 
@@ -230,7 +232,7 @@ class ServerReader {
   Node hostVariables_;
   std::shared_ptr<const Node> hostEnv_;
 
-  std::span<const Node> commonWords_;
+  std::span<const ShellWord> commonWords_;
   Arguments common_;
   std::optional<ServerSettings> commonSettings_;
 };
@@ -298,7 +300,7 @@ class LaunchReader {
     }
   }
 
-  void readProxy(const File& script, std::span<const Node> words) {
+  void readProxy(const File& script, std::span<const ShellWord> words) {
     ParseContext context;
     if (context_.fromSpec()) {
       context.written = {&script.tree["flags"]};

@@ -32,11 +32,10 @@ constexpr std::array kPlacementCounts{
 
 Text addressOrUnknown(const Node& value, std::string_view what, Findings& findings) {
   Text address(value);
-  if (reportPlaceholder(address, what, true, findings)) {
+  if (auto canonical = canonicalAddress(value.text())) {
+    address.value = std::move(canonical);
+  } else if (reportPlaceholder(address, what, true, findings)) {
     address.value.reset();
-  }
-  if (address) {
-    address.value = canonicalAddress(*address).value_or(*address);
   }
   return address;
 }

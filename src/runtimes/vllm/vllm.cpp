@@ -42,7 +42,7 @@ class Vllm final : public Runtime {
     }
     return scriptLaunches(file, *this);
   }
-  bool launches(const std::vector<Node>& words) const override {
+  bool launches(const ShellWords& words) const override {
     return serveArguments(words) || proxyArguments(words);
   }
   std::vector<Deployment> read(const Files& files, const ReadContext& context) const override {

@@ -16,6 +16,9 @@ struct ReadContext {
 
   /// Receives the files that a reader loads because another one names them.
   Files* followed = nullptr;
+  /// The caller compares or imports the result, and so needs what single hosts do differently. No
+  /// rule needs that.
+  bool needsHostDifferences = true;
 
   /// The files were just written from a spec, and are on no disk.
   bool fromSpec() const { return !known.roles.empty(); }

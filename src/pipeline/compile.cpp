@@ -77,14 +77,17 @@ bool allFilesWritten(const Compiled& compiled, Purpose purpose, const Findings& 
 }
 
 /// What the files describe. Where none could be written, the stated deployment stands in.
-std::vector<Deployment> readBack(Compiled& compiled, const Node& patch, const Reader& reader,
-                                 Findings& findings) {
+std::vector<Deployment> readBack(Compiled& compiled, const Node& patch, Purpose purpose,
+                                 const Reader& reader, Findings& findings) {
   // Readers copy the deployment that they start from, and need none of its hosts.
   Deployment& stated = compiled.stated;
   std::vector<Host> hosts = std::exchange(stated.hosts, {});
 
-  std::vector<Deployment> found =
-      readDeployments(compiled.files, {.known = stated, .reader = reader, .findings = findings});
+  const ReadContext context{.known = stated,
+                            .reader = reader,
+                            .findings = findings,
+                            .needsHostDifferences = purpose == Purpose::Describe};
+  std::vector<Deployment> found = readDeployments(compiled.files, context);
   if (found.empty()) {
     if (!compiled.files.empty()) {
       findings.add("invalid-patch", {patch}, "the patch leaves nothing that the engine would read");
@@ -175,7 +178,7 @@ std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspa
   result.files = launcherOf(stated).write(stated, result.plan, findings);
   applyPatch(patch, result.files, allFilesWritten(result, purpose, findings), findings);
 
-  std::vector<Deployment> found = readBack(result, patch, workspace.reader, findings);
+  std::vector<Deployment> found = readBack(result, patch, purpose, workspace.reader, findings);
   for (Deployment& each : found) {
     runRules(each, workspace.reader, findings);
   }

@@ -79,7 +79,7 @@ class Tokenizer {
       readArithmetic();
     } else if (atOperator()) {
       readOperator();
-    } else if (!cursor_.skipContinuation()) {
+    } else if (next != '\\' || !cursor_.skipContinuation()) {
       readWordToken();
     }
   }

@@ -268,7 +268,7 @@ std::vector<Deployment> read(const Files& files, const ReadContext& context) {
   if (!context.fromSpec()) {
     addPlacement(launches, main);
   }
-  if (variants.size() > 1) {
+  if (context.needsHostDifferences && variants.size() > 1) {
     addHostDifferences(launches.processes, main);
   }
   if (!launches.proxies.empty()) {

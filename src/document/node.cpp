@@ -35,13 +35,11 @@ std::optional<double> plainReal(std::string_view text) {
 
 const Node Node::kAbsent;
 
-// GCC would call a function for each string and vector in these. Inlining those saves 4% of a
-// render's instructions.
-[[gnu::flatten]] Node::Node(const Node& other) = default;
-[[gnu::flatten]] Node::Node(Node&& other) noexcept = default;
+Node::Node(const Node& other) = default;
+Node::Node(Node&& other) noexcept = default;
 Node& Node::operator=(const Node& other) = default;
-[[gnu::flatten]] Node& Node::operator=(Node&& other) noexcept = default;
-[[gnu::flatten]] Node::~Node() = default;
+Node& Node::operator=(Node&& other) noexcept = default;
+Node::~Node() = default;
 
 Node::Node(bool value, Origin from)
     : origin(std::move(from)),

@@ -3,20 +3,17 @@
 #include <algorithm>
 #include <charconv>
 
+#include "document/character_set.hpp"
 #include "document/parse_errors.hpp"
 #include "document/unicode.hpp"
 
 namespace moeconf {
 namespace {
 
-bool isJsonWordCharacter(char c) {
-  return isAlphanumeric(c) || holds(std::string_view("+-._<>"), c);
-}
+constexpr auto kJsonWordCharacters = CharacterSet::alphanumericAnd("+-._<>");
 
-/// True for a character that a string cannot hold as it is.
-bool isSpecialInJsonString(char c) {
-  return c == '"' || c == '\\' || c == '\n' || c == '\t';
-}
+/// A string cannot hold these as they are.
+constexpr CharacterSet kSpecialInJsonString("\"\\\n\t");
 
 /// The character that a backslash and this letter stand for.
 std::optional<char> escapedByLetter(char letter) {
@@ -79,11 +76,9 @@ void JsonScanner::skipSpacesAndComments() {
 }
 
 std::string_view JsonScanner::takeWord() {
-  const std::size_t start = offset_;
-  while (isJsonWordCharacter(peek())) {
-    ++offset_;
-  }
-  return text_.substr(start, offset_ - start);
+  const std::string_view word = kJsonWordCharacters.prefixOf(rest());
+  offset_ += word.size();
+  return word;
 }
 
 std::string_view JsonScanner::takeString(std::string& unescaped) {
@@ -113,9 +108,7 @@ std::string_view JsonScanner::takeString(std::string& unescaped) {
 std::string_view JsonScanner::takeTextBeforeEscape() {
   const std::size_t start = offset_;
   while (true) {
-    const auto special =
-        std::ranges::find_if(text_.begin() + offset_, text_.end(), isSpecialInJsonString);
-    offset_ = static_cast<std::size_t>(special - text_.begin());
+    offset_ += kSpecialInJsonString.textBefore(rest()).size();
     if (peek() != '\t') {
       return text_.substr(start, offset_ - start);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "document/character_set.hpp"
 #include "document/unicode.hpp"
 
 namespace moeconf {
@@ -229,7 +230,9 @@ std::string toBareText(const Node& node) {
 }
 
 std::string shellWord(std::string_view text) {
-  if (madeOf(text, "-._/:=+@%")) {
+  static constexpr auto kNeedNoQuotes = CharacterSet::alphanumericAnd("_./:=+@%-");
+
+  if (kNeedNoQuotes.makesUp(text)) {
     return std::string(text);
   }
   return "'" + replaced(text, "'", R"('\'')") + "'";

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "document/character_set.hpp"
+
 namespace moeconf {
 namespace {
 
@@ -32,7 +34,8 @@ bool madeOf(std::string_view text, std::string_view extra) {
 }
 
 bool isVariableName(std::string_view text) {
-  return madeOf(text, "_") && !isDigit(text.front());
+  static constexpr auto kNameCharacters = CharacterSet::alphanumericAnd("_");
+  return kNameCharacters.makesUp(text) && !isDigit(text.front());
 }
 
 bool looksLikePlaceholder(std::string_view text) {

@@ -95,7 +95,7 @@ class Tokenizer {
   }
 
   bool atOperator() const {
-    if (isOperatorCharacter(cursor_.peek())) {
+    if (kOperatorCharacters.has(cursor_.peek())) {
       return !cursor_.placeholderLength();
     }
     return atFileDescriptor();

@@ -5,16 +5,9 @@
 namespace moeconf::shell {
 namespace {
 
-constexpr bool isSpecialInDoubleQuotes(char c) {
-  return c == '"' || c == '\\' || c == '$' || c == '`';
-}
-
-constexpr bool isSpecialOutsideQuotes(char c) {
-  if (isAlphanumeric(c)) {
-    return false;
-  }
-  return isSpecialInDoubleQuotes(c) || c == '\'' || isSpace(c) || isOperatorCharacter(c);
-}
+constexpr CharacterSet kSpecialInDoubleQuotes("\"\\$`");
+/// The same, and the single quote, spaces and the characters of operators.
+constexpr CharacterSet kSpecialOutsideQuotes("\"\\$`' \t\n\r;&|()<>");
 
 /// The name that the text after a `$` starts with. It is empty if the `$` is only text.
 std::string_view leadingVariableName(std::string_view text) {
@@ -49,7 +42,7 @@ class WordReader {
     if (cursor_.atEnd() || isSpace(cursor_.peek())) {
       return true;
     }
-    return isOperatorCharacter(cursor_.peek()) && !cursor_.placeholderLength();
+    return kOperatorCharacters.has(cursor_.peek()) && !cursor_.placeholderLength();
   }
 
   void readPiece() {
@@ -71,20 +64,15 @@ class WordReader {
         readExpansion();
         break;
       default:
-        readTextUntil<isSpecialOutsideQuotes>();
+        readTextUntil(kSpecialOutsideQuotes);
         break;
     }
   }
 
   /// Reads the character at the cursor, and the text up to the next special one.
-  template <bool (*isSpecial)(char)>
-  void readTextUntil() {
-    const std::string_view text = cursor_.rest();
-    std::size_t length = 1;
-    while (length < text.size() && !isSpecial(text[length])) {
-      ++length;
-    }
-    addLiteral(cursor_.take(length));
+  void readTextUntil(const CharacterSet& special) {
+    const std::string_view following = special.textBefore(cursor_.rest().substr(1));
+    addLiteral(cursor_.take(1 + following.size()));
   }
 
   void readBackslash() {
@@ -125,11 +113,11 @@ class WordReader {
       readExpansion();
     } else if (current == '\\' && next == '\n') {
       cursor_.takeLine();
-    } else if (current == '\\' && isSpecialInDoubleQuotes(next)) {
+    } else if (current == '\\' && kSpecialInDoubleQuotes.has(next)) {
       cursor_.skip(1);
       addLiteral(cursor_.take(1));
     } else {
-      readTextUntil<isSpecialInDoubleQuotes>();
+      readTextUntil(kSpecialInDoubleQuotes);
     }
   }
 

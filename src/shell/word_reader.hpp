@@ -1,14 +1,13 @@
 #pragma once
 
+#include "document/character_set.hpp"
 #include "shell/cursor.hpp"
 #include "shell/tokens.hpp"
 
 namespace moeconf::shell {
 
-/// True for a character that starts an operator, and so ends a word.
-constexpr bool isOperatorCharacter(char c) {
-  return c == ';' || c == '&' || c == '|' || c == '(' || c == ')' || c == '<' || c == '>';
-}
+/// These start an operator, and so end a word.
+inline constexpr CharacterSet kOperatorCharacters(";&|()<>");
 
 /// Reads the word at the cursor, with its quotes, escapes and expansions, and adds its parts to
 /// `storage`. Neighbouring literals with the same quoting become one part. The result is valid

@@ -168,11 +168,11 @@ std::optional<std::size_t> serveArguments(const ShellWords& words) {
   }
 
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i].text == "vllm.entrypoints.openai.api_server") {
+    const std::string_view word = words[i].text;
+    const bool isModule = word == "vllm.entrypoints.openai.api_server";
+    const bool isSubcommand = word == "serve" && i > 0 && namesProgram(words[i - 1], "vllm");
+    if (isModule || isSubcommand) {
       return i + 1;
-    }
-    if (i + 1 < words.size() && words[i + 1].text == "serve" && namesProgram(words[i], "vllm")) {
-      return i + 2;
     }
   }
   return std::nullopt;

@@ -54,10 +54,10 @@ class Tokenizer {
 
   std::vector<Token> run() {
     // This is enough room for a usual start script, so that the vectors need not grow.
-    constexpr std::size_t kFewestBytesPerToken = 7;
-    const std::size_t room = cursor_.rest().size() / kFewestBytesPerToken;
-    tokens_.reserve(room);
-    storage_.parts.reserve(room);
+    constexpr std::size_t kFewestBytesPerToken = 8;
+    constexpr std::size_t kFewestBytesPerPart = 11;
+    tokens_.reserve(cursor_.rest().size() / kFewestBytesPerToken);
+    storage_.parts.reserve(cursor_.rest().size() / kFewestBytesPerPart);
 
     while (!cursor_.atEnd()) {
       readNext();

@@ -8,7 +8,9 @@ namespace {
 Node& objectToMergeInto(Node& base, const Node& member) {
   Node* existing = base.find(member.key());
   if (existing == nullptr) {
-    return base.append(member.key(), Node(Node::Kind::Object, member.origin));
+    Node& added = base.append(member.key(), Node(Node::Kind::Object, member.origin));
+    added.reserve(member.size());
+    return added;
   }
   if (!existing->isObject()) {
     existing->become(Node(Node::Kind::Object, member.origin));

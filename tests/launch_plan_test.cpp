@@ -151,6 +151,41 @@ TEST(ReadingBack, LetsAProcessReplaceAJsonFlagWhole) {
   EXPECT_EQ(config.keys(), Strings{"level"});
 }
 
+TEST(ReadingBack, ChecksAProxyWhateverItsFlagsAre) {
+  const auto patched = [](std::string_view change) {
+    return build(recipeSpec() + formatted("patch: {{proxy.sh: {{{}}}}}\n", change)).diagnostics;
+  };
+
+  expectVerdict(patched("/flags/prefiller-hosts: null"), "flag-value");
+  expectVerdict(patched("/flags/names: [vllm, serve]"), "");
+}
+
+TEST(ReadingBack, PointsAtTheSpecForAWordThatBelongsToNoFlag) {
+  for (const std::string_view change :
+       {"/flags/a=b: x", "/processes/0/flags/model: /w/x", "/processes/0/flags/model: '{{ x }}'",
+        "/processes: {a: {flags: {port: x}}}"}) {
+    const std::string spec =
+        twoNodeSpec("vllm") + formatted("patch: {{start.sh: {{{}}}}}\n", change);
+
+    const Built built = build(spec);
+
+    const auto finding = std::ranges::find(built.diagnostics, "flag-value", &Diagnostic::rule);
+    ASSERT_NE(finding, built.diagnostics.end()) << change;
+    EXPECT_EQ(finding->file, "spec.yaml") << change;
+    EXPECT_EQ(finding->line, std::ranges::count(spec, '\n')) << change;
+  }
+}
+
+TEST(ReadingBack, RefusesAProcessThatIsNoMap) {
+  for (const std::string_view change :
+       {"/processes/0/flags: [a]", "/processes/0/env: 1", "/processes/0: a", "/flags: a"}) {
+    const Built built =
+        build(twoNodeSpec("vllm") + formatted("patch: {{start.sh: {{{}}}}}\n", change));
+
+    EXPECT_TRUE(holds(rulesOf(built.diagnostics), "invalid-patch")) << change;
+  }
+}
+
 TEST(SharedRules, HoldOnEveryEngine) {
   for (const std::string_view engine : {"mindie", "vllm", "pymotor"}) {
     SCOPED_TRACE(engine);
@@ -159,6 +194,7 @@ TEST(SharedRules, HoldOnEveryEngine) {
     expectVerdict(build(spec).diagnostics, "");
     expectVerdict(build(spec, "model.mount=/other").diagnostics, "weight-mount?");
     expectVerdict(build(spec + "env: {HCCL_BUFFSIZE: 1G}\n").diagnostics, "env-value");
+    expectVerdict(build(spec + "env: {HCCL_BUFFSIZE: '01024'}\n").diagnostics, "");
   }
 }
 

@@ -15,9 +15,9 @@ struct ExampleRun {
   Strings findings;
 };
 
-ExampleRun runExample(const Rule& rule, bool bad) {
+ExampleRun runExample(const Rule& rule, ExampleKind kind) {
   static const std::regex kHeading(R"(: ((error|warning|note)\[([a-z0-9-]+)\]): )");
-  const Example example = exampleOf(rule, bad);
+  const Example example = exampleOf(rule, kind);
   const Sandbox box;
   for (const auto& [name, text] : example.files) {
     box.write(name, text);
@@ -58,7 +58,7 @@ TEST(Rules, EveryEntryIsWholeAndFitsThePage) {
     }
     EXPECT_FALSE(doc.finds.ends_with('.') || contains(doc.finds, "|") || doc.source.ends_with('.'));
     EXPECT_TRUE(doc.why.ends_with('.'));
-    EXPECT_NE(exampleOf(rule, true).command, "");
+    EXPECT_NE(exampleOf(rule, ExampleKind::Bad).command, "");
   }
 }
 
@@ -66,7 +66,7 @@ TEST(Rules, EachBadExampleGivesItsRuleOnceAndNothingElse) {
   // In doubt, an error is a warning: here, a later checkpoint may have a longer context.
   const Strings inDoubt{"model-context"};
   for (const Rule& rule : kRules) {
-    const ExampleRun run = runExample(rule, true);
+    const ExampleRun run = runExample(rule, ExampleKind::Bad);
     const Severity severity = holds(inDoubt, rule.id) ? Severity::Warning : rule.severity;
     EXPECT_EQ(run.findings, Strings{formatted("{}[{}]", nameOf(severity), rule.id)}) << run.text;
     const int failure = rule.id == "unreadable-file" ? 2 : 1;
@@ -76,7 +76,7 @@ TEST(Rules, EachBadExampleGivesItsRuleOnceAndNothingElse) {
 
 TEST(Rules, EachGoodExampleIsClean) {
   for (const Rule& rule : kRules) {
-    const ExampleRun run = runExample(rule, false);
+    const ExampleRun run = runExample(rule, ExampleKind::Good);
     EXPECT_EQ(run.findings, Strings{}) << rule.id << "\n" << run.text;
     EXPECT_EQ(run.status, 0) << rule.id << "\n" << run.text;
   }

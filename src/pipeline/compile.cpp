@@ -176,7 +176,9 @@ std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspa
   const Node& patch = spec["patch"];
   result.plan = runtime.plan(stated, findings);
   result.files = launcherOf(stated).write(stated, result.plan, findings);
-  applyPatch(patch, result.files, allFilesWritten(result, purpose, findings), findings);
+  const bool isComplete = allFilesWritten(result, purpose, findings);
+  applyPatch(patch, result.files, isComplete ? UnknownFiles::Report : UnknownFiles::Ignore,
+             findings);
 
   std::vector<Deployment> found = readBack(result, patch, purpose, workspace.reader, findings);
   for (Deployment& each : found) {

@@ -171,13 +171,31 @@ void checkEnvFile(const File& file, Findings& findings) {
   }
 }
 
+void requireMap(const Node& value, std::string_view what, Findings& findings) {
+  if (value.present() && !value.isUnknown() && !value.isObject()) {
+    findings.add("invalid-patch", {value},
+                 formatted("{} must be a map, not {}", what, shown(value)));
+  }
+}
+
+/// Anything else would be printed as nothing, or as words that belong to no flag.
+void checkScriptTree(const File& file, Findings& findings) {
+  requireMap(file.tree["flags"], "a script's flags", findings);
+
+  for (const Node& process : file.tree["processes"]) {
+    requireMap(process, "a process", findings);
+    requireMap(process["flags"], "a process's flags", findings);
+    requireMap(process["env"], "a process's env", findings);
+  }
+}
+
 }  // namespace
 
 PatchScope patchScopeOf(std::string_view fileName) {
   return contains(fileName, "/") ? PatchScope::OneHost : PatchScope::AllHosts;
 }
 
-void applyPatch(const Node& patch, Files& files, bool allWritten, Findings& findings) {
+void applyPatch(const Node& patch, Files& files, UnknownFiles unknownFiles, Findings& findings) {
   // A patch for all hosts comes first, so that one for a single host wins.
   for (const PatchScope scope : {PatchScope::AllHosts, PatchScope::OneHost}) {
     for (const Node& changes : patch) {
@@ -186,7 +204,7 @@ void applyPatch(const Node& patch, Files& files, bool allWritten, Findings& find
       }
 
       const bool matched = patchNamedFiles(changes, files, findings);
-      if (!matched && allWritten) {
+      if (!matched && unknownFiles == UnknownFiles::Report) {
         reportNoFileToPatch(changes, files, findings);
       }
     }
@@ -195,6 +213,8 @@ void applyPatch(const Node& patch, Files& files, bool allWritten, Findings& find
   for (const File& file : files) {
     if (file.format == FileFormat::Env) {
       checkEnvFile(file, findings);
+    } else if (file.format == FileFormat::Script) {
+      checkScriptTree(file, findings);
     }
   }
 }

@@ -9,8 +9,10 @@ enum class PatchScope { AllHosts, OneHost };
 /// A file name without a folder also means each host's file of that name.
 PatchScope patchScopeOf(std::string_view fileName);
 
-/// Applies the spec's `patch`, and checks that the result can be printed. `allWritten` says whether
-/// a name that matches no file is a mistake.
-void applyPatch(const Node& patch, Files& files, bool allWritten, Findings& findings);
+/// Whether a name that matches no file is a mistake.
+enum class UnknownFiles { Report, Ignore };
+
+/// Applies the spec's `patch`, and checks that the result can be printed.
+void applyPatch(const Node& patch, Files& files, UnknownFiles unknownFiles, Findings& findings);
 
 }  // namespace moeconf

@@ -85,8 +85,9 @@ Example baseOf(const Rule& rule) {
   return example;
 }
 
-Example exampleOf(const Rule& rule, bool bad) {
-  const std::string_view filling = trim(entryOf(rule)[bad ? "bad" : "good"].text());
+Example exampleOf(const Rule& rule, ExampleKind kind) {
+  const std::string_view filling =
+      trim(entryOf(rule)[kind == ExampleKind::Bad ? "bad" : "good"].text());
 
   Example example = baseOf(rule);
   for (auto& [name, text] : example.files) {

@@ -134,8 +134,10 @@ const Node& lookUp(const Node& tree, std::string_view pointer);
 void checkKeys(Node& object, Keys keys, std::string_view name, const Deployment& deployment,
                Findings& findings);
 
-/// Does the same for a map of variables that a deploy script turns into `export` lines.
-/// `dollarExpands` says that the script leaves a `$` in a value for the shell to expand.
-void checkExports(Node& variables, bool dollarExpands, Findings& findings);
+/// What becomes of a `$` in a value that a deploy script exports.
+enum class Dollars { StayText, Expand };
+
+/// As `checkKeys`, for a map of variables that a deploy script turns into `export` lines.
+void checkExports(Node& variables, Dollars dollars, Findings& findings);
 
 }  // namespace moeconf

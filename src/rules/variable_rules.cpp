@@ -11,9 +11,17 @@ Finding& reportVariable(const Node& variable, std::string_view problem, Findings
                       formatted("{} {}", inQuotes(variable.key()), problem));
 }
 
+/// HCCL takes digits only, and reads them as a decimal number even after a leading zero
+/// (`ParseCclBufferSize` in its source).
+bool isPositiveDecimal(std::string_view text) {
+  constexpr std::size_t kMostDigits = 10;
+  const bool isZero = text.find_first_not_of('0') == std::string_view::npos;
+  return allDigits(text) && text.size() <= kMostDigits && !isZero;
+}
+
 void envValueOfHcclBuffer(const Role& role, Findings& findings) {
   const Node& size = role.env["HCCL_BUFFSIZE"];
-  if (!size.isScalar() || countIn(size).above(0)) {
+  if (!size.isScalar() || countIn(size).above(0) || isPositiveDecimal(size.text())) {
     return;
   }
 
@@ -41,7 +49,7 @@ void reportExportedDollar(const Node& variable, Findings& findings) {
       .warningIf(!runsCode);
 }
 
-void envValueOfExport(Node& variable, bool dollarExpands, Findings& findings) {
+void envValueOfExport(Node& variable, Dollars dollars, Findings& findings) {
   if (!isVariableName(variable.key())) {
     findings.add(
         "env-value", {variable.origin.key()},
@@ -70,7 +78,7 @@ void envValueOfExport(Node& variable, bool dollarExpands, Findings& findings) {
     return;
   }
 
-  if (dollarExpands && contains(variable.text(), "$")) {
+  if (dollars == Dollars::Expand && contains(variable.text(), "$")) {
     reportExportedDollar(variable, findings);
   }
 }
@@ -83,10 +91,10 @@ void checkVariables(const Deployment& deployment, Findings& findings) {
   }
 }
 
-void checkExports(Node& variables, bool dollarExpands, Findings& findings) {
+void checkExports(Node& variables, Dollars dollars, Findings& findings) {
   for (Node& variable : variables) {
     if (!variable.isUnknown()) {
-      envValueOfExport(variable, dollarExpands, findings);
+      envValueOfExport(variable, dollars, findings);
     }
   }
 }

@@ -36,7 +36,7 @@ Node checkedEnvConfig(Node config, const ReadContext& context) {
   checkEnvConfigKeys(config, context.known, context.findings);
   for (Node& section : config) {
     if (section.isObject()) {
-      checkExports(section, /*dollarExpands=*/false, context.findings);
+      checkExports(section, Dollars::StayText, context.findings);
       checkKeys(section, mindie::variableKeys(), section.key(), context.known, context.findings);
     }
   }

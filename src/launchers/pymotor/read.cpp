@@ -27,7 +27,7 @@ Node checkedEnv(Node env, const ReadContext& context) {
   checkKeys(env, envFileKeys(), "the file", context.known, context.findings);
   for (Node& section : env) {
     if (section.isObject()) {
-      checkExports(section, /*dollarExpands=*/true, context.findings);
+      checkExports(section, Dollars::Expand, context.findings);
     }
   }
   return env;

@@ -76,11 +76,11 @@ bool scriptLaunches(const File& script, const Runtime& runtime) {
   });
 }
 
-std::vector<ShellCommand> printedCommands(const File& script, const Runtime& runtime,
+std::vector<ShellCommand> printedCommands(const File& script, const CommandFilter& wanted,
                                           Findings& findings) {
   const auto source = std::make_shared<Source>(script.path, textOf(script), Storage{});
-  const auto launches = [&](const ShellWords& words) { return runtime.launches(words); };
-  return readShell(source, {}, launches, NoFiles(), findings);
+
+  return readShell(source, {}, wanted, NoFiles(), findings);
 }
 
 Node variablesAsText(Node env) {

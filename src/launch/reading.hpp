@@ -40,9 +40,9 @@ bool namesProgram(const ShellWord& word, std::string_view program);
 class Runtime;
 /// Whether a script that was read has a command that launches this runtime.
 bool scriptLaunches(const File& script, const Runtime& runtime);
-/// The commands that launch this runtime, from the text that a launcher's script prints as. The
+/// The wanted commands, from the text that a launcher's script prints as. The
 /// files that the script loads are not read.
-std::vector<ShellCommand> printedCommands(const File& script, const Runtime& runtime,
+std::vector<ShellCommand> printedCommands(const File& script, const CommandFilter& wanted,
                                           Findings& findings);
 
 /// A process gets each variable as text, however a file wrote it.

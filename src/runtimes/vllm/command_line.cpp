@@ -41,38 +41,63 @@ class ArgumentParser {
   }
 
  private:
-  const ShellWord& takeWord() {
-    const ShellWord& word = rest_.front();
+  /// In a script of ours, the word gets the origin of the flag that it was printed from.
+  ShellWord takeWord() {
+    ShellWord word = rest_.front();
     rest_ = rest_.subspan(1);
+    if (isWritten()) {
+      word.origin = writtenOriginOf(word);
+    }
     return word;
+  }
+
+  bool isWritten() const { return !context_.written.empty(); }
+
+  /// Of the flags whose text has this word, the one that the user chose most deliberately.
+  Origin writtenOriginOf(const ShellWord& word) const {
+    Origin found;
+    for (const Node* flags : context_.written) {
+      for (const Node& flag : *flags) {
+        const bool isMoreDeliberate = flag.origin.standing > found.standing;
+        if (isMoreDeliberate &&
+            (contains(word.text, flag.key()) || contains(toBareText(flag), word.text))) {
+          found = flag.origin;
+        }
+      }
+    }
+    return found;
   }
 
   bool hasModel() const { return context_.hasModel || result_.flags["model"].present(); }
 
   void readPositional() {
-    const ShellWord& word = takeWord();
     if (!hasModel()) {
-      result_.flags.set("model", modelNamedBy(word));
+      readModel();
       return;
     }
 
+    const ShellWord word = takeWord();
+    // Only a user's example has text that is still to be filled in.
+    const bool isPlaceholder = !isWritten() && looksLikePlaceholder(word.text);
     if (word.isUnknown) {
       result_.open = true;
-    } else if (!word.text.empty() && !looksLikePlaceholder(word.text)) {
+    } else if (!word.text.empty() && !isPlaceholder) {
       findings_
           .add("flag-value", {word.origin}, formatted("{} belongs to no flag", inQuotes(word.text)))
           .help("a switch takes no value");
     }
   }
 
-  Node modelNamedBy(const ShellWord& word) const {
+  void readModel() {
     for (const Node* flags : context_.written) {
       const Node& model = (*flags)["model"];
-      if (model.present() && model.text() == word.text) {
-        return model;
+      if (model.present() && model.text() == rest_.front().text) {
+        result_.flags.set("model", model);
+        rest_ = rest_.subspan(1);
+        return;
       }
     }
-    return word.node();
+    result_.flags.set("model", takeWord().node());
   }
 
   /// False unless the next words are exactly those of a written flag.
@@ -105,7 +130,7 @@ class ArgumentParser {
   }
 
   void readFlag() {
-    const ShellWord& word = takeWord();
+    const ShellWord word = takeWord();
     const std::size_t equals = word.text.find('=');
     const std::string spelling = word.text.substr(0, equals);
     const std::string name =
@@ -178,16 +203,9 @@ std::optional<std::size_t> serveArguments(const ShellWords& words) {
   return std::nullopt;
 }
 
-std::optional<std::size_t> proxyArguments(const ShellWords& words) {
-  const auto namesPrefill = [](const ShellWord& word) {
-    return word.text.starts_with("--prefiller-host");
-  };
-  if (std::ranges::none_of(words, namesPrefill)) {
-    return std::nullopt;
-  }
-
-  const auto isLongFlag = [](const ShellWord& word) { return word.text.starts_with("--"); };
-  return static_cast<std::size_t>(std::ranges::find_if(words, isLongFlag) - words.begin());
+bool runsProxy(const ShellWords& words) {
+  return std::ranges::any_of(
+      words, [](const ShellWord& word) { return word.text.starts_with("--prefiller-host"); });
 }
 
 Arguments parseArguments(std::span<const ShellWord> words, const ParseContext& context,

@@ -10,8 +10,8 @@ namespace moeconf::vllm {
 
 /// Where the arguments start, if this command runs the server.
 std::optional<std::size_t> serveArguments(const ShellWords& words);
-/// The same for the vendor's example proxy.
-std::optional<std::size_t> proxyArguments(const ShellWords& words);
+/// Whether it runs the vendor's example proxy.
+bool runsProxy(const ShellWords& words);
 
 struct Arguments {
   Node flags = Node::object();

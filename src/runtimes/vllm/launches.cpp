@@ -3,8 +3,8 @@
 #include <map>
 
 #include "document/path.hpp"
-#include "document/print.hpp"
 #include "runtimes/vllm/config_file.hpp"
+#include "runtimes/vllm/launch_script.hpp"
 #include "runtimes/vllm/proxy.hpp"
 #include "runtimes/vllm/server_settings.hpp"
 #include "runtimes/vllm/vllm.hpp"
@@ -12,18 +12,9 @@
 namespace moeconf::vllm {
 namespace {
 
-/// A command that runs the server.
-struct ServeCommand {
-  const ShellCommand& command;
-  std::size_t firstArgument = 0;
-
-  std::span<const ShellWord> program() const {
-    return std::span(command.words).first(firstArgument);
-  }
-  std::span<const ShellWord> arguments() const {
-    return std::span(command.words).subspan(firstArgument);
-  }
-};
+bool runsServer(const ShellWords& words) {
+  return serveArguments(words).has_value();
+}
 
 /// True for a word that two commands take from one place, such as an array.
 bool isSameWord(const ShellWord& one, const ShellWord& other) {
@@ -50,187 +41,67 @@ std::size_t commonWordCount(const std::vector<ServeCommand>& commands) {
   return count;
 }
 
-/// A container gets what `-e` gives it, and nothing else of the script's environment. Absent if
-/// that cannot be told.
-Node containerEnv(std::span<const ShellWord> words, const Node& exported) {
-  Node env(Node::Kind::Object, exported.origin);
-  for (std::size_t i = 1; i + 1 < words.size(); ++i) {
-    if (words[i].text.starts_with("--env-file")) {
-      return {};
-    }
-    if (!oneOf(words[i].text, {"-e", "--env"})) {
-      continue;
-    }
-
-    const ShellWord& assignment = words[i + 1];
-    if (assignment.isUnknown) {
-      return {};
-    }
-    const std::string& text = assignment.text;
-    if (const std::size_t equals = text.find('='); equals != std::string::npos) {
-      env.set(text.substr(0, equals), Node(text.substr(equals + 1), assignment.origin));
-    } else {
-      env.set(text, exported[text]);
-    }
-  }
-  return env;
-}
-
-Node envOf(const ServeCommand& serve) {
-  const std::string program = baseName(serve.program().front().text);
-  if (oneOf(program, {"docker", "podman", "nerdctl"})) {
-    return containerEnv(serve.program(), serve.command.env);
-  }
-  return serve.command.env;
-}
-
-/// The variables that a script of ours sets in front of a command, with their types and origins.
-Node ownVariables(const Node& read, const Node& written, Findings& findings) {
-  Node variables;
-  for (const Node& variable : written) {
-    if (!isVariableName(variable.key())) {
-      findings.add("invalid-patch", {variable},
-                   inQuotes(variable.key()) + " is not a variable name");
-      continue;
-    }
-    const Node& printed = read[variable.key()];
-    variables.set(variable.key(), printed.text() == toBareText(variable) ? variable : printed);
-  }
-  return variables;
-}
-
-/// A switch that is off by default leaves no word in the script, but findings should point at it.
-void addUnprintedSwitches(Node& flags, const ParseContext& context) {
-  for (const Node* written : context.written) {
-    for (const Node& flag : *written) {
-      const bool isUnprinted = flag.boolean() == false && !negatedName(flag.key());
-      if (isUnprinted && !flags[flag.key()].present()) {
-        flags.set(flag.key(), flag);
-      }
-    }
-  }
-}
-
-/// Reads the servers of one script. The words that they have in common are parsed once, since a
-/// host may run a server for each of its devices.
+/// Reads the servers of one script. A host may run a server for each of its devices, so the words
+/// that the commands have in common are parsed once.
 class ServerReader {
  public:
-  /// `envFile` is for a script of ours, whose text loads that file.
-  ServerReader(const File& script, const Node& envFile, ConfigFiles& configs,
-               const ReadContext& context)
-      : script_(script), configs_(configs), context_(context), findings_(context.findings) {
-    Node env = envFile;
-    hostVariables_ = takePlacementVariables(env);
-    hostEnv_ = std::make_shared<const Node>(std::move(env));
-  }
+  ServerReader(const LaunchScript& script, Findings& findings)
+      : script_(script), findings_(findings) {}
 
   void read(const std::vector<ServeCommand>& commands, std::vector<Process>& processes) {
     commonWords_ = commands.front().arguments().first(commonWordCount(commands));
-    common_ = parse(commonWords_, {.written = writtenFlags(0)});
+    common_ = parseArguments(commonWords_, {.written = script_.writtenFlags(commands.front())},
+                             findings_);
 
-    for (std::size_t index = 0; index < commands.size(); ++index) {
-      processes.push_back(readProcess(commands[index], index));
+    for (const ServeCommand& serve : commands) {
+      processes.push_back(readProcess(serve));
     }
   }
 
  private:
-  const Node& writtenProcess(std::size_t index) const {
-    return script_.tree["processes"].item(index);
-  }
+  Process readProcess(const ServeCommand& serve) {
+    Process process{.origin = script_.originOf(serve),
+                    .file = script_.path(),
+                    .background = serve.command.background};
 
-  std::vector<const Node*> writtenFlags(std::size_t index) const {
-    if (!context_.fromSpec()) {
-      return {};
-    }
-    return {&writtenProcess(index)["flags"], &script_.tree["flags"]};
-  }
+    Node ownEnv = script_.variablesOf(serve);
+    const Node ownPlacement = takePlacementVariables(ownEnv);
+    const Overlay variables{.own = ownPlacement, .shared = script_.hostVariables()};
+    process.env = script_.wholeEnv(std::move(ownEnv));
 
-  Arguments parse(std::span<const ShellWord> words, const ParseContext& context) const {
-    return parseArguments(words, context, findings_);
-  }
-
-  Process readProcess(const ServeCommand& serve, std::size_t index) {
-    Process process{.file = script_.path, .background = serve.command.background};
-
-    Node own;
-    if (context_.fromSpec()) {
-      own = ownVariables(serve.command.env, writtenProcess(index)["env"], findings_);
+    const Arguments own = parseOwnWords(serve);
+    const bool differsOnlyInPlace = !own.open && std::ranges::all_of(own.flags, isPlacementFlag);
+    if (differsOnlyInPlace) {
+      place(process, commonSettings(serve), own.flags, variables, findings_);
     } else {
-      process.origin = serve.program().back().origin;
-      own = envOf(serve);
+      place(process, ownSettings(serve), {}, variables, findings_);
     }
-
-    const Node ownPlacement = takePlacementVariables(own);
-    process.env = envWith(std::move(own));
-
-    placeProcess(process, serve, index, {.own = ownPlacement, .shared = hostVariables_});
     return process;
   }
 
-  std::shared_ptr<const Node> envWith(Node own) const {
-    if (!context_.fromSpec()) {
-      return std::make_shared<const Node>(std::move(own));
-    }
-    if (own.size() == 0) {
-      return hostEnv_;
-    }
-
-    Node env = *hostEnv_;
-    merge(env, std::move(own));
-    return std::make_shared<const Node>(std::move(env));
+  Arguments parseOwnWords(const ServeCommand& serve) const {
+    const ParseContext context{.hasModel = common_.flags["model"].present(),
+                               .written = script_.writtenFlags(serve)};
+    return parseArguments(serve.arguments().subspan(commonWords_.size()), context, findings_);
   }
 
-  void placeProcess(Process& process, const ServeCommand& serve, std::size_t index,
-                    const Overlay& variables) {
-    const ParseContext continued{.hasModel = common_.flags["model"].present(),
-                                 .written = writtenFlags(index)};
-    const Arguments own = parse(serve.arguments().subspan(commonWords_.size()), continued);
-    if (own.open || !std::ranges::all_of(own.flags, isPlacementFlag)) {
-      Arguments all = parse(serve.arguments(), {.written = writtenFlags(index)});
-      place(process, settingsFrom(std::move(all), index), {}, variables, findings_);
-      return;
-    }
-
+  /// Worked out only if a server uses them, because the common words alone may be incomplete.
+  const ServerSettings& commonSettings(const ServeCommand& serve) {
     if (!commonSettings_) {
-      commonSettings_ = settingsFrom(common_, index);
+      commonSettings_ = serverSettings(script_.completed(common_, serve), findings_);
     }
-    place(process, *commonSettings_, own.flags, variables, findings_);
+    return *commonSettings_;
   }
 
-  ServerSettings settingsFrom(Arguments arguments, std::size_t index) {
-    if (context_.fromSpec()) {
-      addUnprintedSwitches(arguments.flags, {.written = writtenFlags(index)});
-    } else {
-      addConfigFlags(arguments);
-    }
-    return serverSettings(std::move(arguments), findings_);
+  /// A later flag may change a part of an earlier one, so the whole command is parsed.
+  ServerSettings ownSettings(const ServeCommand& serve) const {
+    Arguments all =
+        parseArguments(serve.arguments(), {.written = script_.writtenFlags(serve)}, findings_);
+    return serverSettings(script_.completed(std::move(all), serve), findings_);
   }
 
-  /// The command line wins over the file, flag by flag.
-  void addConfigFlags(Arguments& arguments) {
-    const Node path = arguments.flags.take("config");
-    if (!path.present()) {
-      return;
-    }
-
-    const Node flags = configs_.flagsFor(script_, path);
-    if (!flags.present()) {
-      arguments.open = true;
-    }
-    for (const Node& flag : flags) {
-      if (!arguments.flags[flag.key()].present()) {
-        arguments.flags.set(flag.key(), flag);
-      }
-    }
-  }
-
-  const File& script_;
-  ConfigFiles& configs_;
-  const ReadContext& context_;
+  const LaunchScript& script_;
   Findings& findings_;
-
-  Node hostVariables_;
-  std::shared_ptr<const Node> hostEnv_;
 
   std::span<const ShellWord> commonWords_;
   Arguments common_;
@@ -247,7 +118,7 @@ class LaunchReader {
       readWrittenScripts();
     } else {
       for (const File& file : files_) {
-        readScript(file, file.commands, {});
+        readUserScript(file);
       }
     }
 
@@ -278,34 +149,55 @@ class LaunchReader {
       if (file.format != FileFormat::Script) {
         continue;
       }
+      if (file.tree["program"].present()) {
+        readWrittenProxy(file);
+        continue;
+      }
+
       const auto env = envByFolder.find(parentPath(file.path));
-      readScript(file, printedCommands(file, runtime(), context_.findings),
-                 env == envByFolder.end() ? none : *env->second);
+      const WrittenScript script(file, env == envByFolder.end() ? none : *env->second,
+                                 context_.findings);
+      readServers(script, printedCommands(file, runsServer, context_.findings));
     }
   }
 
-  void readScript(const File& script, const std::vector<ShellCommand>& commands,
-                  const Node& envFile) {
+  /// Its flags may have been patched into anything, so it is known by its place: the last command.
+  void readWrittenProxy(const File& file) {
+    const auto everyCommand = [](const ShellWords& /*words*/) { return true; };
+    const std::vector<ShellCommand> commands =
+        printedCommands(file, everyCommand, context_.findings);
+    if (!commands.empty()) {
+      readProxy(commands.back().words, {.written = {&file.tree["flags"]}});
+    }
+  }
+
+  void readUserScript(const File& file) {
+    for (const ShellCommand& command : file.commands) {
+      if (!runsServer(command.words) && runsProxy(command.words)) {
+        readProxy(command.words, {});
+      }
+    }
+    readServers(UserScript(file, configs_), file.commands);
+  }
+
+  void readServers(const LaunchScript& script, const std::vector<ShellCommand>& commands) {
     std::vector<ServeCommand> servers;
     for (const ShellCommand& command : commands) {
       if (const auto first = serveArguments(command.words)) {
-        servers.push_back({command, *first});
-      } else if (const auto firstOfProxy = proxyArguments(command.words)) {
-        readProxy(script, std::span(command.words).subspan(*firstOfProxy));
+        servers.push_back({.command = command, .firstArgument = *first, .index = servers.size()});
       }
     }
 
     if (!servers.empty()) {
-      ServerReader(script, envFile, configs_, context_).read(servers, launches_.processes);
+      ServerReader(script, context_.findings).read(servers, launches_.processes);
     }
   }
 
-  void readProxy(const File& script, std::span<const ShellWord> words) {
-    ParseContext context;
-    if (context_.fromSpec()) {
-      context.written = {&script.tree["flags"]};
-    }
-    launches_.proxies.push_back({.flags = parseArguments(words, context, context_.findings).flags});
+  void readProxy(const ShellWords& words, const ParseContext& context) {
+    const auto isLongFlag = [](const ShellWord& word) { return word.text.starts_with("--"); };
+    const std::span arguments(std::ranges::find_if(words, isLongFlag), words.end());
+    launches_.proxies.push_back(
+        {.flags = parseArguments(arguments, context, context_.findings).flags});
   }
 
   /// A `--config` file that no script names stands for one server.

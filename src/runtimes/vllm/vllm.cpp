@@ -43,7 +43,7 @@ class Vllm final : public Runtime {
     return scriptLaunches(file, *this);
   }
   bool launches(const ShellWords& words) const override {
-    return serveArguments(words) || proxyArguments(words);
+    return serveArguments(words) || runsProxy(words);
   }
   std::vector<Deployment> read(const Files& files, const ReadContext& context) const override {
     return vllm::read(files, context);

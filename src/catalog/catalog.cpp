@@ -75,4 +75,10 @@ Strings modelIds() {
   return builtIn("models.json").keys();
 }
 
+Strings modelChoices() {
+  Strings ids = modelIds();
+  ids.emplace_back(kOtherModelId);
+  return ids;
+}
+
 }  // namespace moeconf

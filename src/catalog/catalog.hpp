@@ -17,5 +17,7 @@ std::optional<ModelShape> builtInShape(std::string_view id);
 std::optional<std::string> builtInIdOf(ModelShape shape);
 /// Without `other`.
 Strings modelIds();
+/// The values that `model.id` may have: those ids, and `other`.
+Strings modelChoices();
 
 }  // namespace moeconf

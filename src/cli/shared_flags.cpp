@@ -8,12 +8,6 @@
 namespace moeconf::cli {
 namespace {
 
-Strings modelChoices() {
-  Strings ids = modelIds();
-  ids.emplace_back(kOtherModelId);
-  return ids;
-}
-
 /// A flag that is short for `--set KEY=VALUE`.
 constexpr Flag keyFlag(std::string_view name, std::string_view value, std::string_view key,
                        std::string_view help) {

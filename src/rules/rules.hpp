@@ -8,6 +8,9 @@
 // The rules that hold for every runtime and launcher.
 namespace moeconf {
 
+/// The size of HCCL's buffer in MiB, under every runtime.
+inline constexpr std::string_view kBufferVariable = "HCCL_BUFFSIZE";
+
 /// Runs the shared rules, and `checkRuntimeRules` at its place among them.
 void checkAllRules(const Deployment& deployment, const std::function<void()>& checkRuntimeRules,
                    Findings& findings);

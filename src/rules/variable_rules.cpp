@@ -20,7 +20,7 @@ bool isPositiveDecimal(std::string_view text) {
 }
 
 void envValueOfHcclBuffer(const Role& role, Findings& findings) {
-  const Node& size = role.env["HCCL_BUFFSIZE"];
+  const Node& size = role.env[kBufferVariable];
   if (!size.isScalar() || countIn(size).above(0) || isPositiveDecimal(size.text())) {
     return;
   }

@@ -93,12 +93,6 @@ constexpr auto fieldTable(std::string_view tableName, Rows... rows) {
 
 // The keys and choices that come from the catalog.
 
-Strings modelChoices() {
-  Strings ids = modelIds();
-  ids.emplace_back(kOtherModelId);
-  return ids;
-}
-
 Strings connectorChoices() {
   Strings names;
   for (const std::string& runtime : runtimeNames()) {

@@ -46,7 +46,6 @@ inline constexpr Int kEplbDynamic = 2;
 // Variables.
 
 inline constexpr std::string_view kFractionVariable = "NPU_MEMORY_FRACTION";
-inline constexpr std::string_view kBufferVariable = "HCCL_BUFFSIZE";
 inline constexpr std::string_view kPartitionVariable = "DP_PARTITION_UP_ENABLE";
 inline constexpr std::string_view kAsyncVariable = "MINDIE_ASYNC_SCHEDULING_ENABLE";
 

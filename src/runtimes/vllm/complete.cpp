@@ -1,6 +1,7 @@
 // Adds vLLM's defaults to the roles of a resolved spec, and reports what vLLM cannot express.
 #include "catalog/catalog.hpp"
 #include "launch/completing.hpp"
+#include "rules/rules.hpp"
 #include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/hccl_buffer.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"

@@ -5,8 +5,7 @@
 // How large HCCL's buffer must be for the operator that dispatches tokens to the experts.
 namespace moeconf::vllm {
 
-inline constexpr std::string_view kBufferVariable = "HCCL_BUFFSIZE";
-/// The size that applies without that variable.
+/// The size that applies without HCCL_BUFFSIZE.
 inline constexpr Int kStockBufferMiB = 200;
 
 /// The MiB that a full batch needs, if each request has `draftTokens` beside its own token. Nothing

@@ -203,7 +203,7 @@ void refuseSharedAddress(Deployment& deployment, Findings& findings) {
   }
 
   for (Role& role : deployment.roles) {
-    if (const Node address = role.env.take("HCCL_IF_IP"); address.present()) {
+    if (const Node address = role.env.take(kOwnAddressVariable); address.present()) {
       findings
           .add("invalid-value", {address},
                "HCCL_IF_IP differs between hosts, so it cannot be set under env")

@@ -38,7 +38,7 @@ std::optional<Symbol> listenAddress(const Deployment& deployment, const Role& ro
 }
 
 NamedValues networkVariables() {
-  NamedValues variables{{"HCCL_IF_IP", Symbol::OwnAddress}};
+  NamedValues variables{{std::string(kOwnAddressVariable), Symbol::OwnAddress}};
   for (const std::string_view name : kInterfaceVariables) {
     variables.push_back({std::string(name), Symbol::OwnInterface});
   }
@@ -49,15 +49,16 @@ bool canPlace(const Deployment& deployment, const Role& role) {
   return layoutHolds(deployment, role) && packsIntoNodes(role) && portsAreKnown(deployment);
 }
 
-InstancePlan planInstance(const Deployment& deployment, const Role& role, Int index) {
+InstancePlan planInstance(const Deployment& deployment, const Role& role, Int index,
+                          std::optional<Symbol> listenOn) {
   InstancePlan instance{.title = formatted("{} instance {}", role.name(), index)};
 
   if (!deployment.launcher().placesRanks) {
     if (!canPlace(deployment, role)) {
       return instance;
     }
-    if (const auto address = listenAddress(deployment, role)) {
-      instance.arguments.push_back({"host", *address});
+    if (listenOn) {
+      instance.arguments.push_back({"host", *listenOn});
     }
     instance.variables = networkVariables();
     instance.nodes = planNodes(deployment, role, index);
@@ -78,8 +79,9 @@ RolePlan planRole(const Deployment& deployment, const Role& role) {
     plan.variables.take(kVisibleDevices);
   }
 
+  const std::optional<Symbol> listenOn = listenAddress(deployment, role);
   for (Int index = 0; index < plannedInstances(deployment, role); ++index) {
-    plan.instances.push_back(planInstance(deployment, role, index));
+    plan.instances.push_back(planInstance(deployment, role, index, listenOn));
   }
   return plan;
 }

@@ -10,7 +10,6 @@ namespace {
 
 constexpr Int kLastRank = 65535;
 constexpr Int kStockHttpPort = 8000;
-constexpr std::string_view kOwnAddressVariable = "HCCL_IF_IP";
 
 struct PlacementCount {
   std::string_view flag;

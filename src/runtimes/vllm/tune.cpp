@@ -1,4 +1,5 @@
 // Translates a role's flags and variables into the terms that sizing uses for all runtimes.
+#include "rules/rules.hpp"
 #include "runtimes/vllm/hccl_buffer.hpp"
 #include "runtimes/vllm/role_settings.hpp"
 #include "runtimes/vllm/vllm.hpp"

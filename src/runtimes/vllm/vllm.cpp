@@ -38,7 +38,7 @@ class Vllm final : public Runtime {
       return isConfigFile(file.tree);
     }
     if (file.format == FileFormat::Env) {
-      return file.tree["HCCL_IF_IP"].present();
+      return file.tree[kOwnAddressVariable].present();
     }
     return scriptLaunches(file, *this);
   }

@@ -9,6 +9,7 @@ const Runtime& runtime();
 // The rest of this file is the parts behind that runtime.
 
 inline constexpr std::string_view kVisibleDevices = "ASCEND_RT_VISIBLE_DEVICES";
+inline constexpr std::string_view kOwnAddressVariable = "HCCL_IF_IP";
 /// Each names the network interface of one communication library.
 inline constexpr std::array<std::string_view, 3> kInterfaceVariables{
     "GLOO_SOCKET_IFNAME", "TP_SOCKET_IFNAME", "HCCL_SOCKET_IFNAME"};

@@ -126,6 +126,21 @@ bases:
     about: a launch script
     command: moeconf check start.sh
     files: {start.sh: "@EXAMPLE@"}
+  imported:
+    about: more flags for a vLLM server, whose script is imported
+    command: moeconf import start.sh --hardware A2 --model qwen3-30b-a3b --quantization bf16
+    files:
+      start.sh: |
+        export HCCL_IF_IP=192.0.2.1
+        vllm serve /data/qwen --tensor-parallel-size 8 --enable-expert-parallel --max-model-len 8192 @EXAMPLE@
+  table:
+    about: a column title in an inventory for the base mixed
+    command: moeconf check mixed.yaml --hosts hosts.csv
+    files:
+      hosts.csv: |
+        address,@EXAMPLE@
+        192.0.2.1,eth0
+      mixed.yaml: *mixed
 
 rules:
   # Reading and resolving.
@@ -264,6 +279,41 @@ rules:
     base: mixed
     bad: "model: {id: other}"
     good: "model: {id: qwen3-30b-a3b}"
+  passed-over:
+    finds: Files and folders that were found but not checked
+    why: A clean report says nothing about them. They belong to other tools, or moeconf does not enter them.
+    source: moeconf
+    base: edited
+    bad: "echo 'replicas: 2' > values.yaml"
+    good: "true"
+  manifest:
+    finds: A rendered folder whose manifest is damaged, or lists a file that is empty, gone or of no use
+    why: The launch needs every file that moeconf wrote. A failed copy or a merge often loses one without a message.
+    source: moeconf
+    base: edited
+    bad: rm hosts/*/start.sh
+    good: "true"
+  pasted-character:
+    finds: A dash, quote or space from a web page or an input method, in place of the ASCII one
+    why: The shell and the engines take it for ordinary text, so a flag or a variable is lost, or gets another value.
+    source: the Bash manual, Definitions and Quoting
+    base: flags
+    bad: –max-num-seqs 16
+    good: --max-num-seqs 16
+  not-carried:
+    finds: Something in the imported files that the spec does not give
+    why: The files that the spec renders would start another service than the one that you run.
+    source: moeconf
+    base: imported
+    bad: --seed "$RANDOM"
+    good: --seed 1
+  copied-secret:
+    finds: A token, key or password that `import` copied into the spec
+    why: A spec is usually committed and shared. With `fromEnv`, the secret stays in the host's environment.
+    source: moeconf
+    base: imported
+    bad: --api-key example
+    good: --seed 1
 
   # Hosts.
   host-count:
@@ -326,6 +376,13 @@ rules:
     base: pair
     bad: "nic: null"
     good: "nic: eth0"
+  unread-column:
+    finds: Columns of an inventory that moeconf does not read
+    why: If one of them holds the service address or the interface, the hosts get another value than you expect.
+    source: moeconf
+    base: table
+    bad: uplink
+    good: nic
 
   # Every engine.
   attention-product:
@@ -456,6 +513,13 @@ rules:
     base: env-file
     bad: '"HCCL_BUFFSIZE": [512]'
     good: '"HCCL_BUFFSIZE": 512'
+  env-reference:
+    finds: A value under `env` that looks as if it used another variable
+    why: Plain text stays text, so `$PATH` is not expanded. Use `prepend`, `append` or `fromEnv`.
+    source: moeconf
+    base: mixed
+    bad: "env: {PATH: '/opt/bin:$PATH'}"
+    good: "env: {PATH: {prepend: /opt/bin}}"
   port-clash:
     finds: Two uses of one port on a host or in a pod
     why: Whichever binds second fails.

@@ -83,7 +83,11 @@ OutFolder::OutFolder(std::string path, const Files& files, Options options)
   const std::string manifestPath = pathOf(Manifest::kFileName);
   manifestTextOnDisk_ = readExisting(manifestPath);
   if (manifestTextOnDisk_) {
-    oldManifest_ = Manifest::parse(*manifestTextOnDisk_, manifestPath);
+    ParsedManifest parsed = parseManifest(*manifestTextOnDisk_);
+    if (parsed.state == ManifestState::FromLaterRelease) {
+      throw Failure(formatted("{} {}", manifestPath, parsed.problem));
+    }
+    oldManifest_ = std::move(parsed.manifest);
   }
   interimManifest_ = oldManifest_;
 

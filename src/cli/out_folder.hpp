@@ -2,8 +2,8 @@
 
 #include "cli/disk.hpp"
 #include "cli/fingerprint.hpp"
-#include "cli/manifest.hpp"
 #include "launch/file.hpp"
+#include "pipeline/manifest.hpp"
 
 namespace moeconf::cli {
 

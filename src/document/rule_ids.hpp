@@ -39,16 +39,19 @@ inline constexpr std::array kRules{
     fatal("spec-version"), fatal("extends-cycle"), fatal("no-preset"), fatal("no-layout"),
     fatal("unsupported-value"), fatal("invalid-patch"), fatal("unknown-file"),
     fatal("running-mismatch"), note("layout-not-vendor"), note("adjusted-default"), note("skipped"),
+    note("passed-over"), error("manifest"), error("pasted-character"), warning("not-carried"),
+    warning("copied-secret"),
     // Hosts.
     fatal("host-count"), fatal("host-address"), fatal("host-devices"), fatal("host-hardware"),
     fatal("host-pin"), note("unused-hosts"), warning("super-pod"), warning("network-interface"),
+    note("unread-column"),
     // Every engine.
     error("attention-product"), error("expert-product"), error("instance-limits"),
     error("attention-heads"), error("expert-split"), error("model-context"), error("fp8-weights"),
     error("mtp-weights"), warning("quantization-mismatch"), error("trust-remote-code"),
     error("memory-fit"), note("memory-tight"), error("namespace"), warning("image-tag"),
     warning("image-version"), warning("weight-mount"), error("placeholder"), error("env-value"),
-    error("port-clash"),
+    warning("env-reference"), error("port-clash"),
     // Engine files.
     error("strict-json"), warning("repeated-key"), error("missing-key"), error("key-type"),
     error("key-range"), warning("misspelt-key"), warning("file-mode"),

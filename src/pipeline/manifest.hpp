@@ -4,7 +4,7 @@
 
 #include "document/text.hpp"
 
-namespace moeconf::cli {
+namespace moeconf {
 
 /// The list of the files that moeconf wrote into a folder. It is kept in that folder.
 struct Manifest {
@@ -14,9 +14,6 @@ struct Manifest {
   /// those of its new and its old content.
   std::map<std::string, Strings> hashes;
 
-  /// A damaged manifest counts as an empty one. Throws `Failure`, with `path` in the message, for
-  /// one in the format of a later release.
-  static Manifest parse(const std::string& text, const std::string& path);
   std::string text() const;
 
   bool lists(const std::string& name) const { return hashes.contains(name); }
@@ -24,4 +21,16 @@ struct Manifest {
   bool matches(const std::string& name, const std::string& hash) const;
 };
 
-}  // namespace moeconf::cli
+enum class ManifestState { Whole, Damaged, FromLaterRelease };
+
+struct ParsedManifest {
+  /// Of a damaged manifest, the entries that can still be read.
+  Manifest manifest;
+  ManifestState state = ManifestState::Whole;
+  /// For a manifest that is not whole: the words that follow its path in a message.
+  std::string problem;
+};
+
+ParsedManifest parseManifest(const std::string& text);
+
+}  // namespace moeconf

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <variant>
+
+#include "document/node.hpp"
+
+// The values of variables and options that are completed only when a server starts. In a tree each
+// is a small object, spelt as in a spec. Such a value is set, but its text is not known.
+namespace moeconf {
+
+inline constexpr std::string_view kPrependKey = "prepend";
+inline constexpr std::string_view kAppendKey = "append";
+inline constexpr std::string_view kSeparatorKey = "separator";
+inline constexpr std::string_view kFromEnvKey = "fromEnv";
+inline constexpr std::string_view kFromSecretKey = "fromSecret";
+
+inline constexpr std::string_view kPathSeparator = ":";
+
+/// `{prepend: A, append: B, separator: S}`: text around the value that a variable inherits.
+struct Extension {
+  std::string prepend;
+  std::string append;
+  std::string separator{kPathSeparator};
+
+  /// The whole value. An empty part brings no separator.
+  std::string around(std::string_view inherited) const;
+
+  bool operator==(const Extension&) const = default;
+};
+
+/// `{fromEnv: NAME}`: the value of a variable in the environment of the start.
+struct FromEnv {
+  std::string variable;
+
+  bool operator==(const FromEnv&) const = default;
+};
+
+/// `{fromSecret: {name: N, key: K}}`: one key of a Kubernetes Secret.
+struct FromSecret {
+  std::string name;
+  std::string key;
+
+  bool operator==(const FromSecret&) const = default;
+};
+
+using LaunchValue = std::variant<Extension, FromEnv, FromSecret>;
+
+/// Empty for a plain value, and for an object that is not exactly one of the forms.
+std::optional<LaunchValue> launchValueOf(const Node& node);
+bool isLaunchValue(const Node& node);
+
+/// The one form that the caller asks for, such as `launchValueAs<FromEnv>(node)`.
+template <class Form>
+std::optional<Form> launchValueAs(const Node& node) {
+  const std::optional<LaunchValue> value = launchValueOf(node);
+  if (!value || !std::holds_alternative<Form>(*value)) {
+    return std::nullopt;
+  }
+  return std::get<Form>(*value);
+}
+
+/// Leaves out an empty part and the usual separator, so that equal values give equal trees.
+Node launchNode(const LaunchValue& value, const Origin& origin = {});
+
+/// As a spec spells it on one line, such as `{prepend: /opt/bin}`.
+std::string spelling(const LaunchValue& value);
+
+}  // namespace moeconf

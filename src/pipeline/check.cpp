@@ -5,9 +5,8 @@
 #include <tuple>
 
 #include "document/path.hpp"
-#include "document/yaml.hpp"
 #include "pipeline/engine_files.hpp"
-#include "spec/normalise.hpp"
+#include "pipeline/spec_parents.hpp"
 
 namespace moeconf {
 namespace {
@@ -15,24 +14,6 @@ namespace {
 void reportNothingFound(const Strings& paths, Findings& findings) {
   findings.add("unknown-file", {Origin::named(paths.front(), Standing::Written)},
                "found no spec and no engine's config here");
-}
-
-/// The paths under the spec's `extends`.
-Strings parentsOf(const SourcePtr& spec) {
-  // Most specs extend nothing, and need not be parsed a second time.
-  if (!contains(spec->text(), "extends")) {
-    return {};
-  }
-
-  Findings ignored;
-  const Node written = Node::object({{"extends", parseDocument(spec, ignored).take("extends")}});
-  const Node normalised = normalise(written, specFields(), "", ignored);
-
-  Strings parents;
-  for (const Node& parent : normalised["extends"]) {
-    parents.push_back(normalPath(parent.text()));
-  }
-  return parents;
 }
 
 /// One run of `check`.

@@ -1,0 +1,380 @@
+// Finds the secrets in a text. It uses no parser, because a secret must stay hidden in a file that
+// cannot be parsed too. Where the end of a secret is in doubt, it takes more.
+#include <algorithm>
+#include <set>
+
+#include "document/character_set.hpp"
+#include "document/secrets.hpp"
+#include "document/text.hpp"
+
+namespace moeconf {
+namespace {
+
+constexpr auto kSecretNameCharacters = CharacterSet::alphanumericAnd("_-.");
+constexpr CharacterSet kInlineBlanks(" \t");
+constexpr CharacterSet kQuoting("'\"\\");
+
+/// How a service starts its tokens, and the fewest characters that one has after that.
+struct TokenPrefix {
+  std::string_view text;
+  std::size_t leastRest;
+};
+
+constexpr TokenPrefix kTokenPrefixes[] = {
+    {"hf_", 20},    {"sk-", 16},   {"ghp_", 20},  {"gho_", 20}, {"ghs_", 20}, {"github_pat_", 20},
+    {"glpat-", 16}, {"xoxb-", 16}, {"xoxp-", 16}, {"AKIA", 16}, {"AIza", 30}, {"eyJ", 30},
+};
+
+bool isWellKnownToken(std::string_view word) {
+  // `hf_overrides_for_the_draft_model` is a name. A token has digits or capitals.
+  const auto isRandom = [](char c) { return isDigit(c) || (c >= 'A' && c <= 'Z'); };
+  return std::ranges::any_of(kTokenPrefixes, [&](const TokenPrefix& prefix) {
+    return word.starts_with(prefix.text) && word.size() >= prefix.text.size() + prefix.leastRest &&
+           std::ranges::any_of(word, isRandom);
+  });
+}
+
+/// Removes the first of `starts` that the text starts with.
+bool skipOneOf(std::string_view& text, Words starts) {
+  for (const std::string_view start : starts) {
+    if (text.starts_with(start)) {
+      text.remove_prefix(start.size());
+      return true;
+    }
+  }
+  return false;
+}
+
+void skipAll(std::string_view& text, const CharacterSet& characters) {
+  text.remove_prefix(characters.prefixOf(text).size());
+}
+
+/// Blanks and quotes, also as a word processor or a Chinese keyboard gives them.
+void skipPadding(std::string_view& text) {
+  while (skipOneOf(text, {" ", "\t", "\"", "'", "\\\"", "\u00A0", "\u3000", "\u200B", "\uFEFF",
+                          "\u201C", "\u201D", "\u2018", "\u2019"})) {
+  }
+}
+
+std::string_view firstLineOf(std::string_view text) {
+  return text.substr(0, text.find('\n'));
+}
+
+/// The size of the quoted text at the start, with its quotes. An open quote ends with its line.
+std::size_t quotedSize(std::string_view text) {
+  const std::string_view line = firstLineOf(text);
+  for (std::size_t index = 1; index < line.size(); ++index) {
+    if (line[index] == '\\' && line.front() == '"') {
+      ++index;
+    } else if (line[index] == line.front()) {
+      return index + 1;
+    }
+  }
+  return line.size();
+}
+
+/// The start of the text, up to the first of `ends` that is outside quotes and brackets.
+std::string_view valueBefore(std::string_view text, const CharacterSet& ends) {
+  std::size_t size = 0;
+  int depth = 0;
+  while (size < text.size() && text[size] != '\n' && (depth > 0 || !ends.has(text[size]))) {
+    const char c = text[size];
+    depth += static_cast<int>(c == '[' || c == '{' || c == '(');
+    depth -= static_cast<int>(depth > 0 && (c == ']' || c == '}' || c == ')'));
+    if (c == '"' || c == '\'') {
+      size += quotedSize(text.substr(size));
+    } else {
+      size += c == '\\' ? 2 : 1;
+    }
+  }
+  return text.substr(0, size);
+}
+
+std::string_view withoutQuotes(std::string_view value) {
+  value = trim(value);
+  skipAll(value, kQuoting);
+  while (!value.empty() && kQuoting.has(value.back())) {
+    value.remove_suffix(1);
+  }
+  return value;
+}
+
+class SecretFinder {
+ public:
+  explicit SecretFinder(std::string_view text) : text_(text) {}
+
+  std::vector<std::string_view> find() {
+    scan();
+    if (!aliases_.empty()) {
+      secrets_.clear();
+      scan();
+    }
+    return std::move(secrets_);
+  }
+
+ private:
+  void scan() {
+    rest_ = text_;
+    while (!rest_.empty()) {
+      const std::string_view word = kSecretNameCharacters.prefixOf(rest_);
+      rest_.remove_prefix(std::max<std::size_t>(word.size(), 1));
+      if (!word.empty()) {
+        readAfter(word);
+      }
+    }
+  }
+
+  void readAfter(std::string_view word) {
+    if (isWellKnownToken(word)) {
+      keep(word);
+    } else if (rest_.starts_with("://")) {
+      readUrlPassword();
+    } else if (word == "Bearer" || (word == "bearer" && textBefore(word).ends_with('"'))) {
+      skipAll(rest_, kInlineBlanks);
+      keep(CharacterSet(" \t\n'\"\\,").textBefore(rest_));
+    } else if (word == "PRIVATE" && rest_.starts_with(" KEY-----")) {
+      readPrivateKey(word);
+    } else if (isSecretName(word) || aliases_.contains(word)) {
+      readValueOf(word);
+    }
+  }
+
+  /// People leave `@`, `/` and `#` in a password as they are, so the last `@` ends it.
+  void readUrlPassword() {
+    static constexpr CharacterSet kUrlEnds(" \t\n\"");
+    skipOneOf(rest_, {"://"});
+    std::string_view url = kUrlEnds.textBefore(rest_);
+    url = url.substr(0, url.find("://"));
+
+    const std::size_t at = url.rfind('@');
+    if (at == std::string_view::npos) {
+      return;
+    }
+    const std::string_view user = url.substr(0, std::min(url.find(':'), at));
+    if (contains(user, "/")) {
+      return;
+    }
+
+    // A user without a password is a token, if it is too long for a name.
+    constexpr std::size_t kLongestUserName = 15;
+    if (user.size() < at) {
+      keep(url.substr(user.size() + 1, at - user.size() - 1));
+    } else if (user.size() > kLongestUserName) {
+      keep(user);
+    }
+  }
+
+  void readPrivateKey(std::string_view word) {
+    if (!contains(lineBefore(word), "-----END")) {
+      skipOneOf(rest_, {" KEY-----"});
+      keep(trim(rest_.substr(0, rest_.find("-----END"))));
+    }
+  }
+
+  void readValueOf(std::string_view name) {
+    const std::string_view afterName = rest_;
+    const std::string_view before = textBefore(name);
+    skipPadding(rest_);
+
+    if (before.ends_with("${")) {
+      readDefault(afterName);
+    } else if (skipOneOf(rest_, {"=", "+=", "\uFF1D"})) {
+      readAssigned(name);
+    } else if (skipOneOf(rest_, {":", "\uFF1A"})) {
+      readMember(name);
+    } else if (skipToValueKey()) {
+      readMember(name);
+    } else if (isFlag(name)) {
+      rest_ = afterName;
+      readArguments(name);
+    } else if (before.ends_with('&') || lacksSeparator(name)) {
+      rest_ = afterName;
+      keep(withoutQuotes(firstLineOf(rest_)));
+    }
+  }
+
+  /// `${NAME:-default}`. The text after `:?` is a message.
+  void readDefault(std::string_view afterName) {
+    rest_ = afterName;
+    if (skipOneOf(rest_, {":-", ":=", "-", "="})) {
+      keep(withoutQuotes(CharacterSet("}\n").textBefore(rest_)));
+    }
+  }
+
+  void readAssigned(std::string_view name) {
+    static constexpr CharacterSet kWordEnds(" \t");
+    const std::string_view before = textBefore(name);
+    skipAll(rest_, kInlineBlanks);
+    if (skipOneOf(rest_, {"\\\n"})) {
+      skipAll(rest_, kInlineBlanks);
+    }
+
+    // In `"NAME=value"`, the quote before the name ends the value.
+    const bool isInQuotes = before.ends_with('"') || before.ends_with('\'');
+    if (isInQuotes && !rest_.empty() && !kQuoting.has(rest_.front())) {
+      keepValue(firstLineOf(rest_.substr(0, rest_.find(before.back()))));
+    } else {
+      keepValue(valueBefore(rest_, kWordEnds));
+    }
+    readOpenLines(name);
+  }
+
+  /// The value of a YAML or JSON key.
+  void readMember(std::string_view name) {
+    static constexpr CharacterSet kFlowEnds(",}]");
+    static constexpr CharacterSet kNoEnds("");
+    static constexpr CharacterSet kBeforeContent(" \t\n{\"'");
+
+    std::string_view content = rest_;
+    skipAll(content, kBeforeContent);
+    if (skipOneOf(content, {"fromEnv", "fromSecret"})) {
+      return;
+    }
+
+    const std::string_view line = lineBefore(name);
+    const bool isInFlow = containsAny(line, {"{", ","}) || line.ends_with('"');
+    keepValue(valueBefore(rest_, isInFlow ? kFlowEnds : kNoEnds));
+    if (trim(firstLineOf(rest_)).empty()) {
+      readDeeperLines(name);
+    }
+  }
+
+  /// A value goes on in the lines that are indented more than its key, and in a list below it.
+  void readDeeperLines(std::string_view name) {
+    const std::size_t keyColumn = CharacterSet(" \t-").prefixOf(lineBefore(name)).size();
+    while (contains(rest_, "\n")) {
+      const std::string_view line = firstLineOf(rest_.substr(rest_.find('\n') + 1));
+      const std::size_t column = kInlineBlanks.prefixOf(line).size();
+      const bool isItem = column == keyColumn && line.substr(column).starts_with("- ");
+      if (column <= keyColumn && !isItem && !trim(line).empty()) {
+        return;
+      }
+      keepValue(line.substr(column));
+      moveBehind(line);
+    }
+  }
+
+  /// A quote or a bracket that is still open takes in the next lines, if they are indented.
+  void readOpenLines(std::string_view name) {
+    const std::string_view line = lineBefore(rest_);
+    const bool isOpen = std::ranges::count(line, '"') % 2 == 1 ||
+                        std::ranges::count(line, '\'') % 2 == 1 || line.ends_with('(');
+    if (isOpen && rest_.starts_with('\n')) {
+      readDeeperLines(name);
+    }
+  }
+
+  /// A flag takes the words up to the next flag, in a command or in a list.
+  void readArguments(std::string_view flag) {
+    static constexpr CharacterSet kWordEnds(" \t,;|&>]");
+    const bool isInQuotes = !rest_.empty() && kQuoting.has(rest_.front());
+    if (isInQuotes) {
+      skipOneOf(rest_, {"\"", "'", "\\\""});
+    }
+
+    const bool isItem = trim(lineBefore(flag)).starts_with("- ") || trim(lineBefore(flag)) == "-";
+    while (skipToArgument(isItem) && !rest_.starts_with('-') && !rest_.starts_with('#')) {
+      const std::string_view argument = valueBefore(rest_, kWordEnds);
+      if (argument.empty()) {
+        return;
+      }
+      keepValue(argument);
+    }
+  }
+
+  /// Returns false at the end of the command. An indented line goes on with it, even if the
+  /// backslash was forgotten.
+  bool skipToArgument(bool isItem) {
+    bool isContinued = false;
+    while (true) {
+      if (skipOneOf(rest_, {"\\\n", "\\ ", "\\\t", "\\\r"})) {
+        isContinued = true;
+      } else if (rest_.starts_with('\n') && !isContinued) {
+        if (!skipOneOf(rest_, {"\n ", "\n\t"}) && !(isItem && skipOneOf(rest_, {"\n"}))) {
+          return false;
+        }
+      } else if (!skipOneOf(rest_, {" ", "\t", "\r", "\n", ",", "- "})) {
+        return !rest_.empty();
+      }
+    }
+  }
+
+  /// In a list of variables, `value` follows the name.
+  bool skipToValueKey() {
+    std::string_view next = rest_;
+    skipAll(next, CharacterSet(" \t\n,\"'"));
+    if (!skipOneOf(next, {"value:", "value\":", "value\" :"})) {
+      return false;
+    }
+    rest_ = next;
+    return true;
+  }
+
+  bool isFlag(std::string_view name) const {
+    const std::string_view before = textBefore(name);
+    const auto isPastedDash = [&](std::string_view dash) { return before.ends_with(dash); };
+    return name.starts_with('-') ||
+           std::ranges::any_of(Words{"\u2013", "\u2014", "\u2212", "\uFF0D"}, isPastedDash);
+  }
+
+  /// True for a name that is where a key or a variable would be. A plain word starts a sentence.
+  bool lacksSeparator(std::string_view name) const {
+    const std::string_view before = withoutQuotes(lineBefore(name));
+    const bool isPlaceOfKey =
+        oneOf(before, {"", "export", "ENV"}) || before.ends_with('{') || before.ends_with(',');
+    const bool isCompound =
+        containsAny(name, {"_", "-"}) || lower(name.substr(1)) != name.substr(1);
+    const bool isFollowed = !rest_.empty() && !holds(std::string_view(",}])"), rest_.front());
+    return isPlaceOfKey && isCompound && isFollowed;
+  }
+
+  /// A value that only refers to a variable or an anchor makes that name a secret one.
+  void keepValue(std::string_view written) {
+    const std::string_view value = withoutQuotes(written);
+    std::string_view alias = value;
+    if (skipOneOf(alias, {"${", "$", "*"})) {
+      alias = kSecretNameCharacters.prefixOf(alias);
+      if (isVariableName(alias)) {
+        aliases_.insert(alias);
+      }
+    }
+
+    keep(value);
+    moveBehind(written);
+  }
+
+  void keep(std::string_view secret) {
+    if (canBeSecret(secret)) {
+      secrets_.push_back(secret);
+    }
+    moveBehind(secret);
+  }
+
+  void moveBehind(std::string_view part) {
+    const std::size_t end = textBefore(part).size() + part.size();
+    rest_ = text_.substr(std::max(end, textBefore(rest_).size()));
+  }
+
+  std::string_view textBefore(std::string_view part) const { return {text_.data(), part.data()}; }
+
+  /// The search is bounded, so that a text of one huge line takes linear time.
+  std::string_view lineBefore(std::string_view part) const {
+    constexpr std::size_t kMostBytes = 500;
+    std::string_view before = textBefore(part);
+    before.remove_prefix(before.size() - std::min(before.size(), kMostBytes));
+    return before.substr(before.rfind('\n') + 1);
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+  std::vector<std::string_view> secrets_;
+  std::set<std::string_view> aliases_;
+};
+
+}  // namespace
+
+std::vector<std::string_view> secretsIn(std::string_view text) {
+  return SecretFinder(text).find();
+}
+
+}  // namespace moeconf

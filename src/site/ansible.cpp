@@ -3,6 +3,7 @@
 #include "site/address.hpp"
 #include "site/ansible_hosts.hpp"
 #include "site/ansible_syntax.hpp"
+#include "site/host_range.hpp"
 #include "site/inventory_forms.hpp"
 
 namespace moeconf {
@@ -14,6 +15,23 @@ using ansible::MergedHost;
 bool isAnsibleLine(std::string_view line) {
   const std::string_view beforeComment = line.substr(0, line.find('#'));
   return ansible::isSectionHeader(line) || contains(beforeComment, "=");
+}
+
+/// A host's line has the host and then assignments. A script's line may have that form too, so the
+/// line must show an address.
+bool isHostLineWithAddress(std::string_view line) {
+  const auto words = ansible::splitWords(line);
+  if (!words || words->empty() || contains(words->front().text, "=")) {
+    return false;
+  }
+  if (namesAddresses(ansible::withoutPort(words->front().text))) {
+    return true;
+  }
+
+  const auto givesAddress = [](const ansible::Word& word) {
+    return word.text.starts_with("ansible_host=") || word.text.starts_with("ansible_ssh_host=");
+  };
+  return std::ranges::any_of(*words, givesAddress);
 }
 
 Node ansibleEntry(Inventory& inventory, const MergedHost& host) {
@@ -62,6 +80,14 @@ void addServingHosts(Inventory& inventory, const std::vector<MergedHost>& hosts)
 
 bool looksLikeAnsible(std::string_view text) {
   return std::ranges::any_of(contentLines(text), isAnsibleLine);
+}
+
+bool showsAnsibleHosts(std::string_view text) {
+  // Notes and scripts may quote an inventory, but they do not start with one.
+  const TextParts lines = contentLines(text);
+  const bool startsWell = !lines.empty() && (ansible::isSectionHeader(lines.front()) ||
+                                             isHostLineWithAddress(lines.front()));
+  return startsWell && std::ranges::any_of(lines, isHostLineWithAddress);
 }
 
 void readAnsible(Inventory& inventory) {

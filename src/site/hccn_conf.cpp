@@ -72,8 +72,9 @@ class HccnConfReader {
   }
 
   void report(const Origin& origin, std::string_view problem) {
-    findings_
-        .add("host-devices", {origin}, formatted("the hccn.conf of host {} {}", host_, problem))
+    const std::string file =
+        host_.empty() ? "this hccn.conf" : formatted("the hccn.conf of host {}", host_);
+    findings_.add("host-devices", {origin}, formatted("{} {}", file, problem))
         .help(
             "copy /etc/hccn.conf from the host again; "
             "hccn_tool -i N -ip -g shows a device's live address");
@@ -85,7 +86,26 @@ class HccnConfReader {
   std::map<std::size_t, Text> addressById_;
 };
 
+bool isDeviceNetworkLine(std::string_view line) {
+  const std::string key = lower(trim(line.substr(0, line.find('='))));
+  const std::size_t underscore = key.rfind('_');
+  if (underscore == std::string::npos || !allDigits(key.substr(underscore + 1))) {
+    return false;
+  }
+  return oneOf(key.substr(0, underscore), {"address", "ipv6_address", "netmask", "netdetect"});
+}
+
 }  // namespace
+
+bool looksLikeHccnConf(std::string_view text) {
+  const auto isSetting = [](std::string_view line) {
+    return contains(line, "=") && madeOf(trim(line.substr(0, line.find('='))), "_-");
+  };
+
+  const TextParts lines = contentLines(text.substr(0, kMaxHeaderOffset));
+  return !lines.empty() && isSetting(lines.front()) &&
+         std::ranges::any_of(lines, isDeviceNetworkLine);
+}
 
 std::vector<Text> parseHccnConf(const SourcePtr& source, std::string_view host,
                                 Findings& findings) {

@@ -18,12 +18,12 @@ bool isJsonList(std::string_view text) {
   return trim(items).starts_with('"') || looksLikeJson(items);
 }
 
-Node parseHostDocument(const Inventory& inventory) {
+Node parseHostDocument(const SourcePtr& source, Findings& findings) {
   // The YAML parser would refuse a JSON list that is indented with tabs.
-  if (isJsonList(inventory.text())) {
-    return parseJson(inventory.source(), JsonDialect::Relaxed, inventory.findings());
+  if (isJsonList(source->text())) {
+    return parseJson(source, JsonDialect::Relaxed, findings);
   }
-  return parseDocument(inventory.source(), inventory.findings());
+  return parseDocument(source, findings);
 }
 
 /// Returns the value of `hosts`, or the whole document if it has no such key.
@@ -51,6 +51,15 @@ void reportNoHostList(Inventory& inventory, const Node& root, const Node& found)
 
 bool isAddressMember(const Node& member) {
   return hostKeyTitled(member.key()) == HostKey::Address;
+}
+
+bool showsHostAddress(const Node& host) {
+  if (!host.isObject()) {
+    return showsPlainHosts(host.text());
+  }
+  return std::ranges::any_of(host, [](const Node& member) {
+    return isIpAddress(member.text()) && (isAddressMember(member) || isVagueTitle(member.key()));
+  });
 }
 
 void readHostObject(Inventory& inventory, const Node& written) {
@@ -105,8 +114,18 @@ bool looksLikeHostDocument(std::string_view text) {
   return isYamlMark || isYamlKey;
 }
 
+bool showsHostDocument(const SourcePtr& source) {
+  Findings ignored;
+  const Node root = parseHostDocument(source, ignored);
+
+  // A file with `hosts` and other keys is a spec, or belongs to another tool.
+  const Node& hosts = hostListOf(root);
+  const bool isOnlyHosts = root.isArray() || root.size() == 1;
+  return isOnlyHosts && hosts.isArray() && std::ranges::any_of(hosts, showsHostAddress);
+}
+
 void readHostDocument(Inventory& inventory) {
-  const Node root = parseHostDocument(inventory);
+  const Node root = parseHostDocument(inventory.source(), inventory.findings());
   if (inventory.failed()) {
     return;
   }

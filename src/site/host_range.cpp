@@ -194,4 +194,18 @@ HostRange expandHostRange(std::string_view word, Int step) {
   return expandBrackets(word);
 }
 
+bool namesAddresses(std::string_view word) {
+  // The first host of a range tells, and a range may be too large to expand.
+  const std::size_t open = word.find('[');
+  if (open == std::string_view::npos) {
+    return isIpAddress(word.substr(0, word.find('-')));
+  }
+
+  const std::size_t close = word.find(']', open);
+  if (close == std::string_view::npos || word.size() > kLongestHostName) {
+    return false;
+  }
+  return namesAddresses(formatted("{}1{}", word.substr(0, open), word.substr(close + 1)));
+}
+
 }  // namespace moeconf

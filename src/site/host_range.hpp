@@ -20,4 +20,7 @@ using HostRange = std::variant<Strings, HostRangeError>;
 /// `npu-[a:d]`. Any other word is a single host.
 HostRange expandHostRange(std::string_view word, Int step);
 
+/// True for an address, and for a range of addresses.
+bool namesAddresses(std::string_view word);
+
 }  // namespace moeconf

@@ -40,6 +40,9 @@ std::string nameFromAddress(const std::string& address) {
 }
 
 std::string deviceLabel(const Host& host, std::size_t id) {
+  if (host.name.empty()) {
+    return formatted("device {}", id);
+  }
   return formatted("device {} of host {}", id, host.name);
 }
 
@@ -75,6 +78,14 @@ class HostMaker {
 
     claimDeviceAddresses(host);
     return host;
+  }
+
+  /// Checks the devices of a host that has nothing else.
+  void checkDevices(std::vector<Text> addresses) {
+    Host host{.deviceIps = std::move(addresses)};
+    if (normaliseDeviceAddresses(host.deviceIps, host)) {
+      claimDeviceAddresses(host);
+    }
   }
 
  private:
@@ -225,8 +236,11 @@ class HostMaker {
       return true;
     }
 
+    // The name may be a password, so only the addresses are shown.
     const std::string& firstAddress = first->second;
-    if (firstAddress == address) {
+    if (firstAddress.empty() || address.empty()) {
+      report(origin, "an earlier host has the same name");
+    } else if (firstAddress == address) {
       report(origin, formatted("host {} is listed twice", address));
     } else {
       report(origin, formatted("hosts {} and {} have the same name", firstAddress, address));
@@ -299,6 +313,12 @@ std::vector<Host> makeHosts(const Node& entries, const Text& nic, const Text& hc
     return {};
   }
   return hosts;
+}
+
+void checkHccnConf(const SourcePtr& source, const Reader& reader, Findings& findings) {
+  const Text none;
+  HostMaker maker(none, none, /*hostCount=*/1, reader, findings);
+  maker.checkDevices(parseHccnConf(source, /*host=*/"", findings));
 }
 
 }  // namespace moeconf

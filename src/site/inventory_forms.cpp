@@ -54,13 +54,32 @@ Node readInventory(const Text& path, const Reader& reader, Findings& findings) {
     return {};
   }
 
-  if (looksLikeNodeList(bytes)) {
-    return readNodeList(*path, bytes, *stream, findings);
+  return readOpenInventory(*path, std::move(bytes), *stream, reader, findings);
+}
+
+Node readOpenInventory(const std::string& path, std::string head, std::istream& rest,
+                       const Reader& /*reader*/, Findings& findings) {
+  if (looksLikeNodeList(head)) {
+    return readNodeList(path, head, rest, findings);
   }
 
-  Node entries = readWholeInventory(*path, std::move(bytes), findings);
-  resolveHccnConfPaths(entries, parentPath(*path));
+  Node entries = readWholeInventory(path, std::move(head), findings);
+  resolveHccnConfPaths(entries, parentPath(path));
   return entries;
+}
+
+bool showsHosts(const SourcePtr& source) {
+  const std::string_view text = source->text();
+  if (const auto table = findTable(text)) {
+    return showsHostTable(*table);
+  }
+  if (looksLikeHostDocument(text)) {
+    return showsHostDocument(source);
+  }
+  if (looksLikeAnsible(text)) {
+    return showsAnsibleHosts(text);
+  }
+  return showsPlainHosts(text);
 }
 
 }  // namespace moeconf

@@ -2,15 +2,27 @@
 
 #include <istream>
 
+#include "document/reader.hpp"
 #include "site/inventory.hpp"
 
 // The forms that an inventory may have. Each has a file of its own, and `readInventory` chooses
 // between them by the content.
+//
+// A `looksLike` function tells the forms of an inventory apart. A `shows` function is stricter: it
+// tells an inventory of that form from any other file.
 namespace moeconf {
+
+/// Reads an inventory that has been opened. `rest` continues where `head` ends.
+Node readOpenInventory(const std::string& path, std::string head, std::istream& rest,
+                       const Reader& reader, Findings& findings);
+
+/// True for an inventory of any form but a list of Kubernetes nodes.
+bool showsHosts(const SourcePtr& source);
 
 // ansible.cpp: Ansible's INI inventory.
 
 bool looksLikeAnsible(std::string_view text);
+bool showsAnsibleHosts(std::string_view text);
 void readAnsible(Inventory& inventory);
 
 // table.cpp: CSV and TSV.
@@ -23,10 +35,12 @@ struct TableText {
 
 /// Returns nothing if the text has no header row.
 std::optional<TableText> findTable(std::string_view text);
+bool showsHostTable(TableText table);
 void readTable(Inventory& inventory, TableText table);
 
 // plain_list.cpp: one host a line.
 
+bool showsPlainHosts(std::string_view text);
 void readPlainList(Inventory& inventory);
 
 /// Reads `address`, `name address`, `address name` or a range of addresses.
@@ -35,6 +49,7 @@ void readPlainHost(Inventory& inventory, std::string_view line, const Origin& or
 // host_document.cpp: YAML or JSON that holds a list of hosts or a rank table.
 
 bool looksLikeHostDocument(std::string_view text);
+bool showsHostDocument(const SourcePtr& source);
 void readHostDocument(Inventory& inventory);
 
 // rank_table.cpp: HCCL's rank table.
@@ -45,6 +60,7 @@ void readRankTable(Inventory& inventory, const Node& table);
 // stored, and `rest` continues where `head` ends.
 
 bool looksLikeNodeList(std::string_view head);
+bool showsClusterNodes(std::string_view head);
 Node readNodeList(const std::string& path, std::string_view head, std::istream& rest,
                   Findings& findings);
 

@@ -238,6 +238,17 @@ bool looksLikeNodeList(std::string_view head) {
   return hasKubernetesKey && !hasKeyOfOtherForm;
 }
 
+bool showsClusterNodes(std::string_view head) {
+  if (!looksLikeNodeList(head)) {
+    return false;
+  }
+
+  std::istringstream nothingMore;
+  AsciiBuffer buffer(head.substr(0, AsciiBuffer::kChunkBytes), nothingMore, kMaxNodeListBytes);
+  const auto hasAddress = [](const ClusterNode& node) { return !node.address.empty(); };
+  return std::ranges::any_of(streamClusterNodes(buffer).nodes, hasAddress);
+}
+
 Node readNodeList(const std::string& path, std::string_view head, std::istream& rest,
                   Findings& findings) {
   // This bounds the memory that the source takes. Later lines are reported as this one.

@@ -1,5 +1,6 @@
 // An inventory with one host a line: an address, with or without a name.
 #include "site/address.hpp"
+#include "site/host_range.hpp"
 #include "site/inventory_forms.hpp"
 
 namespace moeconf {
@@ -88,6 +89,23 @@ void readPlainHost(Inventory& inventory, std::string_view line, const Origin& or
     inventory.add(
         Node::object({{nameOf(HostKey::Name), name}, {nameOf(HostKey::Address), address}}), origin);
   }
+}
+
+bool showsPlainHosts(std::string_view text) {
+  const auto isHostLine = [](std::string_view line) {
+    const TextParts words = plainWords(line.substr(0, line.find('#')));
+    const auto isHostWord = [](std::string_view word) {
+      return namesAddresses(word) || isSafeName(word);
+    };
+    const bool startsWithHost = !words.empty() && namesAddresses(words.front());
+    const bool isNameAndAddress = words.size() == 2 && namesAddresses(words.back());
+    return (startsWithHost || isNameAndAddress) && std::ranges::all_of(words, isHostWord);
+  };
+
+  // The other lines may be a header, or the mistakes that the check is for.
+  const TextParts lines = contentLines(text.substr(0, kMaxHeaderOffset));
+  const auto hostLines = std::ranges::count_if(lines, isHostLine);
+  return hostLines > 0 && 2 * hostLines >= std::ssize(lines);
 }
 
 void readPlainList(Inventory& inventory) {

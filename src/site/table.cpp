@@ -187,6 +187,19 @@ std::optional<TableText> findTable(std::string_view text) {
   return withNameOnly;
 }
 
+bool showsHostTable(TableText table) {
+  // A log may have a column of addresses too, among many that say nothing about a host.
+  const TextParts titles = takeRow(table.text, table.separator);
+  const auto isKnown = [](std::string_view title) { return hostKeyTitled(title).has_value(); };
+  const auto knownCount = std::ranges::count_if(titles, isKnown);
+  if (knownCount < 2 && titles.size() > 2) {
+    return false;
+  }
+
+  const TextParts words = split(table.text.substr(0, kMaxHeaderOffset), ",;\t\n\" ");
+  return std::ranges::any_of(words, isIpAddress);
+}
+
 void readTable(Inventory& inventory, TableText table) {
   // Far more than any inventory has. The limit bounds the work on a wrong file.
   constexpr std::size_t kMostColumns = 1024;

@@ -61,12 +61,20 @@ void printMessage(std::string_view text) {
   writeAll(STDERR_FILENO, text);
 }
 
+void printLines(std::string_view prefix, const Strings& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    text += formatted("{}{}\n", prefix, printable(line));
+  }
+  printMessage(text);
+}
+
 void printNote(std::string_view text) {
-  printMessage(formatted("note: {}\n", text));
+  printLines("note: ", {std::string(text)});
 }
 
 void printError(std::string_view text) {
-  printMessage(formatted("moeconf: error: {}\n", text));
+  printLines("moeconf: error: ", {std::string(text)});
 }
 
 bool usesColour(Stream stream) {

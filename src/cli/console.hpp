@@ -13,11 +13,16 @@ void printData(std::string_view text);
 /// Prints to standard output: as YAML if that is the format, and otherwise as JSON.
 void printTree(const Node& tree, Format format);
 
-/// Prints to standard error.
+/// Prints to standard error. The caller must have made a user's text in it printable.
 void printMessage(std::string_view text);
-/// Prints the line "note: TEXT" to standard error.
+
+// These print to standard error too, and no text in them can control the terminal.
+
+/// Prints each line after the prefix.
+void printLines(std::string_view prefix, const Strings& lines);
+/// Prints the line "note: TEXT".
 void printNote(std::string_view text);
-/// Prints the line "moeconf: error: TEXT" to standard error.
+/// Prints the line "moeconf: error: TEXT".
 void printError(std::string_view text);
 
 /// True on a terminal, unless NO_COLOR is set.

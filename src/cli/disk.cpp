@@ -4,16 +4,12 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <limits>
-#include <utility>
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/console.hpp"
 #include "cli/exit.hpp"
-#include "document/path.hpp"
 #include "moeconf/disk.hpp"
 
 namespace moeconf::cli {
@@ -42,6 +38,11 @@ class StandardInput final : public std::istream {
 
   Buffer buffer_;
 };
+
+std::filesystem::file_type typeWithoutFollowing(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::symlink_status(path, ignored).type();
+}
 
 }  // namespace
 
@@ -97,16 +98,27 @@ void failOn(std::string_view action, const std::string& path) {
   failOn(action, path, std::error_code(errno, std::generic_category()));
 }
 
-std::optional<std::string> readExisting(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(path, error);
-  if (error == std::errc::no_such_file_or_directory) {
-    return std::nullopt;
+bool isSymbolicLink(const std::string& path) {
+  return typeWithoutFollowing(path) == std::filesystem::file_type::symlink;
+}
+
+bool isRealFolder(const std::string& path) {
+  return typeWithoutFollowing(path) == std::filesystem::file_type::directory;
+}
+
+bool isRealFile(const std::string& path) {
+  return typeWithoutFollowing(path) == std::filesystem::file_type::regular;
+}
+
+std::optional<ExistingFile> readExisting(const std::string& path, std::size_t wantedBytes) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) {
+    if (errno == ENOENT) {
+      return std::nullopt;
+    }
+    failOn("read", path);
   }
-  if (error) {
-    failOn("read", path, error);
-  }
-  if (!std::filesystem::is_regular_file(status)) {
+  if (!S_ISREG(status.st_mode)) {
     throw Failure(formatted("cannot replace {}: it is not a plain file", path));
   }
 
@@ -114,48 +126,12 @@ std::optional<std::string> readExisting(const std::string& path) {
   if (!stream.is_open()) {
     failOn("read", path);
   }
-  std::string bytes;
-  readUpTo(stream, std::numeric_limits<std::size_t>::max(), bytes);
-  return bytes;
-}
 
-std::string StagedFile::temporaryFor(const std::string& path) {
-  return joinPath(parentPath(path), formatted(".{}.moeconf-new", baseName(path)));
-}
-
-StagedFile::StagedFile(std::string path, std::string_view text, unsigned mode)
-    : path_(std::move(path)) {
-  const std::string temporary = temporaryFor(path_);
-  ::unlink(temporary.c_str());
-  const int descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  if (descriptor < 0) {
-    failOn("write", path_);
-  }
-  const bool written =
-      ::fchmod(descriptor, mode) == 0 && writeAll(descriptor, text) && ::fsync(descriptor) == 0;
-  const int cause = errno;
-  if (::close(descriptor) == 0 && written) {
-    return;
-  }
-  const int reported = written ? errno : cause;
-  ::unlink(temporary.c_str());
-  errno = reported;
-  failOn("write", path_);
-}
-
-StagedFile::StagedFile(StagedFile&& other) noexcept : path_(std::exchange(other.path_, {})) {}
-
-StagedFile::~StagedFile() {
-  if (!path_.empty()) {
-    ::unlink(temporaryFor(path_).c_str());
-  }
-}
-
-void StagedFile::commit() {
-  if (::rename(temporaryFor(path_).c_str(), path_.c_str()) != 0) {
-    failOn("replace", path_);
-  }
-  path_.clear();
+  ExistingFile file{.mode = status.st_mode & ACCESSPERMS,
+                    .isLink = isSymbolicLink(path),
+                    .hasOtherNames = status.st_nlink > 1};
+  readUpTo(stream, wantedBytes, file.text);
+  return file;
 }
 
 }  // namespace moeconf::cli

@@ -19,33 +19,29 @@ class DiskReader final : public Reader {
 /// Returns false on failure, and leaves the reason in errno.
 bool writeAll(int descriptor, std::string_view text);
 
-/// Nothing if there is no such file. Throws `Failure` if there is one that cannot be read.
-std::optional<std::string> readExisting(const std::string& path);
+// None of these three follows a link at the end of the path.
+bool isSymbolicLink(const std::string& path);
+bool isRealFolder(const std::string& path);
+bool isRealFile(const std::string& path);
+
+/// A file that moeconf may have to replace.
+struct ExistingFile {
+  std::string text;
+  unsigned mode = 0;
+  bool isLink = false;
+  /// Hard links give it a name somewhere else.
+  bool hasOtherNames = false;
+};
+
+/// Nothing if there is no such file. Throws `Failure` if there is one that cannot be read, or that
+/// is not a plain file. It reads at least `wantedBytes` of the text.
+std::optional<ExistingFile> readExisting(const std::string& path,
+                                         std::size_t wantedBytes = std::string::npos);
 
 /// Throws `Failure` with the message "cannot ACTION PATH: REASON".
 [[noreturn]] void failOn(std::string_view action, const std::string& path,
                          const std::error_code& error);
 /// The same, with the reason that errno holds.
 [[noreturn]] void failOn(std::string_view action, const std::string& path);
-
-/// A file's next content, written and synced beside it. The file itself changes only on `commit`,
-/// and then at once.
-class StagedFile {
- public:
-  StagedFile(std::string path, std::string_view text, unsigned mode);
-  StagedFile(StagedFile&& other) noexcept;
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
-  StagedFile& operator=(StagedFile&&) = delete;
-  ~StagedFile();
-
-  void commit();
-  /// Always the same name, so that what a killed run leaves behind is found again.
-  static std::string temporaryFor(const std::string& path);
-
- private:
-  /// Empty once there is nothing left to clean up.
-  std::string path_;
-};
 
 }  // namespace moeconf::cli

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace moeconf::cli {
 
@@ -16,7 +19,10 @@ inline constexpr std::string_view kExitStatusHelp =
 /// A wrong command line, or a file that cannot be written. It ends the run with
 /// `Exit::UsageOrFile`.
 struct Failure : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit Failure(const std::string& message, std::vector<std::string> furtherLines = {})
+      : std::runtime_error(message), details(std::move(furtherLines)) {}
+
+  std::vector<std::string> details;
 };
 
 }  // namespace moeconf::cli

@@ -245,8 +245,9 @@ int main(int argc, char** argv) {
     status = cli::runProgram(Strings(argv + 1, argv + argc));
   } catch (const cli::Failure& failure) {
     cli::printError(failure.what());
+    cli::printLines("", failure.details);
   } catch (const std::exception& error) {
-    cli::printMessage(formatted("moeconf: internal error: {}\n", error.what()));
+    cli::printLines("moeconf: internal error: ", {error.what()});
   }
   cli::endProcess(status);
 }

@@ -1,182 +1,197 @@
 #include "cli/out_folder.hpp"
 
-#include <filesystem>
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
+#include "cli/confined_folder.hpp"
 #include "cli/exit.hpp"
 #include "document/path.hpp"
 
 namespace moeconf::cli {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr std::string_view kHostsFolder = "hosts";
 
-constexpr unsigned kManifestMode = modeOf(FileFormat::Json);
-
-/// Keeps two runs from writing into one folder at once. At its end, it flushes the folder's entries
-/// to the disk.
-class FolderLock {
- public:
-  explicit FolderLock(const std::string& folder)
-      : descriptor_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-    if (descriptor_ < 0) {
-      failOn("open", folder);
+/// The first folder on the way from `root` to the file `name` that is a symbolic link.
+std::optional<std::string> firstLinkOnTheWay(const std::string& root, const std::string& name) {
+  for (auto slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1)) {
+    std::string folder = name.substr(0, slash);
+    if (isSymbolicLink(joinPath(root, folder))) {
+      return folder;
     }
-    // A failure is ignored, because some network file systems have no locks.
-    ::flock(descriptor_, LOCK_EX);
   }
-
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-
-  ~FolderLock() {
-    ::fsync(descriptor_);
-    ::close(descriptor_);
-  }
-
- private:
-  int descriptor_;
-};
-
-void makeFolders(const std::string& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) {
-    failOn("create", folder, error);
-  }
+  return std::nullopt;
 }
 
-bool isSymbolicLink(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_symlink(path, ignored);
-}
-
-void restoreMode(const std::string& path, unsigned mode) {
-  const auto wanted = static_cast<fs::perms>(mode);
-  std::error_code error;
-  const fs::perms found = fs::status(path, error).permissions() & fs::perms::all;
-  if (found == wanted) {
-    return;
+/// The subfolders of the kind that moeconf makes, the inner ones first. Other subfolders are the
+/// user's, and may be large.
+Strings ownSubfolders(const std::string& root) {
+  const std::string hosts = joinPath(root, kHostsFolder);
+  if (!isRealFolder(hosts)) {
+    return {};
   }
 
-  fs::permissions(path, wanted, error);
-  if (error) {
-    failOn("set the mode of", path, error);
+  Strings folders;
+  for (const std::string& host : DiskReader().list(hosts)) {
+    if (isRealFolder(joinPath(hosts, host))) {
+      folders.push_back(joinPath(kHostsFolder, host));
+    }
   }
+  folders.emplace_back(kHostsFolder);
+  return folders;
 }
 
-/// A run that was killed may have left a staged file beside `path`.
-void removeLeftover(const std::string& path) {
-  std::error_code ignored;
-  fs::remove(StagedFile::temporaryFor(path), ignored);
+bool listsFileUnder(const Manifest& manifest, const std::string& folder) {
+  const std::string prefix = folder + "/";
+  const auto next = manifest.hashes.lower_bound(prefix);
+  return next != manifest.hashes.end() && next->first.starts_with(prefix);
+}
+
+/// A script of ours says so in its first lines.
+bool isWrittenScript(const std::string& path) {
+  constexpr std::size_t kHeaderBytes = 1024;
+
+  std::string start;
+  if (const OpenedFile file = DiskReader().open(path); file.stream) {
+    readUpTo(*file.stream, kHeaderBytes, start);
+  }
+  return contains(start, "\n# Written by moeconf");
 }
 
 }  // namespace
 
-// Comparing.
-
 OutFolder::OutFolder(std::string path, const Files& files, Options options)
     : path_(std::move(path)), options_(options) {
-  const std::string manifestPath = pathOf(Manifest::kFileName);
-  manifestTextOnDisk_ = readExisting(manifestPath);
-  if (manifestTextOnDisk_) {
-    ParsedManifest parsed = parseManifest(*manifestTextOnDisk_);
-    if (parsed.state == ManifestState::FromLaterRelease) {
-      throw Failure(formatted("{} {}", manifestPath, parsed.problem));
-    }
-    oldManifest_ = std::move(parsed.manifest);
-  }
-  interimManifest_ = oldManifest_;
+  readManifest();
 
   for (const File& file : files) {
     addWanted(file);
   }
 
-  for (const auto& [name, hashes] : oldManifest_.hashes) {
-    if (newManifest_.lists(name)) {
+  for (const auto& [name, hashes] : old_.manifest.hashes) {
+    if (update_.newManifest.lists(name)) {
       continue;
     }
     if (options_.oneHostOnly) {
-      newManifest_.hashes[name] = hashes;
+      update_.newManifest.hashes[name] = hashes;
     } else {
       addStale(name);
     }
   }
+
+  inspectOtherFiles();
 }
 
 std::string OutFolder::pathOf(std::string_view name) const {
   return joinPath(path_, name);
 }
 
+void OutFolder::readManifest() {
+  const std::string path = pathOf(Manifest::kFileName);
+  std::optional<ExistingFile> existing = readExisting(path);
+  if (!existing) {
+    return;
+  }
+
+  old_ = parseManifest(existing->text);
+  if (old_.state == ManifestState::FromLaterRelease) {
+    throw Failure(formatted("{} {}", path, old_.problem));
+  }
+  if (old_.state == ManifestState::Damaged) {
+    const auto entries = static_cast<Int>(old_.manifest.hashes.size());
+    warnings_.push_back(formatted("the manifest {} {}; it still lists {}", path, old_.problem,
+                                  counted(entries, "file")));
+  }
+
+  update_.oldManifestText = std::move(existing->text);
+  update_.interimManifest = old_.manifest;
+}
+
+// The files that the deployment has.
+
 void OutFolder::addWanted(const File& file) {
-  WantedFile wanted{.name = file.path, .text = textOf(file), .mode = modeOf(file.format)};
-  wanted.fingerprint = fingerprintOf(wanted.name, wanted.text);
-  newManifest_.hashes[wanted.name] = {wanted.fingerprint.hash};
-  interimManifest_.hashes[wanted.name] = {wanted.fingerprint.hash};
+  WantedFile wanted{.file = {file.path, textOf(file), modeOf(file.format)}, .format = file.format};
+  wanted.fingerprint = fingerprintOf(file.path, wanted.file.text);
+  update_.newManifest.hashes[file.path] = {wanted.fingerprint.hash};
+  update_.interimManifest.hashes[file.path] = {wanted.fingerprint.hash};
 
-  const std::string path = pathOf(wanted.name);
-  if (const auto existingText = readExisting(path)) {
-    compareWithExisting(wanted, *existingText);
+  Treatment treatment = Treatment::Write;
+  if (const auto link = firstLinkOnTheWay(path_, file.path)) {
+    addLinkInTheWay(*link);
+  } else if (const auto existing = readExisting(pathOf(file.path))) {
+    treatment = compareWithExisting(wanted, *existing);
   } else {
-    drift_.push_back(path + " is missing");
+    drift_.push_back(pathOf(file.path) + " is missing");
   }
-  wantedFiles_.push_back(std::move(wanted));
+
+  if (treatment == Treatment::Write) {
+    update_.newFiles.push_back(std::move(wanted.file));
+  } else {
+    ++unchangedFiles_;
+  }
 }
 
-void OutFolder::compareWithExisting(WantedFile& wanted, const std::string& existingText) {
-  const std::string& name = wanted.name;
-  const std::string path = pathOf(name);
-  const Fingerprint existing = fingerprintOf(name, existingText);
+void OutFolder::addLinkInTheWay(const std::string& name) {
+  // A folder's files come one after another.
+  Strings& links = update_.linksInTheWay;
+  if (!links.empty() && links.back() == name) {
+    return;
+  }
 
-  const bool differs = existing.hash != wanted.fingerprint.hash;
+  links.push_back(name);
+  drift_.push_back(pathOf(name) + " is a link, not a folder");
+  addLoss(name, "it is a link; moeconf needs a folder there, and never writes through a link");
+}
+
+OutFolder::Treatment OutFolder::compareWithExisting(const WantedFile& wanted,
+                                                    const ExistingFile& existing) {
+  const std::string& name = wanted.file.name;
+  const Fingerprint found = fingerprintOf(name, existing.text);
+  const bool differs = found.hash != wanted.fingerprint.hash;
+  const bool hasSameBytes = existing.text == wanted.file.text;
+
   if (differs) {
-    drift_.push_back(path + " differs");
-    interimManifest_.hashes[name].push_back(existing.hash);
+    drift_.push_back(pathOf(name) + " differs");
+    update_.interimManifest.hashes[name].push_back(found.hash);
+  } else if (!hasSameBytes && wanted.format != FileFormat::Json) {
+    // They are no edit, but a shell takes the CR for a part of the line.
+    drift_.push_back(pathOf(name) + " has Windows line ends");
   }
 
-  const bool losesServiceId = existing.service && existing.service != wanted.fingerprint.service;
-  if (losesServiceId && !differs && !options_.force) {
-    wanted.needsWriting = false;
-    notes_.push_back(formatted("kept {} with its {}; to deploy anew, --force empties that", path,
-                               *existing.service));
-    return;
-  }
-  if (losesServiceId) {
+  const bool losesServiceId = found.service && found.service != wanted.fingerprint.service;
+  const bool keepsServiceId = losesServiceId && !differs && !options_.force;
+  if (keepsServiceId) {
+    notes_.push_back(formatted("kept {} with its {}; to deploy anew, --force empties that",
+                               pathOf(name), *found.service));
+  } else if (losesServiceId) {
     addLoss(name, formatted("it holds {}, which scaling that service needs; --running keeps it",
-                            *existing.service));
-    return;
+                            *found.service));
+  } else if (differs) {
+    checkThatItIsOurs(name, found);
   }
 
-  if (differs && !oldManifest_.lists(name)) {
-    addLoss(name, "moeconf did not write it");
-    return;
-  }
-  if (differs && !oldManifest_.matches(name, existing.hash)) {
-    addLoss(name, "it was edited after moeconf wrote it");
-    return;
+  // The mode of a file that has a second name would change under that name too.
+  const bool hasWrongMode = existing.mode != wanted.file.mode;
+  const bool mayChangeMode = !existing.isLink && !existing.hasOtherNames;
+  const bool isUsable = hasSameBytes && !existing.isLink && (!hasWrongMode || mayChangeMode);
+  if (!isUsable && !keepsServiceId) {
+    return Treatment::Write;
   }
 
-  wanted.needsWriting = existingText != wanted.text || isSymbolicLink(path);
+  if (hasWrongMode && mayChangeMode) {
+    update_.modes[name] = wanted.file.mode;
+  }
+  return Treatment::Keep;
 }
 
-void OutFolder::addStale(const std::string& name) {
-  staleFiles_.push_back(name);
-
-  const std::string path = pathOf(name);
-  const auto existingText = readExisting(path);
-  if (!existingText) {
+void OutFolder::checkThatItIsOurs(const std::string& name, const Fingerprint& existing) {
+  if (old_.manifest.matches(name, existing.hash)) {
     return;
   }
-  drift_.push_back(path + " is stale");
 
-  const Fingerprint existing = fingerprintOf(name, *existingText);
-  if (existing.service) {
-    addLoss(name, formatted("it is no longer needed, but holds {}", *existing.service));
-  } else if (!oldManifest_.matches(name, existing.hash)) {
-    addLoss(name, "it is no longer needed, but was edited");
+  if (old_.state == ManifestState::Damaged) {
+    addLoss(name, "the damaged manifest does not show that moeconf wrote it");
+  } else if (old_.manifest.lists(name)) {
+    addLoss(name, "it was edited after moeconf wrote it");
+  } else {
+    addLoss(name, "moeconf did not write it");
   }
 }
 
@@ -189,98 +204,78 @@ void OutFolder::addLoss(const std::string& name, std::string_view reason) {
   }
 }
 
-// Writing.
+// The other files.
 
-std::string OutFolder::write() const {
-  makeFolders(path_);
-  const FolderLock lock(path_);
-  checkForAnotherRun();
-
-  // Staging comes first, so that a full disk stops the run before any file is replaced.
-  std::vector<StagedFile> staged = stageFiles();
-
-  const bool changesFiles = !staged.empty() || !staleFiles_.empty();
-  const std::string finalManifest = newManifest_.text();
-  const std::string firstManifest = changesFiles ? interimManifest_.text() : finalManifest;
-  if (firstManifest != manifestTextOnDisk_) {
-    writeManifest(firstManifest);
+void OutFolder::addStale(const std::string& name) {
+  const std::string path = pathOf(name);
+  if (const auto link = firstLinkOnTheWay(path_, name)) {
+    warnings_.push_back(formatted("{} is not needed, but {} is a link, so moeconf leaves it there",
+                                  path, pathOf(*link)));
+    return;
   }
 
-  for (StagedFile& file : staged) {
-    file.commit();
+  update_.staleFiles.push_back(name);
+  const auto existing = readExisting(path);
+  if (!existing) {
+    return;
   }
-  for (const std::string& name : staleFiles_) {
-    removeStale(name);
-  }
+  drift_.push_back(path + " is stale");
 
-  if (finalManifest != firstManifest) {
-    writeManifest(finalManifest);
-  }
-  tidyManifest();
-  return summary(staged.size());
-}
-
-/// The comparison was made before the folder was locked. Another run that wrote the same files
-/// since then does no harm.
-void OutFolder::checkForAnotherRun() const {
-  const auto current = readExisting(pathOf(Manifest::kFileName));
-  if (current != manifestTextOnDisk_ && current != newManifest_.text()) {
-    throw Failure(formatted("another run has just written {}; try again", path_));
+  const Fingerprint found = fingerprintOf(name, existing->text);
+  if (found.service) {
+    addLoss(name, formatted("it is no longer needed, but holds {}", *found.service));
+  } else if (!old_.manifest.matches(name, found.hash)) {
+    addLoss(name, "it is no longer needed, but was edited");
   }
 }
 
-/// Stages the files that change. The others keep their time, and only get their mode back.
-std::vector<StagedFile> OutFolder::stageFiles() const {
-  std::vector<StagedFile> staged;
-  for (const WantedFile& file : wantedFiles_) {
-    const std::string path = pathOf(file.name);
-    if (file.needsWriting) {
-      makeFolders(parentPath(path));
-      staged.emplace_back(path, file.text, file.mode);
-    } else {
-      removeLeftover(path);
-      restoreMode(path, file.mode);
+/// Finds what a killed run left, and the files that the manifest has lost track of.
+void OutFolder::inspectOtherFiles() {
+  Strings folders = ownSubfolders(path_);
+  for (const std::string& folder : folders) {
+    if (!listsFileUnder(update_.newManifest, folder)) {
+      update_.unneededFolders.push_back(folder);
     }
   }
-  return staged;
-}
+  folders.emplace_back();
 
-void OutFolder::writeManifest(const std::string& text) const {
-  StagedFile(pathOf(Manifest::kFileName), text, kManifestMode).commit();
-}
-
-/// For a manifest that did not need to be written. A failure here does no harm.
-void OutFolder::tidyManifest() const {
-  const std::string path = pathOf(Manifest::kFileName);
-  removeLeftover(path);
-
-  std::error_code ignored;
-  fs::permissions(path, static_cast<fs::perms>(kManifestMode), ignored);
-}
-
-void OutFolder::removeStale(const std::string& name) const {
-  const std::string path = pathOf(name);
-  std::error_code error;
-  fs::remove(path, error);
-  if (error) {
-    failOn("remove", path, error);
-  }
-  removeLeftover(path);
-
-  // rmdir removes only an empty folder. fs::remove would also remove a link to a full one.
-  for (std::string folder = parentPath(name); !folder.empty(); folder = parentPath(folder)) {
-    ::rmdir(pathOf(folder).c_str());
+  for (const std::string& folder : folders) {
+    for (const std::string& fileName : DiskReader().list(pathOf(folder))) {
+      const std::string name = joinPath(folder, fileName);
+      if (isStagedName(fileName) && !isRealFolder(pathOf(name))) {
+        update_.leftovers.push_back(name);
+        drift_.push_back(pathOf(name) + " was left by a run that was killed");
+      } else if (isUntracked(name)) {
+        warnings_.push_back(pathOf(name) +
+                            " is not tracked by the manifest; remove it if it is not needed");
+      }
+    }
   }
 }
 
-std::string OutFolder::summary(std::size_t written) const {
-  std::string text =
-      formatted("{}: {} written, {} unchanged", path_, counted(static_cast<Int>(written), "file"),
-                wantedFiles_.size() - written);
-  if (!staleFiles_.empty()) {
-    text += formatted(", {} removed", staleFiles_.size());
+/// Whether moeconf may have written this file, although no manifest lists it.
+bool OutFolder::isUntracked(const std::string& name) const {
+  const bool isListed = update_.newManifest.lists(name) || old_.manifest.lists(name);
+  if (isListed || baseName(name).starts_with('.') || !isRealFile(pathOf(name))) {
+    return false;
   }
-  return text;
+
+  if (old_.state == ManifestState::Damaged) {
+    return true;
+  }
+  return !options_.oneHostOnly && name.ends_with(".sh") && isWrittenScript(pathOf(name));
+}
+
+std::string OutFolder::write() const {
+  applyUpdate(path_, update_);
+
+  const auto written = static_cast<Int>(update_.newFiles.size());
+  std::string summary =
+      formatted("{}: {} written, {} unchanged", path_, counted(written, "file"), unchangedFiles_);
+  if (!update_.staleFiles.empty()) {
+    summary += formatted(", {} removed", update_.staleFiles.size());
+  }
+  return summary;
 }
 
 }  // namespace moeconf::cli

@@ -2,8 +2,8 @@
 
 #include "cli/disk.hpp"
 #include "cli/fingerprint.hpp"
+#include "cli/folder_update.hpp"
 #include "launch/file.hpp"
-#include "pipeline/manifest.hpp"
 
 namespace moeconf::cli {
 
@@ -23,52 +23,46 @@ class OutFolder {
   /// One line for each file that is missing, different or stale. Modes do not count, since git does
   /// not keep them.
   const Strings& drift() const { return drift_; }
+  /// What is wrong with the folder, whether or not it gets written. Each of these is drift too.
+  const Strings& warnings() const { return warnings_; }
   /// What writing would lose. If there is anything, the folder must not be written.
   const Strings& losses() const { return losses_; }
   /// What to tell the user after writing.
   const Strings& notes() const { return notes_; }
 
-  /// Returns a line that says what changed. After a failure or a kill at any point, each file is
-  /// whole, and the next run needs no `--force`.
+  /// Returns a line that says what changed.
   std::string write() const;
 
  private:
   struct WantedFile {
-    std::string name;
-    std::string text;
-    unsigned mode = 0;
+    FolderUpdate::NewFile file;
+    FileFormat format = FileFormat::Json;
     Fingerprint fingerprint;
-    bool needsWriting = true;
   };
+
+  enum class Treatment { Write, Keep };
 
   std::string pathOf(std::string_view name) const;
 
+  void readManifest();
   void addWanted(const File& file);
-  void compareWithExisting(WantedFile& wanted, const std::string& existingText);
+  void addLinkInTheWay(const std::string& name);
+  Treatment compareWithExisting(const WantedFile& wanted, const ExistingFile& existing);
+  void checkThatItIsOurs(const std::string& name, const Fingerprint& existing);
   void addStale(const std::string& name);
   void addLoss(const std::string& name, std::string_view reason);
 
-  void checkForAnotherRun() const;
-  std::vector<StagedFile> stageFiles() const;
-  void writeManifest(const std::string& text) const;
-  void tidyManifest() const;
-  void removeStale(const std::string& name) const;
-  std::string summary(std::size_t written) const;
+  void inspectOtherFiles();
+  bool isUntracked(const std::string& name) const;
 
   std::string path_;
   Options options_;
+  ParsedManifest old_;
+  FolderUpdate update_;
 
-  std::optional<std::string> manifestTextOnDisk_;
-  Manifest oldManifest_;
-  /// It matches the folder at every moment of `write`, since it holds the old and the new hashes.
-  Manifest interimManifest_;
-  Manifest newManifest_;
-
-  std::vector<WantedFile> wantedFiles_;
-  /// The files that moeconf wrote earlier, and that this deployment does not have.
-  Strings staleFiles_;
-
+  std::size_t unchangedFiles_ = 0;
   Strings drift_;
+  Strings warnings_;
   Strings losses_;
   Strings notes_;
 };

@@ -1,6 +1,7 @@
 #include "cli/console.hpp"
 #include "cli/plan_plot.hpp"
 #include "cli/session.hpp"
+#include "cli/svg_file.hpp"
 #include "cli/table.hpp"
 #include "pipeline/plan.hpp"
 
@@ -161,7 +162,7 @@ Exit runPlan(Session& session) {
   }
 
   if (const auto path = arguments.value(kSvgFlag)) {
-    StagedFile(*path, planPlot(*result), modeOf(FileFormat::Json)).commit();
+    writeSvgFile(*path, planPlot(*result));
   }
 
   const Format format = arguments.format(kPlanFormat);

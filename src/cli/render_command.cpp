@@ -1,7 +1,6 @@
-#include <set>
-
 #include "cli/console.hpp"
 #include "cli/out_folder.hpp"
+#include "cli/out_root.hpp"
 #include "cli/session.hpp"
 #include "document/path.hpp"
 #include "pipeline/engine.hpp"
@@ -59,27 +58,6 @@ void checkRenderUsage(const Arguments& arguments) {
 
 // From a spec to files.
 
-/// With `--out-root`, a spec's name is its folder's name. So it must be safe, and no other spec's.
-void claimFolderName(const Text& name, std::set<std::string>& claimed, Findings& findings) {
-  if (!name) {
-    findings.add("missing-value", {}, "--out-root needs the spec's name");
-    return;
-  }
-
-  if (contains(*name, "/") || name->starts_with('.')) {
-    findings.add("invalid-value", {name},
-                 formatted("{} cannot name a folder under --out-root", inQuotes(*name)));
-    return;
-  }
-
-  const bool isNew = claimed.insert(*name).second;
-  if (!isNew) {
-    findings.add(
-        "duplicate-key", {name},
-        formatted("another spec is also named {}, and would get the same folder", inQuotes(*name)));
-  }
-}
-
 /// Nothing after an error.
 std::optional<Compiled> compileToDeploy(const Session& session,
                                         const std::optional<std::string>& path,
@@ -114,7 +92,8 @@ void keepHostFilesIfAsked(const Arguments& arguments, Compiled& compiled) {
   const Deployment& deployment = compiled.stated;
   const Host& host = deployment.hosts[hostIndex(deployment, *name)];
   if (deployment.launcher().placesRanks) {
-    throw Failure("this deployment runs on Kubernetes, so no file belongs to one host");
+    throw Failure(
+        "this deployment's launcher places the ranks itself, so no file belongs to one host");
   }
 
   Files& files = compiled.files;
@@ -190,118 +169,149 @@ std::vector<std::optional<std::string>> specPaths(const Arguments& arguments) {
   return {arguments.operands.begin(), arguments.operands.end()};
 }
 
-std::string folderPathOf(const Deployment& deployment, const Arguments& arguments) {
-  if (const auto root = arguments.value(kOutRootFlag)) {
-    return joinPath(*root, *deployment.name);
-  }
-  return *arguments.value(kOutFlag);
-}
-
-Rendered prepareFolder(const Compiled& compiled, const Arguments& arguments) {
-  const std::string path = folderPathOf(compiled.stated, arguments);
-  const OutFolder::Options options{.oneHostOnly = arguments.has(kRenderHost),
-                                   .force = arguments.has(kForceFlag)};
-  Rendered rendered{.folder = OutFolder(path, compiled.files, options)};
-
-  const bool isFirstDeployment = !arguments.has(kRunningFlag);
-  for (const NextStep& step : nextSteps(compiled.stated, compiled.plan, path)) {
-    if (isFirstDeployment || step.when == NextStep::When::Always) {
-      rendered.nextSteps.push_back(step.text);
+/// One run of `render -o` or `render --out-root`.
+class FolderRenderer {
+ public:
+  explicit FolderRenderer(const Session& session)
+      : session_(session), arguments_(session.arguments) {
+    if (const auto root = arguments_.value(kOutRootFlag)) {
+      root_.emplace(*root);
     }
   }
-  return rendered;
-}
 
-std::string prefixedLines(std::string_view prefix, const Strings& lines) {
-  std::string text;
-  for (const std::string& line : lines) {
-    text += formatted("{}{}\n", prefix, line);
-  }
-  return text;
-}
+  /// Nothing is written unless every spec is valid. The findings of all specs are reported.
+  Exit run() && {
+    const auto paths = specPaths(arguments_);
+    for (std::size_t index = 0; index < paths.size(); ++index) {
+      showProgress("rendering", index, paths.size());
+      prepare(paths[index]);
+    }
 
-Exit reportDrift(const std::vector<Rendered>& deployments) {
-  std::string drift;
-  for (const Rendered& rendered : deployments) {
-    drift += prefixedLines("drift: ", rendered.folder.drift());
-  }
+    if (status_ != Exit::Fine) {
+      return status_;
+    }
+    if (arguments_.has(kDriftFlag)) {
+      return reportDrift();
+    }
 
-  if (drift.empty()) {
-    printMessage("no drift\n");
+    printLines("warning: ", fromAllFolders(&OutFolder::warnings));
+    refuseLosses();
+    writeFolders();
     return Exit::Fine;
   }
-  printMessage(drift);
-  return Exit::Differs;
-}
 
-void refuseLosses(const std::vector<Rendered>& deployments) {
-  std::string losses;
-  for (const Rendered& rendered : deployments) {
-    losses += prefixedLines("  ", rendered.folder.losses());
-  }
-
-  if (!losses.empty()) {
-    throw Failure(formatted(
-        "nothing was written, since this would lose:\n{}Use --force to go ahead.", losses));
-  }
-}
-
-void writeFolders(const std::vector<Rendered>& deployments) {
-  for (std::size_t index = 0; index < deployments.size(); ++index) {
-    showProgress("writing", index, deployments.size());
-    const OutFolder& folder = deployments[index].folder;
-    const std::string summary = folder.write();
-    printMessage(prefixedLines("note: ", folder.notes()) + summary + "\n");
-  }
-
-  if (deployments.size() == 1) {
-    printMessage("Next:\n" + prefixedLines("  - ", deployments.front().nextSteps));
-  }
-}
-
-/// Nothing is written unless every spec is valid. The findings of all specs are reported.
-Exit renderToFolders(const Session& session) {
-  const Arguments& arguments = session.arguments;
-  const auto paths = specPaths(arguments);
-
-  std::vector<Rendered> deployments;
-  std::set<std::string> folderNames;
-  Exit status = Exit::Fine;
-  for (std::size_t index = 0; index < paths.size(); ++index) {
-    showProgress("rendering", index, paths.size());
-
+ private:
+  void prepare(const std::optional<std::string>& path) {
     Findings findings;
-    auto compiled = compileToDeploy(session, paths[index], findings);
-    if (compiled && arguments.has(kOutRootFlag)) {
-      claimFolderName(compiled->stated.name, folderNames, findings);
+    auto compiled = compileToDeploy(session_, path, findings);
+    if (compiled && root_) {
+      root_->claim(compiled->stated.name, findings);
     }
     if (compiled) {
-      scaleIfAsked(session, *compiled, findings);
+      scaleIfAsked(session_, *compiled, findings);
     }
 
-    status = std::max(status, reportFindings(findings.diagnostics()));
-    if (status == Exit::Fine) {
-      keepHostFilesIfAsked(arguments, *compiled);
-      deployments.push_back(prepareFolder(*compiled, arguments));
+    const std::vector<Diagnostic> diagnostics = findings.diagnostics();
+    if (path && isBaseSpec(*path, diagnostics, arguments_.operands, session_.workspace().reader)) {
+      printNote(*path + " is passed over: it is not complete, and another spec extends it");
+      return;
+    }
+
+    status_ = std::max(status_, reportFindings(diagnostics));
+    if (status_ == Exit::Fine && compiled) {
+      keepHostFilesIfAsked(arguments_, *compiled);
+      addFolder(*compiled);
     }
   }
 
-  if (status != Exit::Fine) {
-    return status;
-  }
-  if (arguments.has(kDriftFlag)) {
-    return reportDrift(deployments);
+  void addFolder(const Compiled& compiled) {
+    const std::string path = folderPathOf(compiled.stated);
+    const OutFolder::Options options{.oneHostOnly = arguments_.has(kRenderHost),
+                                     .force = arguments_.has(kForceFlag)};
+    Rendered rendered{.folder = OutFolder(path, compiled.files, options)};
+
+    const bool isFirstDeployment = !arguments_.has(kRunningFlag);
+    for (const NextStep& step : nextSteps(compiled.stated, compiled.plan, path)) {
+      if (isFirstDeployment || step.when == NextStep::When::Always) {
+        rendered.nextSteps.push_back(step.text);
+      }
+    }
+    deployments_.push_back(std::move(rendered));
   }
 
-  refuseLosses(deployments);
-  writeFolders(deployments);
-  return Exit::Fine;
-}
+  std::string folderPathOf(const Deployment& deployment) const {
+    if (root_) {
+      return root_->folderOf(*deployment.name);
+    }
+    return *arguments_.value(kOutFlag);
+  }
+
+  Strings fromAllFolders(const Strings& (OutFolder::*linesOf)() const) const {
+    Strings lines;
+    for (const Rendered& rendered : deployments_) {
+      std::ranges::copy((rendered.folder.*linesOf)(), std::back_inserter(lines));
+    }
+    return lines;
+  }
+
+  Strings staleFolders() const { return root_ ? root_->staleFolders() : Strings{}; }
+
+  Exit reportDrift() const {
+    Strings drift = fromAllFolders(&OutFolder::warnings);
+    std::ranges::copy(fromAllFolders(&OutFolder::drift), std::back_inserter(drift));
+    std::ranges::copy(staleFolders(), std::back_inserter(drift));
+
+    if (drift.empty()) {
+      printMessage("no drift\n");
+      return Exit::Fine;
+    }
+    printLines("drift: ", drift);
+    return Exit::Differs;
+  }
+
+  void refuseLosses() const {
+    Strings details;
+    for (const std::string& loss : fromAllFolders(&OutFolder::losses)) {
+      details.push_back("  " + loss);
+    }
+
+    if (!details.empty()) {
+      details.emplace_back("Use --force to go ahead.");
+      throw Failure("nothing was written, since this would lose:", std::move(details));
+    }
+  }
+
+  void writeFolders() const {
+    for (std::size_t index = 0; index < deployments_.size(); ++index) {
+      showProgress("writing", index, deployments_.size());
+      const OutFolder& folder = deployments_[index].folder;
+      const std::string summary = folder.write();
+      printLines("note: ", folder.notes());
+      printLines("", {summary});
+    }
+
+    // A stale folder may belong to a service that still runs, so only the user removes it.
+    for (const std::string& line : staleFolders()) {
+      printNote(line + "; remove it if it is not needed");
+    }
+
+    if (deployments_.size() == 1) {
+      printMessage("Next:\n");
+      printLines("  - ", deployments_.front().nextSteps);
+    }
+  }
+
+  const Session& session_;
+  const Arguments& arguments_;
+  std::optional<OutRoot> root_;
+  std::vector<Rendered> deployments_;
+  Exit status_ = Exit::Fine;
+};
 
 Exit runRender(Session& session) {
   checkRenderUsage(session.arguments);
   if (rendersToFolder(session.arguments)) {
-    return renderToFolders(session);
+    return FolderRenderer(session).run();
   }
   return renderToOutput(session);
 }

@@ -1,26 +1,34 @@
 #include "document/findings.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <tuple>
 
+#include "document/secrets.hpp"
 #include "document/unicode.hpp"
 
 namespace moeconf {
 namespace {
 
-/// The limit is for each rule, so that many findings of one rule cannot hide another rule.
-constexpr std::size_t kMostFindingsPerRule = 200;
+/// More findings of one rule are only counted, which bounds the memory for any input.
+constexpr std::size_t kMostKeptPerRule = 10'000;
 
-/// The places that have been blamed, each with the index of its diagnostic.
+/// More warnings or notes of one rule would bury the errors, so they are only counted.
+constexpr std::size_t kMostShownPerRule = 200;
+
+/// The index of a finding's diagnostic. Nothing if the finding is only counted.
+using ShownAt = std::optional<std::size_t>;
+
+/// The places that have been blamed, each with its diagnostic.
 class BlamedPlaces {
  public:
-  void add(const Origin& origin, std::size_t diagnostic) {
+  void add(const Origin& origin, ShownAt diagnostic) {
     diagnostics_.emplace(placeOf(origin), diagnostic);
   }
 
   /// The diagnostic of the first suspect that a user wrote and that has been blamed.
-  std::optional<std::size_t> diagnosticFor(const Suspects& suspects) const {
+  std::optional<ShownAt> diagnosticFor(const Suspects& suspects) const {
     for (const Suspect& suspect : suspects) {
       const auto found = diagnostics_.find(placeOf(suspect.origin));
       if (suspect.origin.fromUser() && found != diagnostics_.end()) {
@@ -35,7 +43,7 @@ class BlamedPlaces {
 
   static Place placeOf(const Origin& origin) { return {origin.source.get(), origin.offset}; }
 
-  std::map<Place, std::size_t> diagnostics_;
+  std::map<Place, ShownAt> diagnostics_;
 };
 
 Origin highestStanding(const Suspects& suspects) {
@@ -88,19 +96,124 @@ Finding& Finding::warningIf(bool inDoubt) {
   return *this;
 }
 
+/// Turns findings into what the user sees. Every text of a finding passes through here, so this is
+/// where secrets are masked.
+class Findings::Presenter {
+ public:
+  explicit Presenter(const Findings& findings) : findings_(findings) {}
+
+  /// With its file, position and excerpt.
+  Diagnostic present(const Finding& finding) {
+    Diagnostic diagnostic = finding.diagnostic_;
+    diagnostic.waived = findings_.isWaived(finding);
+
+    const std::vector<std::string_view> secrets = secretsNear(finding);
+    diagnostic.message = printable(withoutRepeating(diagnostic.message, secrets));
+    diagnostic.help = printable(withoutRepeating(diagnostic.help, secrets));
+    for (std::string& note : diagnostic.notes) {
+      note = withoutRepeating(note, secrets);
+    }
+
+    locate(finding.blamed_, diagnostic);
+    return diagnostic;
+  }
+
+  /// The note that stands for findings which are not shown. It is at the place of the first one.
+  Diagnostic present(const Surplus& surplus) {
+    // In the order of `Severity`.
+    constexpr std::array<std::string_view, 3> kNouns = {"more note", "more warning", "more error"};
+
+    const Diagnostic& first = surplus.first.diagnostic_;
+    const std::string_view noun = kNouns.at(static_cast<std::size_t>(first.severity));
+    Diagnostic note{
+        .rule = "skipped",
+        .severity = Severity::Note,
+        .message = formatted("not shown: {} of {}",
+                             counted(static_cast<std::int64_t>(surplus.count), noun), first.rule),
+        .help = "correct those that are shown, and run the command again",
+        .waived = findings_.isWaived(surplus.first)};
+    locate(surplus.first.blamed_, note);
+    return note;
+  }
+
+ private:
+  void locate(const Origin& blamed, Diagnostic& diagnostic) {
+    // The user cannot edit a default or a preset, so such a finding goes to the home.
+    const bool hasOwnPlace = blamed.source && blamed.standing > Standing::Preset;
+    const Origin& origin = hasOwnPlace ? blamed : findings_.home_;
+    if (!origin.source) {
+      return;
+    }
+
+    const Position position = origin.source->position(origin.offset);
+    diagnostic.file = origin.source->name();
+    diagnostic.line = position.line;
+    diagnostic.column = position.column;
+    if (hasOwnPlace && diagnostic.severity != Severity::Note) {
+      diagnostic.excerpt = origin.source->excerpt(origin.offset, secretsOf(*origin.source));
+    }
+  }
+
+  /// The secrets that the finding's words may repeat.
+  std::vector<std::string_view> secretsNear(const Finding& finding) {
+    std::vector<std::string_view> secrets;
+    addSecretsNear(findings_.home_, secrets);
+    for (const Suspect& suspect : finding.suspects_) {
+      addSecretsNear(suspect.origin, secrets);
+    }
+    return secrets;
+  }
+
+  void addSecretsNear(const Origin& origin, std::vector<std::string_view>& secrets) {
+    // With more, a file of nothing but secrets and mistakes would take quadratic time.
+    constexpr std::ptrdiff_t kMostOnEachSide = 32;
+
+    if (!origin.source || origin.standing <= Standing::Preset) {
+      return;
+    }
+
+    const std::vector<std::string_view>& all = secretsOf(*origin.source);
+    const auto isBefore = [&](std::string_view secret) {
+      return secret.data() - origin.source->text().data() < std::ptrdiff_t{origin.offset};
+    };
+    const auto next = std::ranges::partition_point(all, isBefore);
+    secrets.insert(secrets.end(), next - std::min(next - all.begin(), kMostOnEachSide),
+                   next + std::min(all.end() - next, kMostOnEachSide));
+  }
+
+  const std::vector<std::string_view>& secretsOf(const Source& source) {
+    const auto [entry, isNew] = secretsBySource_.try_emplace(&source);
+    if (isNew) {
+      entry->second = secretsIn(source.text());
+    }
+    return entry->second;
+  }
+
+  const Findings& findings_;
+  std::map<const Source*, std::vector<std::string_view>> secretsBySource_;
+};
+
 Finding& Findings::add(RuleId id, Suspects suspects, std::string message) {
   const Rule& rule = id.rule;
   if (!rule.waivable) {
     ++fatalCount_;
   }
+  settleLatest();
 
   Origin blamed = highestStanding(suspects);
-  if (!admit(rule.id, blamed, message)) {
+  Identity identity(blamed.source.get(), blamed.offset, message);
+  std::set<Identity>& identities = identitiesByRule_[rule.id];
+  if (identities.contains(identity)) {
     discarded_ = {};
     return discarded_;
   }
 
-  Finding& finding = findings_.emplace_back();
+  const bool isKept = identities.size() < kMostKeptPerRule;
+  if (isKept) {
+    identities.insert(std::move(identity));
+  }
+
+  Finding& finding = isKept ? findings_.emplace_back() : latest_.emplace();
   finding.diagnostic_.rule = rule.id;
   finding.diagnostic_.severity = rule.severity;
   finding.diagnostic_.message = std::move(message);
@@ -110,14 +223,19 @@ Finding& Findings::add(RuleId id, Suspects suspects, std::string message) {
   return finding;
 }
 
-/// Returns false for a repeated finding, and for one beyond its rule's limit.
-bool Findings::admit(std::string_view rule, const Origin& blamed, const std::string& message) {
-  std::set<Identity>& identities = identitiesByRule_[rule];
-  if (identities.size() >= kMostFindingsPerRule) {
-    truncated_ = true;
-    return false;
+void Findings::count(const Finding& finding, std::size_t times, Surpluses& surpluses) {
+  Surplus& surplus = surpluses[{finding.diagnostic_.rule, finding.diagnostic_.severity}];
+  if (surplus.count == 0) {
+    surplus.first = finding;
   }
-  return identities.emplace(blamed.source.get(), blamed.offset, message).second;
+  surplus.count += times;
+}
+
+void Findings::settleLatest() {
+  if (latest_) {
+    count(*latest_, 1, surpluses_);
+    latest_.reset();
+  }
 }
 
 void Findings::skipped(std::string_view rules, std::string_view remedy) {
@@ -133,7 +251,11 @@ void Findings::skipped(std::string_view rules, std::string_view remedy) {
 void Findings::adopt(Findings other) {
   std::ranges::move(other.findings_, std::back_inserter(findings_));
   fatalCount_ += other.fatalCount_;
-  truncated_ = truncated_ || other.truncated_;
+
+  other.settleLatest();
+  for (const auto& [kind, surplus] : other.surpluses_) {
+    count(surplus.first, surplus.count, surpluses_);
+  }
 
   for (const SkippedRules& group : other.skipped_) {
     for (const std::string& rules : group.rules) {
@@ -147,18 +269,38 @@ bool Findings::isWaived(const Finding& finding) const {
 }
 
 bool Findings::failed() const {
-  return std::ranges::any_of(findings_, [&](const Finding& finding) {
+  const auto fails = [&](const Finding& finding) {
     return finding.diagnostic_.severity == Severity::Error && !isWaived(finding);
-  });
+  };
+  const auto surplusFails = [&](const auto& entry) { return fails(entry.second.first); };
+  return std::ranges::any_of(findings_, fails) || std::ranges::any_of(surpluses_, surplusFails) ||
+         (latest_ && fails(*latest_));
 }
 
 std::vector<Diagnostic> Findings::diagnostics() const {
-  std::vector<Diagnostic> result = onePerMistake();
+  Surpluses surpluses = surpluses_;
+  if (latest_) {
+    count(*latest_, 1, surpluses);
+  }
+
+  Presenter presenter(*this);
+  std::vector<Diagnostic> result = onePerMistake(presenter, surpluses);
+  for (auto& [kind, surplus] : surpluses) {
+    // The findings that were kept may all be warnings of the same rule.
+    if (surplus.first.diagnostic_.severity == Severity::Error) {
+      result.push_back(presenter.present(surplus.first));
+      --surplus.count;
+    }
+  }
+  std::erase_if(surpluses, [](const auto& entry) { return entry.second.count == 0; });
   std::ranges::stable_sort(result, comesEarlier);
 
-  const Findings notes = closingNotes();
+  const Findings notes = notesOnSkippedRules();
   for (const Finding& note : notes.findings_) {
-    result.push_back(located(note));
+    result.push_back(presenter.present(note));
+  }
+  for (const auto& [kind, surplus] : surpluses) {
+    result.push_back(presenter.present(surplus));
   }
   return result;
 }
@@ -173,67 +315,49 @@ std::vector<const Finding*> Findings::mostSevereFirst() const {
   return sorted;
 }
 
-/// Drops each finding that follows from a value that has already been blamed.
-std::vector<Diagnostic> Findings::onePerMistake() const {
+/// Drops each finding that follows from a value that has already been blamed, and counts those that
+/// are too many to show.
+std::vector<Diagnostic> Findings::onePerMistake(Presenter& presenter, Surpluses& surpluses) const {
   std::vector<Diagnostic> result;
   BlamedPlaces blamedPlaces;
+  std::map<Kind, std::size_t> countsByKind;
 
   for (const Finding* finding : mostSevereFirst()) {
     const Diagnostic& diagnostic = finding->diagnostic_;
     const auto earlier = blamedPlaces.diagnosticFor(finding->suspects_);
     if (earlier && finding->waivable_) {
       // A misspelt key is the cause of the earlier finding, so the user must still see it.
-      if (diagnostic.rule == "misspelt-key") {
-        result[*earlier].notes.push_back(diagnostic.message + "; " + diagnostic.help);
+      if (diagnostic.rule == "misspelt-key" && *earlier) {
+        const Diagnostic cause = presenter.present(*finding);
+        result[**earlier].notes.push_back(cause.message + "; " + cause.help);
       }
       continue;
     }
 
+    const bool isWithinLimit =
+        ++countsByKind[{diagnostic.rule, diagnostic.severity}] <= kMostShownPerRule;
+    ShownAt shownAt;
+    if (isWithinLimit || diagnostic.severity == Severity::Error) {
+      shownAt = result.size();
+      result.push_back(presenter.present(*finding));
+    } else {
+      count(*finding, 1, surpluses);
+    }
+
     const bool hidesLaterFindings = !isWaived(*finding) && diagnostic.severity != Severity::Note;
     if (hidesLaterFindings && finding->blamed_.fromUser()) {
-      blamedPlaces.add(finding->blamed_, result.size());
+      blamedPlaces.add(finding->blamed_, shownAt);
     }
-    result.push_back(located(*finding));
   }
   return result;
 }
 
-/// Notes on what was not checked or is not shown.
-Findings Findings::closingNotes() const {
+Findings Findings::notesOnSkippedRules() const {
   Findings notes;
   for (const SkippedRules& group : skipped_) {
     notes.add("skipped", {}, "not checked: " + join(group.rules, "; ")).help(group.remedy);
   }
-  if (truncated_) {
-    notes.add("skipped", {},
-              formatted("each rule's first {} findings are shown", kMostFindingsPerRule));
-  }
   return notes;
-}
-
-/// The finding as the user sees it, with its file, position and excerpt.
-Diagnostic Findings::located(const Finding& finding) const {
-  Diagnostic diagnostic = finding.diagnostic_;
-  diagnostic.waived = isWaived(finding);
-  diagnostic.message = printable(diagnostic.message);
-  diagnostic.help = printable(diagnostic.help);
-
-  // The user cannot edit a default or a preset, so such a finding goes to the home.
-  const Origin& blamed = finding.blamed_;
-  const bool hasOwnPlace = blamed.source && blamed.standing > Standing::Preset;
-  const Origin& origin = hasOwnPlace ? blamed : home_;
-  if (!origin.source) {
-    return diagnostic;
-  }
-
-  const Position position = origin.source->position(origin.offset);
-  diagnostic.file = origin.source->name();
-  diagnostic.line = position.line;
-  diagnostic.column = position.column;
-  if (hasOwnPlace && diagnostic.severity != Severity::Note) {
-    diagnostic.excerpt = origin.source->excerpt(origin.offset);
-  }
-  return diagnostic;
 }
 
 }  // namespace moeconf

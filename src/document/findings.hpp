@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "document/origin.hpp"
@@ -67,7 +68,8 @@ class Findings {
   /// The number of errors so far that cannot be waived. A stage uses it to tell whether it added
   /// any.
   std::size_t fatalCount() const { return fatalCount_; }
-  /// Sorted by file and position. The notes on skipped rules come last.
+  /// Sorted by file and position, and without secrets. The notes on skipped rules and on findings
+  /// that are not shown come last.
   std::vector<Diagnostic> diagnostics() const;
 
  private:
@@ -80,19 +82,33 @@ class Findings {
     Strings rules;
   };
 
-  bool admit(std::string_view rule, const Origin& blamed, const std::string& message);
+  /// A rule and a severity.
+  using Kind = std::pair<std::string, Severity>;
+
+  /// The findings of one kind that are only counted.
+  struct Surplus {
+    Finding first;
+    std::size_t count = 0;
+  };
+  using Surpluses = std::map<Kind, Surplus>;
+
+  class Presenter;
+
+  static void count(const Finding& finding, std::size_t times, Surpluses& surpluses);
+  void settleLatest();
   bool isWaived(const Finding& finding) const;
-  Diagnostic located(const Finding& finding) const;
   std::vector<const Finding*> mostSevereFirst() const;
-  std::vector<Diagnostic> onePerMistake() const;
-  Findings closingNotes() const;
+  std::vector<Diagnostic> onePerMistake(Presenter& presenter, Surpluses& surpluses) const;
+  Findings notesOnSkippedRules() const;
 
   /// A deque keeps the references that `add` returns valid.
   std::deque<Finding> findings_;
   std::map<std::string_view, std::set<Identity>> identitiesByRule_;
-  /// `add` returns this for a finding that it does not keep.
+  /// `add` returns this for a repeated finding.
   Finding discarded_;
-  bool truncated_ = false;
+  /// The last finding beyond its rule's limit. It is counted later, as its severity may change.
+  std::optional<Finding> latest_;
+  Surpluses surpluses_;
   std::size_t fatalCount_ = 0;
   std::vector<SkippedRules> skipped_;
   std::set<std::string> waived_;

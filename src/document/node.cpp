@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "document/secrets.hpp"
+
 namespace moeconf {
 namespace {
 
@@ -104,6 +106,32 @@ Node Node::blank(Origin from) {
   Node node(Kind::Null, std::move(from));
   node.spelling_ = Spelling::Blank;
   return node;
+}
+
+Node Node::unknown(std::string expression, Origin from) {
+  Node node(Kind::Unknown, std::move(from));
+  node.text_ = std::move(expression);
+  return node;
+}
+
+Node Node::inherited(std::string variable, Origin from) {
+  Node node = unknown(std::move(variable), std::move(from));
+  node.spelling_ = Spelling::Variable;
+  return node;
+}
+
+std::string Node::expression() const {
+  if (!isUnknown()) {
+    return {};
+  }
+  return spelling_ == Spelling::Variable ? "$" + text_ : text_;
+}
+
+std::optional<std::string> Node::inheritedVariable() const {
+  if (spelling_ != Spelling::Variable) {
+    return std::nullopt;
+  }
+  return text_;
 }
 
 std::optional<Int> Node::integer() const {
@@ -326,6 +354,9 @@ std::string shown(const Node& node) {
   }
   if (node.origin.source && node.origin.source->mayHoldPasswords()) {
     return "the value given";
+  }
+  if (holdsSecret(node.key(), node)) {
+    return inQuotes(masked(node.key(), node).text());
   }
   if (node.isString() || node.text().size() > kLongestBareValue) {
     return inQuotes(node.text());

@@ -4,16 +4,13 @@
 #include <optional>
 #include <utility>
 
+#include "document/limits.hpp"
 #include "document/origin.hpp"
 #include "document/text.hpp"
 
 namespace moeconf {
 
 using Int = std::int64_t;
-
-/// The limits of one document, which keep time, memory and the stack small for any input.
-inline constexpr std::size_t kMaxDepth = 64;
-inline constexpr std::size_t kMaxValues = 100'000;
 
 /// The tree that YAML, JSON, shell words and every writer's output share. Each value knows its
 /// origin. A lookup never fails: it returns an `Absent` node, so lookups can be chained.
@@ -68,6 +65,10 @@ class Node {
   static Node plain(std::string text, Origin from);
   /// The null value of a YAML `key:` that has nothing after it.
   static Node blank(Origin from);
+  /// An unknown value of a script, with its text as it is written there, such as `$(hostname)`.
+  static Node unknown(std::string expression, Origin from);
+  /// An unknown value that is exactly the value of a variable which the script inherits.
+  static Node inherited(std::string variable, Origin from);
 
   Kind kind() const { return kind_; }
   bool present() const { return kind_ != Kind::Absent; }
@@ -82,7 +83,11 @@ class Node {
   bool isBlank() const { return spelling_ == Spelling::Blank; }
 
   /// A scalar as it was written. It is empty for any other kind.
-  const std::string& text() const { return text_; }
+  const std::string& text() const { return isUnknown() ? kAbsent.text_ : text_; }
+  /// How a script writes this unknown value. It is empty for any other value.
+  std::string expression() const;
+  /// The variable of a node that was made by `inherited`.
+  std::optional<std::string> inheritedVariable() const;
   std::optional<Int> integer() const;
   /// The value of an integer or a real number.
   std::optional<double> number() const;
@@ -133,7 +138,7 @@ class Node {
 
  private:
   /// How the value was written.
-  enum class Spelling : std::uint8_t { Explicit, Plain, Blank };
+  enum class Spelling : std::uint8_t { Explicit, Plain, Blank, Variable };
 
   static const Node kAbsent;
 
@@ -169,8 +174,8 @@ struct Node::Member {
 
 Node orNull(Node value);
 
-/// A value for a message: `'abc'`, `8` or `a list`. It never shows a value from a file that may
-/// hold passwords.
+/// A value for a message: `'abc'`, `8` or `a list`. It never shows a secret, or a value from a
+/// file that may hold passwords.
 std::string shown(const Node& node);
 
 // JSON Pointers.

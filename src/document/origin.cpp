@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "document/secrets.hpp"
 #include "document/text.hpp"
 #include "document/unicode.hpp"
 
@@ -19,12 +20,22 @@ std::vector<std::size_t> lineStartsOf(std::string_view text) {
   return starts;
 }
 
-bool mentionsPasswords(std::string_view text) {
-  return containsAny(lower(text), {"ansible_", "password", "密码"});
+/// True if "password" is something other than the end of a key, such as the title of a column.
+bool mentionsPasswordWithoutValue(std::string_view text) {
+  constexpr std::string_view kWord = "password";
+  for (std::size_t at = text.find(kWord); at != std::string_view::npos; at = text.find(kWord)) {
+    text.remove_prefix(at + kWord.size());
+    const bool isKey = text.starts_with(':') || text.starts_with('=') || text.starts_with("\":");
+    if (!isKey) {
+      return true;
+    }
+  }
+  return false;
 }
 
-bool mentionsSecret(std::string_view line) {
-  return containsAny(folded(line), {"apikey", "secret", "hftoken"});
+bool mentionsPasswords(std::string_view text) {
+  const std::string lowerCase = lower(text);
+  return containsAny(lowerCase, {"ansible_", "密码"}) || mentionsPasswordWithoutValue(lowerCase);
 }
 
 }  // namespace
@@ -55,11 +66,12 @@ bool Source::mayHoldPasswords() const {
   return mayHoldPasswords_.value_or(false);
 }
 
-std::string Source::excerpt(std::size_t offset) const {
+std::string Source::excerpt(std::size_t offset,
+                            const std::vector<std::string_view>& secrets) const {
   // Of a long line, only this many bytes are shown on each side of the caret.
   constexpr std::size_t kContextBytes = 100;
 
-  if (text_.empty() || mayHoldPasswords()) {
+  if (!isFile_ || text_.empty() || mayHoldPasswords()) {
     return {};
   }
 
@@ -71,14 +83,12 @@ std::string Source::excerpt(std::size_t offset) const {
   const std::size_t caret = std::min(offset, lineEnd);
   const std::size_t start = caret - std::min(caret - lineStart, kContextBytes);
   const std::size_t end = std::min(lineEnd, caret + kContextBytes);
-  const std::string line = printable(text.substr(start, end - start));
-  if (mentionsSecret(line)) {
-    return {};
-  }
+  const std::string line = printable(maskedPart(text.substr(start, end - start), secrets));
+  const std::string beforeCaret = printable(maskedPart(text.substr(start, caret - start), secrets));
 
   const std::string number = std::to_string(index + 1);
   const std::string margin(number.size(), ' ');
-  const std::string indent(displayWidth(printable(text.substr(start, caret - start))), ' ');
+  const std::string indent(displayWidth(beforeCaret), ' ');
   return formatted("  {} | {}\n  {} | {}^", number, line, margin, indent);
 }
 

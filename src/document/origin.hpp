@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace moeconf {
@@ -27,6 +28,9 @@ class Source {
  public:
   /// A source that has a name and no lines.
   explicit Source(std::string label) : name_(std::move(label)) {}
+  /// A flag, with the `KEY=VALUE` that it was given. Findings search that text for secrets.
+  Source(std::string flag, std::string assignment)
+      : name_(std::move(flag)), text_(std::move(assignment)) {}
   /// One line of a file that is streamed, so its text is not kept.
   Source(std::string path, int line) : name_(std::move(path)), fixedPosition_{line, 1} {}
   /// A file with its decoded text.
@@ -39,11 +43,13 @@ class Source {
   bool isFile() const { return isFile_; }
 
   Position position(std::size_t offset) const;
-  /// The line at `offset` with a caret under it. It is empty if it could show a password.
-  std::string excerpt(std::size_t offset) const;
+  /// The line at `offset` with a caret under it, and a mask in place of each of `secrets`, which
+  /// point into `text()`. It is empty if the source may hold passwords.
+  std::string excerpt(std::size_t offset, const std::vector<std::string_view>& secrets) const;
 
-  /// True for an inventory, and for any text that mentions a password. A message must not repeat a
-  /// part of such a source without checking it.
+  /// True if any word may be a password: in an inventory, or in a text that mentions passwords
+  /// without showing which values they are. A message must not repeat a part of such a source
+  /// without checking it.
   bool mayHoldPasswords() const;
   void markAsHoldingPasswords() { mayHoldPasswords_ = true; }
 

@@ -120,6 +120,14 @@ void forEachNamedScalar(std::string_view name, Tree& value, const Action& action
   }
 }
 
+/// A sentence may have the piece with a character added, or with one taken out.
+bool sharesStartOrEnd(std::string_view secret, std::string_view piece) {
+  constexpr std::size_t kTellingSize = 10;
+  const std::size_t size = std::min(piece.size(), kTellingSize);
+  return contains(secret, piece.substr(0, size)) ||
+         contains(secret, piece.substr(piece.size() - size));
+}
+
 /// A plain word in a sentence is more likely the sentence's own than a piece of a secret.
 bool isPlainWord(std::string_view word) {
   constexpr std::size_t kLongestPlainWord = 14;
@@ -203,13 +211,22 @@ std::string withoutRepeating(std::string_view sentence,
   constexpr std::size_t kShortestPiece = 4;
   static constexpr CharacterSet kBetweenPieces(" \t\n'\"`\\,;:=@/$.()[]{}");
 
+  std::string text(sentence);
+  for (const std::string_view secret : secrets) {
+    const bool hasPieces = kBetweenPieces.textBefore(secret).size() < secret.size();
+    if (hasPieces && secret.size() >= kShortestPiece) {
+      text = replaced(text, secret, kMask);
+    }
+  }
+  sentence = text;
+
   std::vector<std::string_view> repeated;
   for (std::size_t start = 0; start < sentence.size();) {
     const std::string_view piece = kBetweenPieces.textBefore(sentence.substr(start));
     const bool isQuoted = start > 0 && holds(std::string_view("'\"$"), sentence[start - 1]);
     const bool mayBeOwnWord = isPlainWord(piece) && !isQuoted;
     const auto isRepeated = [&](std::string_view secret) {
-      return mayBeOwnWord ? secret == piece : contains(secret, piece);
+      return mayBeOwnWord ? secret == piece : sharesStartOrEnd(secret, piece);
     };
     if (piece.size() >= kShortestPiece && std::ranges::any_of(secrets, isRepeated)) {
       repeated.push_back(piece);

@@ -56,6 +56,26 @@ class DiskFileSystem final : public FileSystem {
     }
     return names;
   }
+
+  std::optional<std::string> obstacle(const std::string& path) const override {
+    std::error_code ignored;
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (error == std::errc::no_such_file_or_directory && std::filesystem::is_symlink(path, ignored)) {
+      return "the link has no target";
+    }
+    if (std::filesystem::is_other(status)) {
+      return "it is a pipe, a socket or a device";
+    }
+
+    if (std::filesystem::is_directory(status)) {
+      const std::filesystem::directory_iterator trial(path, error);
+    }
+    if (error) {
+      return error.message();
+    }
+    return std::nullopt;
+  }
 };
 
 }  // namespace moeconf

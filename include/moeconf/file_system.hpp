@@ -31,6 +31,9 @@ class FileSystem {
 
   /// The names in a folder, without the folder's path and in any order. Empty if there is no such folder.
   virtual std::vector<std::string> list(const std::string& folder) const = 0;
+
+  /// Why `info` or `list` gives nothing for a path, such as "Permission denied". It goes into the report.
+  virtual std::optional<std::string> obstacle(const std::string& /*path*/) const { return std::nullopt; }
 };
 
 }  // namespace moeconf

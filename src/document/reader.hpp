@@ -37,6 +37,11 @@ class Reader {
   /// The names in a folder, sorted.
   virtual Strings list(const std::string& /*folder*/) const { return {}; }
 
+  /// Why `status` or `list` gives nothing for a path, if the reader knows of a fault.
+  virtual std::optional<std::string> obstacle(const std::string& /*path*/) const {
+    return std::nullopt;
+  }
+
   /// Called from time to time during long work. The total is not known for a stream.
   virtual void progress(std::string_view /*what*/, std::size_t /*done*/,
                         std::optional<std::size_t> /*total*/) const {}

@@ -77,6 +77,10 @@ class FileSystemReader final : public Reader {
     return names;
   }
 
+  std::optional<std::string> obstacle(const std::string& path) const override {
+    return fileSystem_.obstacle(path);
+  }
+
  private:
   const FileSystem& fileSystem_;
 };

@@ -1,4 +1,5 @@
 // Findings in the forms that CI systems read: SARIF, and GitHub's workflow commands.
+#include "document/unicode.hpp"
 #include "pipeline/report.hpp"
 #include "pipeline/rule_docs.hpp"
 
@@ -24,19 +25,19 @@ bool isInFile(const Diagnostic& diagnostic) {
   return !name.empty() && !name.starts_with("--") && name != "<stdin>";
 }
 
-/// The message with all that a CI system has no field for.
+/// The message with all that a CI system has no field for. A CI log is shown on a terminal too.
 std::string fullMessage(const Diagnostic& diagnostic) {
   std::string text;
   if (!isInFile(diagnostic)) {
     text += placeOf(diagnostic) + ": ";
   }
-  text += diagnostic.message;
+  text += printable(diagnostic.message);
 
   for (const std::string& note : diagnostic.notes) {
-    text += "\nnote: " + note;
+    text += "\nnote: " + printable(note);
   }
   if (!diagnostic.help.empty()) {
-    text += "\nhelp: " + diagnostic.help;
+    text += "\nhelp: " + printable(diagnostic.help);
   }
   return text;
 }
@@ -111,7 +112,7 @@ std::string githubProperty(std::string_view text) {
 std::string githubCommand(const Diagnostic& diagnostic) {
   Strings properties;
   if (isInFile(diagnostic)) {
-    properties.push_back("file=" + githubProperty(diagnostic.file));
+    properties.push_back("file=" + githubProperty(printable(diagnostic.file)));
     if (diagnostic.line > 0) {
       properties.push_back(formatted("line={},col={}", diagnostic.line, diagnostic.column));
     }

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "document/launch_value.hpp"
 #include "support.hpp"
 
 namespace moeconf::test::shell_reading {
@@ -29,10 +30,14 @@ Reading readScriptText(const std::string& script, const ShellVariables& given = 
 }
 
 std::string textOrQuestionMark(const Node& word) {
+  if (const auto extension = launchValueAs<Extension>(word)) {
+    return formatted("<{}|{}|{}>", extension->prepend, extension->append, extension->separator);
+  }
   return word.isUnknown() ? "?" : word.text();
 }
 
-/// `[A=1]word|word&`: the variables, the arguments, and `&` for a command in the background.
+/// `[A=1]word|word&`: the variables, the arguments, and `&` for a command in the background. An
+/// extension is `<prepend|append|separator>`.
 std::string summaryOf(const ShellCommand& command) {
   std::string summary;
   for (const Node& variable : command.env) {
@@ -99,6 +104,102 @@ TEST(ShellReader, FollowsWhatIsExported) {
   expectReading("export A=1; A=2 A+=3 run; run", "[A=23];[A=1]");
 }
 
+TEST(ShellReader, FollowsEverySpellingOfExport) {
+  expectReading("export A; A=1; run", "[A=1]");
+  expectReading("export \"A=1 2\" 'B=3'; run", "[A=1 2][B=3]");
+  expectReading("declare -gx A=1; typeset -r -x B=2; declare -r C=3; run", "[A=1][B=2]");
+  expectReading("export A=1 B=2; export -n A; export -f my-function; run", "[B=2]");
+  expectReading("export A; unset A; A=1; run", "");
+}
+
+TEST(ShellReader, KeepsTheWordsAroundAnArray) {
+  expectReading("export A=1 b=(x y) C=3; run \"${b[@]}\"", "[A=1][C=3]x|y");
+  expectReading("a=1 b=(x y) c=3; run $a $c", "1|3");
+  expectReading("if x; then a=1; else b=(x y); run $a \"${b[@]}\"; fi", "?|x|y");
+  expectReading("if x; then b=(1 2); else b=(3 4); fi; run \"${b[@]}\"", "?");
+}
+
+TEST(ShellReader, ReadsAVariableThatExtendsItself) {
+  for (const std::string_view value :
+       {"/a:$X", "\"/a:${X}\"", "/a:${X:-}", "/a:${X-}", "/a${X:+:$X}", "'/a'\"${X:+:${X}}\"",
+        "/a${X:+\":$X\"}", "/a${X+:$X}", "/a:\"${X:?unset}\""}) {
+    expectReading(formatted("export X={}; run", value), "[X=</a||:>]");
+  }
+  for (const std::string_view word : {"X=$X:/b", "X=${X:+$X:}/b", "X+=:/b", "\"X=${X:-}:/b\""}) {
+    expectReading(formatted("export {}; run", word), "[X=<|/b|:>]");
+  }
+
+  expectReading("export X=/a:$X:/b; run", "[X=</a|/b|:>]");
+  expectReading("export X=/a\"${X:+:$X}\":/b; run", "[X=</a|/b|:>]");
+  expectReading("export X=\"-a -b $X\"; run", "[X=<-a -b|| >]");
+  expectReading("export X=a\"${X:+ \\$ $X}\"; run", "[X=<a|| $ >]");
+  expectReading("d=/opt; p=$d/a:$X; export X=$p; run", "[X=</opt/a||:>]");
+}
+
+TEST(ShellReader, AddsUpSeveralExtensions) {
+  expectReading("export X=/a:$X\nexport X=/b${X:+:$X}\nX+=:/c\nrun", "[X=</b:/a|/c|:>]");
+  expectReading("export X=/a:$X; X=/b:$X run; run", "[X=</b:/a||:>];[X=</a||:>]");
+}
+
+TEST(ShellReader, TakesAnExtendedSearchPathAsExported) {
+  expectReading("PYTHONPATH=$PYTHONPATH:/b; PATH=/bin; run", "[PATH=/bin][PYTHONPATH=<|/b|:>]");
+  expectReading("ARGS+=' --a'; MODEL_PATH=$MODEL_PATH/x; run $ARGS", "--a");
+}
+
+TEST(ShellReader, ExtendsAKnownValueAsText) {
+  expectReading("export X=/a; X=/b${X:+:$X}; run", "[X=/b:/a]");
+  expectReading("export X=; X=/b${X:+:$X}; run ${X:-z}; X=; run ${X:-z}", "[X=/b]/b;[X=]z");
+  EXPECT_EQ(summaryOf(readScriptText("export X=/a:$X; run", {{"X", "/b"}})), "[X=/a:/b]");
+}
+
+TEST(ShellReader, LeavesUnknownWhatIsNotQuiteAnExtension) {
+  for (const std::string_view script :
+       {"export X=/a$X", "export X=/a:$X:$X", "export X=/a:$Y", "export X=$Y:$X",
+        "export X=$X:", "export X=\"/a:$X /b\"", "export X=/a:${X:-/b}", "export X=${X:+/a:$X}",
+        "unset X; export X=/a:$X", "if y; then export X=/a:$X; fi", "X=$(pwd); export X=/a:$X"}) {
+    expectReading(formatted("{}; run", script), "[X=?]");
+  }
+  expectReading("export X=${X:-} Y=${Y:-1}; run", "[Y=1]");
+}
+
+/// The value of `T` for the script's first command, or else that command's last word.
+Node lastValueIn(const std::string& script) {
+  const ShellCommand command = readScriptText(script).commands.at(0);
+  return command.env["T"].present() ? command.env["T"] : command.words.back().node();
+}
+
+TEST(ShellReader, RemembersTheVariableThatAValueIsInheritedFrom) {
+  for (const char* script :
+       {"export T=$KEY; run", "T=\"${KEY}\" run", "export T=\"${KEY:?set it}\"; run",
+        "export T=${KEY?}; run", "k=$KEY; export T=$k; run", "run --key \"$KEY\"",
+        "run --key=\"${KEY:?}\"", "export KEY=$KEY; run $KEY", "a=(--key $KEY); run \"${a[@]}\""}) {
+    const Node value = lastValueIn(script);
+    EXPECT_TRUE(value.isUnknown()) << script;
+    EXPECT_EQ(value.inheritedVariable(), "KEY") << script;
+  }
+}
+
+TEST(ShellReader, TakesNoVariableOfTheScriptAsInherited) {
+  for (const char* script :
+       {"run $1", "run $RANDOM", "run x$KEY", "KEY=$(cat f); run $KEY", "read KEY; run $KEY",
+        "x && KEY=1; run $KEY", ": \"${KEY:=1}\"; run $KEY", "go() { run $KEY; }; KEY=1; go",
+        "go() { T=$KEY run; }; KEY=1; go", "x && export T=$KEY; run"}) {
+    const Node value = lastValueIn(script);
+    EXPECT_TRUE(value.isUnknown()) << script;
+    EXPECT_EQ(value.inheritedVariable(), std::nullopt) << script;
+  }
+}
+
+TEST(ShellReader, KeepsTheTextOfAnUnknownValue) {
+  EXPECT_EQ(lastValueIn("ip=$(hostname -I); export T=$ip; run").expression(), "$(hostname -I)");
+  EXPECT_EQ(lastValueIn("d=/w; run --model=$d/$USER/x").expression(), "/w/${USER}/x");
+}
+
+TEST(ShellReader, ReadsNoArgumentsIntoAScriptOfOurs) {
+  expectReading("#!/bin/bash\n# Written by moeconf: ...\nrun a \"$@\"", "a");
+  expectReading("#!/bin/bash\nrun a \"$@\"\n# Written by moeconf", "a|?");
+}
+
 TEST(ShellReader, ReadsFilesBesideTheScript) {
   expectReading("source ./common.sh; run", "[A=sourced]");
   expectReading("while read -r l; do export \"$l\"; done <\"$here/env\"; run", "[A=$(kept) as is]");
@@ -142,7 +243,21 @@ TEST(ShellReader, ReportsBrokenLinesAndReadsOn) {
   expectSyntaxFinding("run --a \\\n\n --b", 2, "comment or blank line");
   expectSyntaxFinding("run \\\n --a\n --b", 2, "backslash is missing");
   expectSyntaxFinding("run --a --b\necho 'open", 2, "never closed");
-  expectSyntaxFinding("export A = 1\nrun --a --b", 1, "no spaces");
+  expectSyntaxFinding("export A = 1\nunset A; run --a --b", 1, "no spaces");
+}
+
+TEST(ShellReader, ReportsAnAssignmentThatBashRefuses) {
+  for (const std::string_view line : {"export X= 1024", "export X =1024", "export X = 1024",
+                                      "n=1024; export X= $n", "X = 1024", "X= 1024"}) {
+    const Reading reading = readScriptText(formatted("{}\nrun $X", line));
+    ASSERT_EQ(rulesOf(reading.diagnostics), Strings{"shell-syntax"}) << line;
+    EXPECT_TRUE(contains(reading.diagnostics[0].message, "no spaces")) << line;
+    EXPECT_TRUE(reading.commands.at(0).words.back().isUnknown) << line;
+  }
+
+  expectSyntaxFinding("export A-B=1\nrun --a --b", 1, "not a variable name");
+  expectSyntaxFinding("export X=0, 1\nunset X; run --a --b", 1, "ends at the space");
+  expectReading("export X= Y $(cat f) \"$line\"; IFS= read -r z; run", "[X=]");
 }
 
 TEST(ShellReader, StopsAScriptThatGrowsWithoutBound) {
@@ -164,7 +279,7 @@ std::string randomScript(std::mt19937& random) {
   static const std::vector<Strings> kPieces{
       {"run ", "export ", "unset ", "if ", "fi ", "for ", "done ", "function ", ". "},
       {"a", "a=", "a+=", "=", "2", "--x", "loop.sh"},
-      {"$", "$a", "${a", "${a:-", "[@]", "}", "$(", "`"},
+      {"$", "$a", "${a", "${a:-", "${a:+", ":", "[@]", "}", "$(", "`"},
       {"(", ")", "((", "<", "<<", ">", "&", "&&", "|", ";", ";;"},
       {"'", "\"", "\\", "\n", "\r", " ", "#", std::string(1, '\0'), "\xff"}};
 

@@ -12,12 +12,53 @@ void addUnknown(std::string_view name, Expansion& result) {
   }
 }
 
+/// The parts of the new value.
+std::vector<WordPart> partsOf(const Assignment& assignment) {
+  std::vector<WordPart> parts;
+  if (assignment.appends) {
+    // `a+=x` means `a="${a:-}x"`.
+    parts.push_back({.kind = WordPart::Kind::Variable, .text = assignment.name, .fallback = ""});
+  }
+  parts.push_back({.text = assignment.firstText});
+  parts.insert(parts.end(), assignment.otherParts.begin(), assignment.otherParts.end());
+  return parts;
+}
+
+std::string braced(std::string_view variable) {
+  return std::string("${").append(variable).append("}");
+}
+
+/// A message shows no more of an unknown value than this.
+std::string clippedExpression(std::string text) {
+  constexpr std::size_t kLongestExpression = 200;
+  constexpr std::string_view kEllipsis = "...";
+
+  if (text.size() <= kLongestExpression) {
+    return text;
+  }
+
+  // The cut must not divide a character.
+  std::size_t end = kLongestExpression;
+  const auto isAscii = [](char c) { return static_cast<signed char>(c) >= 0; };
+  while (end > 0 && !isAscii(text[end - 1])) {
+    --end;
+  }
+  return text.substr(0, end).append(kEllipsis);
+}
+
 }  // namespace
 
 std::optional<Assignment> asAssignment(const Token& word) {
+  if (word.parts.front().quoted) {
+    return std::nullopt;
+  }
+  return asDeclaredValue(word);
+}
+
+std::optional<Assignment> asDeclaredValue(const Token& word) {
   const WordPart& first = word.parts.front();
   const std::size_t equals = first.text.find('=');
-  if (!first.isUnquotedLiteral() || equals == std::string_view::npos) {
+  if (!first.isLiteral() || equals == std::string_view::npos) {
     return std::nullopt;
   }
 
@@ -30,9 +71,10 @@ std::optional<Assignment> asAssignment(const Token& word) {
     return std::nullopt;
   }
 
+  const std::size_t quoteLength = first.quoted ? 1 : 0;
   return Assignment{.name = name,
                     .appends = appends,
-                    .valueOffset = word.offset + equals + 1,
+                    .valueOffset = word.offset + quoteLength + equals + 1,
                     .firstText = first.text.substr(equals + 1),
                     .otherParts = word.parts.subspan(1)};
 }
@@ -45,27 +87,91 @@ void Expander::expandWords(Tokens words, Expansion& result) {
   }
 }
 
+void Expander::JoinedText::append(const ShellWord& value, std::string_view fallback) {
+  if (value.isInherited) {
+    inherited = value.expression;
+    text += braced(inherited);
+  } else if (value.isUnknown) {
+    text += value.expression;
+  } else {
+    text += value.text.empty() ? fallback : std::string_view(value.text);
+  }
+}
+
+ShellWord Expander::JoinedText::word(Origin origin) && {
+  if (!hasUnknownPart) {
+    return {std::move(text), std::move(origin)};
+  }
+  if (!inherited.empty() && text == braced(inherited)) {
+    return ShellWord::inherited(std::move(origin), inherited);
+  }
+  return ShellWord::unknown(std::move(origin), clippedExpression(std::move(text)));
+}
+
 Expansion Expander::expandValue(const Assignment& assignment) {
+  const std::vector<WordPart> parts = partsOf(assignment);
+
   Expansion result;
   JoinedText joined;
-  if (assignment.appends) {
-    // `a+=x` means `a="${a:-}x"`.
-    const WordPart oldValue{
-        .kind = WordPart::Kind::Variable, .text = assignment.name, .fallback = ""};
-    appendPart(oldValue, joined, result);
-  }
-  joined.text += assignment.firstText;
-  for (const WordPart& part : assignment.otherParts) {
-    appendPart(part, joined, result);
+  for (const WordPart& part : parts) {
+    appendAssignedPart(part, joined, result);
   }
 
-  Origin origin = Origin::in(currentFile_, assignment.valueOffset);
-  if (joined.hasUnknownPart) {
-    result.words.push_back(ShellWord::unknown(std::move(origin)));
-  } else {
-    result.words.push_back({std::move(joined.text), std::move(origin)});
+  result.words.push_back(std::move(joined).word(Origin::in(currentFile_, assignment.valueOffset)));
+  if (!std::ranges::all_of(parts, &WordPart::isLiteral)) {
+    result.inheritance = inheritanceIn(parts, assignment.name);
   }
   return result;
+}
+
+/// Empty unless exactly one part holds an inherited variable, and all others are known.
+std::optional<Inheritance> Expander::inheritanceIn(std::span<const WordPart> parts,
+                                                   std::string_view assigned) {
+  std::optional<Inheritance> found;
+  JoinedText before;
+  JoinedText after;
+  Expansion unused;
+
+  for (const WordPart& part : parts) {
+    const auto reference = referenceIn(part);
+    auto inheritance = reference ? inheritanceOf(*reference, assigned) : std::nullopt;
+    if (!inheritance) {
+      appendAssignedPart(part, found ? after : before, unused);
+    } else if (found) {
+      return std::nullopt;
+    } else {
+      found = std::move(inheritance);
+    }
+  }
+
+  if (!found || before.hasUnknownPart || after.hasUnknownPart || budget_.exhausted()) {
+    return std::nullopt;
+  }
+  found->before.insert(0, before.text);
+  found->after += after.text;
+  return found;
+}
+
+std::optional<Inheritance> Expander::inheritanceOf(const Reference& reference,
+                                                   std::string_view assigned) {
+  // The fallback of another variable is taken as its value.
+  const bool takesFallback =
+      reference.fallback && !reference.isConditional() && reference.variable != assigned;
+
+  std::optional<Inheritance> found;
+  if (const Expansion* value = variables_.scriptValue(reference.variable)) {
+    found = value->inheritance;
+  } else if (variables_.isInherited(reference.variable) && !takesFallback) {
+    found = Inheritance{.variable = std::string(reference.variable),
+                        .hasFallback = !reference.fallback.value_or("").empty()};
+  }
+
+  if (found && reference.isConditional()) {
+    found->before.insert(0, reference.before);
+    found->after += reference.after;
+    found->separator = reference.before.empty() ? reference.after : reference.before;
+  }
+  return found;
 }
 
 void Expander::expandWord(const Token& word, Expansion& result) {
@@ -84,17 +190,16 @@ void Expander::expandWord(const Token& word, Expansion& result) {
   for (const WordPart& part : word.parts) {
     appendPart(part, joined, result);
   }
-  if (!joined.hasUnknownPart) {
-    result.words.push_back({std::move(joined.text), std::move(origin)});
-    return;
-  }
 
   // In `--port=$2`, the flag is known although its value is not.
-  const bool namesFlag = joined.text.starts_with("--") && contains(first.text, "=");
-  if (namesFlag) {
-    result.words.push_back({joined.text.substr(0, joined.text.find('=')), origin});
+  const bool namesFlag =
+      first.isLiteral() && first.text.starts_with("--") && contains(first.text, "=");
+  if (joined.hasUnknownPart && namesFlag) {
+    const std::size_t equals = first.text.find('=');
+    result.words.push_back({joined.text.substr(0, equals), origin});
+    joined.text.erase(0, equals + 1);
   }
-  result.words.push_back(ShellWord::unknown(std::move(origin)));
+  result.words.push_back(std::move(joined).word(std::move(origin)));
 }
 
 /// Only a word that is nothing but a variable can give several words, or none.
@@ -112,10 +217,8 @@ void Expander::expandLoneVariable(const WordPart& variable, const Origin& origin
 
   JoinedText joined;
   appendVariable(variable, value, joined, result);
-  if (joined.hasUnknownPart) {
-    result.words.push_back(ShellWord::unknown(origin));
-  } else if (variable.quoted) {
-    result.words.push_back({std::move(joined.text), origin});
+  if (joined.hasUnknownPart || variable.quoted) {
+    result.words.push_back(std::move(joined).word(origin));
   } else {
     addSplitWords(joined.text, origin, result);
   }
@@ -139,9 +242,35 @@ void Expander::appendPart(const WordPart& part, JoinedText& joined, Expansion& r
       appendVariable(part, variables_.scriptValue(part.text), joined, result);
       break;
     case WordPart::Kind::Opaque:
+      joined.text += part.text;
       joined.hasUnknownPart = true;
       addUnknown(part.text, result);
       break;
+  }
+}
+
+/// An assigned value is never split into words, so more forms can be followed in it.
+void Expander::appendAssignedPart(const WordPart& part, JoinedText& joined, Expansion& result) {
+  const auto reference = part.kind == WordPart::Kind::Opaque ? referenceIn(part) : std::nullopt;
+  if (!reference) {
+    appendPart(part, joined, result);
+    return;
+  }
+
+  WordPart variable{.kind = WordPart::Kind::Variable, .text = reference->variable};
+  if (!reference->isConditional()) {
+    variable.fallback = reference->fallback;
+    appendPart(variable, joined, result);
+    return;
+  }
+
+  JoinedText value;
+  appendPart(variable, value, result);
+  if (value.hasUnknownPart) {
+    joined.text += part.text;
+    joined.hasUnknownPart = true;
+  } else if (!value.text.empty()) {
+    joined.text += reference->before + value.text + reference->after;
   }
 }
 
@@ -150,18 +279,26 @@ void Expander::appendVariable(const WordPart& variable, const Expansion* value, 
                               Expansion& result) const {
   if (value != nullptr) {
     if (!value->words.empty()) {
-      joined.text += value->words.front().text;
+      joined.append(value->words.front(), variable.fallback.value_or(""));
     }
     if (!value->unknowns.empty()) {
       joined.hasUnknownPart = true;
       addUnknown(value->unknowns.front(), result);
     }
-  } else if (const auto text = variables_.substitute(variable.text, variable.fallback)) {
-    joined.text += *text;
-  } else {
-    joined.hasUnknownPart = true;
-    addUnknown(variable.text, result);
+    return;
   }
+
+  if (const auto text = variables_.substitute(variable.text, variable.fallback)) {
+    joined.text += *text;
+    return;
+  }
+
+  joined.text += braced(variable.text);
+  joined.hasUnknownPart = true;
+  if (variables_.isInherited(variable.text)) {
+    joined.inherited = variable.text;
+  }
+  addUnknown(variable.text, result);
 }
 
 }  // namespace moeconf::shell

@@ -17,6 +17,8 @@ struct Assignment {
 };
 
 std::optional<Assignment> asAssignment(const Token& word);
+/// The same for an argument of `export` and its like, which may be quoted as a whole.
+std::optional<Assignment> asDeclaredValue(const Token& word);
 
 /// Replaces the variables in words with their values.
 class Expander {
@@ -33,10 +35,15 @@ class Expander {
   Expansion expandValue(const Assignment& assignment);
 
  private:
-  /// The text that a word's parts give together. It leaves out the parts that are unknown.
+  /// The text that a word's parts give together. An unknown part stands in it as it is written.
   struct JoinedText {
     std::string text;
     bool hasUnknownPart = false;
+    /// The last inherited variable in the text.
+    std::string_view inherited;
+
+    void append(const ShellWord& value, std::string_view fallback);
+    ShellWord word(Origin origin) &&;
   };
 
   void expandWord(const Token& word, Expansion& result);
@@ -44,8 +51,13 @@ class Expander {
   void addSplitWords(std::string_view text, const Origin& origin, Expansion& result);
 
   void appendPart(const WordPart& part, JoinedText& joined, Expansion& result);
+  void appendAssignedPart(const WordPart& part, JoinedText& joined, Expansion& result);
   void appendVariable(const WordPart& variable, const Expansion* value, JoinedText& joined,
                       Expansion& result) const;
+
+  std::optional<Inheritance> inheritanceIn(std::span<const WordPart> parts,
+                                           std::string_view assigned);
+  std::optional<Inheritance> inheritanceOf(const Reference& reference, std::string_view assigned);
 
   const SourcePtr& currentFile_;
   Variables& variables_;

@@ -1,5 +1,6 @@
 // Follows a script's statements. tokens.cpp splits the text, expander.cpp expands the words,
-// variables.cpp keeps the variables, and command_list.cpp follows the operators between commands.
+// variables.cpp keeps the variables, declarations.cpp reads the builtins that change them, and
+// command_list.cpp follows the operators between commands.
 #include "shell/shell.hpp"
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 
 #include "document/path.hpp"
 #include "shell/command_list.hpp"
+#include "shell/declarations.hpp"
 #include "shell/expander.hpp"
 #include "shell/tokens.hpp"
 #include "shell/variables.hpp"
@@ -62,6 +64,17 @@ std::optional<std::string_view> variableChangedBy(std::string_view clause) {
   return operands.front();
 }
 
+bool isWrittenScript(std::string_view text) {
+  while (text.starts_with('#') && !text.starts_with(kWrittenScriptMark)) {
+    const std::size_t lineEnd = text.find('\n');
+    if (lineEnd == std::string_view::npos) {
+      return false;
+    }
+    text.remove_prefix(lineEnd + 1);
+  }
+  return text.starts_with(kWrittenScriptMark);
+}
+
 class ScriptReader {
  public:
   ScriptReader(const ShellVariables& given, const CommandFilter& wanted, const Reader& reader,
@@ -72,9 +85,38 @@ class ScriptReader {
         budget_(file_, findings),
         variables_(given, branches_, budget_),
         expander_(file_, variables_, budget_),
+        declarations_(file_, variables_, expander_, findings),
         commands_(branches_) {}
 
-  std::vector<ShellCommand> takeCommands() { return commands_.take(); }
+  std::vector<ShellCommand> readScript(const SourcePtr& script) {
+    if (isWrittenScript(script->text())) {
+      variables_.assign("@", {.isArray = true});
+    }
+    readFile(script);
+
+    std::vector<ShellCommand> commands = commands_.take();
+    for (ShellCommand& command : commands) {
+      forgetReplacedVariables(command);
+    }
+    return commands;
+  }
+
+ private:
+  /// A function or a loop may use a variable above the line that sets it. That is not inherited.
+  void forgetReplacedVariables(ShellCommand& command) const {
+    for (ShellWord& word : command.words) {
+      if (word.isInherited && variables_.wasReplaced(word.expression)) {
+        word = ShellWord::unknown(word.origin, word.node().expression());
+      }
+    }
+
+    for (Node& value : command.env) {
+      const auto variable = value.inheritedVariable();
+      if (variable && variables_.wasReplaced(*variable)) {
+        value.become(Node::unknown(value.expression(), value.origin));
+      }
+    }
+  }
 
   /// Reads the script, or a file that it sources.
   void readFile(const SourcePtr& file) {
@@ -84,7 +126,6 @@ class ScriptReader {
     file_ = outerFile;
   }
 
- private:
   void readTokens(Tokens tokens) {
     // The words of the statement that has not ended yet.
     std::vector<Token> words;
@@ -93,12 +134,16 @@ class ScriptReader {
       const Token& token = tokens.front();
       tokens = tokens.subspan(1);
 
+      const bool opensArray =
+          token.kind == Token::Kind::OpenBracket && !words.empty() && startsArray(words.back());
       if (token.isWord()) {
         words.push_back(token);
       } else if (isRedirection(token)) {
         readRedirection(token, words, tokens);
+      } else if (opensArray) {
+        words = readUpToArrayEnd(words, tokens);
       } else {
-        endStatement(token, words, tokens);
+        endStatement(token, words);
         words.clear();
       }
     }
@@ -120,17 +165,28 @@ class ScriptReader {
     }
   }
 
-  /// Reads the words that come before `token`. An array's items are taken from `rest`.
-  void endStatement(const Token& token, Tokens words, Tokens& rest) {
-    const bool opensBracket = token.kind == Token::Kind::OpenBracket;
-    if (opensBracket && !words.empty() && startsArray(words.back())) {
-      readArray(words.back(), rest);
-    } else if (token.kind == Token::Kind::Arithmetic) {
+  /// Reads the words that come before `token`.
+  void endStatement(const Token& token, Tokens words) {
+    if (token.kind == Token::Kind::Arithmetic) {
       readArithmetic(words, token.text);
     } else {
       readStatement(words);
       commands_.separate(token.kind);
     }
+  }
+
+  /// Reads a statement as far as the end of an array, whose items are taken from `rest`. Returns
+  /// the words that also apply to what follows the array, such as `declare -x`.
+  std::vector<Token> readUpToArrayEnd(Tokens words, Tokens& rest) {
+    const Tokens before = readKeywords(words.first(words.size() - 1));
+    readStatement(before);
+    readArray(words.back(), rest);
+
+    if (before.empty() || !isDeclaration(before.front().text)) {
+      return {};
+    }
+    const auto isOption = [](const Token& word) { return word.text.starts_with('-'); };
+    return {before.begin(), std::ranges::find_if_not(before.subspan(1), isOption)};
   }
 
   void readArray(const Token& start, Tokens& rest) {
@@ -141,7 +197,7 @@ class ScriptReader {
     }
 
     const Assignment assignment = *asAssignment(start);
-    Expansion value;
+    Expansion value{.isArray = true};
     if (assignment.appends) {
       // `a+=(x)` means `a=("${a[@]}" x)`.
       const WordPart array{
@@ -170,15 +226,16 @@ class ScriptReader {
 
   void readStatement(Tokens words) {
     words = withoutWrappers(readKeywords(words));
+    followDefaultAssignments(words);
+    declarations_.checkSpacing(words);
     const Tokens assignments = takeUpTo(words, std::ranges::find_if_not(words, isAssignment));
 
     if (words.empty()) {
       for (const Token& word : assignments) {
         assign(*asAssignment(word)).exported |= exportsAll_;
       }
-    } else if (oneOf(words.front().text,
-                     {"export", "local", "declare", "readonly", "unset", "read"})) {
-      readDeclaration(words.front().text, words.subspan(1));
+    } else if (isDeclaration(words.front().text)) {
+      declarations_.read(words.front().text, words.subspan(1));
     } else {
       readSourceOrSet(words);
       readCommand(assignments, words);
@@ -212,29 +269,14 @@ class ScriptReader {
     return words;
   }
 
-  /// Reads a builtin that only changes variables, such as `export`.
-  void readDeclaration(std::string_view builtin, Tokens arguments) {
-    const bool hasExportOption = !arguments.empty() && arguments.front().text == "-x";
-    const bool exports = builtin == "export" || hasExportOption;
-
-    for (const Token& word : arguments) {
-      std::string_view name = word.text;
-      if (const auto assignment = asAssignment(word)) {
-        assign(*assignment);
-        name = assignment->name;
-      }
-
-      if (builtin == "unset") {
-        variables_.unset(name);
-      } else if (builtin == "read" && isVariableName(name)) {
-        makeUnknown(name);
-      } else if (builtin == "export" && name == "=") {
-        findings_.add("shell-syntax", {Origin::in(file_, word.offset)},
-                      "an assignment takes no spaces around '='");
-      }
-
-      if (exports) {
-        variables_.markExported(name);
+  /// After `${PORT:=8000}`, the variable may have either of two values.
+  void followDefaultAssignments(Tokens words) {
+    for (const Token& word : words) {
+      for (const WordPart& part : word.parts) {
+        const auto name = variableSetBy(part);
+        if (name && variables_.isInherited(*name)) {
+          makeUnknown(*name);
+        }
       }
     }
   }
@@ -334,6 +376,7 @@ class ScriptReader {
   ExpansionBudget budget_;
   Variables variables_;
   Expander expander_;
+  Declarations declarations_;
   CommandList commands_;
 
   /// Most commands are not wanted, so they all use this one buffer.
@@ -364,9 +407,7 @@ std::vector<ShellCommand> readShell(const SourcePtr& source, const ShellVariable
                                     Findings& findings) {
   shell::checkScriptStorage(source, findings);
 
-  shell::ScriptReader script(given, wanted, reader, findings);
-  script.readFile(source);
-  return script.takeCommands();
+  return shell::ScriptReader(given, wanted, reader, findings).readScript(source);
 }
 
 }  // namespace moeconf

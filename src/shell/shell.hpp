@@ -7,19 +7,39 @@
 
 namespace moeconf {
 
-/// A word after its variables are expanded. It is not a `Node`, which is more than twice as large,
-/// because each command that uses an array gets a copy of all its items.
+/// Starts a line in the head of each script that moeconf writes. The arguments of such a script are
+/// no part of the deployment, so its `"$@"` is read as no words.
+inline constexpr std::string_view kWrittenScriptMark = "# Written by moeconf";
+
+/// A word after its variables are expanded. It is not a `Node`, which is much larger, because each
+/// command that uses an array gets a copy of all its items.
 struct ShellWord {
   /// Empty for an unknown word.
   std::string text;
   Origin origin;
   /// Only running the script would give its value.
   bool isUnknown = false;
+  /// The word is exactly the value of a variable that the script inherits.
+  bool isInherited = false;
+  /// For an unknown word: the name of that variable, or else the word as `Node::expression` has it.
+  std::string expression;
 
-  static ShellWord unknown(Origin from) { return {.origin = std::move(from), .isUnknown = true}; }
+  static ShellWord unknown(Origin from, std::string written = {}) {
+    return {.origin = std::move(from), .isUnknown = true, .expression = std::move(written)};
+  }
+  static ShellWord inherited(Origin from, std::string_view variable) {
+    ShellWord word = unknown(std::move(from), std::string(variable));
+    word.isInherited = true;
+    return word;
+  }
 
   /// A string, or `Unknown`.
-  Node node() const { return isUnknown ? Node(Node::Kind::Unknown, origin) : Node(text, origin); }
+  Node node() const {
+    if (isInherited) {
+      return Node::inherited(expression, origin);
+    }
+    return isUnknown ? Node::unknown(expression, origin) : Node(text, origin);
+  }
 };
 
 using ShellWords = std::vector<ShellWord>;
@@ -27,7 +47,8 @@ using ShellWords = std::vector<ShellWord>;
 /// A command in a script. Scripts are read and never run.
 struct ShellCommand {
   ShellWords words;
-  /// The variables that are exported to the command.
+  /// The variables that are exported to the command. One that extends its inherited value is an
+  /// `Extension` (launch_value.hpp).
   Node env;
   bool background = false;
   /// The variables and substitutions that the unknown words depend on.

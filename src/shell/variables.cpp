@@ -3,6 +3,30 @@
 #include <algorithm>
 
 namespace moeconf::shell {
+namespace {
+
+bool holdsItself(std::string_view name, const Expansion& value) {
+  return value.inheritance && value.inheritance->variable == name;
+}
+
+/// The exported value of a variable that is built from its own inherited value.
+Node valueAroundItself(const Inheritance& inheritance, const ShellWord& word) {
+  if (const auto extension = inheritance.extension()) {
+    return launchNode(*extension, word.origin);
+  }
+
+  if (inheritance.hasFallback && inheritance.addsText()) {
+    return Node::unknown(
+        formatted("{}${{{}:-...}}{}", inheritance.before, inheritance.variable, inheritance.after),
+        word.origin);
+  }
+
+  // `X=${X:-}` only keeps `set -u` from failing.
+  const bool changesNothing = !word.isUnknown && word.text.empty();
+  return changesNothing ? Node() : word.node();
+}
+
+}  // namespace
 
 bool ExpansionBudget::exhausted() {
   constexpr std::size_t kMostBytes = 32 * kMebibyte;
@@ -34,6 +58,11 @@ const Expansion* Variables::valueIfUsable(std::string_view name, const Variable&
     budget_.spend(word.text);
   }
 
+  if (const auto& inheritance = variable.value.inheritance) {
+    budget_.spend(inheritance->before);
+    budget_.spend(inheritance->after);
+  }
+
   const bool isKnown = variable.value.unknowns.empty();
   if (isKnown && budget_.exhausted()) {
     return &nothing_;
@@ -55,6 +84,12 @@ std::optional<std::string_view> Variables::substitute(
   return fallback;
 }
 
+bool Variables::isInherited(std::string_view name) const {
+  const bool isTouched =
+      variables_.contains(name) || unset_.contains(name) || given_.contains(name);
+  return !isTouched && isVariableName(name) && !isSetByShell(name);
+}
+
 Node Variables::environment() {
   Node env = Node::object();
   const auto isExported = [](const auto& entry) { return entry.second.exported; };
@@ -62,22 +97,34 @@ Node Variables::environment() {
 
   for (const auto& [name, variable] : variables_) {
     budget_.spend();
-    if (!variable.exported || variable.value.words.empty()) {
+
+    // Bash exports no array.
+    if (!variable.exported || variable.value.isArray) {
       continue;
     }
-
-    const Origin& origin = variable.value.words.front().origin;
-    if (const Expansion* value = valueIfUsable(name, variable)) {
-      if (!value->words.empty()) {
-        env.append(name, value->words.front().node());
-      }
-    } else if (const auto text = substitute(name, std::nullopt)) {
-      env.append(name, Node(*text, origin));
-    } else {
-      env.append(name, Node(Node::Kind::Unknown, origin));
+    if (Node value = exportedValue(name, variable); value.present()) {
+      env.append(name, std::move(value));
     }
   }
   return env;
+}
+
+Node Variables::exportedValue(std::string_view name, const Variable& variable) {
+  const ShellWord& word = variable.value.words.front();
+  const Expansion* value = valueIfUsable(name, variable);
+
+  if (value == nullptr) {
+    if (const auto text = substitute(name, std::nullopt)) {
+      return {*text, word.origin};
+    }
+    // It was set in a branch that has ended.
+    return Node::unknown(word.isUnknown ? word.node().expression() : word.text, word.origin);
+  }
+
+  if (value->words.empty()) {
+    return {};
+  }
+  return holdsItself(name, *value) ? valueAroundItself(*value->inheritance, word) : word.node();
 }
 
 Variables::Variable& Variables::assign(std::string_view name, Expansion value) {
@@ -88,7 +135,15 @@ Variables::Variable& Variables::assign(std::string_view name, Expansion value) {
     value.unknowns = {std::string(name)};
   }
 
+  const bool extendsItself = holdsItself(name, value);
+  if (!extendsItself) {
+    replaced_.emplace(name);
+  }
+  const bool extendsSearchPath =
+      extendsItself && isSearchPath(name) && value.inheritance->extension().has_value();
+
   Variable& variable = findOrAdd(name);
+  variable.exported = variable.exported || extendsSearchPath || exportedEarly_.contains(name);
   variable.value = std::move(value);
   variable.branch = branches_.current();
   return variable;
@@ -96,12 +151,13 @@ Variables::Variable& Variables::assign(std::string_view name, Expansion value) {
 
 void Variables::makeUnknown(std::string_view name, const Origin& origin) {
   Expansion value;
-  value.words.push_back(ShellWord::unknown(origin));
+  value.words.push_back(ShellWord::unknown(origin, formatted("${{{}}}", name)));
   value.unknowns.emplace_back(name);
   assign(name, std::move(value));
 }
 
 void Variables::setFromEnvFile(const Node& entry) {
+  replaced_.insert(entry.key());
   Variable& variable = findOrAdd(entry.key());
   variable = {.exported = true, .branch = Branches::kTopLevel};
   variable.value.words.push_back({entry.text(), entry.origin});
@@ -110,10 +166,25 @@ void Variables::setFromEnvFile(const Node& entry) {
 void Variables::markExported(std::string_view name) {
   if (const auto found = variables_.find(name); found != variables_.end()) {
     found->second.exported = true;
+  } else {
+    exportedEarly_.emplace(name);
+  }
+}
+
+void Variables::stopExporting(std::string_view name) {
+  exportedEarly_.erase(std::string(name));
+  if (const auto found = variables_.find(name); found != variables_.end()) {
+    found->second.exported = false;
   }
 }
 
 void Variables::unset(std::string_view name) {
+  stopExporting(name);
+  erase(name);
+  unset_.emplace(name);
+}
+
+void Variables::erase(std::string_view name) {
   if (const auto found = variables_.find(name); found != variables_.end()) {
     variables_.erase(found);
   }
@@ -131,7 +202,7 @@ void Variables::restore(Saved saved) {
   if (saved.variable) {
     findOrAdd(saved.name) = std::move(*saved.variable);
   } else {
-    unset(saved.name);
+    erase(saved.name);
   }
 }
 

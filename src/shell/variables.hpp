@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "shell/branches.hpp"
+#include "shell/inheritance.hpp"
 #include "shell/shell.hpp"
 
 namespace moeconf::shell {
@@ -12,6 +14,9 @@ struct Expansion {
   ShellWords words;
   /// The variables and substitutions that the unknown words depend on.
   Strings unknowns;
+  /// For an assigned value that holds an inherited one.
+  std::optional<Inheritance> inheritance;
+  bool isArray = false;
 };
 
 /// Limits how much a script may expand, because each line can double a value.
@@ -65,6 +70,12 @@ class Variables {
   std::optional<std::string_view> substitute(std::string_view name,
                                              std::optional<std::string_view> fallback) const;
 
+  /// True if the script has neither set nor unset the variable so far, and `--var` does not give
+  /// it.
+  bool isInherited(std::string_view name) const;
+  /// True if the script has so far given the variable a value that does not hold the inherited one.
+  bool wasReplaced(std::string_view name) const { return replaced_.contains(name); }
+
   /// The exported variables, as an object.
   Node environment();
 
@@ -73,8 +84,9 @@ class Variables {
   void makeUnknown(std::string_view name, const Origin& origin);
   /// Sets and exports a variable for the rest of the script, whatever branch is open.
   void setFromEnvFile(const Node& entry);
-  /// Does nothing if the variable is not set.
+  /// This also holds for a value that the variable gets later.
   void markExported(std::string_view name);
+  void stopExporting(std::string_view name);
   void unset(std::string_view name);
 
   Saved save(std::string_view name) const;
@@ -82,12 +94,18 @@ class Variables {
 
  private:
   const Expansion* valueIfUsable(std::string_view name, const Variable& variable);
+  Node exportedValue(std::string_view name, const Variable& variable);
   Variable& findOrAdd(std::string_view name);
+  void erase(std::string_view name);
 
   std::map<std::string_view, std::string_view> given_;
   const Branches& branches_;
   ExpansionBudget& budget_;
   std::map<std::string, Variable, std::less<>> variables_;
+  std::set<std::string, std::less<>> replaced_;
+  std::set<std::string, std::less<>> unset_;
+  /// Variables that are exported before they have a value. Every caller exports `PATH`.
+  std::set<std::string, std::less<>> exportedEarly_{"PATH"};
   /// What every variable expands to after the budget is exhausted.
   Expansion nothing_;
 };

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "document/launch_value.hpp"
-#include "support.hpp"
+#include "program.hpp"
 
 namespace moeconf::test::shell_reading {
 namespace {
@@ -17,6 +17,10 @@ bool isRunCommand(const ShellWords& words) {
   return !words.empty() && words.front().text == "run";
 }
 
+bool isEssential(std::string_view variable) {
+  return variable == "KEEP";
+}
+
 /// Reads the commands named `run`.
 Reading readScriptText(const std::string& script, const ShellVariables& given = {}) {
   const MemoryFiles files({{"common.sh", "export A=sourced\n"},
@@ -25,7 +29,7 @@ Reading readScriptText(const std::string& script, const ShellVariables& given = 
   const SourcePtr source = std::make_shared<Source>("s.sh", script, Storage{});
 
   Findings findings;
-  auto commands = readShell(source, given, isRunCommand, files, findings);
+  auto commands = readShell(source, given, isRunCommand, files, findings, isEssential);
   return {std::move(commands), findings.diagnostics()};
 }
 
@@ -271,7 +275,50 @@ TEST(ShellReader, StopsAScriptThatGrowsWithoutBound) {
 }
 
 TEST(ShellReader, StopsAScriptThatSourcesItself) {
-  EXPECT_EQ(summaryOf(readScriptText("source loop.sh; run a")), "a");
+  const Reading reading = readScriptText("source loop.sh; run a");
+  EXPECT_EQ(summaryOf(reading), "a");
+  EXPECT_EQ(rulesOf(reading.diagnostics, Severity::Note), Strings{"skipped"});
+}
+
+TEST(ShellReader, RefusesAScriptBeyondItsSizeLimit) {
+  const std::string comment(8 * kMebibyte, '#');
+  EXPECT_EQ(rulesOf(readScriptText(comment).diagnostics), Strings{});
+  EXPECT_EQ(rulesOf(readScriptText(comment + "#").diagnostics), Strings{"limit"});
+}
+
+TEST(ShellReader, CopiesNotEveryVariableToEachOfVeryManyCommands) {
+  std::string script = "export KEEP=1\n";
+  for (int i = 0; i < 2500; ++i) {
+    script += formatted("export V{0}={0}\nrun\n", i);
+  }
+
+  const Reading reading = readScriptText(script + "KEEP=2 V7=x run; run");
+  EXPECT_EQ(describe(reading.diagnostics), "");
+  ASSERT_EQ(reading.commands.size(), 2502);
+
+  EXPECT_EQ(reading.commands[99].env.size(), 101);
+  EXPECT_FALSE(reading.commands[99].omitsVariables);
+
+  EXPECT_EQ(summaryOf(reading.commands[2499]), "[KEEP=1][V2499=2499]");
+  EXPECT_EQ(summaryOf(reading.commands[2500]), "[KEEP=2][V7=x]");
+  EXPECT_EQ(summaryOf(reading.commands[2501]), "[KEEP=1][V7=7]");
+  EXPECT_TRUE(reading.commands[2501].omitsVariables);
+}
+
+TEST(ShellReader, AMistakeAtTheEndOfAVeryLongScriptIsFound) {
+  std::string script;
+  for (int i = 0; i < 1000; ++i) {
+    script += formatted("export V{0}={0}\n", i);
+  }
+  for (int i = 0; i < 60; ++i) {
+    script += "vllm serve /w\n";
+  }
+
+  const Sandbox box;
+  box.write("s.sh", script + "export HCCL_BUFFSIZE=big\nvllm serve /w\n");
+  const std::vector<Diagnostic> found = box.check("s.sh");
+  EXPECT_TRUE(holds(rulesOf(found), "env-value")) << describe(found);
+  EXPECT_TRUE(contains(describe(found), "variables that no rule reads")) << describe(found);
 }
 
 std::string randomScript(std::mt19937& random) {

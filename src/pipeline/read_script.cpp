@@ -1,5 +1,6 @@
 #include "pipeline/read_script.hpp"
 
+#include "catalog/catalog.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace moeconf {
@@ -8,6 +9,11 @@ namespace {
 bool launchesAnyRuntime(const ShellWords& words) {
   return std::ranges::any_of(runtimes(),
                              [&](const Runtime* runtime) { return runtime->launches(words); });
+}
+
+bool isEngineVariable(std::string_view name) {
+  return std::ranges::any_of(builtIn("engine-variables.json")["prefixes"],
+                             [&](const Node& prefix) { return name.starts_with(prefix.text()); });
 }
 
 /// The `--var` options that would supply what the commands wait for.
@@ -52,6 +58,18 @@ void noteUnknownValues(const File& script, Findings& findings) {
   findings.skipped(formatted("the rules on {} in {}", unknown, script.path), remedy);
 }
 
+void noteOmittedVariables(const File& script, Findings& findings) {
+  const auto first = std::ranges::find_if(script.commands, &ShellCommand::omitsVariables);
+  if (first == script.commands.end()) {
+    return;
+  }
+
+  findings.skipped(
+      formatted("whether the commands from {} on agree in the variables that no rule reads",
+                first->words.front().origin.describe()),
+      "divide the commands among several scripts; this one has too many variables for so many");
+}
+
 }  // namespace
 
 File readScript(const SourcePtr& source, const ShellVariables& variables, const Reader& reader,
@@ -59,7 +77,8 @@ File readScript(const SourcePtr& source, const ShellVariables& variables, const 
   File script{.path = source->name(),
               .format = FileFormat::Script,
               .tree = Node::object(),
-              .commands = readShell(source, variables, launchesAnyRuntime, reader, findings)};
+              .commands = readShell(source, variables, launchesAnyRuntime, reader, findings,
+                                    isEngineVariable)};
 
   // A finding about a variable that is not set points at the command.
   for (ShellCommand& command : script.commands) {
@@ -67,6 +86,7 @@ File readScript(const SourcePtr& source, const ShellVariables& variables, const 
   }
 
   noteUnknownValues(script, findings);
+  noteOmittedVariables(script, findings);
   return script;
 }
 

@@ -10,6 +10,7 @@
 #include "shell/command_list.hpp"
 #include "shell/declarations.hpp"
 #include "shell/expander.hpp"
+#include "shell/inheritance.hpp"
 #include "shell/tokens.hpp"
 #include "shell/variables.hpp"
 
@@ -19,6 +20,9 @@ namespace {
 
 /// This ends a script that sources itself.
 constexpr int kMostLoadedFiles = 16;
+
+/// This is less than for other files, because a word takes about 100 bytes while it is read.
+constexpr std::size_t kMostScriptMebibytes = 8;
 
 bool isAssignment(const Token& word) {
   return asAssignment(word).has_value();
@@ -78,12 +82,12 @@ bool isWrittenScript(std::string_view text) {
 class ScriptReader {
  public:
   ScriptReader(const ShellVariables& given, const CommandFilter& wanted, const Reader& reader,
-               Findings& findings)
+               Findings& findings, const VariableFilter& essential)
       : wanted_(wanted),
         reader_(reader),
         findings_(findings),
         budget_(file_, findings),
-        variables_(given, branches_, budget_),
+        variables_(given, branches_, essential, budget_),
         expander_(file_, variables_, budget_),
         declarations_(file_, variables_, expander_, findings),
         commands_(branches_) {}
@@ -120,6 +124,13 @@ class ScriptReader {
 
   /// Reads the script, or a file that it sources.
   void readFile(const SourcePtr& file) {
+    if (file->text().size() > kMostScriptMebibytes * kMebibyte) {
+      findings_.add(
+          "limit", {Origin::in(file, 0)},
+          formatted("the script is larger than the limit of {} MiB", kMostScriptMebibytes));
+      return;
+    }
+
     const SourcePtr outerFile = std::exchange(file_, file);
     WordStorage storage;
     readTokens(tokenize(file, storage, findings_));
@@ -310,8 +321,10 @@ class ScriptReader {
     Expansion expansion = std::exchange(commandWords_, {});
     commandWords_.words.reserve(expansion.words.size());
 
+    const bool omitsVariables = variables_.omitsVariables();
     commands_.add({.words = std::move(expansion.words),
                    .env = environmentWith(assignments),
+                   .omitsVariables = omitsVariables,
                    .unknowns = std::move(expansion.unknowns)});
   }
 
@@ -359,7 +372,12 @@ class ScriptReader {
 
     const std::string path = joinPath(parentPath(file_->name()), baseName(last.text));
     const auto status = reader_.status(path);
-    if (!status || status->isFolder || loadedFiles_ == kMostLoadedFiles) {
+    if (!status || status->isFolder) {
+      return nullptr;
+    }
+    if (loadedFiles_ == kMostLoadedFiles) {
+      findings_.skipped(formatted("what {} loads from {}", file_->name(), path),
+                        formatted("let a script load at most {} files", kMostLoadedFiles));
       return nullptr;
     }
     ++loadedFiles_;
@@ -404,10 +422,10 @@ void checkScriptStorage(const SourcePtr& script, Findings& findings) {
 
 std::vector<ShellCommand> readShell(const SourcePtr& source, const ShellVariables& given,
                                     const CommandFilter& wanted, const Reader& reader,
-                                    Findings& findings) {
+                                    Findings& findings, const VariableFilter& essential) {
   shell::checkScriptStorage(source, findings);
 
-  return shell::ScriptReader(given, wanted, reader, findings).readScript(source);
+  return shell::ScriptReader(given, wanted, reader, findings, essential).readScript(source);
 }
 
 }  // namespace moeconf

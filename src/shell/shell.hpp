@@ -50,6 +50,9 @@ struct ShellCommand {
   /// The variables that are exported to the command. One that extends its inherited value is an
   /// `Extension` (launch_value.hpp).
   Node env;
+  /// The script has so many commands and variables that `env` lacks some, which an earlier command
+  /// has and which are not essential.
+  bool omitsVariables = false;
   bool background = false;
   /// The variables and substitutions that the unknown words depend on.
   Strings unknowns;
@@ -62,12 +65,16 @@ using ShellVariables = std::map<std::string, std::string>;
 /// Decides by a command's words whether the caller needs the command.
 using CommandFilter = std::function<bool(const ShellWords& words)>;
 
+/// Decides by a variable's name whether every command must have it.
+using VariableFilter = std::function<bool(std::string_view name)>;
+
 /// Returns the commands that `wanted` accepts, with their variables expanded. It follows
 /// assignments, arrays, `export`, and sourced files that lie beside the script. A value that
-/// differs between branches or between the rounds of a loop is unknown.
+/// differs between branches or between the rounds of a loop is unknown. Without `essential`, every
+/// command has all its variables.
 std::vector<ShellCommand> readShell(const SourcePtr& source, const ShellVariables& given,
                                     const CommandFilter& wanted, const Reader& reader,
-                                    Findings& findings);
+                                    Findings& findings, const VariableFilter& essential = {});
 
 /// Reads `NAME=value` lines without quoting, as `docker --env-file` does. Returns an absent node if
 /// any line is something else.

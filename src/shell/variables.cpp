@@ -29,18 +29,24 @@ Node valueAroundItself(const Inheritance& inheritance, const ShellWord& word) {
 }  // namespace
 
 bool ExpansionBudget::exhausted() {
-  constexpr std::size_t kMostBytes = 32 * kMebibyte;
+  constexpr std::size_t kMostMebibytes = 128;
 
-  if (spentBytes_ > kMostBytes && !reported_) {
-    findings_.add("limit", {Origin::in(currentFile_, 0)},
-                  "the script's variables expand beyond the limit of 32 MiB");
+  if (spentBytes_ > kMostMebibytes * kMebibyte && !reported_) {
+    findings_
+        .add("limit", {Origin::in(currentFile_, 0)},
+             formatted("the script's variables expand beyond the limit of {} MiB", kMostMebibytes))
+        .help("look for a variable that doubles, or divide the commands among several scripts");
     reported_ = true;
   }
   return reported_;
 }
 
-Variables::Variables(const ShellVariables& given, const Branches& branches, ExpansionBudget& budget)
-    : given_(given.begin(), given.end()), branches_(branches), budget_(budget) {}
+Variables::Variables(const ShellVariables& given, const Branches& branches,
+                     const VariableFilter& essential, ExpansionBudget& budget)
+    : given_(given.begin(), given.end()),
+      branches_(branches),
+      essential_(essential),
+      budget_(budget) {}
 
 const Expansion* Variables::scriptValue(std::string_view name) {
   const auto found = variables_.find(name);
@@ -91,22 +97,57 @@ bool Variables::isInherited(std::string_view name) const {
 }
 
 Node Variables::environment() {
+  // A host's script has at most 16 servers, with fewer than 100 variables each.
+  constexpr std::size_t kMostCopiedVariables = 50'000;
+
+  if (!shortList_ && essential_ && copiedVariables_ > kMostCopiedVariables) {
+    shortList_.emplace();
+    for (const auto& entry : variables_) {
+      shortList_->insert(entry.first);
+    }
+  }
+  return shortList_ ? shortEnvironment() : wholeEnvironment();
+}
+
+Node Variables::wholeEnvironment() {
   Node env = Node::object();
   const auto isExported = [](const auto& entry) { return entry.second.exported; };
   env.reserve(static_cast<std::size_t>(std::ranges::count_if(variables_, isExported)));
 
   for (const auto& [name, variable] : variables_) {
-    budget_.spend();
+    addIfExported(env, name, variable);
+  }
+  copiedVariables_ += variables_.size();
+  return env;
+}
 
-    // Bash exports no array.
-    if (!variable.exported || variable.value.isArray) {
-      continue;
-    }
-    if (Node value = exportedValue(name, variable); value.present()) {
-      env.append(name, std::move(value));
+Node Variables::shortEnvironment() {
+  Node env = Node::object();
+  for (const std::string& name : *shortList_) {
+    if (const auto found = variables_.find(name); found != variables_.end()) {
+      addIfExported(env, name, found->second);
     }
   }
+
+  std::erase_if(*shortList_, [&](const std::string& name) {
+    const bool isExported = env[name].present();
+    const bool stays = isExported && essential_(name);
+    omitsVariables_ = omitsVariables_ || (isExported && !stays);
+    return !stays;
+  });
   return env;
+}
+
+void Variables::addIfExported(Node& env, std::string_view name, const Variable& variable) {
+  // Bash exports no array.
+  if (!variable.exported || variable.value.isArray) {
+    return;
+  }
+
+  budget_.spend(name);
+  if (Node value = exportedValue(name, variable); value.present()) {
+    env.append(name, std::move(value));
+  }
 }
 
 Node Variables::exportedValue(std::string_view name, const Variable& variable) {
@@ -164,8 +205,8 @@ void Variables::setFromEnvFile(const Node& entry) {
 }
 
 void Variables::markExported(std::string_view name) {
-  if (const auto found = variables_.find(name); found != variables_.end()) {
-    found->second.exported = true;
+  if (variables_.contains(name)) {
+    findOrAdd(name).exported = true;
   } else {
     exportedEarly_.emplace(name);
   }
@@ -207,6 +248,9 @@ void Variables::restore(Saved saved) {
 }
 
 Variables::Variable& Variables::findOrAdd(std::string_view name) {
+  if (shortList_) {
+    shortList_->emplace(name);
+  }
   return variables_[std::string(name)];
 }
 

@@ -59,7 +59,8 @@ class Variables {
     std::optional<Variable> variable;
   };
 
-  Variables(const ShellVariables& given, const Branches& branches, ExpansionBudget& budget);
+  Variables(const ShellVariables& given, const Branches& branches, const VariableFilter& essential,
+            ExpansionBudget& budget);
 
   /// The value that the script gave to a variable. It is null if the value is not certain here, or
   /// if it is unknown and `--var` replaces it.
@@ -76,8 +77,12 @@ class Variables {
   /// True if the script has so far given the variable a value that does not hold the inherited one.
   bool wasReplaced(std::string_view name) const { return replaced_.contains(name); }
 
-  /// The exported variables, as an object.
+  /// The exported variables, as an object. A copy of all of them for each command takes quadratic
+  /// time and memory. So after many copies, it holds only those that are essential or have changed
+  /// since the last call.
   Node environment();
+  /// True if the next environment lacks a variable for that reason.
+  bool omitsVariables() const { return omitsVariables_; }
 
   Variable& assign(std::string_view name, Expansion value);
   /// For a variable that gets a value which only running the script would give.
@@ -93,19 +98,32 @@ class Variables {
   void restore(Saved saved);
 
  private:
+  using Names = std::set<std::string, std::less<>>;
+
   const Expansion* valueIfUsable(std::string_view name, const Variable& variable);
+  Node wholeEnvironment();
+  Node shortEnvironment();
+  void addIfExported(Node& env, std::string_view name, const Variable& variable);
   Node exportedValue(std::string_view name, const Variable& variable);
+  /// For a variable that is about to change.
   Variable& findOrAdd(std::string_view name);
   void erase(std::string_view name);
 
   std::map<std::string_view, std::string_view> given_;
   const Branches& branches_;
+  const VariableFilter& essential_;
   ExpansionBudget& budget_;
   std::map<std::string, Variable, std::less<>> variables_;
-  std::set<std::string, std::less<>> replaced_;
-  std::set<std::string, std::less<>> unset_;
+  Names replaced_;
+  Names unset_;
   /// Variables that are exported before they have a value. Every caller exports `PATH`.
-  std::set<std::string, std::less<>> exportedEarly_{"PATH"};
+  Names exportedEarly_{"PATH"};
+
+  std::size_t copiedVariables_ = 0;
+  /// What the next environment holds, once that is not everything.
+  std::optional<Names> shortList_;
+  bool omitsVariables_ = false;
+
   /// What every variable expands to after the budget is exhausted.
   Expansion nothing_;
 };

@@ -166,6 +166,36 @@ TEST(ShellReader, LeavesUnknownWhatIsNotQuiteAnExtension) {
   expectReading("export X=${X:-} Y=${Y:-1}; run", "[Y=1]");
 }
 
+/// Lines that extend `X` at either end, in any spelling.
+std::string randomExtensions(std::mt19937& random) {
+  static const Strings kLines{"export X=/@:$X",        "export X=\"${X}:/@\"",
+                              "export X=/@${X:+:$X}",  "export X=${X:+$X:}/@",
+                              "export X=/@:${X:-}:/z", "export X+=:/@",
+                              "d=/@; export X=$d:$X",  "t=$X:/@; export \"X=$t\""};
+
+  std::string script;
+  for (auto count = 1 + random() % 4; count > 0; --count) {
+    script += replaced(kLines[random() % kLines.size()], "@", std::to_string(count)) + "\n";
+  }
+  return script;
+}
+
+TEST(ShellReader, AnExtensionGivesWhatBashGives) {
+  std::mt19937 random(3);
+  std::string allScripts;
+  std::string predicted;
+  for (int round = 0; round < 200; ++round) {
+    const std::string script = randomExtensions(random);
+    const auto extension =
+        launchValueAs<Extension>(readScriptText(script + "run").commands.at(0).env["X"]);
+    ASSERT_TRUE(extension) << script;
+
+    allScripts += formatted("X=/old\n{}echo \"$X\"\n", script);
+    predicted += extension->around("/old") + "\n";
+  }
+  EXPECT_EQ(Sandbox().shell(allScripts).out, predicted);
+}
+
 /// The value of `T` for the script's first command, or else that command's last word.
 Node lastValueIn(const std::string& script) {
   const ShellCommand command = readScriptText(script).commands.at(0);
@@ -192,6 +222,14 @@ TEST(ShellReader, TakesNoVariableOfTheScriptAsInherited) {
     EXPECT_TRUE(value.isUnknown()) << script;
     EXPECT_EQ(value.inheritedVariable(), std::nullopt) << script;
   }
+}
+
+TEST(ShellReader, AsksForEveryUnknownValueButASecret) {
+  const Sandbox box;
+  box.write("s.sh", "vllm serve /w --api-key \"$KEY\" --port $PORT\n");
+  const std::string report = box.run("check s.sh").out;
+  EXPECT_TRUE(contains(report, "the rules on --port in s.sh\n  help: give --var PORT=VALUE\n"))
+      << report;
 }
 
 TEST(ShellReader, KeepsTheTextOfAnUnknownValue) {

@@ -1,6 +1,7 @@
 #include "pipeline/read_script.hpp"
 
 #include "catalog/catalog.hpp"
+#include "document/secrets.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace moeconf {
@@ -16,13 +17,25 @@ bool isEngineVariable(std::string_view name) {
                              [&](const Node& prefix) { return name.starts_with(prefix.text()); });
 }
 
+/// No rule reads a secret, and nobody should be asked to type one on a command line.
+Strings secretVariables(const ShellWords& words) {
+  Strings names;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (words[i].isInherited && isSecretName(words[i - 1].text)) {
+      names.push_back(words[i].expression);
+    }
+  }
+  return names;
+}
+
 /// The `--var` options that would supply what the commands wait for.
 Strings variableOptions(const std::vector<ShellCommand>& commands) {
   Strings options;
   for (const ShellCommand& command : commands) {
+    const Strings secrets = secretVariables(command.words);
     for (const std::string& name : command.unknowns) {
       const std::string option = formatted("--var {}=VALUE", name);
-      if (madeOf(name, "_") && !holds(options, option)) {
+      if (madeOf(name, "_") && !holds(secrets, name) && !holds(options, option)) {
         options.push_back(option);
       }
     }
@@ -35,7 +48,8 @@ Strings flagsOfUnknownValue(const std::vector<ShellCommand>& commands) {
   for (const ShellCommand& command : commands) {
     for (std::size_t i = 1; i < command.words.size(); ++i) {
       const std::string& flag = command.words[i - 1].text;
-      if (command.words[i].isUnknown && flag.starts_with("--") && !holds(flags, flag)) {
+      const bool lacksValue = command.words[i].isUnknown && flag.starts_with("--");
+      if (lacksValue && !isSecretName(flag) && !holds(flags, flag)) {
         flags.push_back(flag);
       }
     }

@@ -1,6 +1,7 @@
 // Follows a script's statements. tokens.cpp splits the text, expander.cpp expands the words,
-// variables.cpp keeps the variables, declarations.cpp reads the builtins that change them, and
-// command_list.cpp follows the operators between commands.
+// variables.cpp keeps the variables, declarations.cpp reads the builtins that change them,
+// control_flow.cpp follows branches and loops, and command_list.cpp follows the operators between
+// commands.
 #include "shell/shell.hpp"
 
 #include <algorithm>
@@ -8,9 +9,9 @@
 
 #include "document/path.hpp"
 #include "shell/command_list.hpp"
+#include "shell/control_flow.hpp"
 #include "shell/declarations.hpp"
 #include "shell/expander.hpp"
-#include "shell/inheritance.hpp"
 #include "shell/tokens.hpp"
 #include "shell/variables.hpp"
 
@@ -53,21 +54,6 @@ Tokens withoutWrappers(Tokens words) {
   return words;
 }
 
-/// The variable that one clause of `((...))` changes, as in `i++` or `i = 0`.
-std::optional<std::string_view> variableChangedBy(std::string_view clause) {
-  const bool compares = containsAny(clause, {"<", ">", "!", "=="});
-  const bool assigns = contains(clause, "=") && !compares;
-  if (!assigns && !containsAny(clause, {"++", "--"})) {
-    return std::nullopt;
-  }
-
-  const auto operands = split(clause, " \t\n+-*/%=<>!");
-  if (operands.empty() || !isVariableName(operands.front())) {
-    return std::nullopt;
-  }
-  return operands.front();
-}
-
 bool isWrittenScript(std::string_view text) {
   while (text.starts_with('#') && !text.starts_with(kWrittenScriptMark)) {
     const std::size_t lineEnd = text.find('\n');
@@ -90,6 +76,7 @@ class ScriptReader {
         variables_(given, branches_, essential, budget_),
         expander_(file_, variables_, budget_),
         declarations_(file_, variables_, expander_, findings),
+        flow_(file_, branches_, variables_),
         commands_(branches_) {}
 
   std::vector<ShellCommand> readScript(const SourcePtr& script) {
@@ -100,28 +87,12 @@ class ScriptReader {
 
     std::vector<ShellCommand> commands = commands_.take();
     for (ShellCommand& command : commands) {
-      forgetReplacedVariables(command);
+      variables_.forgetReplacedVariables(command);
     }
     return commands;
   }
 
  private:
-  /// A function or a loop may use a variable above the line that sets it. That is not inherited.
-  void forgetReplacedVariables(ShellCommand& command) const {
-    for (ShellWord& word : command.words) {
-      if (word.isInherited && variables_.wasReplaced(word.expression)) {
-        word = ShellWord::unknown(word.origin, word.node().expression());
-      }
-    }
-
-    for (Node& value : command.env) {
-      const auto variable = value.inheritedVariable();
-      if (variable && variables_.wasReplaced(*variable)) {
-        value.become(Node::unknown(value.expression(), value.origin));
-      }
-    }
-  }
-
   /// Reads the script, or a file that it sources.
   void readFile(const SourcePtr& file) {
     if (file->text().size() > kMostScriptMebibytes * kMebibyte) {
@@ -179,7 +150,7 @@ class ScriptReader {
   /// Reads the words that come before `token`.
   void endStatement(const Token& token, Tokens words) {
     if (token.kind == Token::Kind::Arithmetic) {
-      readArithmetic(words, token.text);
+      flow_.readArithmetic(words, token.text);
     } else {
       readStatement(words);
       commands_.separate(token.kind);
@@ -189,7 +160,7 @@ class ScriptReader {
   /// Reads a statement as far as the end of an array, whose items are taken from `rest`. Returns
   /// the words that also apply to what follows the array, such as `declare -x`.
   std::vector<Token> readUpToArrayEnd(Tokens words, Tokens& rest) {
-    const Tokens before = readKeywords(words.first(words.size() - 1));
+    const Tokens before = flow_.readKeywords(words.first(words.size() - 1));
     readStatement(before);
     readArray(words.back(), rest);
 
@@ -221,23 +192,9 @@ class ScriptReader {
     variables_.assign(assignment.name, std::move(value));
   }
 
-  /// Reads `((i++))`, or the head of `for ((...))`. A variable that it may change becomes unknown.
-  void readArithmetic(Tokens wordsBefore, std::string_view expression) {
-    readKeywords(wordsBefore);
-    if (!wordsBefore.empty() && wordsBefore.back().text == "for") {
-      branches_.enter();
-    }
-
-    for (const std::string_view clause : split(expression, "(),;")) {
-      if (const auto name = variableChangedBy(clause)) {
-        makeUnknown(*name);
-      }
-    }
-  }
-
   void readStatement(Tokens words) {
-    words = withoutWrappers(readKeywords(words));
-    followDefaultAssignments(words);
+    words = withoutWrappers(flow_.readKeywords(words));
+    flow_.followDefaultAssignments(words);
     declarations_.checkSpacing(words);
     const Tokens assignments = takeUpTo(words, std::ranges::find_if_not(words, isAssignment));
 
@@ -250,45 +207,6 @@ class ScriptReader {
     } else {
       readSourceOrSet(words);
       readCommand(assignments, words);
-    }
-  }
-
-  /// Follows the keywords at the start of a statement, and returns the words after them.
-  Tokens readKeywords(Tokens words) {
-    for (; !words.empty(); words = words.subspan(1)) {
-      const std::string_view word = words.front().text;
-      const bool nameFollows = words.size() > 1;
-
-      if (oneOf(word, {"for", "select"}) && nameFollows) {
-        branches_.enter();
-        makeUnknown(words[1].text);
-        return {};
-      }
-
-      if (oneOf(word, {"if", "while", "until", "case"})) {
-        branches_.enter();
-      } else if (oneOf(word, {"elif", "else"})) {
-        branches_.enterNextArm();
-      } else if (oneOf(word, {"fi", "done", "esac"})) {
-        branches_.leave();
-      } else if (word == "function" && nameFollows) {
-        words = words.subspan(1);
-      } else if (!oneOf(word, {"then", "do", "{", "}", "!", "time"})) {
-        break;
-      }
-    }
-    return words;
-  }
-
-  /// After `${PORT:=8000}`, the variable may have either of two values.
-  void followDefaultAssignments(Tokens words) {
-    for (const Token& word : words) {
-      for (const WordPart& part : word.parts) {
-        const auto name = variableSetBy(part);
-        if (name && variables_.isInherited(*name)) {
-          makeUnknown(*name);
-        }
-      }
     }
   }
 
@@ -349,8 +267,6 @@ class ScriptReader {
     return variables_.assign(assignment.name, expander_.expandValue(assignment));
   }
 
-  void makeUnknown(std::string_view name) { variables_.makeUnknown(name, Origin::in(file_, 0)); }
-
   void loadEnvFile(const Token& path) {
     const SourcePtr file = fileBesideScript(path);
     if (!file) {
@@ -395,6 +311,7 @@ class ScriptReader {
   Variables variables_;
   Expander expander_;
   Declarations declarations_;
+  ControlFlow flow_;
   CommandList commands_;
 
   /// Most commands are not wanted, so they all use this one buffer.

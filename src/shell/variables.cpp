@@ -96,6 +96,21 @@ bool Variables::isInherited(std::string_view name) const {
   return !isTouched && isVariableName(name) && !isSetByShell(name);
 }
 
+void Variables::forgetReplacedVariables(ShellCommand& command) const {
+  for (ShellWord& word : command.words) {
+    if (word.isInherited && replaced_.contains(word.expression)) {
+      word = ShellWord::unknown(word.origin, word.node().expression());
+    }
+  }
+
+  for (Node& value : command.env) {
+    const auto variable = value.inheritedVariable();
+    if (variable && replaced_.contains(*variable)) {
+      value.become(Node::unknown(value.expression(), value.origin));
+    }
+  }
+}
+
 Node Variables::environment() {
   // A host's script has at most 16 servers, with fewer than 100 variables each.
   constexpr std::size_t kMostCopiedVariables = 50'000;

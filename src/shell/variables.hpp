@@ -74,8 +74,9 @@ class Variables {
   /// True if the script has neither set nor unset the variable so far, and `--var` does not give
   /// it.
   bool isInherited(std::string_view name) const;
-  /// True if the script has so far given the variable a value that does not hold the inherited one.
-  bool wasReplaced(std::string_view name) const { return replaced_.contains(name); }
+  /// A function or a loop may use a variable above the line that sets it. So at the end of the
+  /// script, this takes back that such a variable is inherited.
+  void forgetReplacedVariables(ShellCommand& command) const;
 
   /// The exported variables, as an object. A copy of all of them for each command takes quadratic
   /// time and memory. So after many copies, it holds only those that are essential or have changed
@@ -114,6 +115,7 @@ class Variables {
   const VariableFilter& essential_;
   ExpansionBudget& budget_;
   std::map<std::string, Variable, std::less<>> variables_;
+  /// Variables that have had a value which does not hold the inherited one.
   Names replaced_;
   Names unset_;
   /// Variables that are exported before they have a value. Every caller exports `PATH`.

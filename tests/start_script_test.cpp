@@ -164,6 +164,11 @@ finish)sh"),
   EXPECT_TRUE(workersHaveCleanedUp());
 }
 
+TEST_F(StartScript, AnInheritedTimeoutDoesNotAlarmTheWatchdog) {
+  EXPECT_EQ(run("start env TMOUT=0.05; sleep 0.3; cat got.*; kill -TERM $script; finish"),
+            "status 143\n");
+}
+
 TEST_F(StartScript, LeavesNoWatchdogBehind) {
   EXPECT_EQ(run(R"sh(
 start; children=$(cat /proc/$script/task/$script/children); kill -TERM $script; finish

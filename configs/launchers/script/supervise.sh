@@ -45,9 +45,15 @@ end_groups() {
 # The watchdog reads the servers' ids. If its input ends before an empty line, this script was killed.
 watch_script() {
   local pid
-  while read -r pid; do
-    [[ -n $pid ]] || return 0
-    pids+=("$pid")
+  set +eum
+  while true; do
+    if read -r pid; then
+      [[ -n $pid ]] || return 0
+      pids+=("$pid")
+    elif (($? <= 128)); then
+      # A higher status is only a timeout, as with an exported TMOUT.
+      break
+    fi
   done
   end_groups TERM
 }

@@ -6,6 +6,8 @@
 
 #include "document/json_scanner.hpp"
 #include "document/parse_errors.hpp"
+#include "document/pasted_finder.hpp"
+#include "document/unicode.hpp"
 
 namespace moeconf {
 namespace {
@@ -74,7 +76,7 @@ class JsonParser {
 
   Node parseValue() {
     if (++valueCount_ > kMaxValues) {
-      scanner_.fail(scanner_.offset(), "more than the limit of 100,000 values", "limit");
+      scanner_.fail(scanner_.offset(), tooManyValuesMessage(), "limit");
     }
 
     switch (scanner_.peek()) {
@@ -298,17 +300,24 @@ std::string firstErrorWithPosition(const Findings& findings) {
 
 bool looksLikeJson(std::string_view text) {
   text = afterSpacesAndComments(text);
+
+  // The first key decides, and it may come with a pasted space or quote.
+  const std::string_view start = text.substr(0, text.find(':'));
+  if (!isAscii(start) && startsJsonObject(trim(asTyped(start)))) {
+    return true;
+  }
   return startsJsonObject(text) || startsJsonFragment(text);
 }
 
 Node parseJson(const SourcePtr& source, JsonDialect dialect, Findings& findings) {
-  return JsonParser(source, dialect, findings).parse();
+  const SourcePtr meant = asMeant(source, pastesInJson(source->text()), findings);
+  return JsonParser(meant, dialect, findings).parse();
 }
 
 Node parseJsonText(const Node& holder, std::string& failure) {
   const SourcePtr source = std::make_shared<Source>("", holder.text(), Storage{});
   Findings findings;
-  Node tree = parseJson(source, JsonDialect::Strict, findings);
+  Node tree = JsonParser(source, JsonDialect::Strict, findings).parse();
   if (findings.failed()) {
     failure = firstErrorWithPosition(findings);
     return {};

@@ -5,6 +5,7 @@
 
 #include "document/character_set.hpp"
 #include "document/parse_errors.hpp"
+#include "document/pasted.hpp"
 #include "document/unicode.hpp"
 
 namespace moeconf {
@@ -179,12 +180,9 @@ void JsonScanner::fail(std::size_t offset, std::string message, RuleId rule) {
 }
 
 void JsonScanner::failExpecting(std::string_view what) {
-  // A Chinese input method types these in place of the ASCII marks.
-  for (const std::string_view mark : {"：", "，", "“", "”"}) {
-    if (rest().starts_with(mark)) {
-      fail(offset_, formatted("the full-width {} is not JSON; type it in ASCII", mark));
-      return;
-    }
+  if (const auto pasted = pastedCharacterAt(rest())) {
+    fail(offset_, formatted("{} is not JSON; type it in ASCII", described(*pasted)));
+    return;
   }
 
   if (atEnd()) {

@@ -9,6 +9,10 @@ inline constexpr const char* kTooDeepMessage = "nested deeper than the limit of 
 inline constexpr const char* kNotUtf8Message = "this text is not UTF-8; save the file as UTF-8";
 inline constexpr const char* kOpenQuoteMessage = "this quote is never closed";
 
+inline std::string tooManyValuesMessage() {
+  return formatted("more than the limit of {} values", kMaxValues);
+}
+
 /// `first` is the value that `source` has already given to the key.
 inline std::string repeatedKeyMessage(const Node& key, const Node& first, const Source& source) {
   const int firstLine = source.position(first.origin.keyOffset).line;

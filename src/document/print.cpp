@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "document/character_set.hpp"
+#include "document/pasted.hpp"
 #include "document/unicode.hpp"
 
 namespace moeconf {
@@ -28,6 +29,10 @@ bool isUnsafeInYaml(char32_t character) {
   return holds(std::u32string_view(U"\u2028\u2029\uFEFF\uFFFE\uFFFF"), character);
 }
 
+void appendCodePoint(std::string& out, char32_t character) {
+  out += formatted("\\u{:04x}", static_cast<unsigned>(character));
+}
+
 void appendEscaped(std::string& out, char32_t character) {
   if (character == '\n') {
     out += "\\n";
@@ -35,24 +40,36 @@ void appendEscaped(std::string& out, char32_t character) {
     out += '\\';
     out += static_cast<char>(character);
   } else if (isControl(character) || isUnsafeInYaml(character)) {
-    out += formatted("\\u{:04x}", static_cast<unsigned>(character));
+    appendCodePoint(out, character);
   } else {
     appendCharacter(out, character);
   }
 }
 
-void appendQuoted(std::string& out, std::string_view text) {
+/// An escape shows a reader, and `check`, that a pasted character is meant. Text in another script
+/// keeps its punctuation.
+void appendUnusualText(std::string& out, std::string_view text) {
   constexpr char32_t kReplacementCharacter = U'\uFFFD';
 
-  out += '"';
+  const bool keepsPunctuation = isOtherScript(text);
   while (!text.empty()) {
-    const std::string_view plain(text.begin(), std::ranges::find_if_not(text, isPlainAscii));
-    out += plain;
-    text.remove_prefix(plain.size());
-
-    if (!text.empty()) {
-      appendEscaped(out, takeCharacter(text).value_or(kReplacementCharacter));
+    const auto pasted = pastedCharacterAt(text);
+    const char32_t character = takeCharacter(text).value_or(kReplacementCharacter);
+    if (pasted && (pasted->isHidden() || !keepsPunctuation)) {
+      appendCodePoint(out, character);
+    } else {
+      appendEscaped(out, character);
     }
+  }
+}
+
+void appendQuoted(std::string& out, std::string_view text) {
+  const std::string_view plain(text.begin(), std::ranges::find_if_not(text, isPlainAscii));
+
+  out += '"';
+  out += plain;
+  if (plain.size() < text.size()) {
+    appendUnusualText(out, text.substr(plain.size()));
   }
   out += '"';
 }
@@ -203,6 +220,58 @@ void appendYaml(std::string& out, const Node& node, std::size_t indent) {
   }
 }
 
+// Shell words.
+
+/// Whether `text` starts with a character that an editor would change or hide.
+bool needsShellEscape(std::string_view text) {
+  if (const auto pasted = pastedCharacterAt(text)) {
+    return pasted->isHidden();
+  }
+  const char first = text.front();
+  return isAscii(first) && isControl(static_cast<char32_t>(first)) && first != '\n' &&
+         first != '\t';
+}
+
+/// Between plain single quotes, a curly one could be taken for the end of the word.
+bool needsEscapedWord(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
+    return false;
+  }
+
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const auto pasted = pastedCharacterAt(text);
+    if (needsShellEscape(text) || (pasted && pasted->kind == PastedCharacter::Kind::SingleQuote)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// The form `$'a\r'`. It spells bytes, because `\u` depends on the locale.
+std::string escapedShellWord(std::string_view text) {
+  std::string word = "$'";
+  while (!text.empty()) {
+    const auto pasted = pastedCharacterAt(text);
+    const std::string_view character = text.substr(0, pasted ? pasted->size : 1);
+
+    if (character == "\r") {
+      word += "\\r";
+    } else if (character == "\n") {
+      word += "\\n";
+    } else if (character == "'" || character == "\\") {
+      word.append("\\").append(character);
+    } else if (needsShellEscape(text)) {
+      for (const char byte : character) {
+        word += formatted("\\x{:02x}", static_cast<unsigned>(static_cast<unsigned char>(byte)));
+      }
+    } else {
+      word += character;
+    }
+    text.remove_prefix(character.size());
+  }
+  return word + "'";
+}
+
 }  // namespace
 
 std::string toJson(const Node& node) {
@@ -234,6 +303,9 @@ std::string shellWord(std::string_view text) {
 
   if (kNeedNoQuotes.makesUp(text)) {
     return std::string(text);
+  }
+  if (needsEscapedWord(text)) {
+    return escapedShellWord(text);
   }
   return "'" + replaced(text, "'", R"('\'')") + "'";
 }

@@ -17,7 +17,8 @@ std::string toYaml(const Node& node);
 /// A string as it is, and anything else as JSON.
 std::string toBareText(const Node& node);
 
-/// One word for a POSIX shell, quoted so that the shell expands nothing in it.
+/// One word for a POSIX shell, quoted so that the shell expands nothing in it. A control
+/// character or a hidden one needs the form `$'...'`, which bash has.
 std::string shellWord(std::string_view text);
 
 }  // namespace moeconf

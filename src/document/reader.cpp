@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "document/file_kinds.hpp"
+#include "document/pasted.hpp"
 #include "document/unicode.hpp"
 
 namespace moeconf {
@@ -42,18 +44,42 @@ std::optional<Storage> convertToPlainUtf8(std::string& bytes) {
   return storage;
 }
 
-/// Reports the first control character, if the file has one.
+bool assignsVariable(std::string_view line) {
+  return isVariableName(line.substr(0, line.find('='))) && contains(line, "=");
+}
+
+/// A script and a variable's value may hold any control character but zero, such as the ESC that
+/// starts a colour.
+std::optional<std::size_t> firstForeignControl(const Source& source) {
+  const std::string_view text = source.text();
+  if (std::ranges::none_of(text, isControlByte)) {
+    return std::nullopt;
+  }
+
+  const bool isScript = text.starts_with("#!") || source.name().ends_with(".sh");
+  for (const std::string_view line : split(text, "\n")) {
+    const bool mayHoldControls = isScript || assignsVariable(line);
+    const auto isForeign = [&](char byte) {
+      return mayHoldControls ? byte == '\0' : isControlByte(byte);
+    };
+    if (const auto* found = std::ranges::find_if(line, isForeign); found != line.end()) {
+      return static_cast<std::size_t>(found - text.data());
+    }
+  }
+  return std::nullopt;
+}
+
+/// Reports the first control character that the file may not have.
 bool reportBinaryFile(const std::shared_ptr<Source>& source, Findings& findings) {
-  const std::string& text = source->text();
-  const auto control = std::ranges::find_if(text, isControlByte);
-  if (control == text.end()) {
+  const std::optional<std::size_t> control = firstForeignControl(*source);
+  if (!control) {
     return false;
   }
 
   // A binary file may hold anything, so the finding must show no part of it.
   source->markAsHoldingPasswords();
-  const Origin origin = Origin::in(source, static_cast<std::size_t>(control - text.begin()));
-  const int code = static_cast<unsigned char>(*control);
+  const Origin origin = Origin::in(source, *control);
+  const int code = static_cast<unsigned char>(source->text()[*control]);
   findings
       .add("encoding", {origin},
            formatted("control character 0x{:02x}: this is not a text file", code))
@@ -68,7 +94,9 @@ std::unique_ptr<std::istream> openFile(const Reader& reader, const std::string& 
   OpenedFile file = reader.open(path);
   if (!file.stream) {
     const Origin origin = namedAt.source ? namedAt : Origin::named(path, Standing::Written);
-    findings.add("unreadable-file", {origin}, formatted("cannot read {}: {}", path, file.failure));
+    const auto pasted = pastedIn(path);
+    findings.add("unreadable-file", {origin}, formatted("cannot read {}: {}", path, file.failure))
+        .note(pasted ? "the path has " + described(*pasted) : "");
   }
   return std::move(file.stream);
 }
@@ -89,9 +117,13 @@ void readUpTo(std::istream& stream, std::size_t limit, std::string& bytes) {
 
 std::shared_ptr<Source> decode(const std::string& path, std::string bytes, Findings& findings) {
   const std::string name = path == "-" ? "<stdin>" : path;
+  if (const auto kind = binaryKindOf(path, bytes)) {
+    findings.add("encoding", {Origin::named(name, Standing::Written)}, notTextMessage(*kind));
+    return nullptr;
+  }
   if (bytes.size() > kMaxFileBytes) {
     findings.add("limit", {Origin::named(name, Standing::Written)},
-                 "the file is larger than the limit of 8 MiB");
+                 formatted("the file is larger than the limit of {} MiB", kMaxFileMebibytes));
     return nullptr;
   }
 

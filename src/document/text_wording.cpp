@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "document/pasted.hpp"
+#include "document/secrets.hpp"
 #include "document/text.hpp"
 #include "document/unicode.hpp"
 
@@ -87,8 +89,19 @@ std::string counted(std::int64_t count, std::string_view noun) {
 std::string inQuotes(std::string_view text) {
   constexpr std::size_t kMostQuotedBytes = 100;
 
-  const std::string_view ellipsis = text.size() > kMostQuotedBytes ? "..." : "";
-  return formatted("'{}{}'", printable(text.substr(0, kMostQuotedBytes)), ellipsis);
+  // A secret is recognised by what follows it too, so the text is clipped after masking.
+  constexpr std::size_t kMostSearchedBytes = 4096;
+  const std::string safe = masked(text.substr(0, kMostSearchedBytes));
+
+  const std::string_view ellipsis = safe.size() > kMostQuotedBytes ? "..." : "";
+  const std::string start = safe.substr(0, kMostQuotedBytes);
+  std::string quoted = formatted("'{}{}'", printable(start), ellipsis);
+
+  // The text may look right, so the message must say what is wrong with it.
+  if (const auto pasted = pastedIn(start)) {
+    quoted += formatted(" [with {}]", described(*pasted));
+  }
+  return quoted;
 }
 
 std::optional<std::string> nearest(std::string_view word, const Strings& candidates) {

@@ -37,10 +37,6 @@ char32_t byteValue(char byte) {
   return static_cast<unsigned char>(byte);
 }
 
-bool isAscii(char byte) {
-  return byteValue(byte) < kContinuationMark;
-}
-
 bool isContinuation(char byte) {
   return (byteValue(byte) & ~kContinuationPayload) == kContinuationMark;
 }
@@ -75,6 +71,15 @@ char32_t utf16Unit(char first, char second, std::endian byteOrder) {
 }
 
 }  // namespace
+
+bool isAscii(std::string_view text) {
+  // Without an early exit, the compiler tests many bytes at once.
+  char allBits = 0;
+  for (const char byte : text) {
+    allBits |= byte;
+  }
+  return isAscii(allBits);
+}
 
 std::optional<char32_t> takeCharacter(std::string_view& text) {
   const char32_t lead = byteValue(text.front());
@@ -114,7 +119,7 @@ void appendCharacter(std::string& text, char32_t character) {
 }
 
 bool isUtf8(std::string_view text) {
-  if (std::ranges::all_of(text, isAscii)) {
+  if (isAscii(text)) {
     return true;
   }
   while (!text.empty()) {

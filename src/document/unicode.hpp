@@ -9,6 +9,13 @@ namespace moeconf {
 
 inline constexpr std::string_view kUtf8ByteOrderMark = "\xEF\xBB\xBF";
 
+constexpr bool isAscii(char byte) {
+  constexpr unsigned char kLastAscii = 0x7F;
+  return static_cast<unsigned char>(byte) <= kLastAscii;
+}
+
+bool isAscii(std::string_view text);
+
 /// Removes the first character from non-empty `text` and returns it. For invalid UTF-8, it removes
 /// one byte and returns nothing.
 std::optional<char32_t> takeCharacter(std::string_view& text);

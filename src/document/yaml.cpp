@@ -12,7 +12,9 @@
 #include <yaml-cpp/parser.h>
 
 #include "document/json.hpp"
+#include "document/limits.hpp"
 #include "document/parse_errors.hpp"
+#include "document/pasted_finder.hpp"
 #include "document/reader.hpp"
 #include "document/unicode.hpp"
 #include "document/yaml_hints.hpp"
@@ -92,7 +94,14 @@ class TreeBuilder : public YAML::EventHandler {
     }
 
     const Node& value = found->second;
-    checkLimits(sizeOfTree(value), originOf(mark));
+    const TreeSize size = sizeOfTree(value);
+    aliasedValues_ += size.values;
+    if (aliasedValues_ > kMaxAliasValues) {
+      stop("limit", originOf(mark),
+           formatted("aliases repeat more than the limit of {} values", kMaxAliasValues));
+    }
+
+    checkLimits(size, originOf(mark));
     if (value.isBlank()) {
       // The user wrote the alias, so this key does have a value.
       addToParent(Node(Node::Kind::Null, value.origin));
@@ -149,7 +158,12 @@ class TreeBuilder : public YAML::EventHandler {
   bool isPastFirstDocument() const { return open_.empty() && root_.present(); }
 
   bool isNullWrittenAt(const YAML::Mark& mark) const {
-    const std::string_view rest = std::string_view(source_->text()).substr(originOf(mark).offset);
+    std::string_view rest = std::string_view(source_->text()).substr(originOf(mark).offset);
+
+    // The mark of `&name null` points at the anchor.
+    if (rest.starts_with('&')) {
+      rest = trim(rest.substr(std::min(rest.find_first_of(" \t\n"), rest.size())));
+    }
     return spellsNull(rest.substr(0, rest.find_first_of(" \t\n,]}")));
   }
 
@@ -160,8 +174,6 @@ class TreeBuilder : public YAML::EventHandler {
 
   /// Counts a value that is about to be added, and stops if the document may not hold it.
   void checkLimits(const TreeSize& size, const Origin& origin) {
-    constexpr std::size_t kMostExpandedBytes = 2 * kMaxFileBytes;
-
     const bool isScalarKey = size.depth == 0 && !open_.empty() && open_.back().expectsKey();
     if (!isScalarKey) {
       valueCount_ += size.values;
@@ -169,10 +181,11 @@ class TreeBuilder : public YAML::EventHandler {
     byteCount_ += size.bytes;
 
     if (valueCount_ > kMaxValues) {
-      stop("limit", origin, "more than the limit of 100,000 values, counting aliases");
+      stop("limit", origin, tooManyValuesMessage() + ", counting aliases");
     }
-    if (byteCount_ > kMostExpandedBytes) {
-      stop("limit", origin, "aliases make the text larger than the limit of 16 MiB");
+    if (byteCount_ > kMaxFileBytes) {
+      stop("limit", origin,
+           formatted("aliases make the text larger than the limit of {} MiB", kMaxFileMebibytes));
     }
     if (open_.size() + size.depth > kMaxDepth) {
       stop("limit", origin, kTooDeepMessage);
@@ -218,9 +231,18 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void rememberAnchor(YAML::anchor_t anchor, const Node& value) {
-    if (anchor != YAML::NullAnchor) {
-      anchors_[anchor] = value;
+    if (anchor == YAML::NullAnchor) {
+      return;
     }
+
+    // Each of several nested anchors keeps its own copy.
+    const TreeSize size = sizeOfTree(value);
+    anchored_.values += size.values;
+    anchored_.bytes += size.bytes;
+    if (anchored_.values > kMaxValues || anchored_.bytes > kMaxFileBytes) {
+      stop("limit", value.origin, "the anchors together name more than a file may hold");
+    }
+    anchors_[anchor] = value;
   }
 
   /// A finished node is the root, an item, a key or a member's value.
@@ -268,6 +290,8 @@ class TreeBuilder : public YAML::EventHandler {
   int documentCount_ = 0;
   std::size_t valueCount_ = 0;
   std::size_t byteCount_ = 0;
+  std::size_t aliasedValues_ = 0;
+  TreeSize anchored_{.values = 0};
 };
 
 /// yaml-cpp reports an unclosed quote only if the last line has no line end. Otherwise it takes the
@@ -321,7 +345,8 @@ Node buildYamlTree(const SourcePtr& source, Findings& findings) {
 
 }  // namespace
 
-Node parseYaml(const SourcePtr& source, Findings& findings) {
+Node parseYaml(const SourcePtr& given, Findings& findings) {
+  const SourcePtr source = asMeant(given, pastesInYaml(given->text()), findings);
   if (const auto trap = silentYamlTrap(source->text())) {
     reportHint(*trap, source, findings);
     return {};

@@ -1,6 +1,7 @@
 #include "document/yaml_hints.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "document/node.hpp"
 #include "document/parse_errors.hpp"
@@ -83,32 +84,6 @@ std::optional<YamlHint> tabInIndentation(const YamlLine& line) {
   return YamlHint{line.offset + tab, "a tab in the indentation; YAML needs spaces"};
 }
 
-std::optional<YamlHint> nonAsciiSpace(const YamlLine& line) {
-  constexpr std::string_view kNoBreakSpace = "\u00A0";
-  constexpr std::string_view kFullWidthSpace = "\u3000";
-
-  const std::string_view rest = line.afterKey();
-  for (const std::string_view space : {kNoBreakSpace, kFullWidthSpace}) {
-    const bool indentsLine = line.content.starts_with(space);
-    const bool followsColon = rest.starts_with(':') && rest.substr(1).starts_with(space);
-    if (indentsLine || followsColon) {
-      return YamlHint{line.contentOffset() + line.content.find(space),
-                      "a no-break or full-width space; type an ASCII space"};
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<YamlHint> fullWidthColon(const YamlLine& line) {
-  constexpr std::string_view kFullWidthColon = "：";
-
-  if (line.key.empty() || !trim(line.afterKey()).starts_with(kFullWidthColon)) {
-    return std::nullopt;
-  }
-  return YamlHint{line.contentOffset() + line.content.find(kFullWidthColon),
-                  "a full-width colon; type an ASCII colon and a space"};
-}
-
 /// yaml-cpp scans a whole run of brackets before it reports the first, so the tree's own limit on
 /// depth would come too late.
 std::optional<YamlHint> tooManyBrackets(const YamlLine& line) {
@@ -124,6 +99,15 @@ std::optional<YamlHint> tooManyBrackets(const YamlLine& line) {
     return std::nullopt;
   }
   return YamlHint{line.contentOffset() + first, kTooDeepMessage, "limit"};
+}
+
+/// yaml-cpp queues all tokens between `[` and `]` before it reports the first.
+bool hasTooManyFlowMarks(std::string_view text) {
+  constexpr std::size_t kMostFlowMarks = 2 * kMaxValues;
+
+  const auto isFlowMark = [](char c) { return c == ',' || c == '[' || c == '{'; };
+  return text.size() > kMostFlowMarks &&
+         std::cmp_greater(std::ranges::count_if(text, isFlowMark), kMostFlowMarks);
 }
 
 /// `value` starts with a single or double quote.
@@ -176,8 +160,12 @@ std::optional<YamlHint> noSpaceAfterColon(const YamlLine& line) {
 }  // namespace
 
 std::optional<YamlHint> silentYamlTrap(std::string_view text) {
+  if (hasTooManyFlowMarks(text)) {
+    return YamlHint{0, tooManyValuesMessage(), "limit"};
+  }
+
   for (const YamlLine& line : structureLines(text)) {
-    for (const auto check : {tabInIndentation, nonAsciiSpace, fullWidthColon, tooManyBrackets}) {
+    for (const auto check : {tabInIndentation, tooManyBrackets}) {
       if (auto hint = check(line)) {
         return hint;
       }

@@ -15,8 +15,8 @@ struct YamlHint {
   RuleId rule = "syntax";
 };
 
-/// Finds what would parse without an error but with the wrong shape: a tab or a no-break space as
-/// indentation, or a full-width colon.
+/// Finds what would parse without an error but with the wrong shape: a tab as indentation. It also
+/// finds what yaml-cpp would need too much memory for.
 std::optional<YamlHint> silentYamlTrap(std::string_view text);
 
 /// Finds the probable cause after parsing has failed. It may also match valid YAML.

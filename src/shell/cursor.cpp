@@ -15,6 +15,13 @@ std::string_view Cursor::takeLine() {
   return line;
 }
 
+void Cursor::skipThroughLine(std::string_view lastLine) {
+  bool ended = false;
+  while (!ended && !atEnd()) {
+    ended = trim(takeLine()) == lastLine;
+  }
+}
+
 std::string_view Cursor::takeBracketed(std::string_view opener, char closingBracket) {
   const char openingBracket = opener.back();
   const std::string_view text = rest();

@@ -36,6 +36,9 @@ class Cursor {
   /// Returns the rest of this line, and moves to the start of the next one.
   std::string_view takeLine();
 
+  /// Moves past the line that ends a here-document.
+  void skipThroughLine(std::string_view lastLine);
+
   /// Takes the text through the bracket that closes `opener`, such as `$(` or `${`. If it is never
   /// closed, it takes all the rest.
   std::string_view takeBracketed(std::string_view opener, char closingBracket);

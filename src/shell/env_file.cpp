@@ -1,6 +1,61 @@
+#include "shell/env_file.hpp"
+
+#include "document/pasted_finder.hpp"
+#include "document/unicode.hpp"
 #include "shell/shell.hpp"
 
 namespace moeconf {
+namespace {
+
+constexpr std::string_view kMeantAsTyped = "# The next value is meant as it is typed.";
+
+std::size_t offsetInFile(std::string_view text, std::string_view part) {
+  return static_cast<std::size_t>(part.data() - text.data());
+}
+
+/// The length of the name and of the `=` after it, in any spelling.
+std::size_t assignedNameLength(std::string_view line) {
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const auto pasted = pastedCharacterAt(line.substr(i));
+    if (line[i] == '=' || (pasted && pasted->meant == "=")) {
+      return i + (pasted ? pasted->size : 1);
+    }
+  }
+  return line.size();
+}
+
+Pastes pastesInEnvFile(std::string_view text) {
+  if (isAscii(text)) {
+    return {};
+  }
+
+  PasteFinder finder(text);
+  std::string_view previous;
+  for (const std::string_view line : split(text, "\n")) {
+    const bool isMeant = std::exchange(previous, line) == kMeantAsTyped;
+    if (trim(asTyped(line)).starts_with('#')) {
+      finder.addInName(line.substr(0, line.find('#')));
+      continue;
+    }
+
+    const std::size_t nameLength = assignedNameLength(line);
+    finder.addInName(line.substr(0, nameLength));
+    if (!isMeant) {
+      finder.addInValue(line.substr(nameLength));
+    }
+  }
+
+  // The format has neither quotes nor spaces between words.
+  Pastes pastes = finder.take();
+  for (Paste& paste : pastes) {
+    if (paste.character.isHidden()) {
+      paste.character.meant = "";
+    }
+  }
+  return pastes;
+}
+
+}  // namespace
 
 Node parseEnvFile(const SourcePtr& source) {
   const std::string_view text = source->text();
@@ -19,11 +74,49 @@ Node parseEnvFile(const SourcePtr& source) {
     }
 
     const std::string_view value = line.substr(equals + 1);
-    Origin origin = Origin::in(source, static_cast<std::size_t>(value.data() - text.data()));
-    origin.keyOffset = static_cast<std::uint32_t>(name.data() - text.data());
+    Origin origin = Origin::in(source, offsetInFile(text, value));
+    origin.keyOffset = static_cast<std::uint32_t>(offsetInFile(text, name));
     env.set(name, Node(value, std::move(origin)));
   }
   return env;
+}
+
+Node parseEnvFile(const SourcePtr& source, Findings& findings) {
+  // These count only if the file turns out to be an env file.
+  Findings pasted;
+  Node env = parseEnvFile(asMeant(source, pastesInEnvFile(source->text()), pasted));
+  if (env.size() > 0) {
+    findings.adopt(std::move(pasted));
+  }
+  return env;
+}
+
+void checkEnvFileStorage(const SourcePtr& file, const Source& script, Findings& findings) {
+  const Storage& storage = file->storage();
+  const bool stripsCarriageReturns = contains(script.text(), R"(\r')");
+
+  std::string problem;
+  if (storage.utf16) {
+    problem = "is in UTF-16, which bash cannot read";
+  } else if (storage.byteOrderMark) {
+    problem = "starts with a byte order mark (U+FEFF), which bash takes as part of the first line";
+  } else if (storage.carriageReturns && !stripsCarriageReturns) {
+    problem = "has Windows line ends, so each variable gets a carriage return at its end";
+  } else {
+    return;
+  }
+
+  findings.add("shell-syntax", {Origin::in(file, 0)}, "the file " + problem)
+      .help("save it as UTF-8 with LF line ends (dos2unix)");
+}
+
+std::string envFileLine(std::string_view name, std::string_view value) {
+  std::string line(name);
+  line.append("=").append(value).append("\n");
+  if (pastesInEnvFile(line).empty()) {
+    return line;
+  }
+  return formatted("{}\n{}", kMeantAsTyped, line);
 }
 
 }  // namespace moeconf

@@ -166,10 +166,7 @@ class Tokenizer {
 
   void skipHereDocuments() {
     for (const std::string_view lastLine : hereDocumentEnds_) {
-      bool ended = false;
-      while (!ended && !cursor_.atEnd()) {
-        ended = trim(cursor_.takeLine()) == lastLine;
-      }
+      cursor_.skipThroughLine(lastLine);
     }
     hereDocumentEnds_.clear();
   }

@@ -1,6 +1,10 @@
 #include "shell/word_reader.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "document/unicode.hpp"
 
 namespace moeconf::shell {
 namespace {
@@ -23,6 +27,62 @@ std::string_view leadingVariableName(std::string_view text) {
 
   const auto isNameCharacter = [](char c) { return isAlphanumeric(c) || c == '_'; };
   return {text.begin(), std::ranges::find_if_not(text, isNameCharacter)};
+}
+
+/// An escape that gives a number, such as `\x1b`.
+struct NumberEscape {
+  std::string_view prefix;
+  int base;
+  std::size_t mostDigits;
+  bool givesCharacter;
+};
+
+constexpr auto kNumberEscapes = std::to_array<NumberEscape>({
+    {"\\x", 16, 2, false},
+    {"\\u", 16, 4, true},
+    {"\\U", 16, 8, true},
+    {"\\", 8, 3, false},
+});
+
+bool takeNumberEscape(Cursor& cursor, const NumberEscape& escape, std::string& text) {
+  if (!cursor.rest().starts_with(escape.prefix)) {
+    return false;
+  }
+
+  const std::string_view digits = cursor.rest().substr(escape.prefix.size(), escape.mostDigits);
+  std::uint32_t number = 0;
+  const auto [end, error] =
+      std::from_chars(digits.data(), digits.data() + digits.size(), number, escape.base);
+  if (error != std::errc()) {
+    return false;
+  }
+
+  if (escape.givesCharacter) {
+    appendCharacter(text, number);
+  } else {
+    text += static_cast<char>(number);
+  }
+  cursor.skip(escape.prefix.size() + static_cast<std::size_t>(end - digits.data()));
+  return true;
+}
+
+/// Reads an escape of `$'...'`. Before any other character, the backslash is text.
+void takeShellEscape(Cursor& cursor, std::string& text) {
+  constexpr std::string_view kLetters = "abeEfnrtv\\'\"?";
+  constexpr std::string_view kMeanings = "\a\b\x1B\x1B\f\n\r\t\v\\'\"?";
+
+  if (const std::size_t index = kLetters.find(cursor.peek(1)); index != std::string_view::npos) {
+    text += kMeanings[index];
+    cursor.skip(2);
+    return;
+  }
+
+  for (const NumberEscape& escape : kNumberEscapes) {
+    if (takeNumberEscape(cursor, escape, text)) {
+      return;
+    }
+  }
+  text += cursor.take(1);
 }
 
 class WordReader {
@@ -60,6 +120,8 @@ class WordReader {
         readBackslash();
         break;
       case '$':
+        readDollar();
+        break;
       case '`':
         readExpansion();
         break;
@@ -85,6 +147,36 @@ class WordReader {
     quoted_ = true;
     addLiteral(cursor_.take(1));
     quoted_ = false;
+  }
+
+  /// Outside quotes, a `$` may start a kind of quote.
+  void readDollar() {
+    if (cursor_.peek(1) == '\'') {
+      cursor_.skip(1);
+      readEscapeQuoted();
+    } else if (cursor_.peek(1) == '"') {
+      cursor_.skip(1);
+      readDoubleQuoted();
+    } else {
+      readExpansion();
+    }
+  }
+
+  /// Reads the quotes of `$'...'`, and the text with C's escapes between them.
+  void readEscapeQuoted() {
+    const std::size_t opening = openQuote();
+    std::string& text = storage_.texts.emplace_front();
+    while (!cursor_.atEnd() && cursor_.peek() != '\'') {
+      if (cursor_.peek() == '\\') {
+        takeShellEscape(cursor_, text);
+      } else {
+        text += cursor_.take(1);
+      }
+    }
+
+    // Bash ends the text at a zero byte.
+    addLiteral(std::string_view(text).substr(0, text.find('\0')));
+    closeQuote(opening);
   }
 
   void readSingleQuoted() {

@@ -1,5 +1,7 @@
 #include "spec/setting.hpp"
 
+#include "document/pasted_finder.hpp"
+#include "document/secrets.hpp"
 #include "document/yaml.hpp"
 #include "spec/normalise.hpp"
 #include "spec/scalars.hpp"
@@ -31,7 +33,9 @@ Strings settingKeys(std::string_view path) {
 }
 
 Origin settingOrigin(const Setting& setting) {
-  Origin origin = Origin::named(setting.flag, Standing::Flag);
+  Origin origin =
+      Origin::in(std::make_shared<Source>(setting.flag, setting.path + "=" + setting.value), 0,
+                 Standing::Flag);
   // As in a file, the value stands after its key, so that the two are different places.
   origin.offset = origin.keyOffset + 1;
   return origin;
@@ -43,12 +47,30 @@ bool needsParsing(std::string_view text) {
   return !text.empty() && holds(kOpeners, text.front());
 }
 
+std::string pathAsMeant(const std::string& path, const Origin& origin, Findings& findings) {
+  PasteFinder finder(path);
+  finder.addInName(path);
+
+  const Pastes pastes = finder.take();
+  reportPastes(pastes, origin.key(), findings);
+  return repaired(path, pastes);
+}
+
+std::string valueAsMeant(const std::string& value, const Origin& origin, Findings& findings) {
+  PasteFinder finder(value);
+  finder.addInValue(value);
+
+  const Pastes pastes = finder.take();
+  reportPastes(pastes, origin, findings);
+  return repaired(value, pastes);
+}
+
 Node settingValue(const Setting& setting, const Origin& origin, Findings& findings) {
   if (!setting.structured) {
-    return {setting.value, origin};
+    return {valueAsMeant(setting.value, origin, findings), origin};
   }
   if (!needsParsing(setting.value)) {
-    return Node::plain(setting.value, origin);
+    return Node::plain(valueAsMeant(setting.value, origin, findings), origin);
   }
 
   Findings syntax;
@@ -65,11 +87,11 @@ Node settingValue(const Setting& setting, const Origin& origin, Findings& findin
 Setting parseSetting(const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos) {
-    return {.flag = "--set " + assignment, .structured = true};
+    return {.flag = "--set " + masked(assignment), .structured = true};
   }
 
   const std::string path = assignment.substr(0, equals);
-  return {.flag = "--set " + path,
+  return {.flag = "--set " + masked(path),
           .path = path,
           .value = assignment.substr(equals + 1),
           .structured = true};
@@ -77,9 +99,12 @@ Setting parseSetting(const std::string& assignment) {
 
 Node settingLayer(const Setting& setting, Findings& findings) {
   const Origin origin = settingOrigin(setting);
-  const Strings keys = settingKeys(setting.path);
+  const Strings keys = settingKeys(pathAsMeant(setting.path, origin, findings));
   if (keys.empty() || keys.size() > kMaxDepth) {
-    findings.add("invalid-value", {origin}, "expected a key path and a value, such as decode.tp=2");
+    const auto pasted = pastedIn(setting.flag);
+    findings.add("invalid-value", {origin},
+                 "expected a key path and a value, such as decode.tp=2" +
+                     (pasted ? ", but this has " + described(*pasted) : ""));
     return Node::object();
   }
 

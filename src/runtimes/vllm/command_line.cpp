@@ -2,6 +2,7 @@
 
 #include "document/print.hpp"
 #include "launch/reading.hpp"
+#include "runtimes/vllm/flag_json.hpp"
 
 namespace moeconf::vllm {
 namespace {
@@ -22,6 +23,11 @@ bool startsWith(std::span<const ShellWord> words, const FlagWords& flag) {
   }
   return std::ranges::equal(flag.values, words.subspan(1, flag.values.size()), {}, toBareText,
                             &ShellWord::text);
+}
+
+/// The form of `--flag.key`.
+FlagForm formOfKey(std::string_view flag) {
+  return takesJsonObject(flag) ? FlagForm::Text : FlagForm::NotKnown;
 }
 
 class ArgumentParser {
@@ -82,9 +88,26 @@ class ArgumentParser {
     if (word.isUnknown) {
       result_.open = true;
     } else if (!word.text.empty() && !isPlaceholder) {
-      findings_
-          .add("flag-value", {word.origin}, formatted("{} belongs to no flag", inQuotes(word.text)))
-          .help("a switch takes no value");
+      reportStray(word);
+    }
+  }
+
+  /// The words after it, up to the next flag, are a part of the same mistake.
+  void reportStray(const ShellWord& word) {
+    const bool lacksDashes = formOfFlag(longName(word.text)) != FlagForm::NotKnown;
+    findings_
+        .add("flag-value", {word.origin}, formatted("{} belongs to no flag", inQuotes(word.text)))
+        .help(lacksDashes ? formatted("did you mean --{}?", longName(word.text)) : strayHelp_);
+    skipValues();
+  }
+
+  bool atKnownValue() const {
+    return !rest_.empty() && !rest_.front().isUnknown && !isFlag(rest_.front().text);
+  }
+
+  void skipValues() {
+    while (atKnownValue()) {
+      rest_ = rest_.subspan(1);
     }
   }
 
@@ -133,15 +156,22 @@ class ArgumentParser {
     const ShellWord word = takeWord();
     const std::size_t equals = word.text.find('=');
     const std::string spelling = word.text.substr(0, equals);
-    const std::string name =
-        replaced(spelling, "_", "-").substr(spelling.starts_with("--") ? 2 : 1);
+    const std::string name = longName(spelling.substr(0, spelling.find('.')));
+    // `--speculative-config.method mtp` sets one key of a JSON value.
+    const FlagForm form = contains(spelling, ".") ? formOfKey(name) : formOfFlag(name);
 
     Node value;
     if (equals != std::string::npos) {
-      value = typedWord({word.text.substr(equals + 1), word.origin});
-    } else if (!isSwitch(name) || contains(name, ".")) {
-      value = takeValues(name);
+      value = oneValue({word.text.substr(equals + 1), word.origin}, name, form);
+    } else if (takesOneValue(form) && !rest_.empty() && !isFlag(rest_.front().text)) {
+      value = oneValue(takeWord(), name, form);
+    } else if (form != FlagForm::Switch) {
+      value = takeValues(form);
     }
+    strayHelp_ = form == FlagForm::Switch
+                     ? "a switch takes no value"
+                     : formatted("--{} takes one value; put one that has spaces in quotes", name);
+
     if (!value.present()) {
       value = Node(true, word.origin);
     }
@@ -151,17 +181,46 @@ class ArgumentParser {
     addFlag(result_.flags, spelling, std::move(value), findings_);
   }
 
+  /// The value of a flag that takes one. The other pieces of a value that the shell has split are
+  /// skipped.
+  Node oneValue(const ShellWord& word, std::string_view name, FlagForm form) {
+    // Quotes in a variable's text are ordinary characters, unless `eval` or another shell reads
+    // them.
+    const bool opensQuote = word.text.starts_with('\'') || word.text.starts_with('"');
+    if (opensQuote && atKnownValue()) {
+      findings_
+          .add("flag-value", {word.origin},
+               formatted("the value of --{} is split at its spaces, because its quotes are a part "
+                         "of the text",
+                         name))
+          .warningIf(true)
+          .help("keep the flags in an array, and pass it as \"${NAME[@]}\"");
+    } else if (form == FlagForm::Json && (isJsonChangedByShell(word) || isFirstPieceOfJson(word))) {
+      reportJsonChangedByShell(word.origin, name, findings_);
+    } else {
+      return typedWord(word);
+    }
+
+    skipValues();
+    return Node(Node::Kind::Unknown, word.origin);
+  }
+
+  bool isFirstPieceOfJson(const ShellWord& word) const {
+    const bool isUnclosed = word.text.starts_with('{') && !word.text.ends_with('}');
+    return isUnclosed && atKnownValue();
+  }
+
   /// Whether a flag that has one value takes this word too. A flag that we do not know may take a
   /// list, but the word may also be the model, or stand for more flags.
-  bool continuesList(std::string_view name, const ShellWord& word) const {
-    return takesSeveralValues(name) || (hasModel() && !word.isUnknown);
+  bool continuesList(FlagForm form, const ShellWord& word) const {
+    return form != FlagForm::NotKnown || (hasModel() && !word.isUnknown);
   }
 
   /// Absent if the flag has none.
-  Node takeValues(std::string_view name) {
+  Node takeValues(FlagForm form) {
     std::vector<Node> values;
     while (!rest_.empty() && !isFlag(rest_.front().text)) {
-      if (!values.empty() && !continuesList(name, rest_.front())) {
+      if (!values.empty() && !continuesList(form, rest_.front())) {
         break;
       }
       values.push_back(typedWord(takeWord()));
@@ -183,6 +242,8 @@ class ArgumentParser {
   const ParseContext& context_;
   Findings& findings_;
   Arguments result_;
+  /// For a word that follows the last flag and its values.
+  std::string strayHelp_ = "put a path that has spaces in quotes";
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "runtimes/vllm/flags.hpp"
 
-#include "document/json.hpp"
+#include <array>
+
 #include "document/print.hpp"
+#include "runtimes/vllm/flag_json.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
@@ -9,30 +11,36 @@ namespace {
 
 constexpr std::string_view kNegation = "no-";
 
-/// The flags that defaults.json lists.
-struct FlagTable {
-  using Names = std::vector<std::string_view>;
-
-  Names switches;
-  Names onByDefault;
-  Names json;
-  Names lists;
-  Node longNames;
+struct FormList {
+  std::string_view name;
+  FlagForm form;
 };
 
-const FlagTable& flagTable() {
-  static const FlagTable kTable = [] {
-    const Node& file = builtInDefaults();
-    const auto names = [&](std::string_view kind) {
-      return split(file["flags"][kind].text(), " ");
-    };
-    return FlagTable{.switches = names("switches"),
-                     .onByDefault = names("on by default"),
-                     .json = names("json"),
-                     .lists = names("lists"),
-                     .longNames = file["short flags"]};
-  }();
-  return kTable;
+/// The lists under `flags` in defaults.json.
+constexpr auto kFormLists = std::to_array<FormList>({
+    {"switches", FlagForm::Switch},
+    {"json", FlagForm::Json},
+    {"json lists", FlagForm::Json},
+    {"lists", FlagForm::Texts},
+    {"lists of whole numbers", FlagForm::WholeNumbers},
+    {"whole numbers", FlagForm::WholeNumber},
+    {"sizes", FlagForm::Size},
+    {"numbers", FlagForm::Number},
+    {"texts", FlagForm::Text},
+});
+
+/// Searches the list's text, because a render asks for too few flags to pay for a table.
+bool isListedAs(std::string_view list, std::string_view flag) {
+  static const Node& kLists = builtInDefaults()["flags"];
+
+  const std::string_view names = kLists[list].text();
+  for (std::size_t at = names.find(flag); at != names.npos; at = names.find(flag, at + 1)) {
+    const std::size_t end = at + flag.size();
+    if ((at == 0 || names[at - 1] == ' ') && (end == names.size() || names[end] == ' ')) {
+      return true;
+    }
+  }
+  return false;
 }
 
 const Strings& knownFlags() {
@@ -48,87 +56,18 @@ const Strings& knownFlags() {
   return kKnown;
 }
 
-/// Where a value's text stands in its file. Nothing if quoting or a variable has changed it.
-std::optional<std::size_t> verbatimOffset(const Node& value) {
-  // A quote, or `--flag='`.
-  constexpr std::size_t kLongestLead = 64;
-
-  const Origin& origin = value.origin;
-  if (!origin.source || origin.offset >= origin.source->text().size()) {
-    return std::nullopt;
-  }
-
-  const std::string_view file = origin.source->text();
-  const std::size_t lead =
-      file.substr(origin.offset, kLongestLead + value.text().size()).find(value.text());
-  if (lead == std::string_view::npos) {
-    return std::nullopt;
-  }
-  return origin.offset + lead;
-}
-
-/// Gives each member its own place in the file. Otherwise two mistakes in one flag would count as
-/// one.
-void locateMembers(Node& tree, const Node& holder) {
-  const auto start = verbatimOffset(holder);
-  if (!start) {
-    return;
-  }
-
-  const std::string& json = holder.text();
-  std::size_t at = 0;
-  tree.visit([&](Node& member) {
-    if (member.key().empty()) {
-      return;
-    }
-    const std::string quotedKey = formatted("\"{}\"", member.key());
-    at = json.find(quotedKey, at);
-    if (at == std::string::npos) {
-      return;
-    }
-
-    member.origin.keyOffset = static_cast<std::uint32_t>(*start + at);
-    at = std::min(json.find_first_not_of(": \t\n", at + quotedKey.size()), json.size());
-    member.origin.offset = static_cast<std::uint32_t>(*start + at);
-  });
-}
-
-void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
-  if (!value.isScalar()) {
-    return;
-  }
-  const bool isOptimisationLevel = flag == "compilation-config" && allDigits(value.text());
-  const bool mustBeJson = holds(flagTable().json, flag) && !isOptimisationLevel;
-  if (!mustBeJson && !trim(value.text()).starts_with("{\"")) {
-    return;
-  }
-
-  std::string failure;
-  Node tree = parseJsonText(value, failure);
-  if (tree.isObject()) {
-    locateMembers(tree, value);
-    value.become(std::move(tree));
-  } else if (mustBeJson) {
-    findings
-        .add("flag-value", {value},
-             formatted("--{} needs a JSON object{}", flag, failure.empty() ? "" : ": " + failure))
-        .help("put the JSON in single quotes, with double quotes inside");
-    value.become(Node(Node::Kind::Unknown, value.origin));
-  }
-}
+}  // namespace
 
 std::string longName(std::string_view spelling) {
   const std::size_t dashes = std::min(spelling.find_first_not_of("-_"), spelling.size());
   std::string name(spelling.substr(dashes));
   std::ranges::replace(name, '_', '-');
 
-  if (const Node& expanded = flagTable().longNames[name]; expanded.present()) {
+  if (const Node& expanded = builtInDefaults()["short flags"][name]; expanded.present()) {
     name = expanded.text();
   }
   return name;
 }
-
-}  // namespace
 
 bool isFlag(std::string_view word) {
   if (word.starts_with("--")) {
@@ -137,14 +76,38 @@ bool isFlag(std::string_view word) {
   return word.size() > 1 && word.starts_with('-') && !parseNumber(word);
 }
 
-bool isSwitch(std::string_view name) {
+FlagForm formOfFlag(std::string_view name) {
+  for (const FormList& list : kFormLists) {
+    if (isListedAs(list.name, name)) {
+      return list.form;
+    }
+  }
+
   const bool soundsLikeSwitch =
       name.starts_with("enable-") || name.starts_with("disable-") || name.starts_with(kNegation);
-  return soundsLikeSwitch || holds(flagTable().switches, name);
+  return soundsLikeSwitch ? FlagForm::Switch : FlagForm::NotKnown;
 }
 
-bool takesSeveralValues(std::string_view name) {
-  return holds(flagTable().lists, name);
+bool takesOneValue(FlagForm form) {
+  return form == FlagForm::Text || form == FlagForm::Json ||
+         (takesNumbers(form) && form != FlagForm::WholeNumbers);
+}
+
+bool takesNumbers(FlagForm form) {
+  return form == FlagForm::WholeNumber || form == FlagForm::WholeNumbers ||
+         form == FlagForm::Size || form == FlagForm::Number;
+}
+
+bool isSwitch(std::string_view name) {
+  return formOfFlag(name) == FlagForm::Switch;
+}
+
+bool takesJsonObject(std::string_view name) {
+  return isListedAs("json", name);
+}
+
+bool takesJsonList(std::string_view name) {
+  return isListedAs("json lists", name);
 }
 
 void addFlag(Node& flags, std::string_view spelling, Node value, Findings& findings) {
@@ -200,7 +163,7 @@ void checkSpelling(const Node& flags, Findings& findings) {
 
 std::optional<std::string> negatedName(std::string_view flag) {
   const bool enablesFeature = flag.starts_with("enable-") && flag != "enable-expert-parallel";
-  if (!enablesFeature && !holds(flagTable().onByDefault, flag)) {
+  if (!enablesFeature && !isListedAs("on by default", flag)) {
     return std::nullopt;
   }
   return std::string(kNegation).append(flag);

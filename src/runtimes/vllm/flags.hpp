@@ -11,9 +11,31 @@ namespace moeconf::vllm {
 
 /// A word that starts a flag, and is not a negative number.
 bool isFlag(std::string_view word);
-/// These take a long name without its leading dashes.
+/// The long name for any spelling of a flag, without its leading dashes.
+std::string longName(std::string_view spelling);
+
+/// What follows a flag.
+enum class FlagForm {
+  NotKnown,
+  Switch,
+  Text,
+  Texts,
+  Json,
+  Number,
+  WholeNumber,
+  WholeNumbers,
+  /// A whole number that may have a suffix.
+  Size,
+};
+
+bool takesOneValue(FlagForm form);
+bool takesNumbers(FlagForm form);
+
+/// These take a long name.
+FlagForm formOfFlag(std::string_view name);
 bool isSwitch(std::string_view name);
-bool takesSeveralValues(std::string_view name);
+bool takesJsonObject(std::string_view name);
+bool takesJsonList(std::string_view name);
 
 /// Adds a flag in any spelling to a map in the form above.
 void addFlag(Node& flags, std::string_view spelling, Node value, Findings& findings);

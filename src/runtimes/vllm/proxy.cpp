@@ -3,7 +3,9 @@
 #include <map>
 #include <span>
 
+#include "rules/rules.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/role_flags.hpp"
 #include "runtimes/vllm/role_settings.hpp"
 #include "site/hosts.hpp"
 
@@ -152,13 +154,39 @@ bool mayServe(const Process& process, const Count& port, RoleKind kind) {
   return process.kind == kind || otherFlag(process, kTransferFlag).isUnknown();
 }
 
+/// For a flag that is missing, the proxy takes a list of one.
+std::size_t listLength(std::span<const Node> values) {
+  return std::max<std::size_t>(values.size(), 1);
+}
+
 void flagValueProxyLists(const ProxySide& side, Findings& findings) {
-  const Origin origin = side.ports.empty() ? Origin() : side.ports.front().origin;
+  const Origin origin = (side.ports.empty() ? side.hosts : side.ports).front().origin;
+  const std::string ports = side.hasPortsFlag ? formatted("{} ports", side.ports.size())
+                                              : formatted("no --{}-ports", side.name);
   findings
       .add("flag-value", {origin},
-           formatted("the proxy has {} {} hosts but {} ports", side.hosts.size(), side.name,
-                     side.ports.size()))
+           formatted("the proxy has {} {} hosts but {}", side.hosts.size(), side.name, ports))
       .help("give one host and one port for each HTTP endpoint");
+}
+
+/// Returns false if it reports a port.
+bool flagValueProxyPorts(const ProxySide& side, Findings& findings) {
+  const std::string flag = formatted("{}-ports", side.name);
+  return std::ranges::all_of(side.ports, [&](const Node& port) {
+    // The rules on a spec's ports report a range that runs too far.
+    const bool isDerived = port.integer() && !port.origin.fromUser();
+    return isDerived || readCount(port, flag, 1, kLastPort, findings).value.has_value();
+  });
+}
+
+/// The example proxies differ in their default port, so none is assumed.
+void flagValueProxyDefaultPort(const ProxySide& side, Findings& findings) {
+  findings
+      .add("flag-value", {side.hosts.front()},
+           formatted("the proxy has no --{}-ports, so it sends requests to its own default port",
+                     side.name))
+      .warningIf(true)
+      .help("give the port of this host's server");
 }
 
 /// Looks only at the hosts whose scripts were read.
@@ -200,18 +228,26 @@ void headlessGaps(const Node& gaps, Findings& findings) {
       .warningIf(true);
 }
 
+bool mayHaveMoreFlags(const Node& flags) {
+  return std::ranges::any_of(flags, [](const Node& flag) {
+    return std::ranges::any_of(valuesOfFlag(flag), &Node::isUnknown);
+  });
+}
+
 void checkProxySide(const ProxySide& side, const ProcessesByHost& hosts, Findings& findings) {
   // A word that is known only at run time may stand for any number of values.
   const bool hasUnknownWord = std::ranges::any_of(side.hosts, &Node::isUnknown) ||
                               std::ranges::any_of(side.ports, &Node::isUnknown);
-  if (!side.hasPortsFlag || hasUnknownWord) {
+  if (hasUnknownWord || !flagValueProxyPorts(side, findings)) {
     return;
   }
 
-  if (side.hosts.size() == side.ports.size()) {
-    headlessEndpoints(side, hosts, findings);
-  } else {
+  if (listLength(side.hosts) != listLength(side.ports)) {
     flagValueProxyLists(side, findings);
+  } else if (side.hosts.size() == side.ports.size()) {
+    headlessEndpoints(side, hosts, findings);
+  } else if (!side.hasPortsFlag) {
+    flagValueProxyDefaultPort(side, findings);
   }
 }
 
@@ -223,7 +259,10 @@ Node routingGaps(const Node& proxyFlags, const std::vector<Process>& processes) 
 
 void checkProxy(const Proxy& proxy, const ProcessesByHost& hosts, Findings& findings) {
   for (const ProxySide& side : readProxySides(proxy.flags)) {
-    checkProxySide(side, hosts, findings);
+    // A word that is known only at run time may hold the ports.
+    if (side.hasPortsFlag || !mayHaveMoreFlags(proxy.flags)) {
+      checkProxySide(side, hosts, findings);
+    }
   }
   headlessGaps(proxy.gaps, findings);
 }

@@ -2,6 +2,7 @@
 
 #include "launch/completing.hpp"
 #include "rules/rules.hpp"
+#include "runtimes/vllm/flag_numbers.hpp"
 #include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
@@ -17,7 +18,7 @@ enum class CountKind {
   MainDegree,
   /// The same, but it is not written if it is 1.
   RareDegree,
-  /// A number of tokens or requests. It may have a suffix, and its default depends on the release.
+  /// A number of tokens or requests. Its default depends on the release.
   Limit,
 };
 
@@ -101,42 +102,6 @@ Node speculativeConfig(const Role& role, const Node& otherKeys) {
 /// What it means that a flag is missing.
 enum class MissingFlag { HasDefault, IsUnknown };
 
-/// vLLM reads `32k` as 32,000 and `32K` as 32,768.
-std::optional<double> suffixScale(char suffix) {
-  switch (suffix) {
-    case 'k':
-      return 1000.0;
-    case 'K':
-      return 1024.0;
-    case 'm':
-      return 1000.0 * 1000.0;
-    case 'M':
-      return 1024.0 * 1024.0;
-    default:
-      return std::nullopt;
-  }
-}
-
-std::optional<Int> countWithSuffix(std::string_view text) {
-  // This keeps the scaled number within an integer.
-  constexpr double kBoundBeforeScaling = 1e6;
-
-  if (text.empty()) {
-    return std::nullopt;
-  }
-  const auto scale = suffixScale(text.back());
-  if (!scale) {
-    return std::nullopt;
-  }
-
-  const auto number = parseNumber(text.substr(0, text.size() - 1));
-  const bool inRange = number && *number > 0 && *number < kBoundBeforeScaling;
-  if (!inRange) {
-    return std::nullopt;
-  }
-  return static_cast<Int>(*number * *scale);
-}
-
 void reportInvalidCount(const Node& value, std::string_view flag, Int least, Int most,
                         Findings& findings) {
   // A name with an underscore is a key inside a flag's JSON value.
@@ -149,9 +114,20 @@ void reportInvalidCount(const Node& value, std::string_view flag, Int least, Int
     findings.add("flag-value", {value}, name + " has no value");
     return;
   }
-  findings.add("flag-value", {value},
-               formatted("{} must be a whole number from {} to {}, not {}", name, least, most,
-                         shown(value)));
+  findings
+      .add("flag-value", {value},
+           formatted("{} must be a whole number from {} to {}, not {}", name, least, most,
+                     shown(value)))
+      .help(numberHelp(value.text()));
+}
+
+Count countOfFlag(const Node& value, std::string_view flag) {
+  Count count = countIn(value);
+  if (value.isString()) {
+    const bool isSize = formOfFlag(flag) == FlagForm::Size;
+    count.value = isSize ? scaledInteger(value.text()) : pythonInteger(value.text());
+  }
+  return count;
 }
 
 /// `count` was read from `value`. It becomes unknown if it is reported.
@@ -167,18 +143,15 @@ Count validCount(Count count, const Node& value, std::string_view flag, Int leas
 
 Count takeLimit(Node& flags, std::string_view flag, Findings& findings) {
   const Node value = flags.take(flag);
-  Count count = countIn(value);
+  Count count = countOfFlag(value, flag);
 
   // vLLM then chooses the length when it starts.
-  const bool isAutomatic = flag == "max-model-len" && oneOf(value.text(), {"auto", "-1"});
+  const bool isAutomatic = flag == "max-model-len" && oneOf(lower(value.text()), {"auto", "-1"});
   if (isAutomatic) {
     count.value.reset();
     return count;
   }
 
-  if (!count) {
-    count.value = countWithSuffix(value.text());
-  }
   return validCount(std::move(count), value, flag, 1, kLargestLimit, findings);
 }
 
@@ -202,22 +175,24 @@ void takeMemoryFraction(Node& flags, MissingFlag missing, Role& role, Findings& 
   Real& fraction = role.memoryFraction;
   fraction = Real(value);
   if (value.isString()) {
-    fraction.value = parseNumber(value.text());
+    fraction.value = pythonReal(value.text());
   }
   if (missing == MissingFlag::IsUnknown) {
     fraction.fill(std::nullopt);
   }
 
   const bool inRange = fraction.above(0) && !fraction.above(1);
-  if (!value.isScalar() || inRange) {
+  if (inRange || !(value.isScalar() || value.isArray())) {
     return;
   }
 
   fraction.value.reset();
   if (!reportPlaceholder(Text(value), "--gpu-memory-utilization", true, findings)) {
-    findings.add(
-        "flag-value", {value},
-        formatted("--gpu-memory-utilization must be above 0 and at most 1, not {}", shown(value)));
+    findings
+        .add("flag-value", {value},
+             formatted("--gpu-memory-utilization must be above 0 and at most 1, not {}",
+                       shown(value)))
+        .help(numberHelp(value.text()));
   }
 }
 
@@ -318,6 +293,9 @@ void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Finding
   takeExpertDegrees(flags, missing, role);
   takeModelNames(flags, deployment.model);
 
+  const bool isCommandLine = !deployment.launcher().placesRanks;
+  readFlagValues(flags, isCommandLine ? ListItems::AreWords : ListItems::AreOneWord, findings);
+
   if (role.kind != RoleKind::Mixed) {
     deployment.kvConnector = Text(transferConfig(flags)["kv_connector"]);
   }
@@ -325,7 +303,7 @@ void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Finding
 }
 
 Count readCount(const Node& value, std::string_view flag, Int least, Int most, Findings& findings) {
-  return validCount(countIn(value), value, flag, least, most, findings);
+  return validCount(countOfFlag(value, flag), value, flag, least, most, findings);
 }
 
 Count takeCount(Node& flags, std::string_view flag, Int least, Int most, Findings& findings) {

@@ -73,6 +73,23 @@ bool isLoopback(std::string_view canonical) {
   return canonical.starts_with("127.") || canonical == "::1";
 }
 
+bool isUnreachable(std::string_view text) {
+  // From here on, IPv4 is multicast or reserved, and IPv6 is reserved, link-local or multicast.
+  constexpr std::uint8_t kFirstIpv4Multicast = 224;
+  constexpr std::uint8_t kFirstIpv6Reserved = 0xFE;
+
+  const auto address = parseIpAddress(text.substr(0, text.find('%')));
+  if (!address) {
+    return false;
+  }
+
+  const std::string canonical = ipAddressText(*address);
+  const bool isIpv4 = !contains(canonical, ":");
+  const bool isInHighRange = isIpv4 ? (*address)[kMappedPrefix.size()] >= kFirstIpv4Multicast
+                                    : address->front() >= kFirstIpv6Reserved;
+  return isInHighRange || isLoopback(canonical) || isFiller(canonical);
+}
+
 bool isFiller(std::string_view text) {
   if (const auto address = canonicalAddress(text)) {
     return oneOf(*address, {"0.0.0.0", "255.255.255.255", "::"});

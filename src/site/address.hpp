@@ -24,6 +24,10 @@ std::optional<std::string> hostAddress(std::string_view text);
 
 bool isLoopback(std::string_view canonical);
 
+/// True for an address at which no other host can reach a host: a loopback, link-local, multicast
+/// or reserved one. It may have a zone, as in `fe80::1%lo0`.
+bool isUnreachable(std::string_view text);
+
 /// True for what tools and examples write where they have no address, such as `-.-.-.-`, `x.x.x.x`
 /// and `0.0.0.0`.
 bool isFiller(std::string_view text);

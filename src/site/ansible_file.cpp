@@ -3,25 +3,13 @@
 #include <limits>
 
 #include "deployment/role.hpp"
+#include "site/address.hpp"
 #include "site/ansible_syntax.hpp"
+#include "site/host_titles.hpp"
+#include "site/host_values.hpp"
 
 namespace moeconf::ansible {
 namespace {
-
-enum class Section { Hosts, Variables, Children };
-
-std::optional<Section> sectionNamed(std::string_view suffix) {
-  if (suffix == "hosts") {
-    return Section::Hosts;
-  }
-  if (suffix == "vars") {
-    return Section::Variables;
-  }
-  if (suffix == "children") {
-    return Section::Children;
-  }
-  return std::nullopt;
-}
 
 GroupKind kindOfGroup(std::string_view name) {
   if (oneOf(name, {"worker", "workers", "hccn", "npu_node"})) {
@@ -49,208 +37,133 @@ std::optional<HostKey> keyOfGroupVariable(std::string_view name) {
   return key;
 }
 
-class FileParser {
- public:
-  explicit FileParser(Inventory& inventory) : inventory_(inventory) {}
-
-  File parse() {
-    for (const std::string_view line : contentLines(inventory_.text())) {
-      if (inventory_.shouldStop() || hasTooManyMembers()) {
-        break;
-      }
-      parseLine(line);
-    }
-    return std::move(file_);
+/// Most variables are for playbooks. One could matter if its name is close to a host's key, or if
+/// it holds an address.
+bool couldMatter(std::string_view name, const Node& value) {
+  if (value.isScalar() && value.text().empty()) {
+    return false;
+  }
+  if (isIpAddress(value.text())) {
+    return !isTitleOfOtherAddress(name);
   }
 
- private:
-  bool hasTooManyMembers() const { return memberCount_ > kMaxValues; }
-
-  void parseLine(std::string_view line) {
-    if (isSectionHeader(line)) {
-      parseSectionHeader(line);
-      return;
-    }
-
-    switch (section_) {
-      case Section::Hosts:
-        parseHostLine(line);
-        break;
-      case Section::Variables:
-        parseGroupVariable(line);
-        break;
-      case Section::Children:
-        parseChildGroup(line);
-        break;
-    }
-  }
-
-  void parseSectionHeader(std::string_view line) {
-    const std::string title = lower(sectionTitle(line));
-    const std::size_t colon = title.find(':');
-    groupName_ = title.substr(0, colon);
-    findOrAddGroup(groupName_, line);
-
-    section_ = Section::Hosts;
-    if (colon == std::string::npos) {
-      return;
-    }
-    if (const auto section = sectionNamed(title.substr(colon + 1))) {
-      section_ = *section;
-    } else {
-      reportSyntax(line, "a section is [group], [group:vars] or [group:children]");
-    }
-  }
-
-  void parseChildGroup(std::string_view line) {
-    const std::string child = lower(line.substr(0, line.find_first_of(" \t#;")));
-    findOrAddGroup(child, line).parents.push_back(groupName_);
-  }
-
-  void parseGroupVariable(std::string_view line) {
-    if (!contains(line, "=")) {
-      reportSyntax(line, "expected key=value in a :vars section");
-      return;
-    }
-
-    const auto assignment = parseAssignment(line);
-    if (!assignment) {
-      return;
-    }
-    const auto key = keyOfGroupVariable(assignment->name);
-    if (!key) {
-      return;
-    }
-
-    const auto words = splitWords(trim(assignment->value));
-    if (!words) {
-      reportOpenQuote(line);
-      return;
-    }
-    Strings texts;
-    for (const Word& word : *words) {
-      texts.push_back(word.text);
-    }
-
-    Group& group = findOrAddGroup(groupName_, line);
-    setVariable(group.variables, *key, join(texts, " "), line, Strength::GroupVariable);
-  }
-
-  void parseHostLine(std::string_view line) {
-    const auto words = splitWords(line);
-    if (!words) {
-      reportOpenQuote(line);
-      return;
-    }
-
-    const std::string& hostWord = words->front().text;
-    if (contains(hostWord, "=")) {
-      reportSyntax(line, "expected a host at the start of this line")
-          .help("keep each host on one line");
-      return;
-    }
-
-    HostLine hostLine{.origin = inventory_.originOf(line), .group = groupName_};
-    Int step = 1;
-    for (std::size_t index = 1; index < words->size() && !inventory_.shouldStop(); ++index) {
-      if (!parseHostVariable((*words)[index], hostLine.variables, step)) {
-        return;
-      }
-    }
-
-    hostLine.hosts = inventory_.expand(withoutPort(hostWord), hostLine.origin, step);
-    memberCount_ += hostLine.hosts.size();
-    if (hasTooManyMembers()) {
-      inventory_.report("limit", hostLine.origin,
-                        "the groups have more than the limit of 100,000 members");
-    }
-
-    findOrAddGroup(groupName_, line);
-    file_.hostLines.push_back(std::move(hostLine));
-  }
-
-  /// Reads a word after the host into `variables`. ascend-deployer's `step_len`, the step of a
-  /// range of addresses, goes into `step`. Returns false if the line cannot be used.
-  bool parseHostVariable(const Word& word, Variables& variables, Int& step) {
-    const auto assignment = parseAssignment(word.text);
-    if (!assignment) {
-      reportSyntax(word.written, "expected key=value after the host")
-          .help("quote a value that holds spaces");
-      return false;
-    }
-
-    const auto [name, value] = *assignment;
-    if (const auto key = hostKeyNamed(name)) {
-      setVariable(variables, *key, value, word.written, Strength::Explicit);
-      return true;
-    }
-    if (const auto key = keyOfToolVariable(name)) {
-      setVariable(variables, *key, value, word.written, Strength::ToolVariable);
-      return true;
-    }
-    if (folded(name) != "steplen") {
-      return true;
-    }
-
-    const auto number = parseInteger(value);
-    if (!number || *number < 1 || *number > std::numeric_limits<int>::max()) {
-      inventory_.report("invalid-value", inventory_.originOf(word.written),
-                        "step_len must be a whole number above 0");
-      return false;
-    }
-    step = *number;
-    return true;
-  }
-
-  Group& findOrAddGroup(const std::string& name, std::string_view line) {
-    const auto [position, isNew] = file_.groups.try_emplace(name);
-    Group& group = position->second;
-    if (!isNew) {
-      return group;
-    }
-
-    group.origin = inventory_.originOf(line);
-    group.kind = kindOfGroup(name);
-    if (group.kind == GroupKind::Role) {
-      setVariable(group.variables, HostKey::Role, name, line, Strength::Explicit);
-    }
-    return group;
-  }
-
-  /// `place` is the part of the file that sets the variable.
-  void setVariable(Variables& variables, HostKey key, std::string_view text, std::string_view place,
-                   Strength strength) {
-    const Origin origin = inventory_.originOf(place);
-    Node value = inventory_.value(key, text, origin);
-    if (!value.present() || value.isUnknown()) {
-      return;
-    }
-
-    const Variable variable{std::make_shared<const Node>(std::move(value)), {strength}};
-    mergeVariables(variables, {{key, variable}}, origin, inventory_);
-  }
-
-  void reportOpenQuote(std::string_view line) {
-    reportSyntax(line, "a quote on this line is never closed");
-  }
-
-  Finding& reportSyntax(std::string_view place, std::string message) {
-    return inventory_.report("syntax", inventory_.originOf(place), std::move(message));
-  }
-
-  Inventory& inventory_;
-  File file_;
-  /// Ansible puts the hosts above the first section into this group.
-  std::string groupName_ = "ungrouped";
-  Section section_ = Section::Hosts;
-  /// A host counts once for each line that gives it.
-  std::size_t memberCount_ = 0;
-};
+  const std::string word = folded(name);
+  const bool namesInterface =
+      word.ends_with("nic") || containsAny(word, {"interface", "ifname", "iface"});
+  return namesInterface || meaningOfTitle(name) || hostKeyNear(name);
+}
 
 }  // namespace
 
-File parseFile(Inventory& inventory) {
-  return FileParser(inventory).parse();
+Group& FileBuilder::addGroup(std::string_view name, const Origin& origin) {
+  const auto [position, isNew] = file_.groups.try_emplace(lower(name));
+  Group& group = position->second;
+  if (!isNew) {
+    return group;
+  }
+
+  group.origin = origin;
+  group.writtenName = name;
+  group.kind = kindOfGroup(position->first);
+  if (group.kind == GroupKind::Role) {
+    setKey(group.variables, HostKey::Role, Node(position->first, origin), Strength::Explicit);
+  }
+  checkLimit(origin);
+  return group;
+}
+
+void FileBuilder::addChild(std::string_view parent, std::string_view child, const Origin& origin) {
+  addGroup(child, origin).parents.push_back(lower(parent));
+  ++memberCount_;
+  checkLimit(origin);
+}
+
+void FileBuilder::setGroupVariable(std::string_view group, std::string_view name,
+                                   const Node& value) {
+  Group& owner = addGroup(group, value.origin);
+  if (const auto key = keyOfGroupVariable(name)) {
+    setKey(owner.variables, *key, value, Strength::GroupVariable);
+  } else if (name == "ansible_group_priority") {
+    owner.priority = parseInteger(value.text()).value_or(owner.priority);
+  } else {
+    passOverIfItCouldMatter(owner.variables, name, value);
+  }
+}
+
+void FileBuilder::setHostVariable(HostLine& line, std::string_view name, const Node& value) {
+  if (const auto key = hostKeyNamed(name)) {
+    setKey(line.variables, *key, value, Strength::Explicit);
+    return;
+  }
+  if (const auto key = keyOfToolVariable(name)) {
+    setKey(line.variables, *key, value, Strength::ToolVariable);
+    return;
+  }
+  if (folded(name) != "steplen") {
+    passOverIfItCouldMatter(line.variables, name, value);
+    return;
+  }
+
+  const auto step = parseInteger(value.text());
+  if (!step || *step < 1 || *step > std::numeric_limits<int>::max()) {
+    inventory_.report("invalid-value", value.origin, "step_len must be a whole number above 0");
+    return;
+  }
+  line.step = *step;
+}
+
+void FileBuilder::addHosts(HostLine line, std::string_view pattern) {
+  addGroup(line.group, line.origin);
+  line.group = lower(line.group);
+  line.hosts = inventory_.expand(withoutPort(pattern), line.origin, line.step);
+
+  memberCount_ += line.hosts.size();
+  checkLimit(line.origin);
+  file_.hostLines.push_back(std::move(line));
+}
+
+void FileBuilder::passOver(Variables& variables, std::string label, const Origin& origin) {
+  const auto known = std::ranges::find(file_.unread, label, &UnreadVariable::label);
+  const auto index = static_cast<std::size_t>(known - file_.unread.begin());
+  if (index == variables.unread.size()) {
+    // The note has no room for more names, and says so.
+    variables.unread.set();
+    return;
+  }
+
+  if (known == file_.unread.end()) {
+    file_.unread.push_back({std::move(label), origin});
+  }
+  variables.unread.set(index);
+}
+
+void FileBuilder::checkLimit(const Origin& origin) {
+  if (isOverLimit() && !inventory_.failed()) {
+    inventory_.report(
+        "limit", origin,
+        formatted("more than the limit of {} groups or members of groups", kMaxGroupMembers));
+  }
+}
+
+void FileBuilder::setKey(Variables& variables, HostKey key, const Node& value, Strength strength) {
+  const std::string_view text = trim(value.text());
+  if (!value.isContainer() && text.empty()) {
+    return;
+  }
+  if (isForOtherTool(key, text)) {
+    passOver(variables, describeValuesForOtherTool(key), value.origin);
+    return;
+  }
+
+  const Variable variable{.value = std::make_shared<const Node>(value), .precedence = {strength}};
+  mergeVariable(variables, key, variable, value.origin);
+}
+
+void FileBuilder::passOverIfItCouldMatter(Variables& variables, std::string_view name,
+                                          const Node& value) {
+  if (couldMatter(name, value)) {
+    passOver(variables, "variable " + inQuotes(name), value.origin);
+  }
 }
 
 }  // namespace moeconf::ansible

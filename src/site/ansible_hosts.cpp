@@ -1,5 +1,7 @@
 #include "site/ansible_hosts.hpp"
 
+#include <tuple>
+
 #include "site/address.hpp"
 
 namespace moeconf::ansible {
@@ -12,8 +14,18 @@ constexpr std::string_view kRootGroup = "all";
 class GroupTree {
  public:
   GroupTree(std::map<std::string, Group> groups, Inventory& inventory) : inventory_(inventory) {
+    std::vector<Entry*> order;
     for (auto& named : groups) {
-      entries_[named.first].group = std::move(named.second);
+      Entry& entry = entries_[named.first];
+      entry.group = std::move(named.second);
+      order.push_back(&entry);
+    }
+
+    std::ranges::sort(order, {}, [](const Entry* entry) {
+      return std::tie(entry->group.priority, entry->group.writtenName);
+    });
+    for (std::size_t index = 0; index < order.size(); ++index) {
+      order[index]->order = index;
     }
   }
 
@@ -28,6 +40,8 @@ class GroupTree {
     State state = State::Unvisited;
     /// The length of the longest path from the root group.
     std::size_t depth = 0;
+    /// Its place among all groups, by priority and then by name.
+    std::size_t order = 0;
   };
 
   const Entry& resolve(const std::string& name, std::size_t recursionDepth) {
@@ -58,15 +72,16 @@ class GroupTree {
   }
 
   static void rankOwnVariables(Entry& entry) {
-    for (auto& [key, variable] : entry.group.variables) {
+    for (auto& [key, variable] : entry.group.variables.byKey) {
       if (variable.precedence.strength == Strength::GroupVariable) {
         variable.precedence.groupDepth = entry.depth;
+        variable.precedence.groupOrder = entry.order;
       }
     }
   }
 
   void inherit(Group& child, const Group& parent) {
-    mergeVariables(child.variables, parent.variables, child.origin, inventory_);
+    mergeVariables(child.variables, parent.variables, child.origin);
 
     // A parent of no special kind, such as the root, must not change the kind of [master].
     if (parent.kind > GroupKind::Other) {
@@ -105,9 +120,12 @@ std::map<std::string, std::string> hostNameByAddress(const std::vector<HostLine>
   std::map<std::string, std::string> names;
   for (const HostLine& line : lines) {
     const std::string& id = line.hosts.front();
-    const auto address = line.variables.find(HostKey::Address);
-    if (address != line.variables.end() && !isIpAddress(id)) {
-      names.emplace(address->second.value->text(), id);
+    const auto variable = line.variables.byKey.find(HostKey::Address);
+    if (variable == line.variables.byKey.end() || isIpAddress(id)) {
+      continue;
+    }
+    if (const auto address = hostAddress(trim(variable->second.value->text()))) {
+      names.emplace(*address, id);
     }
   }
   return names;
@@ -115,8 +133,6 @@ std::map<std::string, std::string> hostNameByAddress(const std::vector<HostLine>
 
 class HostMerger {
  public:
-  explicit HostMerger(Inventory& inventory) : inventory_(inventory) {}
-
   void add(const std::string& id, const HostLine& line, const Group& group) {
     const ListPosition position{
         .isLastResort = line.group == "hccn" || group.kind == GroupKind::Master,
@@ -136,8 +152,8 @@ class HostMerger {
     }
 
     host.kind = std::max(host.kind, group.kind);
-    mergeVariables(host.variables, line.variables, line.origin, inventory_);
-    mergeVariables(host.variables, group.variables, line.origin, inventory_);
+    mergeVariables(host.variables, line.variables, line.origin);
+    mergeVariables(host.variables, group.variables, line.origin);
   }
 
   std::vector<MergedHost> takeInOrder() {
@@ -155,20 +171,20 @@ class HostMerger {
   }
 
  private:
-  Inventory& inventory_;
   std::map<std::string, ListedHost> hostById_;
   std::size_t nextIndex_ = 0;
 };
 
 }  // namespace
 
-std::vector<MergedHost> mergeHosts(File file, Inventory& inventory) {
-  const auto nameByAddress = hostNameByAddress(file.hostLines);
-  GroupTree groups(std::move(file.groups), inventory);
+std::vector<MergedHost> mergeHosts(std::map<std::string, Group> groups,
+                                   const std::vector<HostLine>& lines, Inventory& inventory) {
+  const auto nameByAddress = hostNameByAddress(lines);
+  GroupTree tree(std::move(groups), inventory);
 
-  HostMerger merger(inventory);
-  for (const HostLine& line : file.hostLines) {
-    const Group& group = groups.resolved(line.group);
+  HostMerger merger;
+  for (const HostLine& line : lines) {
+    const Group& group = tree.resolved(line.group);
     for (const std::string& id : line.hosts) {
       const auto name = nameByAddress.find(id);
       merger.add(name == nameByAddress.end() ? id : name->second, line, group);

@@ -15,6 +15,13 @@ struct MergedHost {
 };
 
 /// Returns each host of a complete file once, in the order of the inventory.
-std::vector<MergedHost> mergeHosts(File file, Inventory& inventory);
+std::vector<MergedHost> mergeHosts(std::map<std::string, Group> groups,
+                                   const std::vector<HostLine>& lines, Inventory& inventory);
+
+/// Adds the hosts that can serve to the inventory (ansible_entries.cpp).
+void addServingHosts(File file, Inventory& inventory);
+
+/// Names the folders `group_vars` and `host_vars` beside the inventory, which are not read.
+void passOverVariableFolders(Inventory& inventory);
 
 }  // namespace moeconf::ansible

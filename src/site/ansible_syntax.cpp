@@ -2,6 +2,8 @@
 
 #include "document/text.hpp"
 #include "site/address.hpp"
+#include "site/host_range.hpp"
+#include "site/host_titles.hpp"
 
 namespace moeconf::ansible {
 namespace {
@@ -16,13 +18,28 @@ char takeFirst(std::string_view& text) {
   return first;
 }
 
+/// Ansible takes `#` for the start of a comment even inside a word. But in a password, the user
+/// means the character, and the variables after it still count.
+bool startsComment(std::string_view wordSoFar, std::string_view rest) {
+  if (!rest.starts_with('#')) {
+    return false;
+  }
+
+  const std::size_t equals = wordSoFar.substr(0, kLongestHostName).find('=');
+  return equals == std::string_view::npos || !isPasswordTitle(wordSoFar.substr(0, equals));
+}
+
 /// Removes the first word from `line`. Returns nothing if a quote stays open.
 std::optional<Word> takeWord(std::string_view& line) {
   const std::string_view start = line;
   std::string text;
   std::optional<char> openQuote;
 
-  while (!line.empty() && (openQuote || !isSpace(line.front()))) {
+  while (!line.empty()) {
+    if (!openQuote && (isSpace(line.front()) || startsComment(text, line))) {
+      break;
+    }
+
     const char character = takeFirst(line);
     const bool escapesNext = character == '\\' && openQuote != '\'' && !line.empty();
     const bool isQuote = character == '"' || character == '\'';
@@ -42,6 +59,32 @@ std::optional<Word> takeWord(std::string_view& line) {
     return std::nullopt;
   }
   return Word{std::move(text), start.substr(0, start.size() - line.size())};
+}
+
+/// The colons of a range stand between brackets.
+bool hasColonOutsideBrackets(std::string_view text) {
+  bool isInBrackets = false;
+  for (const char character : text) {
+    if (character == '[' || character == ']') {
+      isInBrackets = character == '[';
+    } else if (character == ':' && !isInBrackets) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Returns the host in `[2001:db8::1]`. Returns nothing for a range such as `[1:3]`.
+std::optional<std::string_view> bracketedHost(std::string_view text) {
+  if (!text.starts_with('[') || !text.ends_with(']')) {
+    return std::nullopt;
+  }
+
+  const std::string_view inside = text.substr(1, text.size() - 2);
+  if (!namesAddresses(inside) && !isSafeName(inside)) {
+    return std::nullopt;
+  }
+  return inside;
 }
 
 }  // namespace
@@ -95,17 +138,21 @@ std::optional<Assignment> parseAssignment(std::string_view text) {
 
 std::string_view withoutPort(std::string_view host) {
   const std::size_t lastColon = host.rfind(':');
-  if (lastColon == std::string_view::npos || !allDigits(host.substr(lastColon + 1))) {
-    return host;
+  const bool endsInNumber =
+      lastColon != std::string_view::npos && allDigits(host.substr(lastColon + 1));
+  const std::string_view beforeNumber = endsInNumber ? host.substr(0, lastColon) : host;
+  if (const auto inside = bracketedHost(beforeNumber)) {
+    return *inside;
   }
 
   // An IPv6 address also ends in a colon and digits.
-  const std::string_view beforeColon = host.substr(0, lastColon);
-  const bool isIpv6 = contains(beforeColon, ":") && !beforeColon.ends_with(']');
-  if (isIpv6) {
-    return host;
-  }
-  return beforeColon;
+  return hasColonOutsideBrackets(beforeNumber) ? host : beforeNumber;
+}
+
+bool isAddressWithPort(std::string_view line) {
+  const std::string_view word = line.substr(0, line.find_first_of(" \t#"));
+  const std::string_view host = withoutPort(word);
+  return host != word && !word.ends_with(']') && namesAddresses(host);
 }
 
 }  // namespace moeconf::ansible

@@ -32,7 +32,10 @@ struct Assignment {
 /// Returns nothing unless the text is `name=value`.
 std::optional<Assignment> parseAssignment(std::string_view text);
 
-/// Removes the SSH port from `host:2222`.
+/// Removes the SSH port from `host:2222` and `[2001:db8::1]:2222`.
 std::string_view withoutPort(std::string_view host);
+
+/// True for a trimmed line that starts with an address and an SSH port.
+bool isAddressWithPort(std::string_view line);
 
 }  // namespace moeconf::ansible

@@ -3,22 +3,18 @@
 namespace moeconf::ansible {
 namespace {
 
-RuleId ruleForConflict(HostKey key) {
-  if (key == HostKey::Role) {
-    return "host-pin";
-  }
-  return "duplicate-key";
-}
+void addRival(Variable& variable, const Rival& rival) {
+  // Rivals that are spelt differently may still mean the same, so one is not enough.
+  constexpr std::size_t kMostRivals = 4;
 
-void checkSameValue(HostKey key, const Node& first, const Node& second, const Origin& origin,
-                    Inventory& inventory) {
-  if (inventory.shouldStop() || equal(first, second)) {
-    return;
+  const auto isSame = [&](const SharedValue& value) {
+    return value == rival.value || equal(*value, *rival.value);
+  };
+  const bool isKnown =
+      isSame(variable.value) || std::ranges::any_of(variable.rivals, isSame, &Rival::value);
+  if (!isKnown && variable.rivals.size() < kMostRivals) {
+    variable.rivals.push_back(rival);
   }
-
-  inventory.report(ruleForConflict(key), origin,
-                   formatted("{} has two different values here, from {} and {}", nameOf(key),
-                             first.origin.describe(), second.origin.describe()));
 }
 
 }  // namespace
@@ -40,21 +36,28 @@ std::optional<HostKey> keyOfToolVariable(std::string_view name) {
   return std::nullopt;
 }
 
-void mergeVariables(Variables& variables, const Variables& more, const Origin& origin,
-                    Inventory& inventory) {
-  for (const auto& [key, added] : more) {
-    const auto [position, isNew] = variables.try_emplace(key, added);
-    if (isNew) {
-      continue;
-    }
-
-    Variable& held = position->second;
-    if (added.precedence > held.precedence) {
-      held = added;
-    } else if (added.precedence == held.precedence) {
-      checkSameValue(key, *held.value, *added.value, origin, inventory);
-    }
+void mergeVariable(Variables& variables, HostKey key, const Variable& added, const Origin& origin) {
+  const auto [position, isNew] = variables.byKey.try_emplace(key, added);
+  Variable& held = position->second;
+  if (isNew || added.precedence < held.precedence) {
+    return;
   }
+  if (added.precedence > held.precedence) {
+    held = added;
+    return;
+  }
+
+  addRival(held, {added.value, origin});
+  for (const Rival& rival : added.rivals) {
+    addRival(held, rival);
+  }
+}
+
+void mergeVariables(Variables& variables, const Variables& more, const Origin& origin) {
+  for (const auto& [key, added] : more.byKey) {
+    mergeVariable(variables, key, added, origin);
+  }
+  variables.unread |= more.unread;
 }
 
 }  // namespace moeconf::ansible

@@ -45,6 +45,11 @@ AsciiBuffer::AsciiBuffer(std::string_view head, std::istream& rest, std::size_t 
   skipByteOrderMark();
 }
 
+std::string_view AsciiBuffer::upcoming() {
+  sgetc();
+  return {gptr(), egptr()};
+}
+
 std::size_t AsciiBuffer::lineEndsRead() {
   lineEnds_ += static_cast<std::size_t>(std::count(countedUpTo_, gptr(), '\n'));
   countedUpTo_ = gptr();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <istream>
 #include <optional>
 #include <streambuf>
@@ -19,7 +20,17 @@ class AsciiBuffer : public std::streambuf {
   /// The file is `head` and then `rest`. The stream ends early if it is longer than `maxBytes`.
   AsciiBuffer(std::string_view head, std::istream& rest, std::size_t maxBytes);
 
-  bool isOverLimit() const { return bytesRead_ > maxBytes_; }
+  bool isOverLimit() const { return bytesRead_ > std::min(maxBytes_, stretchEnd_); }
+
+  /// Ends the stream early if more than `bytes` are read before the next call.
+  void limitStretch(std::size_t bytes) {
+    if (!isOverLimit()) {
+      stretchEnd_ = bytesRead_ + bytes;
+    }
+  }
+
+  /// The next characters, up to a chunk, without reading them.
+  std::string_view upcoming();
 
   /// The number of line ends that the stream's user has read so far.
   std::size_t lineEndsRead();
@@ -34,6 +45,7 @@ class AsciiBuffer : public std::streambuf {
   std::string_view head_;
   std::istream& rest_;
   std::size_t maxBytes_;
+  std::size_t stretchEnd_ = maxBytes_;
   /// Set if the file is UTF-16, which the `>` of PowerShell writes.
   std::optional<Utf16Decoder> utf16_;
 

@@ -2,7 +2,8 @@
 
 #include <span>
 
-#include "document/json_stream.hpp"
+#include "site/address.hpp"
+#include "site/site_limits.hpp"
 
 namespace moeconf {
 namespace {
@@ -28,10 +29,10 @@ struct StatusItem {
 
 class NodeCollector {
  public:
-  explicit NodeCollector(AsciiBuffer& buffer) : buffer_(buffer) {}
-
   /// Receives each scalar of the file.
-  void take(const JsonPath& path, const std::string& text) {
+  void take(const JsonPath& path, const std::string& text, std::size_t line) {
+    line_ = line;
+
     // A value in a list is at `items`, an index, and then the path inside its node.
     constexpr std::size_t kListKeys = 2;
     // All that is read lies at least inside `metadata`, `spec` or `status`.
@@ -69,8 +70,8 @@ class NodeCollector {
 
  private:
   void startNode() {
-    result_.nodes.push_back({.line = buffer_.lineEndsRead()});
-    result_.hasTooMany = result_.nodes.size() > kMaxValues;
+    result_.nodes.push_back({.line = line_});
+    result_.hasTooMany = result_.nodes.size() > kMaxClusterNodes;
     statusItem_ = {};
   }
 
@@ -79,7 +80,7 @@ class NodeCollector {
 
     if (pathMatches(path, {"metadata", "name"})) {
       node.name = text;
-      node.line = buffer_.lineEndsRead();
+      node.line = line_;
     } else if (pathMatches(path, {"metadata", "*", "*"})) {
       takeLabelOrAnnotation(node, path.back(), text);
     } else if (pathMatches(path, {"spec", "unschedulable"})) {
@@ -127,7 +128,7 @@ class NodeCollector {
     }
   }
 
-  AsciiBuffer& buffer_;
+  std::size_t line_ = 0;
   ClusterNodes result_;
   /// The index in `items` of the node that is being read.
   std::optional<std::string> itemIndex_;
@@ -136,18 +137,63 @@ class NodeCollector {
 
 }  // namespace
 
-ClusterNodes streamClusterNodes(AsciiBuffer& buffer) {
-  NodeCollector collector(buffer);
-  const auto take = [&](const JsonPath& path, const std::string& text) {
-    collector.take(path, text);
-  };
-
+std::optional<YamlStreamError> streamNodeDocument(AsciiBuffer& buffer,
+                                                  const YamlScalarAction& action) {
   std::istream stream(&buffer);
-  std::optional<std::string> syntaxError = streamJson(stream, take);
+  if (trim(buffer.upcoming()).starts_with('{')) {
+    const auto error = streamJson(stream, [&](const JsonPath& path, const std::string& text) {
+      action(path, text, buffer.lineEndsRead());
+    });
+    if (!error) {
+      return std::nullopt;
+    }
+    return YamlStreamError{*error, buffer.lineEndsRead()};
+  }
+
+  // The YAML parser keeps all that it has read since its last value, at many times the size.
+  constexpr std::size_t kLongestStretch = kMaxNodeListValueMebibytes * kMebibyte;
+  buffer.limitStretch(kLongestStretch);
+  return streamYaml(stream, [&](const JsonPath& path, const std::string& text, std::size_t line) {
+    buffer.limitStretch(kLongestStretch);
+    action(path, text, line);
+  });
+}
+
+ClusterNodes streamClusterNodes(AsciiBuffer& buffer) {
+  NodeCollector collector;
+  auto syntaxError =
+      streamNodeDocument(buffer, [&](const JsonPath& path, const std::string& text,
+                                     std::size_t line) { collector.take(path, text, line); });
 
   ClusterNodes result = collector.finish();
   result.syntaxError = std::move(syntaxError);
   return result;
+}
+
+std::string naturalSortKey(std::string_view name) {
+  // The digits of the largest 64-bit number.
+  constexpr int kNumberWidth = 20;
+
+  if (!isSafeName(name)) {
+    return {};
+  }
+
+  std::string key;
+  while (!name.empty()) {
+    const std::string_view digits = name.substr(0, name.find_first_not_of("0123456789"));
+    if (digits.empty()) {
+      key += name.front();
+      name.remove_prefix(1);
+    } else {
+      key += formatted("{:0>{}}", digits, kNumberWidth);
+      name.remove_prefix(digits.size());
+    }
+  }
+  return key;
+}
+
+std::string describeLeftOut(std::string_view name, std::string_view reason) {
+  return formatted("{} ({})", isSafeName(name) ? name : "a node", reason);
 }
 
 }  // namespace moeconf

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "document/pasted.hpp"
 #include "site/inventory.hpp"
 
 namespace moeconf {
@@ -102,14 +103,20 @@ bool looksLikeHccnConf(std::string_view text) {
     return contains(line, "=") && madeOf(trim(line.substr(0, line.find('='))), "_-");
   };
 
-  const TextParts lines = contentLines(text.substr(0, kMaxHeaderOffset));
+  const TextParts lines = contentLines(text);
   return !lines.empty() && isSetting(lines.front()) &&
          std::ranges::any_of(lines, isDeviceNetworkLine);
 }
 
 std::vector<Text> parseHccnConf(const SourcePtr& source, std::string_view host,
                                 Findings& findings) {
-  return HccnConfReader(source, host, findings).read();
+  if (isAscii(source->text())) {
+    return HccnConfReader(source, host, findings).read();
+  }
+
+  // The file has no prose, so each pasted character stands for an ASCII one.
+  const SourcePtr typed = inventorySource(*source, asTyped(source->text()));
+  return HccnConfReader(typed, host, findings).read();
 }
 
 }  // namespace moeconf

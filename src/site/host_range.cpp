@@ -56,7 +56,7 @@ HostRange expandAddresses(const IpAddress& first, const IpAddress& last, Int ste
   return hosts;
 }
 
-/// What stands between brackets: `01:08`, `1:7:2` or `a:d`.
+/// What stands between brackets: `01:08`, `1:7:2` or `a:d`. Without a start, it starts at 0.
 struct BracketRange {
   /// Numbers, or the codes of letters.
   int first = 0;
@@ -83,7 +83,11 @@ bool isOneLetter(std::string_view text) {
 
 /// Returns nothing unless the range is well formed and rises.
 std::optional<BracketRange> parseBracketRange(std::string_view inside) {
-  const auto parts = split(inside, ":");
+  auto parts = split(inside, ":");
+  if (inside.starts_with(':')) {
+    parts.insert(parts.begin(), "0");
+  }
+
   const bool hasStep = parts.size() == 3;
   if (parts.size() != 2 && !hasStep) {
     return std::nullopt;

@@ -4,6 +4,7 @@
 #include "deployment/deployment.hpp"
 #include "document/unicode.hpp"
 #include "site/address.hpp"
+#include "site/site_limits.hpp"
 
 namespace moeconf {
 namespace {
@@ -68,6 +69,20 @@ std::optional<Node> hardwareValue(std::string_view text) {
   return Node(hardware->name);
 }
 
+/// True for a role's name, and for what people write in its place: `decoder`, `prefil`, `P`, `d1`.
+bool resemblesRole(std::string_view text) {
+  const std::string word = folded(text);
+  const bool isInitial = word.starts_with('p') || word.starts_with('d');
+  if (isInitial && (word.size() == 1 || !isLetter(word[1]))) {
+    return true;
+  }
+
+  const Strings roles = namesOf<RoleKind>();
+  const auto isInWord = [&](const std::string& role) { return contains(word, role); };
+  return std::ranges::any_of(roles, isInWord) || nearest(word, roles) ||
+         containsAny(word, {"预填充", "解码", "混部", "混合"});
+}
+
 }  // namespace
 
 std::optional<Node> parseHostValue(HostKey key, std::string_view text) {
@@ -119,6 +134,43 @@ std::string describeHostValue(HostKey key) {
       return listed(hardwareNames());
   }
   return {};
+}
+
+Strings splitDeviceList(std::string_view text) {
+  constexpr std::string_view kSeparators = ",;| \t\n[]'\"";
+  const std::string withAsciiCommas = replaced(replaced(text, "，", ","), "、", ",");
+
+  Strings items;
+  std::size_t start = withAsciiCommas.find_first_not_of(kSeparators);
+  while (start != std::string::npos && items.size() <= kMaxHostDevices) {
+    const std::size_t end = withAsciiCommas.find_first_of(kSeparators, start);
+    items.push_back(withAsciiCommas.substr(start, end - start));
+    start = withAsciiCommas.find_first_not_of(kSeparators, end);
+  }
+  return items;
+}
+
+bool suitsHostKey(HostKey key, std::string_view text) {
+  if (!isPerDevice(key)) {
+    return parseHostValue(key, text).has_value();
+  }
+
+  const Strings items = splitDeviceList(text);
+  return !items.empty() && parseHostValue(key, items.front()).has_value();
+}
+
+bool isForOtherTool(HostKey key, std::string_view text) {
+  if (key == HostKey::Role) {
+    return !resemblesRole(text);
+  }
+  if (key == HostKey::Instance) {
+    return std::ranges::any_of(text, isLetter) && !resemblesRole(text);
+  }
+  return false;
+}
+
+std::string describeValuesForOtherTool(HostKey key) {
+  return formatted("each {} that is not {}", nameOf(key), describeHostValue(key));
 }
 
 }  // namespace moeconf

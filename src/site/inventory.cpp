@@ -4,6 +4,7 @@
 #include "site/address.hpp"
 #include "site/host_range.hpp"
 #include "site/host_values.hpp"
+#include "site/readings.hpp"
 
 namespace moeconf {
 namespace {
@@ -15,21 +16,6 @@ RuleId ruleForInvalid(HostKey key) {
     return "host-address";
   }
   return "invalid-value";
-}
-
-/// Splits a list that is written in one cell or one variable. It keeps at most one item more than
-/// the limit, which is enough to refuse the list.
-std::vector<Text> splitDeviceList(std::string_view text, const Origin& origin) {
-  const std::string withAsciiCommas = replaced(replaced(text, "，", ","), "、", ",");
-
-  std::vector<Text> items;
-  for (const std::string_view item : split(withAsciiCommas, ",;| \t\n[]'\"")) {
-    if (items.size() > kMaxHostDevices) {
-      break;
-    }
-    items.emplace_back(std::string(item), origin);
-  }
-  return items;
 }
 
 bool isEmptyOrComment(std::string_view line) {
@@ -49,6 +35,13 @@ Origin originOfPart(const SourcePtr& source, std::string_view part) {
   return Origin::in(source, static_cast<std::size_t>(part.data() - source->text().data()));
 }
 
+SourcePtr inventorySource(const Source& original, std::string text) {
+  const auto source =
+      std::make_shared<Source>(original.name(), std::move(text), original.storage());
+  source->markAsHoldingPasswords();
+  return source;
+}
+
 std::optional<std::size_t> parseDeviceId(std::string_view text, std::size_t deviceCount) {
   const auto id = parseInteger(text);
   if (!id || *id < 0 || std::cmp_greater_equal(*id, deviceCount)) {
@@ -57,18 +50,24 @@ std::optional<std::size_t> parseDeviceId(std::string_view text, std::size_t devi
   return static_cast<std::size_t>(*id);
 }
 
-Inventory::Inventory(SourcePtr source, Findings& findings)
-    : source_(std::move(source)), findings_(findings), errorsBefore_(findings.fatalCount()) {
+Inventory::Inventory(SourcePtr source, const Reader& reader, Findings& findings)
+    : source_(std::move(source)),
+      reader_(reader),
+      findings_(findings),
+      errorsBefore_(findings.fatalCount()) {
   entries_.origin = Origin::in(source_, 0);
 }
 
 Finding& Inventory::report(RuleId rule, const Origin& origin, std::string message) {
-  return findings_.add(rule, {origin}, std::move(message));
+  Finding& finding = findings_.add(rule, {origin}, std::move(message));
+  if (!rule.rule.waivable) {
+    finding.note(describePastedInLine(origin));
+  }
+  return finding;
 }
 
 bool Inventory::shouldStop() const {
-  constexpr std::size_t kMostErrors = 20;
-  return hasTooManyHosts_ || errorCount() >= kMostErrors;
+  return hasTooManyHosts_ || errorCount() >= kMaxInventoryErrors;
 }
 
 Node Inventory::value(HostKey key, std::string_view text, const Origin& origin) {
@@ -77,7 +76,15 @@ Node Inventory::value(HostKey key, std::string_view text, const Origin& origin) 
     return {};
   }
   if (isPerDevice(key)) {
-    return list(key, splitDeviceList(text, origin));
+    std::vector<Text> items;
+    for (std::string& item : splitDeviceList(text)) {
+      items.emplace_back(std::move(item), origin);
+    }
+    return list(key, items);
+  }
+  if (isForOtherTool(key, text)) {
+    passOver(describeValuesForOtherTool(key), origin);
+    return {};
   }
 
   // An address as the name adds nothing, and an IPv6 address would be refused as a name.
@@ -143,7 +150,9 @@ void Inventory::add(Node entry, const Origin& origin) {
     // The message does not name the host. The second line of a wrapped password looks just like a
     // host without an address.
     report("host-address", origin, "this host has no IP address")
-        .help("give one (in an Ansible inventory, as ansible_host); names are never looked up");
+        .help(
+            "give one, because names are never looked up; in an Ansible inventory, set address or "
+            "ansible_host, or list the hosts to use under [worker]");
     return;
   }
   if (std::ssize(entries_) == kMaxNodes) {
@@ -157,6 +166,11 @@ void Inventory::add(Node entry, const Origin& origin) {
 }
 
 Node Inventory::finish() {
+  if (errorCount() >= kMaxInventoryErrors) {
+    findings_.skipped(
+        formatted("the rest of {}, after {} errors", source_->name(), kMaxInventoryErrors),
+        "correct these errors, and run the command again");
+  }
   if (failed()) {
     return {};
   }
@@ -164,6 +178,8 @@ Node Inventory::finish() {
     report("host-count", entries_.origin, "this inventory has no usable host");
     return {};
   }
+
+  unread_.report(findings_);
   return std::move(entries_);
 }
 

@@ -2,29 +2,99 @@
 
 #include "document/path.hpp"
 #include "site/hosts.hpp"
+#include "site/readings.hpp"
 
 namespace moeconf {
 namespace {
 
-/// Reads any of the forms that are small enough to be held in memory.
-Node readWholeInventory(const std::string& path, std::string bytes, Findings& findings) {
-  const auto source = decode(path, std::move(bytes), findings);
-  if (!source) {
-    return {};
-  }
-  source->markAsHoldingPasswords();
+enum class InventoryForm { NodeTable, Table, Document, AnsibleIni, PlainList };
 
-  Inventory inventory(source, findings);
-  if (const auto table = findTable(inventory.text())) {
-    readTable(inventory, *table);
-  } else if (looksLikeHostDocument(inventory.text())) {
-    readHostDocument(inventory);
-  } else if (looksLikeAnsible(inventory.text())) {
-    readAnsible(inventory);
+InventoryForm formOf(std::string_view text) {
+  text = text.substr(0, kMaxLineFormBytes);
+  if (looksLikeNodeTable(text)) {
+    return InventoryForm::NodeTable;
+  }
+  if (findTable(text)) {
+    return InventoryForm::Table;
+  }
+  if (looksLikeHostDocument(text)) {
+    return InventoryForm::Document;
+  }
+  if (looksLikeAnsible(text)) {
+    return InventoryForm::AnsibleIni;
+  }
+  return InventoryForm::PlainList;
+}
+
+void readForm(Inventory& inventory, InventoryForm form) {
+  switch (form) {
+    case InventoryForm::NodeTable:
+      readNodeTable(inventory);
+      break;
+    case InventoryForm::Table:
+      readTable(inventory, *findTable(inventory.text()));
+      break;
+    case InventoryForm::Document:
+      readHostDocument(inventory);
+      break;
+    case InventoryForm::AnsibleIni:
+      readAnsible(inventory);
+      break;
+    case InventoryForm::PlainList:
+      readPlainList(inventory);
+      break;
+  }
+}
+
+bool readingShowsHosts(const SourcePtr& source) {
+  const std::string_view head = std::string_view(source->text()).substr(0, kMaxLineFormBytes);
+  switch (formOf(head)) {
+    case InventoryForm::NodeTable:
+      return showsNodeTable(head);
+    case InventoryForm::Table:
+      return showsHostTable(*findTable(head));
+    case InventoryForm::Document:
+      return showsHostDocument(source);
+    case InventoryForm::AnsibleIni:
+      return showsAnsibleHosts(head);
+    case InventoryForm::PlainList:
+      return showsPlainHosts(head);
+  }
+  return false;
+}
+
+Node readEntries(const SourcePtr& source, const Reader& reader, Findings& findings) {
+  Inventory inventory(source, reader, findings);
+  const InventoryForm form = formOf(inventory.text());
+
+  if (form != InventoryForm::Document && inventory.text().size() > kMaxLineFormBytes) {
+    inventory.report(
+        "limit", Origin::in(source, 0),
+        formatted("an inventory in this form is limited to {} MiB", kMaxLineFormMebibytes));
   } else {
-    readPlainList(inventory);
+    readForm(inventory, form);
   }
   return inventory.finish();
+}
+
+/// Takes the first reading without an error, or else the one with the fewest.
+Node readBestReading(const SourcePtr& source, const Reader& reader, Findings& findings) {
+  std::optional<Findings> fewest;
+  for (const SourcePtr& reading : readingsOf(source)) {
+    Findings trial;
+    Node entries = readEntries(reading, reader, trial);
+    if (!trial.failed()) {
+      findings.adopt(std::move(trial));
+      return entries;
+    }
+
+    if (!fewest || trial.fatalCount() < fewest->fatalCount()) {
+      fewest = std::move(trial);
+    }
+  }
+
+  findings.adopt(std::move(*fewest));
+  return {};
 }
 
 /// A path in an inventory is relative to the inventory's folder.
@@ -58,28 +128,24 @@ Node readInventory(const Text& path, const Reader& reader, Findings& findings) {
 }
 
 Node readOpenInventory(const std::string& path, std::string head, std::istream& rest,
-                       const Reader& /*reader*/, Findings& findings) {
+                       const Reader& reader, Findings& findings) {
   if (looksLikeNodeList(head)) {
-    return readNodeList(path, head, rest, findings);
+    return readNodeList(path, head, rest, reader, findings);
   }
 
-  Node entries = readWholeInventory(path, std::move(head), findings);
+  const auto source = decode(path, std::move(head), findings);
+  if (!source) {
+    return {};
+  }
+  source->markAsHoldingPasswords();
+
+  Node entries = readBestReading(source, reader, findings);
   resolveHccnConfPaths(entries, parentPath(path));
   return entries;
 }
 
 bool showsHosts(const SourcePtr& source) {
-  const std::string_view text = source->text();
-  if (const auto table = findTable(text)) {
-    return showsHostTable(*table);
-  }
-  if (looksLikeHostDocument(text)) {
-    return showsHostDocument(source);
-  }
-  if (looksLikeAnsible(text)) {
-    return showsAnsibleHosts(text);
-  }
-  return showsPlainHosts(text);
+  return std::ranges::any_of(readingsOf(source), readingShowsHosts);
 }
 
 }  // namespace moeconf

@@ -19,11 +19,17 @@ Node readOpenInventory(const std::string& path, std::string head, std::istream& 
 /// True for an inventory of any form but a list of Kubernetes nodes.
 bool showsHosts(const SourcePtr& source);
 
-// ansible.cpp: Ansible's INI inventory.
+// ansible_ini.cpp: Ansible's INI inventory.
 
 bool looksLikeAnsible(std::string_view text);
 bool showsAnsibleHosts(std::string_view text);
 void readAnsible(Inventory& inventory);
+
+// ansible_document.cpp: Ansible's YAML inventory, and the output of `ansible-inventory --list`.
+
+bool isAnsibleDocument(const Node& root);
+bool showsAnsibleDocument(const Node& root);
+void readAnsibleDocument(Inventory& inventory, const Node& root);
 
 // table.cpp: CSV and TSV.
 
@@ -38,15 +44,15 @@ std::optional<TableText> findTable(std::string_view text);
 bool showsHostTable(TableText table);
 void readTable(Inventory& inventory, TableText table);
 
-// plain_list.cpp: one host a line.
+// plain_list.cpp: one host a line, as in /etc/hosts.
 
 bool showsPlainHosts(std::string_view text);
 void readPlainList(Inventory& inventory);
 
-/// Reads `address`, `name address`, `address name` or a range of addresses.
+/// Reads `address`, `name address`, `address name alias...` or a range of addresses.
 void readPlainHost(Inventory& inventory, std::string_view line, const Origin& origin);
 
-// host_document.cpp: YAML or JSON that holds a list of hosts or a rank table.
+// host_document.cpp: YAML or JSON that holds a list of hosts, or one of the other documents.
 
 bool looksLikeHostDocument(std::string_view text);
 bool showsHostDocument(const SourcePtr& source);
@@ -56,12 +62,18 @@ void readHostDocument(Inventory& inventory);
 
 void readRankTable(Inventory& inventory, const Node& table);
 
-// node_list.cpp: the nodes of a Kubernetes cluster. `head` is the start of the file as it is
+// node_table.cpp: the nodes of a Kubernetes cluster as a table.
+
+bool looksLikeNodeTable(std::string_view text);
+bool showsNodeTable(std::string_view text);
+void readNodeTable(Inventory& inventory);
+
+// node_list.cpp: the same nodes in JSON or YAML. `head` is the start of the file as it is
 // stored, and `rest` continues where `head` ends.
 
 bool looksLikeNodeList(std::string_view head);
 bool showsClusterNodes(std::string_view head);
 Node readNodeList(const std::string& path, std::string_view head, std::istream& rest,
-                  Findings& findings);
+                  const Reader& reader, Findings& findings);
 
 }  // namespace moeconf

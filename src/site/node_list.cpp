@@ -13,35 +13,7 @@
 namespace moeconf {
 namespace {
 
-constexpr std::size_t kMaxNodeListBytes = 256 * kMebibyte;
-
-/// Pads each number in a name with zeros, so that `npu-2` sorts before `npu-10`.
-std::string naturalSortKey(std::string_view name) {
-  // The digits of the largest 64-bit number.
-  constexpr int kNumberWidth = 20;
-
-  std::string key;
-  while (!name.empty()) {
-    const std::string_view digits = name.substr(0, name.find_first_not_of("0123456789"));
-    if (digits.empty()) {
-      key += name.front();
-      name.remove_prefix(1);
-    } else {
-      key += formatted("{:0>{}}", digits, kNumberWidth);
-      name.remove_prefix(digits.size());
-    }
-  }
-  return key;
-}
-
-/// Nodes without a usable name come first.
-std::multimap<std::string, const ClusterNode*> sortedByName(const std::vector<ClusterNode>& nodes) {
-  std::multimap<std::string, const ClusterNode*> sorted;
-  for (const ClusterNode& node : nodes) {
-    sorted.emplace(isSafeName(node.name) ? naturalSortKey(node.name) : "", &node);
-  }
-  return sorted;
-}
+constexpr std::size_t kMaxNodeListBytes = kMaxNodeListMebibytes * kMebibyte;
 
 bool hasLabels(const ClusterNode& node, const HardwareLabels& labels) {
   const bool memoryMatches = !labels.nodeMemory || node.memoryLabel.starts_with(*labels.nodeMemory);
@@ -134,10 +106,6 @@ std::optional<std::string_view> whyNodeCannotServe(const ClusterNode& node) {
   return std::nullopt;
 }
 
-std::string describeLeftOut(const ClusterNode& node, std::string_view reason) {
-  return formatted("{} ({})", isSafeName(node.name) ? node.name : "a node", reason);
-}
-
 void addClusterNode(Inventory& inventory, const ClusterNode& node,
                     const std::vector<DeviceInfo>& devices) {
   // The source has one byte for each line. See `sourceOfLines`.
@@ -179,17 +147,17 @@ void addClusterNode(Inventory& inventory, const ClusterNode& node,
 
 void addServingNodes(Inventory& inventory, const std::vector<ClusterNode>& nodes) {
   Strings leftOut;
-  for (const auto& [sortKey, node] : sortedByName(nodes)) {
+  for (const ClusterNode* node : inNaturalOrder(nodes)) {
     if (inventory.shouldStop()) {
       return;
     }
 
     if (const auto reason = whyNodeCannotServe(*node)) {
-      leftOut.push_back(describeLeftOut(*node, *reason));
+      leftOut.push_back(describeLeftOut(node->name, *reason));
     } else if (const auto devices = parseDeviceInfos(node->deviceInfos)) {
       addClusterNode(inventory, *node, *devices);
     } else {
-      leftOut.push_back(describeLeftOut(*node, "incomplete baseDeviceInfos"));
+      leftOut.push_back(describeLeftOut(node->name, "incomplete baseDeviceInfos"));
     }
   }
 
@@ -211,30 +179,32 @@ SourcePtr sourceOfLines(const std::string& path, std::size_t lineCount) {
 }  // namespace
 
 bool looksLikeNodeList(std::string_view head) {
-  // Without an object there are no keys, and the JSON parser need not start.
-  if (!contains(head, "{")) {
+  // The first chunk is enough to tell.
+  std::istringstream nothingMore;
+  AsciiBuffer buffer(head.substr(0, AsciiBuffer::kChunkBytes), nothingMore, kMaxNodeListBytes);
+  if (!containsAny(buffer.upcoming(), {"apiVersion", "items", "metadata"})) {
     return false;
   }
 
   bool hasKubernetesKey = false;
   bool hasKeyOfOtherForm = false;
-  const auto noteTopKey = [&](const JsonPath& path, const std::string& /*text*/) {
+  const auto noteTopKey = [&](const JsonPath& path, const std::string& /*text*/,
+                              std::size_t /*line*/) {
     if (path.empty()) {
       return;
     }
-    if (oneOf(path.front(), {"apiVersion", "items", "metadata"})) {
-      hasKubernetesKey = true;
-    } else if (oneOf(path.front(), {"hosts", "server_list"})) {
+
+    // An Ansible group may have any name.
+    const bool isInGroup = path.size() > 1 && oneOf(path[1], {"hosts", "children", "hostvars"});
+    if (isInGroup || oneOf(path.front(), {"hosts", "server_list"})) {
       hasKeyOfOtherForm = true;
+    } else if (oneOf(path.front(), {"apiVersion", "items", "metadata"})) {
+      hasKubernetesKey = true;
     }
   };
 
-  // The first chunk is enough to tell. It may end in the middle, so a syntax error means nothing.
-  std::istringstream nothingMore;
-  AsciiBuffer buffer(head.substr(0, AsciiBuffer::kChunkBytes), nothingMore, kMaxNodeListBytes);
-  std::istream stream(&buffer);
-  streamJson(stream, noteTopKey);
-
+  // The chunk may end in the middle, so a syntax error means nothing.
+  streamNodeDocument(buffer, noteTopKey);
   return hasKubernetesKey && !hasKeyOfOtherForm;
 }
 
@@ -250,7 +220,7 @@ bool showsClusterNodes(std::string_view head) {
 }
 
 Node readNodeList(const std::string& path, std::string_view head, std::istream& rest,
-                  Findings& findings) {
+                  const Reader& reader, Findings& findings) {
   // This bounds the memory that the source takes. Later lines are reported as this one.
   constexpr std::size_t kLastCountedLine = 16 * kMebibyte;
 
@@ -258,16 +228,20 @@ Node readNodeList(const std::string& path, std::string_view head, std::istream& 
   const ClusterNodes cluster = streamClusterNodes(buffer);
   const std::size_t lastLine = std::min(buffer.lineEndsRead(), kLastCountedLine);
 
-  Inventory inventory(sourceOfLines(path, lastLine + 1), findings);
+  Inventory inventory(sourceOfLines(path, lastLine + 1), reader, findings);
   if (buffer.isOverLimit() || cluster.hasTooMany) {
     inventory
         .report("limit", Origin::in(inventory.source(), 0),
-                "the node list is larger than the limit of 256 MiB or 100,000 nodes")
+                formatted("the node list is above the limit of {} MiB, {} nodes, or {} MiB for one "
+                          "YAML value",
+                          kMaxNodeListMebibytes, kMaxClusterNodes, kMaxNodeListValueMebibytes))
         .help(
             "select the NPU nodes, as with "
             "kubectl get nodes -l accelerator=huawei-Ascend910 -o json");
   } else if (cluster.syntaxError) {
-    inventory.report("syntax", Origin::in(inventory.source(), lastLine), *cluster.syntaxError);
+    inventory.report("syntax",
+                     Origin::in(inventory.source(), std::min(cluster.syntaxError->line, lastLine)),
+                     cluster.syntaxError->message);
   } else {
     addServingNodes(inventory, cluster.nodes);
   }

@@ -1,6 +1,9 @@
-// An inventory with one host a line: an address, with or without a name.
+// An inventory with one host a line: an address, with or without a name. /etc/hosts is one.
+#include <set>
+
 #include "site/address.hpp"
 #include "site/host_range.hpp"
+#include "site/host_titles.hpp"
 #include "site/inventory_forms.hpp"
 
 namespace moeconf {
@@ -11,10 +14,28 @@ struct PlainHost {
   std::string_view name;
   /// One address, or a range.
   std::string_view addresses;
+  TextParts aliases;
 };
 
 TextParts plainWords(std::string_view line) {
   return split(line, " \t,;\"");
+}
+
+/// Reads `address name alias...`, as /etc/hosts has it.
+std::optional<PlainHost> parseHostWithAliases(std::string_view line) {
+  const TextParts words = split(line, " \t");
+  const auto isName = [](std::string_view word) { return isSafeName(word) && !isIpAddress(word); };
+  if (words.size() <= 2 || !isIpAddress(words[0]) ||
+      !std::all_of(words.begin() + 1, words.end(), isName)) {
+    return std::nullopt;
+  }
+  return PlainHost{
+      .name = words[1], .addresses = words[0], .aliases = {words.begin() + 2, words.end()}};
+}
+
+/// True unless the two are one name with different domains, or with and without a domain.
+bool areDifferentNames(std::string_view a, std::string_view b) {
+  return a.substr(0, a.find('.')) != b.substr(0, b.find('.'));
 }
 
 std::optional<PlainHost> parsePlainHost(std::string_view line) {
@@ -23,7 +44,7 @@ std::optional<PlainHost> parsePlainHost(std::string_view line) {
     return PlainHost{.addresses = words[0]};
   }
   if (words.size() != 2) {
-    return std::nullopt;
+    return parseHostWithAliases(line);
   }
 
   PlainHost host{.name = words[0], .addresses = words[1]};
@@ -68,6 +89,72 @@ PlainTitles plainTitlesIn(std::string_view line) {
   return PlainTitles::None;
 }
 
+std::string_view withoutHashComment(std::string_view line) {
+  return trim(line.substr(0, line.find('#')));
+}
+
+/// True for a line that systems put into /etc/hosts, such as `::1 localhost` or `ff02::1
+/// ip6-allnodes`.
+bool isSystemLine(std::string_view line) {
+  const TextParts words = split(withoutHashComment(line), " \t");
+  if (words.size() < 2 || !isUnreachable(words.front())) {
+    return false;
+  }
+
+  const auto isSystemName = [](std::string_view name) {
+    return name.starts_with("localhost") || name.starts_with("ip6-") || name.starts_with("ipv6-") ||
+           name == "broadcasthost";
+  };
+  return std::ranges::any_of(words, isSystemName);
+}
+
+/// A system's /etc/hosts has lines that give no host of a cluster. It may also give a host twice,
+/// and then the first line counts.
+class EtcHostsFilter {
+ public:
+  explicit EtcHostsFilter(std::string_view text) {
+    // A file with only `127.0.0.1 localhost` is an inventory of one host.
+    const TextParts lines = contentLines(text);
+    isEtcHosts_ = lines.size() > 1 && std::ranges::any_of(lines, isSystemLine);
+  }
+
+  bool admits(std::string_view line) {
+    const TextParts words = split(line, " \t");
+    if (!isEtcHosts_ || words.size() < 2) {
+      return true;
+    }
+    if (isSystemLine(line)) {
+      return false;
+    }
+
+    const std::string address = canonicalAddress(words[0]).value_or(std::string(words[0]));
+    const std::string name = lower(words[1]);
+    if (isUnreachable(words[0]) || seen_.contains(address) || seen_.contains(name)) {
+      leftOut_.push_back(line);
+      return false;
+    }
+
+    seen_.insert({address, name});
+    return true;
+  }
+
+  void noteLinesLeftOut(Inventory& inventory) const {
+    if (leftOut_.empty()) {
+      return;
+    }
+    inventory.report(
+        "unused-hosts", inventory.originOf(leftOut_.front()),
+        formatted("left out: {} that other hosts cannot reach, or that an earlier line gives",
+                  counted(std::ssize(leftOut_), "host")));
+  }
+
+ private:
+  bool isEtcHosts_ = false;
+  /// The addresses and names of the lines that were admitted.
+  std::set<std::string> seen_;
+  TextParts leftOut_;
+};
+
 }  // namespace
 
 void readPlainHost(Inventory& inventory, std::string_view line, const Origin& origin) {
@@ -78,6 +165,14 @@ void readPlainHost(Inventory& inventory, std::string_view line, const Origin& or
             "write one host a line; "
             "a table with more columns needs a header row, such as name,address");
     return;
+  }
+
+  // Such a word may also be an interface or a role, in a table without a header.
+  const auto isOtherName = [&](std::string_view alias) {
+    return areDifferentNames(alias, host->name);
+  };
+  if (std::ranges::any_of(host->aliases, isOtherName)) {
+    inventory.passOver("the words after a host's first name, which are taken for aliases", origin);
   }
 
   const Node name = inventory.value(HostKey::Name, host->name, origin);
@@ -93,7 +188,7 @@ void readPlainHost(Inventory& inventory, std::string_view line, const Origin& or
 
 bool showsPlainHosts(std::string_view text) {
   const auto isHostLine = [](std::string_view line) {
-    const TextParts words = plainWords(line.substr(0, line.find('#')));
+    const TextParts words = plainWords(withoutHashComment(line));
     const auto isHostWord = [](std::string_view word) {
       return namesAddresses(word) || isSafeName(word);
     };
@@ -103,12 +198,14 @@ bool showsPlainHosts(std::string_view text) {
   };
 
   // The other lines may be a header, or the mistakes that the check is for.
-  const TextParts lines = contentLines(text.substr(0, kMaxHeaderOffset));
+  TextParts lines = contentLines(text.substr(0, kMaxHeaderOffset));
+  std::erase_if(lines, isSystemLine);
   const auto hostLines = std::ranges::count_if(lines, isHostLine);
   return hostLines > 0 && 2 * hostLines >= std::ssize(lines);
 }
 
 void readPlainList(Inventory& inventory) {
+  EtcHostsFilter filter(inventory.text());
   bool hasSeenHost = false;
   for (const std::string_view line : split(inventory.text(), "\n")) {
     if (inventory.shouldStop()) {
@@ -125,15 +222,18 @@ void readPlainList(Inventory& inventory) {
       return;
     }
 
-    const std::string_view content = trim(line.substr(0, line.find('#')));
+    const std::string_view content = withoutHashComment(line);
     const bool isBlankOrComment = plainWords(content).empty() || content.starts_with("; ");
     if (isBlankOrComment || titles == PlainTitles::NameAndAddress) {
       continue;
     }
 
     hasSeenHost = true;
-    readPlainHost(inventory, content, inventory.originOf(content));
+    if (filter.admits(content)) {
+      readPlainHost(inventory, content, inventory.originOf(content));
+    }
   }
+  filter.noteLinesLeftOut(inventory);
 }
 
 }  // namespace moeconf

@@ -1,5 +1,6 @@
 #include "site/site_file.hpp"
 
+#include "document/pasted.hpp"
 #include "site/hccn_conf.hpp"
 #include "site/hosts.hpp"
 #include "site/inventory_forms.hpp"
@@ -40,7 +41,7 @@ std::optional<SiteFileKind> siteFileKind(std::string_view head) {
     return std::nullopt;
   }
 
-  if (looksLikeHccnConf(source->text())) {
+  if (looksLikeHccnConf(asTyped(source->text().substr(0, kMaxHeaderOffset)))) {
     return SiteFileKind::HccnConf;
   }
   if (showsHosts(source)) {

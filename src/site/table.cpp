@@ -1,9 +1,11 @@
 // An inventory in CSV or TSV with a header row, as people and spreadsheets write them.
 #include "document/csv.hpp"
+#include "document/json.hpp"
 #include "site/address.hpp"
 #include "site/ansible_syntax.hpp"
+#include "site/host_columns.hpp"
+#include "site/host_titles.hpp"
 #include "site/inventory_forms.hpp"
-#include "site/table_columns.hpp"
 
 namespace moeconf {
 namespace {
@@ -35,6 +37,28 @@ bool hasTitle(const TextParts& cells, HostKey key) {
 
 bool isEmptyCell(std::string_view cell) {
   return cell.empty();
+}
+
+/// Gathers each column's values, which help to tell what it holds.
+std::vector<Column> columnsOf(const Inventory& inventory, const TextParts& titles, TableText rows) {
+  std::vector<Column> columns;
+  for (const std::string_view title : titles) {
+    columns.push_back({.title = title, .origin = inventory.originOf(title)});
+  }
+
+  while (!rows.text.empty()) {
+    const TextParts cells = takeRow(rows.text, rows.separator);
+    if (cells.front().starts_with('#') && titles.front() != kRowNumberTitle) {
+      continue;
+    }
+
+    for (std::size_t index = 0; index < std::min(cells.size(), titles.size()); ++index) {
+      if (!cells[index].empty()) {
+        columns[index].values.push_back(cells[index]);
+      }
+    }
+  }
+  return columns;
 }
 
 class RowReader {
@@ -149,6 +173,11 @@ class RowReader {
 // The header is the first row that has a title for the address. If there is none, it is the first
 // row that has a title for the name. The rows above it are headings of the sheet.
 std::optional<TableText> findTable(std::string_view text) {
+  // A line of JSON may be a word in quotes and a comma, which looks like a header.
+  if (looksLikeJson(text) && trim(text).starts_with('{')) {
+    return std::nullopt;
+  }
+
   std::optional<TableText> withNameOnly;
   std::optional<char> declared;
 
@@ -201,18 +230,23 @@ bool showsHostTable(TableText table) {
 }
 
 void readTable(Inventory& inventory, TableText table) {
-  // Far more than any inventory has. The limit bounds the work on a wrong file.
-  constexpr std::size_t kMostColumns = 1024;
-
   const TextParts titles = takeRow(table.text, table.separator);
-  if (titles.size() > kMostColumns) {
+  if (titles.size() > kMaxColumns) {
     inventory.report("limit", inventory.originOf(titles.front()),
-                     formatted("more than the limit of {} columns", kMostColumns));
+                     formatted("more than the limit of {} columns", kMaxColumns));
     return;
   }
 
-  const HostColumns columns = readHostColumns(inventory, titles);
+  const HostColumns columns =
+      chooseHostColumns(inventory, columnsOf(inventory, titles, table), ColumnKind::TableColumn);
   if (inventory.failed()) {
+    return;
+  }
+  if (!columns.single.contains(HostKey::Address)) {
+    inventory
+        .report("host-address", inventory.originOf(titles.front()),
+                "this table has no address column")
+        .help("title it address or ip");
     return;
   }
 

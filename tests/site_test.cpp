@@ -175,7 +175,10 @@ TEST(Inventory, EveryFormGivesTheSameHosts) {
   for (const std::string& form : formsOfTheCluster()) {
     for (const std::string& saved : inEveryEncoding(form)) {
       const Site site(saved);
-      EXPECT_EQ(site.summary() + site.report(), kCluster) << form;
+      EXPECT_EQ(site.summary(), kCluster) << form;
+      for (const Diagnostic& diagnostic : site.findings.diagnostics()) {
+        EXPECT_EQ(diagnostic.rule, "unread-column") << form;
+      }
     }
   }
 }
@@ -297,7 +300,7 @@ TEST(Inventory, OneMistakeGivesOneErrorAtItsLine) {
       {"ip,npu0,npu2\n192.0.2.1,198.51.100.1,198.51.100.2\n", "1 host-devices"},
       {"ip,deviceIps\n192.0.2.1,198.51.100.1,198.51.100.2\n", "2 syntax"},
       {"pwd,ip\n#x,192.0.2.1\n", "2 syntax"},
-      {"ip,role\n192.0.2.1,boss\n", "2 invalid-value"},
+      {"ip,role\n192.0.2.1,decod\n", "2 invalid-value"},
       {"ip,deviceIps\n192.0.2.1,-.-.-.- -.-.-.-\n", "2 host-address"},
       {"ip,deviceIps\n192.0.2.1,198.51.100.1\n192.0.2.2,198.51.100.1\n", "3 host-address"},
       {"192.0.2.1 192.0.2.2\n", "1 syntax"},
@@ -308,7 +311,9 @@ TEST(Inventory, OneMistakeGivesOneErrorAtItsLine) {
       {"192.0.2.1\n127.0.0.1\n", "2 host-address"},
       {"0.0.0.0\n", "1 host-address"},
       {"- address: 192.0.2.1\n  rolle: decode\n", "2 unknown-key"},
-      {"all:\n  hosts:\n    a:\n", "1 invalid-value"},
+      {"all:\n  hosts:\n    a:\n", "3 host-address"},
+      {"all:\n  hosts:\n    a: 192.0.2.1\n", "3 invalid-value"},
+      {"plugin: constructed\n", "1 invalid-value"},
       {"{\"apiVersion\": \"v1\",\n\"items\": [", "2 syntax"},
   };
 

@@ -197,6 +197,11 @@ bool showsPlainHosts(std::string_view text) {
     return (startsWithHost || isNameAndAddress) && std::ranges::all_of(words, isHostWord);
   };
 
+  // `ping 192.0.2.1` has the form of a host's line too.
+  if (text.starts_with("#!")) {
+    return false;
+  }
+
   // The other lines may be a header, or the mistakes that the check is for.
   TextParts lines = contentLines(text.substr(0, kMaxHeaderOffset));
   std::erase_if(lines, isSystemLine);

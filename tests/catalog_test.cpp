@@ -94,8 +94,8 @@ struct CatalogRecord {
 std::vector<CatalogRecord> recordsOf(const CatalogEntry& entry) {
   std::vector<CatalogRecord> records{{"", entry.place}};
   for (const Node& member : entry.data) {
-    // The keys of this object are role keys, which have tests of their own.
-    if (member.isObject() && member.key() != "refusedRoleKeys") {
+    // The keys of these objects are role keys, which have tests of their own.
+    if (member.isObject() && !oneOf(member.key(), {"refusedRoleKeys", "namesInFiles"})) {
       records.push_back({pointerToken(member.key()), entry.place + ", " + member.key()});
     }
   }

@@ -58,9 +58,8 @@ TEST(Estimate, PrintsItsFiguresWhenTheModelDoesNotFitAndSaysWhatWould) {
       "mixed.tp=8 --format json");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(parse(outcome.out).at("/roles/mixed/verdict").text(), "does-not-fit");
-  EXPECT_TRUE(contains(
-      outcome.err,
-      "it would fit with 2 nodes an instance (and degrees that fill them), or w4a8 weights"))
+  EXPECT_TRUE(contains(outcome.err,
+                       "it would fit with nodesPerInstance: 2 (2 nodes in all), or w4a8 weights"))
       << outcome.err;
 }
 
@@ -159,6 +158,20 @@ std::string hostList(int nodes, int devices) {
     text += formatted("- {{address: 192.0.2.{}, deviceIps: \"{}\"}}\n", host, join(addresses, ","));
   }
   return text;
+}
+
+TEST(Plan, TheNodeCountThatItSuggestsIsTheNextThatHasALayout) {
+  const Sandbox box;
+  for (const char* engine : {"mindie", "vllm"}) {
+    const auto planOn = [&](int nodes) {
+      return box.run(formatted(
+          "plan --engine {} --hardware A2 --model kimi-k2 --set mixed.instances=1 --nodes {}",
+          engine, nodes));
+    };
+
+    EXPECT_TRUE(contains(planOn(5).err, "6 nodes would do")) << planOn(5).err;
+    EXPECT_EQ(planOn(6).status, 0);
+  }
 }
 
 TEST(Property, EveryCandidateOfAPlanRenders) {

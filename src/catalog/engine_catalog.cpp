@@ -37,6 +37,20 @@ std::vector<RefusedKey> readRefusedKeys(Record record) {
   return refused;
 }
 
+ReleaseRange readReleases(Record record) {
+  const ReleaseRange releases{.first = record.version("first"), .newest = record.version("newest")};
+  record.finish();
+  return releases;
+}
+
+std::vector<NameInFiles> readNamesInFiles(Record record) {
+  std::vector<NameInFiles> names;
+  for (const std::string& key : record.keys()) {
+    names.push_back({.key = key, .name = record.text(key)});
+  }
+  return names;
+}
+
 StockLimits readStockLimits(Record record) {
   const StockLimits limits{.memoryFraction = record.number("memoryFraction"),
                            .batchSize = record.integer("batchSize"),
@@ -132,6 +146,7 @@ RuntimeTraits readRuntimeTraits(std::string_view name, const Node& file) {
       .name = std::string(name),
       .title = record.text("title"),
       .defaultVersion = record.text("defaultVersion"),
+      .releases = readReleases(record.record("releases")),
       .formatChange = readFormatChange(record),
 
       .roleKeys = record.texts("roleKeys"),
@@ -142,12 +157,14 @@ RuntimeTraits readRuntimeTraits(std::string_view name, const Node& file) {
 
       .hasConfigFile = record.boolean("hasConfigFile"),
       .usesRankTable = record.boolean("usesRankTable"),
+      .namesInFiles = readNamesInFiles(record.record("namesInFiles")),
 
       .appliesPp = record.boolean("appliesPp"),
       .tiesSpToTp = record.boolean("tiesSpToTp"),
       .padsHeads = record.boolean("padsHeads"),
       .toleratesEpWithoutExperts = record.boolean("toleratesEpWithoutExperts"),
       .usualExpertTp = record.integers("usualExpertTp"),
+      .expertParallelFlag = record.nullable("expertParallelFlag", &Record::text),
 
       .chunksPrefill = record.boolean("chunksPrefill"),
       .stockLimits = readStockLimits(record.record("stockLimits")),
@@ -162,7 +179,7 @@ RuntimeTraits readRuntimeTraits(std::string_view name, const Node& file) {
       .convertsFp8Since = record.nullable("convertsFp8Since", &Record::version),
       .prefersQuantizationDescription = record.boolean("prefersQuantizationDescription"),
       .remoteCodeOption = record.text("remoteCodeOption"),
-      .remoteCodeHelp = record.text("remoteCodeHelp")};
+      .fewestKimiGroups = record.nullable("fewestKimiGroups", &Record::integer)};
 
   record.finish();
   requireEveryRoleKey(runtime, record);

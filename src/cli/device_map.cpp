@@ -31,7 +31,7 @@ struct Grouping {
 std::vector<Grouping> groupingsOf(const Role& role, const Deployment& deployment) {
   const Int tp = *role.tp;
   const Int cp = *role.cp;
-  const Int pp = deployment.runtime().appliesPp ? *role.pp : 1;
+  const Int pp = *deployment.runtime().stagesOf(role);
 
   std::vector<Grouping> groupings{{.name = "dp", .size = *role.dp, .stride = tp * cp * pp},
                                   {.name = "pp", .size = pp, .stride = tp * cp},

@@ -37,12 +37,12 @@ std::string ruleText(const RuleDoc& doc) {
   text += titledBlock("Bad", doc.bad);
   text += titledBlock("Good", doc.good);
 
-  text += formatted("\nEach replaces @EXAMPLE@ in the base {}.\n", doc.base);
-  const Example base = baseOf(doc.rule);
-  for (const auto& [name, content] : base.files) {
+  text += "\nThe whole bad example follows. To mend it, put the good text in place of the bad.\n";
+  const Example example = exampleOf(doc.rule, ExampleKind::Bad);
+  for (const auto& [name, content] : example.files) {
     text += titledBlock(name, content);
   }
-  return text + titledBlock("Run", base.command);
+  return text + titledBlock("Run", example.command);
 }
 
 void explainRule(const std::string& id, Format format) {

@@ -35,6 +35,8 @@ struct Tuning {
   std::optional<double> hcclBufferMiB;
   /// A cache size that the user fixed; the engine then skips its own budget.
   std::optional<double> fixedCacheBytes;
+  /// The option that fixes it.
+  std::string_view fixedCacheOption;
   /// An option that moves weights or cache in a way that the formulas do not cover.
   std::optional<std::string> unmodelled;
 };
@@ -87,6 +89,8 @@ struct Role {
   /// included.
   Node env;
   Node options;
+  /// A word that is known only at run time, or a file that was not read, may add options.
+  bool mayHaveMoreOptions = false;
   Tuning tuning;
   RolePaths paths;
 

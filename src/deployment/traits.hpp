@@ -21,6 +21,18 @@ struct FormatChange {
   Version newKeysMayBeNeededSince;
 };
 
+/// The releases of a runtime that are known to exist.
+struct ReleaseRange {
+  Version first;
+  Version newest;
+};
+
+/// A role key of the spec that a runtime's own files spell in another way.
+struct NameInFiles {
+  std::string key;
+  std::string name;
+};
+
 /// A role key of the spec that a runtime has no equivalent for.
 struct RefusedKey {
   std::string key;
@@ -34,6 +46,7 @@ struct RuntimeTraits {
   /// Its name in messages.
   std::string title;
   std::string defaultVersion;
+  ReleaseRange releases;
   /// The releases on one side of this change read the same files. Without one, any two releases may
   /// read different files.
   std::optional<FormatChange> formatChange;
@@ -55,6 +68,8 @@ struct RuntimeTraits {
   bool hasConfigFile = false;
   /// An instance of several nodes needs a table of its devices' addresses.
   bool usesRankTable = false;
+  /// For helps. A flag starts with its dashes.
+  std::vector<NameInFiles> namesInFiles;
 
   // Parallelism.
 
@@ -67,6 +82,8 @@ struct RuntimeTraits {
   bool toleratesEpWithoutExperts = false;
   /// The values of moe_tp above 1 that the vendor combines with moe_ep, outside decode.
   std::vector<Int> usualExpertTp;
+  /// Set if it splits the experts either by moe_ep or by moe_tp: the flag that chooses moe_ep.
+  std::optional<std::string> expertParallelFlag;
 
   // Limits and memory.
 
@@ -94,11 +111,14 @@ struct RuntimeTraits {
   std::optional<Version> convertsFp8Since;
   /// It goes by the weights' quantization description where their config.json says otherwise.
   bool prefersQuantizationDescription = false;
-  /// The option that lets it run code from the weight folder, and how to set that.
+  /// The option that lets it run code from the weight folder.
   std::string remoteCodeOption;
-  std::string remoteCodeHelp;
+  /// Set if Kimi-K2 answers correctly only at ep_level 2, and with this many tp groups or more.
+  std::optional<Int> fewestKimiGroups;
 
   bool takes(std::string_view roleKey) const { return holds(roleKeys, roleKey); }
+  /// The pipeline stages that a role runs with. A runtime that ignores pp has one.
+  Count stagesOf(const Role& role) const { return appliesPp ? role.pp : Count(1, {}); }
 };
 
 /// The largest roles that a launcher starts.
@@ -107,6 +127,10 @@ struct LauncherLimits {
   /// The nodes of one prefill instance, and of one instance of any other role.
   std::optional<Int> prefillNodes;
   std::optional<Int> otherNodes;
+
+  std::optional<Int> nodesOf(RoleKind role) const {
+    return role == RoleKind::Prefill ? prefillNodes : otherNodes;
+  }
 };
 
 /// A launcher is what starts a runtime's processes on the nodes.
@@ -129,6 +153,9 @@ struct LauncherTraits {
   std::optional<LauncherLimits> limits;
 };
 
+/// The form in which the user set up an engine, and so the form that a help must speak of.
+enum class WrittenAs { Spec, EngineFiles };
+
 /// A value of the spec's `engine`: a runtime and its launchers, from configs/engines.json. The
 /// catalog owns the traits.
 struct EngineFacts {
@@ -136,6 +163,7 @@ struct EngineFacts {
   const RuntimeTraits* runtime = nullptr;
   const LauncherTraits* splitLauncher = nullptr;
   const LauncherTraits* mixedLauncher = nullptr;
+  WrittenAs writtenAs = WrittenAs::EngineFiles;
 
   const LauncherTraits& launcherOf(RoleKind role) const {
     return role == RoleKind::Mixed ? *mixedLauncher : *splitLauncher;

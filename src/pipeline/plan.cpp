@@ -28,8 +28,8 @@ std::optional<Int> nextNodeCountThatFits(CandidateSearch& search, Int nodes) {
   constexpr Int kMostExtraNodes = 64;
 
   search.findShapes(kMaxNodes);
-  for (Int more = nodes + 1; more <= nodes + kMostExtraNodes; ++more) {
-    if (search.hasLayoutOn(more)) {
+  for (Int more = nodes + 1; more <= std::min(nodes + kMostExtraNodes, kMaxNodes); ++more) {
+    if (search.hasCandidateOn(more)) {
       return more;
     }
   }

@@ -3,6 +3,7 @@
 #include "catalog/catalog.hpp"
 #include "catalog/model_files.hpp"
 #include "resolve/resolve.hpp"
+#include "rules/rules.hpp"
 
 namespace moeconf {
 namespace {
@@ -63,7 +64,9 @@ void assumeMaxSeqLen(Node& spec, const Demand& demand, Findings& findings) {
 /// Reports an error if the hardware or the model's shape is not known.
 Deployment deploymentWithoutRoles(const Node& spec, const Reader& reader, Findings& findings) {
   Deployment deployment = statedFacts(spec);
+  deployment.engine.writtenAs = WrittenAs::Spec;
   deployment.engineVersion.fill(deployment.runtime().defaultVersion);
+  checkRelease(deployment, findings);
   describeModel(deployment.model, Text(spec.at("/model/config")), reader, findings);
 
   if (deployment.hardware == nullptr) {

@@ -77,6 +77,15 @@ std::vector<Candidate> CandidateSearch::shortlist(Int nodes, std::size_t length,
   return chosen;
 }
 
+bool CandidateSearch::hasCandidateOn(Int nodes) {
+  Node spec = basis_.spec;
+  spec.take("hosts");
+
+  return std::ranges::any_of(layouts_.layoutsOn(nodes), [&](const Layout& layout) {
+    return compileCandidate(specWithLayout(spec, nodes, layout)).has_value();
+  });
+}
+
 std::optional<Candidate> CandidateSearch::vendorCandidate(Int nodes) {
   if (auto split = compileCandidate(specWithoutLayout(basis_.spec, nodes))) {
     return split;

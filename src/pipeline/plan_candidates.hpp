@@ -22,7 +22,9 @@ class CandidateSearch {
   /// What the presets give on this many nodes: prefill and decode if they can, and else mixed.
   std::optional<Candidate> vendorCandidate(Int nodes);
 
-  bool hasLayoutOn(Int nodes) { return !layouts_.layoutsOn(nodes).empty(); }
+  /// Whether `shortlist` would find a candidate, if the spec had enough hosts.
+  bool hasCandidateOn(Int nodes);
+
   std::optional<double> mostTokensPerNode() const { return layouts_.mostTokensPerNode(); }
   const Workload& workload() const { return basis_.deployment.workload; }
 

@@ -22,6 +22,9 @@ LayoutSearch::LayoutSearch(const PlanBasis& basis, const Reader& reader)
       deployment_(basis.deployment) {}
 
 std::optional<Diagnostic> LayoutSearch::findShapes(Int mostNodes) {
+  // The roles of the last layout tried would count as a part of each shape's deployment.
+  deployment_.roles.clear();
+
   std::optional<Diagnostic> lastError;
   for (const RoleKind kind : kRoleKinds) {
     if (!specAllowsRole(spec_, kind)) {

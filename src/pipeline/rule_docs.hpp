@@ -31,9 +31,6 @@ enum class ExampleKind { Bad, Good };
 /// A rule's base with its bad or good example filled in, as a test runs it.
 Example exampleOf(const Rule& rule, ExampleKind kind);
 
-/// The files and commands of a rule's base, with `@EXAMPLE@` still in them.
-Example baseOf(const Rule& rule);
-
 /// The rule's part of docs/rules.md.
 std::string ruleSection(const Rule& rule);
 

@@ -204,7 +204,10 @@ class PresetChooser {
       mixedKey = spec_["mixed"].origin.key();
     }
     return findings_.add("no-preset", {mixedKey, model, spec_["hardware"]}, std::move(message))
-        .help("give the layout: tp and nodesPerInstance in each role; moeconf plan suggests some");
+        .help(
+            "give the layout, which is tp and nodesPerInstance in each role; moeconf init and "
+            "moeconf plan choose "
+            "them");
   }
 
   const Node& spec_;

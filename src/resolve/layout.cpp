@@ -27,6 +27,18 @@ std::optional<Int> nextLargerCount(Int nodes, const HasLayout& hasLayout) {
   return std::nullopt;
 }
 
+/// The count follows from the hosts, so only more hosts can raise it.
+std::string adviceOnHostCount(std::optional<Int> smaller, std::optional<Int> larger) {
+  Strings ways;
+  if (smaller) {
+    ways.push_back(formatted("set nodes: {}", *smaller));
+  }
+  if (larger) {
+    ways.push_back(formatted("list {} hosts", *larger));
+  }
+  return join(ways, ", or ");
+}
+
 std::string adviceOnNodeCount(std::optional<Int> smaller, std::optional<Int> larger) {
   std::vector<Int> counts;
   for (const std::optional<Int>& count : {smaller, larger}) {
@@ -63,13 +75,27 @@ Count devicesByDegrees(const Role& role) {
   return product({role.dp, role.tp, orOne(role.cp), orOne(role.pp)});
 }
 
-/// If the spec gives a dp that the preset has for one size, that size is meant.
+/// The devices that the spec's degrees need, with the preset's for those that it leaves out.
+Count devicesWithPreset(Role role, const Role& preset) {
+  role.tp.fill(preset.tp);
+  role.cp.fill(preset.cp);
+  role.pp.fill(preset.pp);
+  return devicesByDegrees(role);
+}
+
+/// If the spec gives a dp, it means the size that its degrees fill. If they fill none, it means the
+/// size for which the preset has that dp.
 std::vector<Int> sizesInPreset(const Role& role, const RolePreset& preset, Int devicesPerNode) {
   std::vector<Int> sizes = preset.sizes(devicesPerNode);
   if (!role.dp) {
     return sizes;
   }
 
+  for (const Int size : sizes) {
+    if (devicesWithPreset(role, preset.valuesFor(size)).is(size * devicesPerNode)) {
+      return {size};
+    }
+  }
   for (const Int size : sizes) {
     if (preset.valuesFor(size).dp.is(*role.dp)) {
       return {size};
@@ -292,9 +318,14 @@ class LayoutResolver {
 
     Finding& finding = findings_.add(
         "no-layout", {nodes_}, formatted("no layout uses exactly {}", counted(*nodes_, "node")));
-    finding.note(std::move(allowedSizes)).help(adviceOnNodeCount(smaller, larger));
+    const bool countsHosts = !nodes_.origin.fromUser() && (smaller || larger);
+    finding.note(std::move(allowedSizes))
+        .help(countsHosts ? adviceOnHostCount(smaller, larger)
+                          : adviceOnNodeCount(smaller, larger));
     if (!smaller && !deployment_.isMixed()) {
-      finding.note("with mixed: {}, the same nodes serve both phases, which takes fewer");
+      finding.note(
+          "with mixed: {}, the same nodes serve both phases, which takes fewer; moeconf init "
+          "prints such a spec");
     }
   }
 

@@ -242,6 +242,7 @@ std::optional<Deployment> resolveSpec(const Node& spec, const Presets& presets,
                                       const Reader& reader, Findings& findings) {
   // These steps do not depend on each other, so one run reports the errors of them all.
   Deployment deployment = statedFacts(spec);
+  deployment.engine.writtenAs = WrittenAs::Spec;
   resolveModel(spec["model"], deployment.model, reader, findings);
   const bool hostsAreValid = addHosts(spec, deployment, reader, findings);
   requireHardware(spec, findings);

@@ -23,8 +23,8 @@ void reportSizeNotInPreset(const Role& role, const Preset& preset, Findings& fin
       .add("no-preset", {role.nodesPerInstance},
            formatted("preset {} has no {} instance of {}", preset.name(), role.name(),
                      counted(*role.nodesPerInstance, "node")))
-      .help(formatted("use {} nodes, or set {}.dp for a layout of your own", listed(asText(sizes)),
-                      role.name()));
+      .help(formatted("set {0}.nodesPerInstance: {1}, or {0}.dp for a layout of your own",
+                      role.name(), listed(asText(sizes))));
 }
 
 void applyPreset(Role& role, const Node& given, const Preset& preset, Findings& findings) {
@@ -72,7 +72,8 @@ void deriveAttentionDegrees(Role& role, const Deployment& deployment) {
                            !deployment.model.is(ModelFamily::DeepSeekSparse);
   role.sp.fill(spFollowsTp ? role.tp.value : 1, derived);
 
-  role.dp.fill(quotient(role.devices(), role.groupDevices()));
+  const Count groupDevices = product({role.tp, role.cp, deployment.runtime().stagesOf(role)});
+  role.dp.fill(quotient(role.devices(), groupDevices));
 }
 
 void deriveExpertDegrees(Role& role, const Deployment& deployment) {

@@ -1,61 +1,67 @@
 // Rules on the size of an instance, and on the parallel degrees that must fill it.
+#include "rules/advice.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {
 namespace {
 
-/// A runtime that ignores pp has one stage.
-Count pipelineStages(const Deployment& deployment, const Role& role) {
-  return deployment.runtime().appliesPp ? role.pp : Count(1, {});
-}
-
 Count attentionDevices(const Deployment& deployment, const Role& role) {
-  return product({role.dp, role.tp, role.cp, pipelineStages(deployment, role)});
+  return product({role.dp, role.tp, role.cp, deployment.runtime().stagesOf(role)});
 }
 
 Count expertDevices(const Deployment& deployment, const Role& role) {
-  return product({role.moeEp, role.moeTp, pipelineStages(deployment, role)});
+  return product({role.moeEp, role.moeTp, deployment.runtime().stagesOf(role)});
 }
 
 // instance-limits
 
-void devicesPerNodeLimit(const Hardware& hardware, const Role& role, Findings& findings) {
+void devicesPerNodeLimit(const Deployment& deployment, const Role& role, Findings& findings) {
+  const Hardware& hardware = *deployment.hardware;
   if (!role.devicesPerNode.above(hardware.devicesPerNode)) {
     return;
   }
 
+  const auto fitsNode = [&](const InstanceLayout& layout) {
+    return layout.devicesPerNode == hardware.devicesPerNode;
+  };
   const bool someHostsHaveThatMany = role.devicesPerNode.is(hardware.mostDevicesPerNode);
   findings
       .add("instance-limits", {role.devicesPerNode},
            formatted("{} uses {} devices a node, but an {} node has {}", role.name(),
                      *role.devicesPerNode, hardware.name, hardware.devicesPerNode))
       .warningIf(someHostsHaveThatMany)
-      .help(formatted("use {}, unless these hosts really have more", hardware.devicesPerNode));
+      .help(layoutHelp(deployment, role, {fitsNode}) +
+            "; waive this rule if these hosts really have more");
 }
 
-void launcherLimit(const Role& role, const Count& count, std::optional<Int> limit,
-                   std::string_view unit, Findings& findings) {
-  if (!limit || !count.above(*limit)) {
-    return;
+Finding& reportLauncherLimit(const Role& role, const Count& count, Int limit, std::string_view unit,
+                             Findings& findings) {
+  return findings.add("instance-limits", {count},
+                      formatted("{} has {} {}, but the deploy script takes at most {}", role.name(),
+                                *count, unit, limit));
+}
+
+void launcherLimits(const Deployment& deployment, const Role& role, const LauncherLimits& limits,
+                    Findings& findings) {
+  if (role.instances.above(limits.instances)) {
+    reportLauncherLimit(role, role.instances, limits.instances, "instances", findings)
+        .help(formatted("use {} instances or fewer", limits.instances));
   }
 
-  findings
-      .add("instance-limits", {count},
-           formatted("{} has {} {}, but the deploy script takes at most {}", role.name(), *count,
-                     unit, *limit))
-      .help(formatted("use {} or fewer", *limit));
+  const std::optional<Int> mostNodes = limits.nodesOf(role.kind);
+  if (mostNodes && role.nodesPerInstance.above(*mostNodes)) {
+    const auto isAllowed = [&](const InstanceLayout& layout) { return layout.nodes <= *mostNodes; };
+    reportLauncherLimit(role, role.nodesPerInstance, *mostNodes, "nodes an instance", findings)
+        .help(layoutHelp(deployment, role, {isAllowed}));
+  }
 }
 
 void instanceLimits(const Deployment& deployment, const Role& role, Findings& findings) {
   if (deployment.hardware != nullptr) {
-    devicesPerNodeLimit(*deployment.hardware, role, findings);
+    devicesPerNodeLimit(deployment, role, findings);
   }
-
   if (const auto& limits = deployment.launcher().limits) {
-    const auto mostNodes =
-        role.kind == RoleKind::Prefill ? limits->prefillNodes : limits->otherNodes;
-    launcherLimit(role, role.instances, limits->instances, "instances", findings);
-    launcherLimit(role, role.nodesPerInstance, mostNodes, "nodes an instance", findings);
+    launcherLimits(deployment, role, *limits, findings);
   }
 }
 
@@ -64,6 +70,7 @@ void instanceLimits(const Deployment& deployment, const Role& role, Findings& fi
 struct Degree {
   std::string_view name;
   Count value;
+  Int InstanceLayout::*inLayout = nullptr;
 };
 using Degrees = std::vector<Degree>;
 
@@ -80,25 +87,56 @@ std::optional<ProductMismatch> mismatchOf(const Count& used, const Count& availa
   return ProductMismatch{.used = *used, .available = *available};
 }
 
-/// The value that makes the product right if only this degree changes.
-std::optional<Int> correctedValue(const Degree& degree, ProductMismatch mismatch) {
+/// Whether another value of this degree alone can make the product right.
+bool mayBeOnlyMistake(const Degree& degree, ProductMismatch mismatch) {
   const Int otherDegrees = std::max<Int>(mismatch.used / *degree.value, 1);
-  if (mismatch.available % otherDegrees != 0) {
-    return std::nullopt;
-  }
-  return mismatch.available / otherDegrees;
+  return mismatch.available % otherDegrees == 0;
 }
 
-void addCorrection(Strings& fixes, const Degree& degree, ProductMismatch mismatch) {
-  if (const auto value = correctedValue(degree, mismatch)) {
-    fixes.push_back(formatted("{}: {}", degree.name, *value));
+bool hasSameSize(const InstanceLayout& layout, const InstanceLayout& current) {
+  return layout.nodes == current.nodes && layout.devicesPerNode == current.devicesPerNode;
+}
+
+/// Passes a layout that keeps all of `degrees` but the one named `free`.
+LayoutTest keepsDegrees(Degrees degrees, std::string_view free = {}) {
+  return [degrees = std::move(degrees), free](const InstanceLayout& layout) {
+    return std::ranges::all_of(degrees, [&](const Degree& degree) {
+      return degree.name == free || degree.value.is(layout.*degree.inLayout);
+    });
+  };
+}
+
+/// One alternative for each of `free` that can mend the product alone, on the role's own devices.
+std::vector<LayoutTest> singleChanges(const Deployment& deployment, const Role& role,
+                                      const Degrees& degrees, Words free) {
+  const std::optional<InstanceLayout> current = layoutOf(deployment, role);
+
+  std::vector<LayoutTest> tests;
+  for (const std::string_view name : free) {
+    tests.emplace_back(
+        [current, keepsOthers = keepsDegrees(degrees, name)](const InstanceLayout& layout) {
+          return hasSameSize(layout, *current) && keepsOthers(layout);
+        });
   }
+  return tests;
+}
+
+/// If no alternative is sound, several degrees must change.
+std::string productHelp(const Deployment& deployment, const Role& role,
+                        const std::vector<LayoutTest>& alternatives) {
+  const auto isPossible = [&](const LayoutTest& test) {
+    return nearestLayout(deployment, role, test).has_value();
+  };
+  if (std::ranges::any_of(alternatives, isPossible)) {
+    return layoutHelp(deployment, role, alternatives);
+  }
+  return layoutHelp(deployment, role);
 }
 
 /// The most deliberate value comes first. Among equals, one that could be the only mistake does.
 Degrees likeliestMistakeFirst(Degrees degrees, ProductMismatch mismatch) {
   const auto likelihood = [&](const Degree& degree) {
-    return std::pair(degree.value.origin.standing, correctedValue(degree, mismatch).has_value());
+    return std::pair(degree.value.origin.standing, mayBeOnlyMistake(degree, mismatch));
   };
   std::ranges::stable_sort(degrees, std::greater(), likelihood);
   return degrees;
@@ -171,9 +209,11 @@ bool hasIgnoredPp(const Deployment& deployment, const Role& role) {
 }
 
 Degrees attentionDegrees(const Deployment& deployment, const Role& role) {
-  Degrees degrees{{"tp", role.tp}, {"dp", role.dp}, {"cp", role.cp}};
-  if (pipelineStages(deployment, role).above(1)) {
-    degrees.push_back({"pp", role.pp});
+  Degrees degrees{{"tp", role.tp, &InstanceLayout::tp},
+                  {"dp", role.dp, &InstanceLayout::dp},
+                  {"cp", role.cp, &InstanceLayout::cp}};
+  if (deployment.runtime().stagesOf(role).above(1)) {
+    degrees.push_back({"pp", role.pp, &InstanceLayout::pp});
   }
   return degrees;
 }
@@ -195,52 +235,22 @@ Suspects attentionSuspects(const Deployment& deployment, const Role& role, const
   return suspects;
 }
 
-bool dpMayChange(const RuntimeTraits& runtime, const Role& role) {
-  const bool hasOwnSp = !role.sp.is(1) && !role.sp.is(*role.tp);
-  return !runtime.tiesSpToTp || (role.cp.is(1) && !hasOwnSp);
-}
-
-std::string changeDegreesHelp(const Deployment& deployment, const Role& role, const Degree& blamed,
-                              ProductMismatch mismatch) {
-  Strings fixes;
-
-  // A dp that was derived from tp would change with it, so the corrected tp would be wrong too.
-  const bool dpFollowsBlamed = blamed.name == "tp" && role.dp.origin.standing == Standing::Derived;
-  if (!dpFollowsBlamed) {
-    addCorrection(fixes, blamed, mismatch);
+std::string attentionProductHelp(const Deployment& deployment, const Role& role,
+                                 const Degrees& degrees, std::optional<SizePart> suspectSize) {
+  // Other nodes are the remedy only if they are the likeliest mistake.
+  const LayoutTest keepsAll = keepsDegrees(degrees);
+  if (suspectSize) {
+    if (const auto resized = nearestLayout(deployment, role, keepsAll)) {
+      return "set " + layoutChange(deployment, role, *resized);
+    }
   }
 
-  if (blamed.name != "dp" && dpMayChange(deployment.runtime(), role)) {
-    addCorrection(fixes, {"dp", role.dp}, mismatch);
-  }
-
-  const bool mayUsePartOfNode = role.kind == RoleKind::Mixed && role.nodesPerInstance.is(1);
-  if (mayUsePartOfNode && mismatch.used < mismatch.available) {
-    fixes.push_back(formatted("devicesPerNode: {} to use part of the node", mismatch.used));
-  }
-
-  if (fixes.empty()) {
-    return formatted("choose degrees whose product is {}: tp may be {}", mismatch.available,
-                     listed(asText(divisors(mismatch.available))));
-  }
-  return "set " + join(fixes, ", or ");
-}
-
-/// Returns nothing if no whole number of nodes or devices matches the degrees.
-std::optional<std::string> changeSizeHelp(const Role& role, SizePart blamed,
-                                          ProductMismatch mismatch) {
-  const Int nodes = *role.nodesPerInstance;
-  const Int devicesPerNode = *role.devicesPerNode;
-
-  if (blamed == SizePart::DevicesPerNode && mismatch.used % nodes == 0) {
-    return formatted("give it {} devices a node, or set degrees for {} devices",
-                     mismatch.used / nodes, mismatch.available);
-  }
-  if (mismatch.used % devicesPerNode == 0) {
-    return formatted("give it {}, or set degrees for {} devices",
-                     counted(mismatch.used / devicesPerNode, "node"), mismatch.available);
-  }
-  return std::nullopt;
+  std::vector<LayoutTest> alternatives =
+      singleChanges(deployment, role, degrees, {degrees.front().name, "dp"});
+  alternatives.emplace_back([&](const InstanceLayout& layout) {
+    return role.nodesPerInstance.is(layout.nodes) && keepsAll(layout);
+  });
+  return productHelp(deployment, role, alternatives);
 }
 
 void attentionProduct(const Deployment& deployment, const Role& role, Findings& findings) {
@@ -254,7 +264,7 @@ void attentionProduct(const Deployment& deployment, const Role& role, Findings& 
   Finding& finding = findings.add(
       "attention-product", attentionSuspects(deployment, role, degrees, suspectSize),
       formatted("{} uses dp {} × tp {} × cp {} × pp {} = {}, but an instance has {}", role.name(),
-                *role.dp, *role.tp, *role.cp, *pipelineStages(deployment, role),
+                *role.dp, *role.tp, *role.cp, *deployment.runtime().stagesOf(role),
                 counted(mismatch->used, "device"), mismatch->available));
 
   finding.note(
@@ -263,35 +273,29 @@ void attentionProduct(const Deployment& deployment, const Role& role, Findings& 
     finding.note(formatted("{}'s server ignores pp {}", deployment.runtime().title, *role.pp));
   }
 
-  std::optional<std::string> sizeHelp;
   if (suspectSize) {
     finding.note(formatted("an instance is {} of {}", counted(*role.nodesPerInstance, "node"),
                            counted(*role.devicesPerNode, "device")));
-    sizeHelp = changeSizeHelp(role, *suspectSize, *mismatch);
   }
-  finding.help(sizeHelp.value_or(changeDegreesHelp(deployment, role, degrees.front(), *mismatch)));
+  finding.help(attentionProductHelp(deployment, role, degrees, suspectSize));
 }
 
 // expert-product
 
 std::string expertProductMessage(const Role& role, Int stages, ProductMismatch mismatch) {
   const std::string timesPp = stages > 1 ? formatted(" × pp {}", stages) : "";
-  const std::string_view comparedWith = role.devices() ? "an instance has" : "dp × tp × cp is";
+  const std::string attention = stages > 1 ? "dp × tp × cp × pp is" : "dp × tp × cp is";
+  const std::string comparedWith = role.devices() ? "an instance has" : attention;
   return formatted("{} uses moe_ep {} × moe_tp {}{} = {}, but {} {}", role.name(), *role.moeEp,
                    *role.moeTp, timesPp, counted(mismatch.used, "device"), comparedWith,
                    mismatch.available);
 }
 
-std::string expertProductHelp(const Degrees& degrees, Int stages, ProductMismatch mismatch) {
-  Strings fixes;
-  for (const Degree& degree : degrees) {
-    addCorrection(fixes, degree, mismatch);
-  }
-
-  if (fixes.empty()) {
-    return formatted("set moe_ep: {} and moe_tp: 1", mismatch.available / stages);
-  }
-  return "set " + join(fixes, ", or ");
+std::string expertProductHelp(const Deployment& deployment, const Role& role,
+                              const Degrees& degrees) {
+  return productHelp(
+      deployment, role,
+      singleChanges(deployment, role, degrees, {degrees.front().name, degrees.back().name}));
 }
 
 void expertProduct(const Deployment& deployment, const Role& role, Findings& findings) {
@@ -310,18 +314,19 @@ void expertProduct(const Deployment& deployment, const Role& role, Findings& fin
     return;
   }
 
-  const Degrees degrees =
-      likeliestMistakeFirst({{"moe_ep", role.moeEp}, {"moe_tp", role.moeTp}}, *mismatch);
+  const Degrees degrees = likeliestMistakeFirst({{"moe_ep", role.moeEp, &InstanceLayout::moeEp},
+                                                 {"moe_tp", role.moeTp, &InstanceLayout::moeTp}},
+                                                *mismatch);
   Suspects suspects;
   addSuspects(suspects, degrees);
   if (followsAttention) {
     suspects.emplace_back(role.tp);
   }
 
-  const Int stages = *pipelineStages(deployment, role);
+  const Int stages = *deployment.runtime().stagesOf(role);
   findings.add("expert-product", suspects, expertProductMessage(role, stages, *mismatch))
       .note(unwrittenDegreesNote(degrees, deployment))
-      .help(expertProductHelp(degrees, stages, *mismatch));
+      .help(expertProductHelp(deployment, role, degrees));
 }
 
 }  // namespace

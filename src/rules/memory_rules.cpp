@@ -1,125 +1,11 @@
 // Rules on whether the weights and one request fit in a device's memory.
+#include "rules/advice.hpp"
+#include "rules/memory_remedies.hpp"
 #include "rules/rules.hpp"
 #include "sizing/memory.hpp"
 
 namespace moeconf {
 namespace {
-
-/// Whether the cache holds one request of the longest length, which the engine needs to start.
-bool holdsOneRequest(const MemoryEstimate& estimate) {
-  return estimate.verdict != Verdict::Unknown && estimate.kvTokens >= estimate.requestTokens;
-}
-
-// Remedies. Each is found by estimating a changed copy of the role or the model.
-
-/// A shorter length also shrinks the prefill batch. That can free enough activation memory for a
-/// cache where there was none.
-std::optional<Int> halvedLengthThatFits(const Deployment& deployment, Role role) {
-  constexpr Int kShortestUsefulLength = 2048;
-  if (!role.maxSeqLen) {
-    return std::nullopt;
-  }
-
-  for (Int length = *role.maxSeqLen / 2; length >= kShortestUsefulLength; length /= 2) {
-    for (Count* limit : {&role.maxSeqLen, &role.maxInputTokenLen, &role.maxPrefillTokens}) {
-      if (limit->above(length)) {
-        limit->value = length;
-      }
-    }
-    if (holdsOneRequest(estimateMemory(deployment, role))) {
-      return length;
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Int> lengthThatFits(const Deployment& deployment, const Role& role,
-                                  const MemoryEstimate& estimate) {
-  if (estimate.kvTokens > 0) {
-    return estimate.kvTokens;
-  }
-  return halvedLengthThatFits(deployment, role);
-}
-
-/// The role on `factor` times as many devices, with its weights spread over all of them.
-Role enlarged(Role role, const ModelShape& shape, Int factor) {
-  const auto multiply = [factor](Count& degree) { degree.value = *degree * factor; };
-
-  if (shape.isMoe()) {
-    multiply(role.cp.above(1) ? role.cp : role.dp);
-    multiply(role.moeEp);
-  } else {
-    multiply(role.tp);
-    multiply(role.moeTp);
-  }
-  return role;
-}
-
-/// The smallest factor by which the instance must grow.
-std::optional<Int> growthThatFits(const Deployment& deployment, const Role& role) {
-  constexpr std::array<Int, 4> kGrowthFactors{2, 4, 8, 16};
-  const ModelShape& shape = *deployment.model.shape;
-
-  for (const Int factor : kGrowthFactors) {
-    const Role larger = enlarged(role, shape, factor);
-    if (shape.isMoe() && shape.experts % *larger.moeEp != 0) {
-      return std::nullopt;
-    }
-    if (holdsOneRequest(estimateMemory(deployment, larger))) {
-      return factor;
-    }
-  }
-  return std::nullopt;
-}
-
-std::string sizeAfterGrowth(const Deployment& deployment, const Role& role, Int factor) {
-  const bool usesWholeNodes =
-      role.nodesPerInstance && role.devicesPerNode.is(deployment.hardware->devicesPerNode);
-  if (usesWholeNodes) {
-    return formatted("{} nodes", *role.nodesPerInstance * factor);
-  }
-  return formatted("{} devices", *instanceDevices(deployment, role) * factor);
-}
-
-std::optional<Quantization> quantizationThatFits(const Deployment& deployment, const Role& role) {
-  // This copies only what the estimate reads.
-  Deployment quantized{.engine = deployment.engine,
-                       .hardware = deployment.hardware,
-                       .model = deployment.model,
-                       .calibration = deployment.calibration};
-
-  for (const Quantization candidate : {Quantization::W8A8, Quantization::W4A8}) {
-    // The enum lists larger weights first.
-    const bool isSmaller = candidate > *deployment.model.quantization;
-    quantized.model.quantization.value = candidate;
-    if (isSmaller && holdsOneRequest(estimateMemory(quantized, role))) {
-      return candidate;
-    }
-  }
-  return std::nullopt;
-}
-
-std::string remedies(const Deployment& deployment, const Role& role,
-                     const MemoryEstimate& estimate) {
-  Strings changes;
-  if (const auto length = lengthThatFits(deployment, role, estimate)) {
-    changes.push_back(formatted("{} maxSeqLen {} or less", role.name(), *length));
-  }
-  if (const auto factor = growthThatFits(deployment, role)) {
-    changes.push_back(formatted("{} an instance (and degrees that fill them)",
-                                sizeAfterGrowth(deployment, role, *factor)));
-  }
-  if (const auto quantization = quantizationThatFits(deployment, role)) {
-    changes.push_back(formatted("{} weights", nameOf(*quantization)));
-  }
-
-  if (changes.empty()) {
-    return "raise tp, or use larger devices; moeconf plan searches for a layout";
-  }
-  return "it would fit with " + join(changes, ", or ");
-}
-
-// The rules.
 
 std::string memoryNeeded(const Role& role, const MemoryEstimate& estimate) {
   return formatted(
@@ -134,9 +20,9 @@ void memoryTight(const Deployment& deployment, const Role& role, const MemoryEst
     return;
   }
 
-  const std::string help = holdsOneRequest(estimate)
+  const std::string help = estimate.holdsOneRequest()
                                ? "moeconf estimate shows where the memory goes"
-                               : remedies(deployment, role, estimate);
+                               : memoryRemedies(deployment, role, MemoryGoal::LeavesMargin);
   findings
       .add("memory-tight", {role.maxSeqLen},
            formatted("{}; with about {:.1f} GiB of overhead, that is tight in {:.1f} GiB",
@@ -152,6 +38,16 @@ Suspects lengthSuspects(const Deployment& deployment, const Role& role) {
 Suspects weightSuspects(const Deployment& deployment, const Role& role) {
   return {role.memoryFraction, deployment.model.quantization, role.nodesPerInstance, role.tp,
           deployment.hardwareOrigin};
+}
+
+std::string fixedCacheNote(const Deployment& deployment, const Role& role) {
+  const Tuning& tuning = role.tuning;
+  if (!tuning.fixedCacheBytes) {
+    return {};
+  }
+  return formatted("{} fixes the cache at {:.1f} GiB",
+                   optionInInput(deployment, tuning.fixedCacheOption),
+                   *tuning.fixedCacheBytes / kGibibyte);
 }
 
 void memoryFit(const Deployment& deployment, const Role& role, const MemoryEstimate& estimate,
@@ -175,8 +71,9 @@ void memoryFit(const Deployment& deployment, const Role& role, const MemoryEstim
       .add("memory-fit", suspects,
            formatted("{}, but may use {:.1f} GiB", memoryNeeded(role, estimate),
                      estimate.limit / kGibibyte))
+      .note(fixedCacheNote(deployment, role))
       .warningIf(fractionInDoubt || lengthInDoubt)
-      .help(remedies(deployment, role, estimate));
+      .help(memoryRemedies(deployment, role, MemoryGoal::Starts));
 }
 
 void checkRoleMemory(const Deployment& deployment, const Role& role, Findings& findings) {

@@ -1,5 +1,6 @@
 // Rules that compare a deployment with the model's shape and its weight files.
 #include "catalog/hardware_catalog.hpp"
+#include "rules/advice.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {
@@ -89,20 +90,15 @@ void quantizationMismatch(const Model& model, Findings& findings) {
 
 // attention-heads
 
-bool dividesAttentionHeads(const ModelShape& shape, Int tp) {
-  return shape.heads % tp == 0;
-}
+std::string attentionHeadsHelp(const Deployment& deployment, const Role& role,
+                               const ModelShape& shape) {
+  if (layoutOf(deployment, role)) {
+    return layoutHelp(deployment, role);
+  }
 
-/// With more devices than KV heads, each head is copied to an equal number of devices.
-bool suitsKvHeads(const ModelShape& shape, Int tp) {
-  const bool hasKvHeads = shape.attention == Attention::Gqa;
-  return !hasKvHeads || shape.kvHeads % tp == 0 || tp % shape.kvHeads == 0;
-}
-
-std::vector<Int> usableTpValues(const ModelShape& shape) {
   std::vector<Int> values = divisors(shape.heads);
-  std::erase_if(values, [&](Int tp) { return !suitsKvHeads(shape, tp); });
-  return values;
+  std::erase_if(values, [&](Int tp) { return !suitsHeads(shape, tp); });
+  return formatted("set {} to {}", keyInInput(deployment, "tp"), listed(asText(values)));
 }
 
 void attentionHeads(const Deployment& deployment, const Role& role, const ModelShape& shape,
@@ -112,27 +108,38 @@ void attentionHeads(const Deployment& deployment, const Role& role, const ModelS
   }
 
   const Int tp = *role.tp;
-  if (dividesAttentionHeads(shape, tp) && suitsKvHeads(shape, tp)) {
+  if (suitsHeads(shape, tp)) {
     return;
   }
 
-  const std::string heads = dividesAttentionHeads(shape, tp)
-                                ? formatted("{} KV heads", shape.kvHeads)
-                                : formatted("{} attention heads", shape.heads);
+  const std::string heads = shape.heads % tp == 0 ? formatted("{} KV heads", shape.kvHeads)
+                                                  : formatted("{} attention heads", shape.heads);
   findings
       .add("attention-heads", {role.tp},
            formatted("{} tp {} does not divide the model's {}", role.name(), tp, heads))
       .warningIf(deployment.runtime().padsHeads)
-      .help("use tp " + listed(asText(usableTpValues(shape))));
+      .help(attentionHeadsHelp(deployment, role, shape));
 }
 
 // expert-split
 
+std::string expertSplitHelp(const Deployment& deployment, const Role& role,
+                            const ModelShape& shape) {
+  const Tuning& tuning = role.tuning;
+  const Int ranks = *role.moeEp - tuning.sharedExpertDevices;
+  if (tuning.redundantExperts == 0 || ranks <= 0) {
+    return layoutHelp(deployment, role);
+  }
+
+  const Int experts = divideRoundingUp(shape.experts + tuning.redundantExperts, ranks) * ranks;
+  return formatted("use {} redundant experts", experts - shape.experts);
+}
+
 void expertSplit(const Deployment& deployment, const Role& role, const ModelShape& shape,
                  Findings& findings) {
   const Tuning& tuning = role.tuning;
-  const bool splitsExpertsEvenly = role.moeEp.above(1) && !tuning.expertsPlacedByMap;
-  if (!splitsExpertsEvenly || !layoutHolds(deployment, role)) {
+  const bool needsEvenSplit = role.moeEp.above(1) && !tuning.expertsPlacedByMap;
+  if (!needsEvenSplit || !layoutHolds(deployment, role)) {
     return;
   }
 
@@ -142,16 +149,16 @@ void expertSplit(const Deployment& deployment, const Role& role, const ModelShap
         .add("expert-split", suspects,
              formatted("{} uses expert parallelism, but the model has no experts", role.name()))
         .warningIf(deployment.runtime().toleratesEpWithoutExperts)
-        .help("set moe_ep: 1");
+        .help(layoutHelp(deployment, role));
+    return;
+  }
+
+  if (splitsExpertsEvenly(shape, tuning, *role.moeEp)) {
     return;
   }
 
   const Int experts = shape.experts + tuning.redundantExperts;
   const Int ranks = *role.moeEp - tuning.sharedExpertDevices;
-  if (ranks > 0 && experts % ranks == 0) {
-    return;
-  }
-
   std::string expertsText = formatted("{} experts", experts);
   if (tuning.redundantExperts > 0) {
     expertsText += formatted(" ({} of them redundant)", tuning.redundantExperts);
@@ -160,7 +167,7 @@ void expertSplit(const Deployment& deployment, const Role& role, const ModelShap
       .add("expert-split", suspects,
            formatted("{} spreads {} over {} ranks, which does not divide", role.name(), expertsText,
                      ranks))
-      .help(formatted("use {} expert ranks", listed(asText(divisors(experts)))));
+      .help(expertSplitHelp(deployment, role, shape));
 }
 
 // model-context
@@ -183,13 +190,18 @@ void modelContext(const Deployment& deployment, const Role& role, const ModelSha
   // checkpoint of a built-in model may have a longer context.
   const bool certain =
       deployment.runtime().refusesLongerContext && deployment.model.weights.fixedContext;
+
+  // Only the role's own key overrides a preset's length.
+  std::string length = keySetTo(deployment, "maxSeqLen", *shape.longestContext);
+  if (role.maxSeqLen.origin.standing == Standing::Preset) {
+    length = formatted("{}.{}", role.name(), length);
+  }
   findings
       .add("model-context", {role.maxSeqLen, deployment.requestedSeqLen.origin.derived()},
            formatted("{} tokens are more than the model's longest context, {}", *role.maxSeqLen,
                      *shape.longestContext))
       .warningIf(!certain)
-      .help(formatted("use {} or less, or extend the context with RoPE scaling",
-                      *shape.longestContext));
+      .help(formatted("set {} or less, or extend the context with RoPE scaling", length));
 }
 
 // mtp-weights
@@ -201,8 +213,17 @@ bool needsMtpLayer(const Role& role) {
   return role.mtp.is(true) && methodIsMtp;
 }
 
-void mtpWeights(const Model& model, const Role& role, const ModelShape& shape, Findings& findings) {
-  constexpr const char* kHelp = "turn MTP off, or use weights that include the layer";
+std::string mtpWeightsHelp(const Deployment& deployment) {
+  // In a spec, draft tokens alone would turn MTP on.
+  const std::string_view change = deployment.engine.writtenAs == WrittenAs::Spec
+                                      ? "set MTP: false and speculativeTokens: 0"
+                                      : "turn MTP off";
+  return formatted("{}, or use weights that include the layer", change);
+}
+
+void mtpWeights(const Deployment& deployment, const Role& role, const ModelShape& shape,
+                Findings& findings) {
+  const Model& model = deployment.model;
   if (!needsMtpLayer(role)) {
     return;
   }
@@ -211,12 +232,12 @@ void mtpWeights(const Model& model, const Role& role, const ModelShape& shape, F
     findings
         .add("mtp-weights", {role.mtp, model.id.origin.derived()},
              "MTP is on, but the model has no MTP layer")
-        .help(kHelp);
+        .help(mtpWeightsHelp(deployment));
   } else if (model.weights.hasMtpLayer.is(false)) {
     findings
         .add("mtp-weights", {role.mtp, model.path.origin.derived()},
              formatted("MTP is on, but the quantization description lacks layer {}", shape.layers))
-        .help(kHelp);
+        .help(mtpWeightsHelp(deployment));
   }
 }
 
@@ -235,7 +256,7 @@ void trustRemoteCode(const Deployment& deployment, const Role& role, Findings& f
   findings
       .add("trust-remote-code", {trust.present() ? trust.origin : role.origin},
            "Kimi's tokenizer is code in the weight folder, and will not load untrusted")
-      .help(deployment.runtime().remoteCodeHelp);
+      .help("set " + optionSetTo(deployment, deployment.runtime().remoteCodeOption, true));
 }
 
 std::string missingShapeRemedy(const Model& model) {
@@ -265,7 +286,7 @@ void checkModel(const Deployment& deployment, Findings& findings) {
     attentionHeads(deployment, role, *model.shape, findings);
     expertSplit(deployment, role, *model.shape, findings);
     modelContext(deployment, role, *model.shape, findings);
-    mtpWeights(model, role, *model.shape, findings);
+    mtpWeights(deployment, role, *model.shape, findings);
     trustRemoteCode(deployment, role, findings);
   }
 }

@@ -1,6 +1,7 @@
 // Rules on the namespace, the image and placeholder text.
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
+#include "rules/advice.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {
@@ -79,7 +80,13 @@ std::optional<Version> otherReleaseNamed(const Deployment& deployment) {
 
   const std::optional<Version> named = versionInImage(*deployment.image);
   const std::optional<Version> own = deployment.version();
-  if (!named || !own || releasesReadSameFiles(deployment.runtime(), *named, *own)) {
+  const RuntimeTraits& runtime = deployment.runtime();
+  if (!named || !own || releasesReadSameFiles(runtime, *named, *own)) {
+    return std::nullopt;
+  }
+
+  // Such a tag is a site's own number, and such an engineVersion has been reported.
+  if (!releaseMayExist(runtime, *named) || !releaseMayExist(runtime, *own)) {
     return std::nullopt;
   }
   return named;
@@ -116,7 +123,7 @@ void imageVersion(const Deployment& deployment, Findings& findings) {
         .add("image-version", {image},
              formatted("the image's tag names release {}, but the files are for {}", release,
                        *deployment.engineVersion))
-        .help(formatted("set engineVersion: \"{}\", or use another image", release));
+        .help(releaseAdvice(deployment, release) + ", or use another image");
     return;
   }
 

@@ -6,6 +6,7 @@ namespace moeconf {
 // must be checked before its effects.
 void checkAllRules(const Deployment& deployment, const std::function<void()>& checkRuntimeRules,
                    Findings& findings) {
+  checkRelease(deployment, findings);
   checkLayout(deployment, findings);
   checkRuntimeRules();
   checkMounts(deployment, findings);

@@ -16,6 +16,7 @@ void checkAllRules(const Deployment& deployment, const std::function<void()>& ch
                    Findings& findings);
 
 // The groups of rules that `checkAllRules` runs.
+void checkRelease(const Deployment& deployment, Findings& findings);
 void checkLayout(const Deployment& deployment, Findings& findings);
 void checkMounts(const Deployment& deployment, Findings& findings);
 void checkVariables(const Deployment& deployment, Findings& findings);
@@ -25,6 +26,10 @@ void checkNames(const Deployment& deployment, Findings& findings);
 
 /// Checks the hosts of a spec, so it runs before any file is written.
 void checkInterfaces(const Deployment& deployment, Findings& findings);
+
+/// False only for a release that the runtime never had. One that is merely newer than the known
+/// ones may exist.
+bool releaseMayExist(const RuntimeTraits& runtime, Version release);
 
 /// Whether the degrees are known and their products are right. A rule that depends on the layout
 /// runs only if this is true, because it would otherwise report the same mistake again.

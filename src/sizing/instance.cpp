@@ -51,12 +51,13 @@ std::optional<EpLevel> epLevelOf(const Role& role) {
   return std::nullopt;
 }
 
-void readAttentionDegrees(const Role& role, RequiredFacts& facts, Instance& instance) {
+void readAttentionDegrees(const Deployment& deployment, const Role& role, RequiredFacts& facts,
+                          Instance& instance) {
   instance.dp = facts.degree(role.dp, "dp");
   instance.tp = facts.degree(role.tp, "tp");
   instance.cp = facts.degree(role.cp, "cp", 1);
   instance.sp = facts.degree(role.sp, "sp", 1);
-  instance.pp = facts.degree(role.pp, "pp", 1);
+  instance.pp = facts.degree(deployment.runtime().stagesOf(role), "pp", 1);
 }
 
 void readExpertSettings(const Role& role, RequiredFacts& facts, Instance& instance) {
@@ -180,7 +181,7 @@ InstanceReading readInstance(const Deployment& deployment, const Role& role) {
                     .int8Cache = model.hasInt8Cache() || role.tuning.int8Cache};
 
   RequiredFacts facts;
-  readAttentionDegrees(role, facts, instance);
+  readAttentionDegrees(deployment, role, facts, instance);
   readExpertSettings(role, facts, instance);
   readDrafts(role, facts, instance);
   readMemoryFraction(role, facts, instance);

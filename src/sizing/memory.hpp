@@ -36,6 +36,13 @@ struct MemoryEstimate {
   Int kvTokens = 0;
   /// The requests of `requestTokens` that one instance holds at once.
   Int concurrentRequests = 0;
+
+  /// Whether the weights fit beside a cache for one request of the longest length, which the engine
+  /// needs to start.
+  bool holdsOneRequest() const {
+    const bool mayFit = verdict == Verdict::Fits || verdict == Verdict::Tight;
+    return mayFit && kvTokens >= requestTokens;
+  }
 };
 
 /// Uses the role's degrees and not its node count, so it also works for scripts that name no hosts.

@@ -2,6 +2,7 @@
 
 #include "launch/completing.hpp"
 #include "launchers/pymotor/file_keys.hpp"
+#include "rules/advice.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/placement.hpp"
@@ -81,7 +82,7 @@ std::optional<Int> attentionProduct(const Role& role, Findings& findings) {
       .add("attention-product", {devices},
            formatted("{} uses {} of its pod's {} devices", role.name(), *used, *devices))
       .warningIf(true)
-      .help(formatted("ask for {}, or raise dp or tp", *used));
+      .help(formatted("ask for {} a pod, or raise dp or tp", counted(*used, "device")));
   return *used;
 }
 
@@ -129,6 +130,9 @@ void dpRank(const Deployment& deployment, const Role& role, Findings& findings) 
     return;
   }
 
+  const auto staysInPod = [](const InstanceLayout& layout) {
+    return layout.tp * layout.pp * layout.cp <= layout.devicesPerNode;
+  };
   const bool mayWorkAnyway = role.options["enable-multi-endpoints"].present() ||
                              role.options["distributed-executor-backend"].text() == "ray";
   findings
@@ -137,7 +141,7 @@ void dpRank(const Deployment& deployment, const Role& role, Findings& findings) 
                      "rank over pods",
                      role.name(), rankDevices))
       .warningIf(mayWorkAnyway)
-      .help(formatted("keep tp × pp at {} or less, or use the engine vllm", *role.devicesPerNode));
+      .help(layoutHelp(deployment, role, {staysInPod}) + ", or use the engine vllm");
 }
 
 }  // namespace moeconf::pymotor

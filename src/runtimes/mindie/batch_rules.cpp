@@ -40,7 +40,8 @@ void lengthCappedBatchSize(const Role& role, Findings& findings) {
       .add("length-capped", {role.maxBatchSize},
            formatted("{} maxBatchSize {} is above maxPrefillTokens {}, which silently caps it",
                      role.name(), *role.maxBatchSize, *role.maxPrefillTokens))
-      .help("lower it, since each request takes a token of the batch");
+      .help(formatted("set maxBatchSize: {} or less, since each request takes a token of the batch",
+                      *role.maxPrefillTokens));
 }
 
 void batchLimitsOfPreemption(const Role& role, const Node& schedule, Findings& findings) {
@@ -65,7 +66,7 @@ void batchLimitsOfBlockSize(const Node& schedule, Findings& findings) {
            formatted("cacheBlockSize {} is not a multiple of {}, as the manual wants", *block,
                      kBlockMultiple))
       .warningIf(true)
-      .help("use 128");
+      .help("set cacheBlockSize: 128");
 }
 
 }  // namespace

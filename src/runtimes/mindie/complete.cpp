@@ -40,7 +40,7 @@ void refuseUnsupportedRoleKeys(const Role& role, const RuntimeTraits& traits, Fi
   }
   if (role.pp.above(1)) {
     refuse(role.pp.origin, "pp above 1", "MindIE's server, which ignores it",
-           "set pp: 1, and use tp or dp", findings);
+           "set pp: 1, and fill the instance with tp or dp", findings);
   }
 }
 

@@ -1,4 +1,5 @@
 // The rules on how the experts are placed and how tokens reach them.
+#include "rules/advice.hpp"
 #include "runtimes/mindie/expert_map.hpp"
 #include "runtimes/mindie/option_rules.hpp"
 
@@ -7,6 +8,10 @@ namespace {
 
 // The level of expert parallelism.
 
+bool sendsAllToAll(const InstanceLayout& layout) {
+  return layout.epLevel == 2 && layout.moeTp == 1;
+}
+
 void epLevel(const OptionCheck& check) {
   const Role& role = check.role;
   const bool conflicts = check.epLevel.is(2) && role.moeTp.above(1);
@@ -14,11 +19,14 @@ void epLevel(const OptionCheck& check) {
     return;
   }
 
+  const auto keepsMoeTp = [&](const InstanceLayout& layout) {
+    return role.moeTp.is(layout.moeTp) && layout.epLevel == 1;
+  };
   check
       .report(
           "ep-level", {check.epLevel, role.moeTp},
           formatted("has ep_level 2 with moe_tp {}, but that level needs moe_tp 1", *role.moeTp))
-      .help(formatted("set ep_level: 1, or moe_tp: 1 and moe_ep: {}", *role.moeEp * *role.moeTp));
+      .help(layoutHelp(check.deployment, role, {keepsMoeTp, sendsAllToAll}));
 }
 
 void epLevelAdvice(const OptionCheck& check) {
@@ -35,7 +43,7 @@ void epLevelAdvice(const OptionCheck& check) {
     check
         .report("ep-level-advice", {check.epLevel, role.origin.derived()},
                 "has ep_level 1; the vendor advises 2 here")
-        .help("set ep_level: 2, with moe_tp 1");
+        .help(layoutHelp(deployment, role, {sendsAllToAll}));
   }
 
   const bool mayHaveDirectCables =

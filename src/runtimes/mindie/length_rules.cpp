@@ -14,6 +14,17 @@ bool writesAnswers(const Role& role) {
   return role.kind != RoleKind::Prefill;
 }
 
+/// No prompt is longer than maxSeqLen, so no batch needs more.
+std::string prefillTokensHelp(const Role& role) {
+  if (!exceeds(role.maxInputTokenLen, role.maxSeqLen)) {
+    return formatted("set maxPrefillTokens: {}", *role.maxInputTokenLen);
+  }
+  if (exceeds(role.maxSeqLen, role.maxPrefillTokens)) {
+    return formatted("set maxInputTokenLen: {0} and maxPrefillTokens: {0}", *role.maxSeqLen);
+  }
+  return formatted("set maxInputTokenLen: {}", *role.maxSeqLen);
+}
+
 void prefillTokens(const Deployment& deployment, const Role& role, Findings& findings) {
   const Count& input = role.maxInputTokenLen;
   const Count& batch = role.maxPrefillTokens;
@@ -31,7 +42,7 @@ void prefillTokens(const Deployment& deployment, const Role& role, Findings& fin
            formatted("{} maxPrefillTokens {} is below maxInputTokenLen {}", role.name(), *batch,
                      *input))
       .warningIf(mayStart)
-      .help(formatted("set maxPrefillTokens: {}", *input));
+      .help(prefillTokensHelp(role));
 }
 
 void lengthCapped(const Role& role, std::string_view key, const Count& limit, Findings& findings) {
@@ -67,7 +78,7 @@ void shortAnswers(const Role& role, Findings& findings) {
            formatted(
                "maxIterTimes cuts every answer at {} tokens, which a reasoning model soon reaches",
                *answer))
-      .help(formatted("raise it toward maxSeqLen, {}", *role.maxSeqLen));
+      .help(formatted("set maxIterTimes: {}, which is maxSeqLen", *role.maxSeqLen));
 }
 
 bool truncates(const Node& truncation) {
@@ -131,16 +142,26 @@ bool roleLengths(std::string_view key, const Count& prefill, const Count& decode
     return false;
   }
 
+  // A length that was chosen on purpose wins. Of two such, the shorter is sure to fit in memory.
+  const auto preference = [](const Count& length) {
+    return std::pair(length.origin.fromUser(), -*length);
+  };
+  const Count& preferred = std::ranges::max(prefill, decode, {}, preference);
   findings
       .add("role-lengths", {decode, prefill},
            formatted("{} is {} on prefill and {} on decode, so requests between the two fail", key,
                      *prefill, *decode))
-      .help("make them equal");
+      .help(formatted("in both roles, set {}: {}", key, *preferred));
   return true;
 }
 
 void checkRoleLengths(const Deployment& deployment, const Role& role, Findings& findings) {
   prefillTokens(deployment, role, findings);
+
+  const Node& truncation =
+      configOf(deployment, role).at("/BackendConfig/ModelDeployConfig/truncation");
+  lengthCappedByTruncation(truncation, findings);
+  keyRangeOfTruncation(truncation, findings);
   if (!role.maxSeqLen) {
     return;
   }
@@ -150,12 +171,6 @@ void checkRoleLengths(const Deployment& deployment, const Role& role, Findings& 
     lengthCapped(role, "maxIterTimes", role.maxIterTimes, findings);
     shortAnswers(role, findings);
   }
-
-  const Node& truncation =
-      configOf(deployment, role).at("/BackendConfig/ModelDeployConfig/truncation");
-  lengthCappedByTruncation(truncation, findings);
-  keyRangeOfTruncation(truncation, findings);
-
   valueRaised(role, findings);
 }
 

@@ -1,12 +1,17 @@
 // The rules on a model's options, apart from those on its experts.
 #include "runtimes/mindie/option_rules.hpp"
 
+#include "rules/advice.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/mindie/defaults.hpp"
 #include "runtimes/mindie/rules.hpp"
 
 namespace moeconf::mindie {
 namespace {
+
+std::string parallelOptionSetTo(const OptionCheck& check, std::string_view key, Int value) {
+  return optionSetTo(check.deployment, formatted("parallel_options.{}", key), value);
+}
 
 // Tensors that have a tp of their own. These rules run only if the layout holds.
 
@@ -17,7 +22,7 @@ void localTp(const OptionCheck& check, std::string_view key, const Suspect& caus
   check
       .report("local-tp", {degree, cause},
               formatted("has {} {}, which needs {}", key, *degree, need))
-      .help(formatted("remove {}, or meet that need", key));
+      .help(formatted("set {}, or meet that need", parallelOptionSetTo(check, key, 1)));
 }
 
 void localTpOfOutput(const OptionCheck& check, Int devicesPerNode) {
@@ -106,8 +111,8 @@ void epBuffer(const OptionCheck& check) {
       .report(
           "ep-buffer", {buffer, variable},
           formatted("has hccl_moe_ep_buffer {}, below its HCCL_BUFFSIZE of {}", *buffer, *variable))
-      .help(formatted("raise parallel_options.hccl_moe_ep_buffer to {}, or lower HCCL_BUFFSIZE",
-                      *variable));
+      .help(formatted("set {}, or {}={}", parallelOptionSetTo(check, kEpBuffer, *variable),
+                      kBufferVariable, *buffer));
 }
 
 /// The engine enlarges a buffer that cannot hold `copies` copies of one device's share of a batch.
@@ -160,7 +165,7 @@ bool optionConflictOfMicroBatch(const OptionCheck& check, const Node& microBatch
   check
       .report("option-conflict", {microBatch, mc2},
               "has micro_batch with enable_mc2, which is on by default")
-      .help("set ccl.enable_mc2 to false");
+      .help("set " + optionSetTo(check.deployment, "ccl.enable_mc2", false));
   return true;
 }
 
@@ -216,7 +221,7 @@ void optionConflictOfPrefixCache(const OptionCheck& check, const Node& nzLayout)
           "option-conflict", {check.role.options[kPluginParams], nzLayout},
           "has the prefix cache without kv_cache_options.enable_nz, which DeepSeek needs for it")
       .warningIf(!modelIsKnown)
-      .help("set kv_cache_options.enable_nz to true");
+      .help("set " + optionSetTo(check.deployment, "kv_cache_options.enable_nz", true));
 }
 
 void checkCacheLayout(const OptionCheck& check) {

@@ -25,6 +25,7 @@ inline constexpr std::string_view kDraftTokens = "num_speculative_tokens";
 inline constexpr std::string_view kEplb = "/eplb";
 inline constexpr std::string_view kEplbLevel = "/eplb/level";
 inline constexpr std::string_view kExpertMapFile = "/eplb/expert_map_file";
+inline constexpr std::string_view kRedundantExperts = "/eplb/num_redundant_experts";
 inline constexpr std::string_view kDanglingExperts = "/num_dangling_shared_experts";
 inline constexpr std::string_view kOutputPrefetch = "/enable_oproj_prefetch";
 inline constexpr std::string_view kMicroBatch = "/stream_options/micro_batch";

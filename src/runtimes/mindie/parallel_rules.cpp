@@ -1,5 +1,6 @@
 // The rules on the degrees of parallelism. From atb_llm/utils/mapping.py,
 // model_wrapper/utils/config.py and the vendor's advice.
+#include "rules/advice.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/rules.hpp"
@@ -7,29 +8,34 @@
 namespace moeconf::mindie {
 namespace {
 
-void cpWithDp(const Role& role, Findings& findings) {
+bool keepsContextWhole(const InstanceLayout& layout) {
+  return layout.cp == 1 && layout.sp == 1;
+}
+
+void cpWithDp(const Deployment& deployment, const Role& role, Findings& findings) {
   if (!role.cp.above(1) || !role.dp.above(1)) {
     return;
   }
 
+  const auto keepsCp = [&](const InstanceLayout& layout) { return role.cp.is(layout.cp); };
   findings
       .add("cp-with-dp", {role.cp, role.dp},
            formatted("{} has both cp {} and dp {}, which MindIE refuses", role.name(), *role.cp,
                      *role.dp))
-      .help(formatted("set cp: 1 and dp: {}, or dp: 1 and tp: {}", *role.dp * *role.cp,
-                      role.tp.valueOr(1) * *role.dp));
+      .help(layoutHelp(deployment, role, {keepsContextWhole, keepsCp}));
 }
 
-void spEqualsTp(const Role& role, Findings& findings) {
+void spEqualsTp(const Deployment& deployment, const Role& role, Findings& findings) {
   if (!role.sp.above(1) || !role.tp || *role.sp == *role.tp) {
     return;
   }
 
+  const auto followsTp = [](const InstanceLayout& layout) { return layout.sp == layout.tp; };
   findings
       .add("sp-equals-tp", {role.sp, role.tp},
            formatted("{} has sp {} and tp {}, but sp must be 1 or equal tp", role.name(), *role.sp,
                      *role.tp))
-      .help(formatted("set sp: {} or sp: 1", *role.tp));
+      .help(layoutHelp(deployment, role, {followsTp, keepsContextWhole}));
 }
 
 void ppIgnored(const Role& role, Findings& findings) {
@@ -43,36 +49,31 @@ void ppIgnored(const Role& role, Findings& findings) {
       .help("set pp: 1");
 }
 
-void backendType(const Model& model, const Role& role, Findings& findings) {
+void backendType(const Deployment& deployment, const Role& role, Findings& findings) {
+  const Model& model = deployment.model;
   const Node& backend = role.options[kBackendType];
   if (!model.is(ModelFamily::DeepSeekSparse) || !backend.isString() || usesTorch(role)) {
     return;
   }
 
   findings.add("backend-type", {backend}, "DeepSeek-V3.2 runs on the torch backend only")
-      .help("set backendType to torch");
-}
-
-std::string kimiLayoutHelp(Int tp, Int devices) {
-  return formatted("use tp {}, dp {}, moe_ep {}, moe_tp 1 and ep_level 2", tp, devices / tp,
-                   devices);
+      .help("set " + optionSetTo(deployment, kBackendType, "torch"));
 }
 
 void kimiLayout(const Deployment& deployment, const Role& role, Findings& findings) {
-  constexpr Int kFewestGroups = 8;
-
   if (!deployment.model.is(ModelFamily::Kimi)) {
     return;
   }
 
   const Int devices = *instanceDevices(deployment, role);
-  if (devices / *role.tp < kFewestGroups) {
+  const Int fewestGroups = deployment.runtime().fewestKimiGroups.value();
+  if (devices / *role.tp < fewestGroups) {
     findings
         .add("kimi-layout", {role.tp, role.origin.derived()},
              formatted(
                  "Kimi-K2 answers with garbage unless devices / tp is {} or more; {} has {} / {}",
-                 kFewestGroups, role.name(), devices, *role.tp))
-        .help(kimiLayoutHelp(std::max<Int>(devices / kFewestGroups, 1), devices));
+                 fewestGroups, role.name(), devices, *role.tp))
+        .help(layoutHelp(deployment, role));
     return;
   }
 
@@ -82,12 +83,12 @@ void kimiLayout(const Deployment& deployment, const Role& role, Findings& findin
         .add("kimi-layout", {role.epLevel, role.origin.derived()},
              formatted("Kimi-K2 answers with garbage unless ep_level is 2; {} has {}", role.name(),
                        role.epLevel.valueOr(1)))
-        .help(kimiLayoutHelp(*role.tp, devices));
+        .help(layoutHelp(deployment, role));
   }
 }
 
-void tpAcrossNodes(const Role& role, std::string_view key, const Count& degree,
-                   Findings& findings) {
+void tpAcrossNodes(const Deployment& deployment, const Role& role, std::string_view key,
+                   const Count& degree, Findings& findings) {
   const Count devices = role.devices();
   if (!devices || usesTorch(role)) {
     return;
@@ -101,11 +102,12 @@ void tpAcrossNodes(const Role& role, std::string_view key, const Count& degree,
       .add("tp-across-nodes", {degree},
            formatted("{} {} {} is more than a node's {} devices, but not the whole instance of {}",
                      role.name(), key, *degree, perNode, *devices))
-      .help(formatted("set {} to {} or less, or to {}", key, perNode, *devices));
+      .help(layoutHelp(deployment, role));
 }
 
 /// Gives only the first piece of advice that applies.
-void contextParallel(const Model& model, const Role& role, Findings& findings) {
+void contextParallel(const Deployment& deployment, const Role& role, Findings& findings) {
+  const Model& model = deployment.model;
   if (!splitsContext(role)) {
     return;
   }
@@ -117,18 +119,29 @@ void contextParallel(const Model& model, const Role& role, Findings& findings) {
 
   if (role.kind == RoleKind::Decode) {
     report({degree}, "uses cp or sp, which the manual allows on prefill only")
-        .help("set cp: 1 and sp: 1");
+        .help(layoutHelp(deployment, role, {keepsContextWhole}));
     return;
   }
   if (usesTorch(role)) {
     return;
   }
 
+  // The manual lists cp only for these weights, so no smaller cp would do for others.
+  const bool isUnquantized = model.quantization.is(Quantization::Bf16);
+  if (isUnquantized || !mayBeDeepSeek(model)) {
+    const Origin& cause = isUnquantized ? model.quantization.origin : model.id.origin;
+    report({degree, cause},
+           "uses cp or sp, which the manual lists for quantized DeepSeek-R1, V3 and V3.1 only")
+        .help(layoutHelp(deployment, role, {keepsContextWhole}));
+    return;
+  }
+
   if (role.cp.above(2)) {
+    const auto isInManual = [](const InstanceLayout& layout) { return layout.cp <= 2; };
     report(
         {role.cp},
         formatted("has cp {}; the manual allows 1 or 2, though more is reported to work", *role.cp))
-        .help("use cp 2 to stay within it");
+        .help(layoutHelp(deployment, role, {isInManual}));
     return;
   }
 
@@ -136,32 +149,23 @@ void contextParallel(const Model& model, const Role& role, Findings& findings) {
   if (lacksSp) {
     report({role.sp, role.cp}, "has cp without sp; the manual wants sp equal to tp")
         .help(formatted("set sp: {}", *role.tp));
-    return;
-  }
-
-  const bool isUnquantized = model.quantization.is(Quantization::Bf16);
-  if (isUnquantized || !mayBeDeepSeek(model)) {
-    const Origin& cause = isUnquantized ? model.quantization.origin : model.id.origin;
-    report({degree, cause},
-           "uses cp or sp, which the manual lists for quantized DeepSeek-R1, V3 and V3.1 only")
-        .help("set cp: 1 and sp: 1");
   }
 }
 
 void checkRoleParallelism(const Deployment& deployment, const Role& role, Findings& findings) {
-  cpWithDp(role, findings);
-  spEqualsTp(role, findings);
+  cpWithDp(deployment, role, findings);
+  spEqualsTp(deployment, role, findings);
   ppIgnored(role, findings);
-  checkControllerLimits(role, findings);
-  backendType(deployment.model, role, findings);
+  checkControllerLimits(deployment, role, findings);
+  backendType(deployment, role, findings);
   if (!layoutHolds(deployment, role)) {
     return;
   }
 
   kimiLayout(deployment, role, findings);
-  tpAcrossNodes(role, "tp", role.tp, findings);
-  tpAcrossNodes(role, "moe_tp", role.moeTp, findings);
-  contextParallel(deployment.model, role, findings);
+  tpAcrossNodes(deployment, role, "tp", role.tp, findings);
+  tpAcrossNodes(deployment, role, "moe_tp", role.moeTp, findings);
+  contextParallel(deployment, role, findings);
   checkSplitLayout(deployment, role, findings);
 }
 
@@ -172,7 +176,7 @@ void checkParallelism(const Deployment& deployment, Findings& findings) {
     checkRoleParallelism(deployment, role, findings);
   }
   if (deployment.roles.size() > 1) {
-    checkKvLink(deployment.roles.front(), deployment.roles.back(), findings);
+    checkKvLink(deployment, findings);
   }
 }
 

@@ -1,5 +1,6 @@
 // The rules on plugins, of which MTP is one. From text_generator/plugins/plugin_utils.py,
 // generator.py and the manual's feature matrix.
+#include "rules/advice.hpp"
 #include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/rules.hpp"
 #include "runtimes/mindie/server_config.hpp"
@@ -37,7 +38,8 @@ void pluginParams(const Node& plugins, Findings& findings) {
   }
 }
 
-void pluginParamsOfMtp(const Role& role, const Node& plugins, Findings& findings) {
+void pluginParamsOfMtp(const Deployment& deployment, const Role& role, const Node& plugins,
+                       Findings& findings) {
   constexpr Int kMostDraftTokens = 5;
 
   const Node& tokens = plugins[kDraftTokens];
@@ -53,7 +55,7 @@ void pluginParamsOfMtp(const Role& role, const Node& plugins, Findings& findings
       .add("plugin-params", {tokens, plugins},
            formatted("{} MTP needs num_speculative_tokens from 0 to {}, not {}", role.name(),
                      kMostDraftTokens, shown(tokens)))
-      .help("use 1 or 2");
+      .help(formatted("set {} or 2", keySetTo(deployment, "speculativeTokens", 1)));
 }
 
 void pluginConflict(const Role& role, const Node& config, const Features& features,
@@ -135,7 +137,7 @@ void checkRolePlugins(const Deployment& deployment, const Role& role, Findings& 
     return;
   }
   pluginParams(plugins, findings);
-  pluginParamsOfMtp(role, plugins, findings);
+  pluginParamsOfMtp(deployment, role, plugins, findings);
 
   const Node& config = configOf(deployment, role);
   const Features features = featuresOf(role, config);

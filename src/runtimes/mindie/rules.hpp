@@ -17,10 +17,10 @@ void checkServer(const Deployment& deployment, const Role& role, const Reader& r
 
 // The parts of `checkParallelism` that are for prefill and decode only.
 
-void checkControllerLimits(const Role& role, Findings& findings);
+void checkControllerLimits(const Deployment& deployment, const Role& role, Findings& findings);
 /// The role's layout must hold.
 void checkSplitLayout(const Deployment& deployment, const Role& role, Findings& findings);
-void checkKvLink(const Role& prefill, const Role& decode, Findings& findings);
+void checkKvLink(const Deployment& deployment, Findings& findings);
 
 // Parts of `checkLengths` and `checkServer`. `config` is the role's.
 

@@ -1,5 +1,6 @@
 // The rules on the layouts of prefill and decode. They hold for MindIE's controller and servers,
 // whatever starts them. From Motor's controller and the vendor's advice.
+#include "rules/advice.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/rules.hpp"
@@ -8,8 +9,17 @@
 namespace moeconf::mindie {
 namespace {
 
-void controllerLimits(const Role& role, std::string_view key, const Count& degree, Int most,
-                      Findings& findings) {
+constexpr Int kMostControllerTp = 16;
+constexpr Int kMostControllerSp = 16;
+constexpr Int kMostControllerDp = 512;
+
+bool suitsController(const InstanceLayout& layout) {
+  return layout.tp <= kMostControllerTp && layout.sp <= kMostControllerSp &&
+         layout.dp <= kMostControllerDp;
+}
+
+void controllerLimits(const Deployment& deployment, const Role& role, std::string_view key,
+                      const Count& degree, Int most, Findings& findings) {
   if (!degree.above(most)) {
     return;
   }
@@ -18,10 +28,10 @@ void controllerLimits(const Role& role, std::string_view key, const Count& degre
       .add("controller-limits", {degree},
            formatted("{} {} is {}, but the controller takes at most {}", role.name(), key, *degree,
                      most))
-      .help(formatted("set {} to {} or less", key, most));
+      .help(layoutHelp(deployment, role, {suitsController}));
 }
 
-void tpAcrossNodesOfDecode(const Role& role, Findings& findings) {
+void tpAcrossNodesOfDecode(const Deployment& deployment, const Role& role, Findings& findings) {
   if (!isDistributed(role) || !role.devices()) {
     return;
   }
@@ -35,7 +45,7 @@ void tpAcrossNodesOfDecode(const Role& role, Findings& findings) {
           "tp-across-nodes", {role.tp},
           formatted("decode tp {} does not divide a pod's {} devices, which each run whole servers",
                     *role.tp, perNode))
-      .help("set tp to " + listed(asText(divisors(perNode))));
+      .help(layoutHelp(deployment, role));
 }
 
 void decodeShape(const Deployment& deployment, const Role& role, Findings& findings) {
@@ -44,11 +54,13 @@ void decodeShape(const Deployment& deployment, const Role& role, Findings& findi
     return;
   }
 
+  const auto splitsNoTensor = [](const InstanceLayout& layout) {
+    return layout.tp == 1 && layout.moeTp == 1;
+  };
   findings
       .add("decode-shape", {degree},
            "the vendor's checker wants decode with tp 1, and dp and moe_ep over all devices")
-      .help(formatted("set tp: 1, moe_tp: 1, dp: {0} and moe_ep: {0}",
-                      *instanceDevices(deployment, role)));
+      .help(layoutHelp(deployment, role, {splitsNoTensor}));
 }
 
 void smallInstance(const Deployment& deployment, const Role& role, Findings& findings) {
@@ -72,7 +84,10 @@ void smallInstance(const Deployment& deployment, const Role& role, Findings& fin
                          counted(*nodes, "pod"), fewestNodes, deployment.hardware->generation));
 }
 
-void kvLinkTp(const Count& prefillTp, const Count& decodeTp, Findings& findings) {
+void kvLinkTp(const Deployment& deployment, Findings& findings) {
+  const Role& decode = deployment.roles.back();
+  const Count& prefillTp = deployment.roles.front().tp;
+  const Count& decodeTp = decode.tp;
   if (!prefillTp || !decodeTp) {
     return;
   }
@@ -86,29 +101,25 @@ void kvLinkTp(const Count& prefillTp, const Count& decodeTp, Findings& findings)
            formatted("neither of prefill tp {} and decode tp {} divides the other, so their "
                      "caches cannot link",
                      *prefillTp, *decodeTp))
-      .help("set decode tp to " + listed(asText(divisors(*prefillTp))));
+      .help("in decode, " + layoutHelp(deployment, decode));
 }
 
 }  // namespace
 
-void checkControllerLimits(const Role& role, Findings& findings) {
-  constexpr Int kMostTp = 16;
-  constexpr Int kMostSp = 16;
-  constexpr Int kMostDp = 512;
-
+void checkControllerLimits(const Deployment& deployment, const Role& role, Findings& findings) {
   if (role.kind == RoleKind::Mixed) {
     return;
   }
-  controllerLimits(role, "tp", role.tp, kMostTp, findings);
-  controllerLimits(role, "sp", role.sp, kMostSp, findings);
-  controllerLimits(role, "dp", role.dp, kMostDp, findings);
+  controllerLimits(deployment, role, "tp", role.tp, kMostControllerTp, findings);
+  controllerLimits(deployment, role, "sp", role.sp, kMostControllerSp, findings);
+  controllerLimits(deployment, role, "dp", role.dp, kMostControllerDp, findings);
 }
 
 void checkSplitLayout(const Deployment& deployment, const Role& role, Findings& findings) {
   if (role.kind == RoleKind::Mixed) {
     return;
   }
-  tpAcrossNodesOfDecode(role, findings);
+  tpAcrossNodesOfDecode(deployment, role, findings);
 
   if (mayBeDeepSeek(deployment.model) && !usesTorch(role)) {
     decodeShape(deployment, role, findings);
@@ -116,9 +127,9 @@ void checkSplitLayout(const Deployment& deployment, const Role& role, Findings& 
   }
 }
 
-void checkKvLink(const Role& prefill, const Role& decode, Findings& findings) {
-  if (prefill.sp.is(1)) {
-    kvLinkTp(prefill.tp, decode.tp, findings);
+void checkKvLink(const Deployment& deployment, Findings& findings) {
+  if (deployment.roles.front().sp.is(1)) {
+    kvLinkTp(deployment, findings);
   }
 }
 

@@ -73,15 +73,15 @@ void tuneExperts(Role& role, const ModelOptions& options, const Model& model,
   Tuning& tuning = role.tuning;
   tuning.sharedExpertDevices = countIn(options.at(kDanglingExperts)).valueOr(0);
 
-  const Node& eplb = options.at(kEplb);
-  const Node& level = eplb["level"];
+  const Node& level = options.at(kEplbLevel);
   tuning.expertsPlacedByMap = level.integer() == kEplbByMap || level.isUnknown();
 
   if (level.integer() == kEplbByMap) {
     // The count comes from the map, whatever the config says.
-    tuning.redundantExperts = redundantExpertsInMap(eplb["expert_map_file"], model, role, reader);
+    tuning.redundantExperts =
+        redundantExpertsInMap(options.at(kExpertMapFile), model, role, reader);
   } else if (level.integer() == kEplbDynamic) {
-    const Node& redundant = eplb["num_redundant_experts"];
+    const Node& redundant = options.at(kRedundantExperts);
     tuning.redundantExperts = std::max<Int>(countIn(redundant).valueOr(0), 0);
     tuning.redundantExpertsOrigin = redundant.origin;
   }
@@ -104,23 +104,23 @@ bool hasHeadPerRank(const Role& role) {
   return isSet(role.env[kPartitionVariable]);
 }
 
-void tuneTensorSplits(Role& role, const Node& parallel, const Count& devices) {
+void tuneTensorSplits(Role& role, const ModelOptions& options, const Count& devices) {
   Tuning& tuning = role.tuning;
-  tuning.outputProjectionTp = localTpIn(parallel[kOutputTp], devices);
-  tuning.denseTp = localTpIn(parallel[kDenseTp], devices);
+  tuning.outputProjectionTp = localTpIn(options.parallel(kOutputTp), devices);
+  tuning.denseTp = localTpIn(options.parallel(kDenseTp), devices);
   tuning.sharedExpertTp = role.epLevel.is(2) ? aboveZero(role.moeTp.value) : devices.value;
 
   tuning.headTp = devices.value;
   if (hasHeadPerRank(role)) {
-    tuning.headTp = localTpIn(parallel[kHeadTp], devices);
+    tuning.headTp = localTpIn(options.parallel(kHeadTp), devices);
     if (tuning.headTp && role.devicesPerNode) {
       tuning.headTp = aboveZero(std::min(*tuning.headTp, *role.devicesPerNode));
     }
   }
 }
 
-void tuneBuffers(Role& role, const Node& parallel) {
-  Count buffer = countIn(parallel[kEpBuffer]);
+void tuneBuffers(Role& role, const ModelOptions& options) {
+  Count buffer = countIn(options.parallel(kEpBuffer));
   if (!buffer.given()) {
     buffer = countIn(role.env[kBufferVariable]);
   }
@@ -128,9 +128,11 @@ void tuneBuffers(Role& role, const Node& parallel) {
     role.tuning.hcclBufferMiB = static_cast<double>(*buffer);
   }
 
-  const Count cacheGiB(role.options["npuMemSize"]);
+  constexpr std::string_view kCacheSize = "npuMemSize";
+  const Count cacheGiB(role.options[kCacheSize]);
   if (cacheGiB.above(0)) {
     role.tuning.fixedCacheBytes = static_cast<double>(*cacheGiB) * kGibibyte;
+    role.tuning.fixedCacheOption = kCacheSize;
   }
 }
 
@@ -145,11 +147,10 @@ void tune(Deployment& deployment, const Reader& reader) {
     role.paths.weights = weightPathOf(deployment, role);
     role.paths.expertMap = expertMapOf(role, options);
 
-    const Node& parallel = options.at(kParallelOptions);
     role.tuning = {};
     tuneExperts(role, options, deployment.model, reader);
-    tuneTensorSplits(role, parallel, instanceDevices(deployment, role));
-    tuneBuffers(role, parallel);
+    tuneTensorSplits(role, options, instanceDevices(deployment, role));
+    tuneBuffers(role, options);
   }
 }
 

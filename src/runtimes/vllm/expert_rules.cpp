@@ -100,11 +100,16 @@ void eplbConfigDynamic(const Deployment& deployment, const Role& role, Findings&
 
 // HCCL's buffer.
 
+/// With so few expert ranks, a buffer below the default size is not reported.
+constexpr Int kFewExpertRanks = 8;
+
 void reportBufferBelowNeed(const Count& size, Int neededMiB, const Deployment& deployment,
                            const Role& role, Findings& findings) {
   // Without fixed graph sizes, the release decides how many of a step's draft tokens go through the
   // operator. One of the vendor's recipes would be refused if all of them did.
   const bool fitsWithoutDrafts = hcclBufferNeeded(deployment, role, 0) <= *size;
+  const Int advisedMiB =
+      role.moeEp.above(kFewExpertRanks) ? std::max(neededMiB, kStockBufferMiB) : neededMiB;
 
   findings
       .add("hccl-buffer", {size},
@@ -112,7 +117,7 @@ void reportBufferBelowNeed(const Count& size, Int neededMiB, const Deployment& d
                "{} has HCCL_BUFFSIZE {}, but dispatching a full batch to its experts needs {} MiB",
                role.name(), *size, neededMiB))
       .warningIf(fitsWithoutDrafts || !role.maxBatchSize.origin.fromUser())
-      .help(formatted("set HCCL_BUFFSIZE to {} or more, or lower the batch size", neededMiB));
+      .help(formatted("set HCCL_BUFFSIZE={} or more, or lower the batch size", advisedMiB));
 }
 
 void reportBufferBelowDefault(const Count& size, const Role& role, Findings& findings) {
@@ -122,7 +127,8 @@ void reportBufferBelowDefault(const Count& size, const Role& role, Findings& fin
                      "that is too small shows as a device address out of range",
                      role.name(), *size, *role.moeEp))
       .warningIf(true)
-      .help(formatted("use {} or more, as all of the vendor's recipes do", kStockBufferMiB));
+      .help(formatted("set HCCL_BUFFSIZE={} or more, as all of the vendor's recipes do",
+                      kStockBufferMiB));
 }
 
 }  // namespace
@@ -188,9 +194,6 @@ void eplbAdvice(const Deployment& deployment, const Role& role, Findings& findin
 }
 
 void hcclBuffer(const Deployment& deployment, const Role& role, Findings& findings) {
-  // With so few expert ranks, a buffer below the default size is not reported.
-  constexpr Int kFewExpertRanks = 8;
-
   Count size = countIn(role.env[kBufferVariable]);
   if (role.env.present()) {
     size.fill(kStockBufferMiB, role.origin.derived());

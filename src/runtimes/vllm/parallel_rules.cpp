@@ -1,4 +1,5 @@
 // The rules on a role's degrees of parallelism.
+#include "rules/advice.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/placement.hpp"
@@ -8,6 +9,17 @@
 
 namespace moeconf::vllm {
 namespace {
+
+bool hasNoCp(const InstanceLayout& layout) {
+  return layout.cp == 1;
+}
+
+std::string withoutCpHelp(const Deployment& deployment, const Role& role) {
+  if (!layoutOf(deployment, role)) {
+    return "set " + keySetTo(deployment, "cp", 1);
+  }
+  return layoutHelp(deployment, role, {hasNoCp});
+}
 
 // Decode context parallelism. These need tp and sp to be known.
 
@@ -28,6 +40,19 @@ bool spMisfitsKvHeads(const Deployment& deployment, const Role& role) {
 
   const Int copies = std::max<Int>(*role.tp / deployment.model.shape->kvHeads, 1);
   return copies % *role.sp != 0;
+}
+
+std::string spHelp(const Deployment& deployment, const Role& role) {
+  // This value suits whatever a script's other degrees turn out to be.
+  if (!layoutOf(deployment, role)) {
+    return "set " + keySetTo(deployment, "sp", 1);
+  }
+
+  const auto keepsSpOn = [&](const InstanceLayout& layout) {
+    return layout.sp > 1 && role.tp.is(layout.tp);
+  };
+  const auto turnsSpOff = [](const InstanceLayout& layout) { return layout.sp == 1; };
+  return layoutHelp(deployment, role, {keepsSpOn, turnsSpOff});
 }
 
 // Sequence parallelism.
@@ -104,23 +129,26 @@ void prefillCp(const Deployment& deployment, const Role& role, Findings& finding
             formatted("{} uses prefill context parallelism, which vLLM-Ascend refuses from 0.25 on",
                       role.name()))
         .warningIf(!deployment.version())
-        .help("set cp: 1 and use pp or a larger tp, or name an earlier engineVersion");
+        .help(withoutCpHelp(deployment, role) + ", or name an earlier release");
     return;
   }
 
   if (role.dp.above(1) && predatesRefusal && deployment.since(kCpWithDpRefused)) {
+    const auto keepsCp = [&](const InstanceLayout& layout) { return role.cp.is(layout.cp); };
     findings
         .add("prefill-cp", {role.cp, role.dp},
              formatted("{} has both cp and dp above 1, which releases 0.22 to 0.24 refuse",
                        role.name()))
-        .help("set dp: 1, or cp: 1");
+        .help(layoutHelp(deployment, role, {keepsCp, hasNoCp}));
     return;
   }
 
   if (deployment.before(kCpNeedsNoVariable) && lacksSwitch(role, kCpVariable)) {
-    findings.add(
-        "prefill-cp", {role.cp, role.env[kCpVariable]},
-        formatted("{} uses prefill context parallelism without {}=1", role.name(), kCpVariable));
+    findings
+        .add(
+            "prefill-cp", {role.cp, role.env[kCpVariable]},
+            formatted("{} uses prefill context parallelism without {}=1", role.name(), kCpVariable))
+        .help(formatted("set {}=1", kCpVariable));
   }
 }
 
@@ -135,7 +163,7 @@ void decodeCp(const Deployment& deployment, const Role& role, Findings& findings
              formatted("{} has decode context parallel size (sp) {}, which does not divide tp {}",
                        role.name(), *role.sp, *role.tp))
         .warningIf(role.cp.above(1))
-        .help("use " + listed(asText(divisors(*role.tp))));
+        .help(spHelp(deployment, role));
     return;
   }
 
@@ -145,7 +173,8 @@ void decodeCp(const Deployment& deployment, const Role& role, Findings& findings
              formatted("{} has sparse attention, whose decode context parallel size (sp) must "
                        "equal tp {}",
                        role.name(), *role.tp))
-        .warningIf(!deployment.version());
+        .warningIf(!deployment.version())
+        .help(spHelp(deployment, role));
   }
 }
 
@@ -155,10 +184,12 @@ void decodeCpAdvice(const Deployment& deployment, const Role& role, Findings& fi
   }
 
   if (spMisfitsKvHeads(deployment, role)) {
-    findings.add(
-        "decode-cp-advice", {role.sp},
-        formatted("{} has decode context parallel size (sp) {}, which should divide tp / KV heads",
-                  role.name(), *role.sp));
+    findings
+        .add("decode-cp-advice", {role.sp},
+             formatted(
+                 "{} has decode context parallel size (sp) {}, which should divide tp / KV heads",
+                 role.name(), *role.sp))
+        .help(spHelp(deployment, role));
     return;
   }
 
@@ -178,10 +209,12 @@ void dpRankPacking(const Deployment& deployment, const Role& role, Findings& fin
     return;
   }
 
-  findings.add("dp-rank", {role.tp, role.pp, role.cp, role.devicesPerNode},
-               formatted("{} has ranks of {} devices, which neither fill a node of {} evenly nor "
-                         "span whole nodes",
-                         role.name(), *role.groupDevices(), *role.devicesPerNode));
+  findings
+      .add("dp-rank", {role.tp, role.pp, role.cp, role.devicesPerNode},
+           formatted("{} has ranks of {} devices, which neither fill a node of {} evenly nor "
+                     "span whole nodes",
+                     role.name(), *role.groupDevices(), *role.devicesPerNode))
+      .help(layoutHelp(deployment, role));
 }
 
 void sequenceParallel(const Deployment& deployment, const Role& role, Findings& findings) {

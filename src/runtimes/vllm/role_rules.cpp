@@ -1,6 +1,7 @@
 // The order of the rules on one role, and the rules on attention and graph mode.
 #include "runtimes/vllm/role_rules.hpp"
 
+#include "rules/advice.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_settings.hpp"
@@ -26,7 +27,7 @@ void additionalConfigKvNz(const Deployment& deployment, const Role& role, Findin
   }
 }
 
-void graphModeBlocking(const Role& role, Findings& findings) {
+void graphModeBlocking(const Deployment& deployment, const Role& role, Findings& findings) {
   const Node& blocking = role.env["ASCEND_LAUNCH_BLOCKING"];
   if (!isOn(blocking) || !usesGraphs(role)) {
     return;
@@ -35,7 +36,7 @@ void graphModeBlocking(const Role& role, Findings& findings) {
   findings
       .add("graph-mode", {blocking},
            formatted("{} has ASCEND_LAUNCH_BLOCKING=1, which graph mode excludes", role.name()))
-      .help("unset it, or pass --enforce-eager");
+      .help("set ASCEND_LAUNCH_BLOCKING=0, or " + optionSetTo(deployment, "enforce-eager", true));
 }
 
 /// If the release is not known, only TorchAir's switch points to the early graph mode.
@@ -60,12 +61,15 @@ void graphModeHeads(const Deployment& deployment, const Role& role, Findings& fi
     return;
   }
 
+  const auto hasSupportedHeads = [&](const InstanceLayout& layout) {
+    return holds(kSupportedHeads, deployment.model.shape->heads / layout.tp);
+  };
   findings
       .add("graph-mode", {role.tp},
            formatted("{} has {} heads a rank; MLA in the graph mode of 0.9 needs 32, 64 or 128",
                      role.name(), heads))
       .warningIf(!deployment.version())
-      .help("lower tp, or run eager");
+      .help(layoutHelp(deployment, role, {hasSupportedHeads}) + ", or run eager");
 }
 
 }  // namespace
@@ -87,7 +91,7 @@ void checkRole(const Deployment& deployment, const Role& role, Findings& finding
   dpRankPacking(deployment, role, findings);
 
   batchedTokens(deployment, role, findings);
-  speculativeLimit(role, findings);
+  speculativeLimit(deployment, role, findings);
   sequenceParallel(deployment, role, findings);
   if (kindIsKnown(role)) {
     schedulerRole(deployment, role, findings);
@@ -100,7 +104,7 @@ void checkRole(const Deployment& deployment, const Role& role, Findings& finding
   eplbConfig(deployment, role, findings);
   eplbAdvice(deployment, role, findings);
 
-  graphModeBlocking(role, findings);
+  graphModeBlocking(deployment, role, findings);
   graphModeHeads(deployment, role, findings);
   hcclBuffer(deployment, role, findings);
 }

@@ -17,7 +17,7 @@ void finegrainedTp(const Deployment& deployment, const Role& role, Findings& fin
 
 // scheduler_rules.cpp
 void batchedTokens(const Deployment& deployment, const Role& role, Findings& findings);
-void speculativeLimit(const Role& role, Findings& findings);
+void speculativeLimit(const Deployment& deployment, const Role& role, Findings& findings);
 void schedulerRole(const Deployment& deployment, const Role& role, Findings& findings);
 void additionalConfigProfiling(const Role& role, Findings& findings);
 

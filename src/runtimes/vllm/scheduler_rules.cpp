@@ -1,4 +1,5 @@
 // The rules on a role's batches, and on the schedulers that form them.
+#include "rules/advice.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_rules.hpp"
 #include "runtimes/vllm/role_settings.hpp"
@@ -61,19 +62,25 @@ void batchedTokens(const Deployment& deployment, const Role& role, Findings& fin
     return;
   }
 
+  const bool chunkingIsOff = role.options["enable-chunked-prefill"].boolean() == false;
+  const bool takesWholePrompts =
+      chunkingIsOff || ascendSchedulerTakesWholePrompts(deployment, role);
+  const Int promptTokens = takesWholePrompts ? role.maxSeqLen.valueOr(1) : 1;
+  const auto help = [&] {
+    const Int enough = std::max(role.maxBatchSize.valueOr(1), promptTokens);
+    return formatted("set {} or more", keySetTo(deployment, "maxBatchedTokens", enough));
+  };
+
   if (role.maxBatchSize.above(*tokens)) {
     findings
         .add("batched-tokens", {tokens, role.maxBatchSize},
              formatted("{} batches {} tokens a step, fewer than its {} sequences", role.name(),
                        *tokens, *role.maxBatchSize))
-        .help(formatted("raise max-num-batched-tokens to {} or more", *role.maxBatchSize));
+        .help(help());
     return;
   }
 
-  const bool chunkingIsOff = role.options["enable-chunked-prefill"].boolean() == false;
-  const bool takesWholePrompts =
-      chunkingIsOff || ascendSchedulerTakesWholePrompts(deployment, role);
-  if (!takesWholePrompts || !role.maxSeqLen.above(*tokens)) {
+  if (promptTokens <= *tokens) {
     return;
   }
 
@@ -83,17 +90,19 @@ void batchedTokens(const Deployment& deployment, const Role& role, Findings& fin
                      "length, {}",
                      role.name(), *tokens, *role.maxSeqLen))
       .warningIf(!chunkingIsOff && !deployment.version())
-      .help(formatted("raise max-num-batched-tokens to {}, or turn chunked prefill on",
-                      *role.maxSeqLen));
+      .help(help() + ", or turn chunked prefill on");
 }
 
-void speculativeLimit(const Role& role, Findings& findings) {
+void speculativeLimit(const Deployment& deployment, const Role& role, Findings& findings) {
   constexpr Int kMostDraftTokens = 15;
 
   if (role.speculativeTokens.above(kMostDraftTokens)) {
-    findings.add("speculative-limit", {role.speculativeTokens},
-                 formatted("{} drafts {} tokens, but attention takes at most {}", role.name(),
-                           *role.speculativeTokens, kMostDraftTokens));
+    findings
+        .add("speculative-limit", {role.speculativeTokens},
+             formatted("{} drafts {} tokens, but attention takes at most {}", role.name(),
+                       *role.speculativeTokens, kMostDraftTokens))
+        .help(formatted("set {} or less",
+                        keySetTo(deployment, "speculativeTokens", kMostDraftTokens)));
   }
 }
 

@@ -2,6 +2,7 @@
 // mooncake_connector.py, utils.py (check_kv_extra_config) and ascend_config.py. Each function's
 // name starts with its rule's id.
 #include "catalog/hardware_catalog.hpp"
+#include "rules/advice.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_rules.hpp"
@@ -136,7 +137,7 @@ void kvConnector(const Deployment& deployment, const Role& role, Findings& findi
   }
 }
 
-void kvConfigInterleave(const Role& role, Findings& findings) {
+void kvConfigInterleave(const Deployment& deployment, const Role& role, Findings& findings) {
   // Without the flag, the devices take turns token by token.
   constexpr Int kStockInterleave = 1;
 
@@ -158,18 +159,33 @@ void kvConfigInterleave(const Role& role, Findings& findings) {
            formatted("{} moves a cache that context parallelism splits, so "
                      "--cp-kv-cache-interleave-size must be the block size",
                      role.name()))
-      .help(formatted("pass --cp-kv-cache-interleave-size {}", *blockTokens));
+      .help("set " + optionSetTo(deployment, "cp-kv-cache-interleave-size", *blockTokens));
 }
 
-void kvLayoutPipeline(const Role& role, Findings& findings) {
+/// Decode's degrees must divide prefill's, so decode is the side to change.
+std::string decodeLayoutHelp(const Deployment& deployment, Int prefillTp) {
+  const Role* decode = deployment.role(RoleKind::Decode);
+  if (decode == nullptr || !layoutOf(deployment, *decode)) {
+    return "give decode a tp of " + listed(asText(divisors(prefillTp)));
+  }
+
+  const auto dividesPrefill = [&](const InstanceLayout& layout) {
+    return prefillTp % layout.tp == 0;
+  };
+  return "in decode, " + layoutHelp(deployment, *decode, {dividesPrefill});
+}
+
+void kvLayoutPipeline(const Deployment& deployment, const Role& role, Findings& findings) {
   if (!role.pp.above(1)) {
     return;
   }
 
   if (role.kind == RoleKind::Decode) {
-    findings.add("kv-layout", {role.pp}, "the KV connector takes no pp on decode");
+    findings.add("kv-layout", {role.pp}, "the KV connector takes no pp on decode")
+        .help("in decode, " + layoutHelp(deployment, role));
   } else if (role.cp.above(1)) {
-    findings.add("kv-layout", {role.pp}, "the KV connector takes pp or cp, not both");
+    findings.add("kv-layout", {role.pp}, "the KV connector takes pp or cp, not both")
+        .help("in prefill, " + layoutHelp(deployment, role));
   }
 }
 
@@ -186,14 +202,15 @@ void kvLayoutTp(const Deployment& deployment, const Role& role, Findings& findin
              formatted("decode tp {} is above prefill tp {}, which the KV connector refuses",
                        *decode, *prefill))
         .warningIf(deployment.kvConnector.value != kPullConnector)
-        .help(formatted("set decode tp to {} or less", *prefill));
+        .help(decodeLayoutHelp(deployment, *prefill));
     return;
   }
 
   if (hasAttention(deployment, Attention::Gqa) && *prefill % *decode != 0) {
-    findings.add(
-        "kv-layout", {decode, prefill},
-        formatted("without MLA, decode tp {} must divide prefill tp {}", *decode, *prefill));
+    findings
+        .add("kv-layout", {decode, prefill},
+             formatted("without MLA, decode tp {} must divide prefill tp {}", *decode, *prefill))
+        .help(decodeLayoutHelp(deployment, *prefill));
   }
 }
 
@@ -202,13 +219,17 @@ void kvLayoutTp(const Deployment& deployment, const Role& role, Findings& findin
 constexpr Int kFirstReservedPort = 20000;
 constexpr Int kReservedPortsPerDevice = 1000;
 
+/// The side of that range that a help points to. Each kind of port keeps to one, so that they do
+/// not clash with each other.
+enum class FreePorts { Below, Above };
+
 /// The port after that range. If the hardware is not known, the widest range counts.
 Int endOfReservedPorts(const Hardware* hardware) {
   const Int devices = hardware != nullptr ? hardware->devicesPerNode : mostDevicesPerNode();
   return kFirstReservedPort + kReservedPortsPerDevice * devices;
 }
 
-void reservedPortRange(std::string_view name, const Count& first, Int count,
+void reservedPortRange(std::string_view name, const Count& first, Int count, FreePorts advised,
                        const Hardware* hardware, Findings& findings) {
   if (!first || *first + count <= kFirstReservedPort) {
     return;
@@ -224,7 +245,9 @@ void reservedPortRange(std::string_view name, const Count& first, Int count,
            formatted("{} {} lies where Mooncake picks ports at random ({} to {}), so now and then "
                      "it is taken",
                      name, *first, kFirstReservedPort, last))
-      .help(formatted("use {} or above", end));
+      .help(advised == FreePorts::Above
+                ? formatted("use {} or above", end)
+                : formatted("use a free port below {}", kFirstReservedPort));
 }
 
 void reservedPort(const Deployment& deployment, const Role& role, Findings& findings) {
@@ -233,9 +256,11 @@ void reservedPort(const Deployment& deployment, const Role& role, Findings& find
   const Count kvPort = stated.present() ? countIn(stated) : ports.kv;
   const Int workers = product({role.dp, role.groupDevices()}).valueOr(1);
 
-  reservedPortRange("kv_port", kvPort, workers, deployment.hardware, findings);
-  reservedPortRange("the HTTP port", ports.http, 1, deployment.hardware, findings);
-  reservedPortRange("the DP handshake port", ports.rpc, 1, deployment.hardware, findings);
+  reservedPortRange("kv_port", kvPort, workers, FreePorts::Above, deployment.hardware, findings);
+  reservedPortRange("the HTTP port", ports.http, 1, FreePorts::Below, deployment.hardware,
+                    findings);
+  reservedPortRange("the DP handshake port", ports.rpc, 1, FreePorts::Below, deployment.hardware,
+                    findings);
 }
 
 void checkTransferSide(const Deployment& deployment, const Role& role, Findings& findings) {
@@ -251,8 +276,8 @@ void checkTransferSide(const Deployment& deployment, const Role& role, Findings&
     kvConfigSizes(deployment, role, findings);
   }
   kvConnector(deployment, role, findings);
-  kvConfigInterleave(role, findings);
-  kvLayoutPipeline(role, findings);
+  kvConfigInterleave(deployment, role, findings);
+  kvLayoutPipeline(deployment, role, findings);
   reservedPort(deployment, role, findings);
   kvLayoutTp(deployment, role, findings);
 }
@@ -280,17 +305,20 @@ bool cachePartsClash(const Role& prefill, const Role& decode) {
   return sent && received && *sent % *received != 0;
 }
 
-void kvLayoutCacheParts(const Role& prefill, const Role& decode, Findings& findings) {
+void kvLayoutCacheParts(const Deployment& deployment, const Role& prefill, const Role& decode,
+                        Findings& findings) {
   if (!cachePartsClash(prefill, decode)) {
     return;
   }
 
   const Count sent = cacheParts(prefill);
   const Count received = cacheParts(decode);
-  findings.add("kv-layout", {received, sent},
-               formatted("decode splits a cache {} ways, which does not divide prefill's {}; this "
-                         "starts, and fails at the first transfer",
-                         *received, *sent));
+  findings
+      .add("kv-layout", {received, sent},
+           formatted("decode splits a cache {} ways, which does not divide prefill's {}; this "
+                     "starts, and fails at the first transfer",
+                     *received, *sent))
+      .help("in decode, " + layoutHelp(deployment, decode));
 }
 
 void decodeCpAdvicePair(const Deployment& deployment, const Role& prefill, const Role& decode,
@@ -336,7 +364,7 @@ void checkTransfer(const Deployment& deployment, Findings& findings) {
   }
 
   kvConnectorPair(*prefill, *decode, findings);
-  kvLayoutCacheParts(*prefill, *decode, findings);
+  kvLayoutCacheParts(deployment, *prefill, *decode, findings);
   decodeCpAdvicePair(deployment, *prefill, *decode, findings);
   speculativeAdvice(*prefill, *decode, findings);
 }

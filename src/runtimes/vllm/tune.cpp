@@ -34,13 +34,14 @@ std::optional<double> hcclBufferMiB(const Role& role) {
   return std::nullopt;
 }
 
-std::optional<double> fixedCacheBytes(const Role& role) {
+void readFixedCache(const Role& role, Tuning& tuning) {
   for (const std::string_view flag : {"kv-cache-memory", "kv-cache-memory-bytes"}) {
     if (const auto bytes = role.options[flag].number(); bytes > 0) {
-      return bytes;
+      tuning.fixedCacheBytes = bytes;
+      tuning.fixedCacheOption = flag;
+      return;
     }
   }
-  return std::nullopt;
 }
 
 /// As `Tuning::unmodelled`.
@@ -75,7 +76,7 @@ Tuning tuningOf(const Role& role) {
   // Both int8 and the fp8 types take one byte a value.
   tuning.int8Cache = contains(role.options["kv-cache-dtype"].text(), "8");
   tuning.hcclBufferMiB = hcclBufferMiB(role);
-  tuning.fixedCacheBytes = fixedCacheBytes(role);
+  readFixedCache(role, tuning);
   tuning.unmodelled = unmodelledOption(role);
   return tuning;
 }

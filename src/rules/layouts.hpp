@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+
+#include "deployment/deployment.hpp"
+
+// Finds the layouts that a help may suggest. A degree seldom changes alone, so a suggestion is
+// always a whole layout that passes the rules on degrees together.
+namespace moeconf {
+
+/// The size of an instance, and the degrees that lie on it.
+struct InstanceLayout {
+  Int nodes = 1;
+  Int devicesPerNode = 1;
+
+  Int dp = 1;
+  Int tp = 1;
+  Int cp = 1;
+  Int sp = 1;
+  Int pp = 1;
+  Int moeEp = 1;
+  Int moeTp = 1;
+  std::optional<Int> epLevel;
+
+  Int devices() const { return nodes * devicesPerNode; }
+  bool operator==(const InstanceLayout&) const = default;
+};
+
+using LayoutTest = std::function<bool(const InstanceLayout&)>;
+
+/// Nothing if a degree is not known. Where the files do not tell the size, it follows from the
+/// degrees.
+std::optional<InstanceLayout> layoutOf(const Deployment& deployment, const Role& role);
+
+/// The values keep their origins.
+void applyLayout(const InstanceLayout& layout, Role& role);
+
+/// Whether tp divides the model's attention heads, and suits its KV heads.
+bool suitsHeads(const ModelShape& shape, Int tp);
+/// Whether the ranks that hold routed experts each get the same number of them.
+bool splitsExpertsEvenly(const ModelShape& shape, const Tuning& tuning, Int moeEp);
+
+/// The layout that is sound, passes `isWanted`, and differs least from the role's. The role's own
+/// number of nodes comes first, and then a layout that fits in memory.
+///
+/// Sound is stricter than the rules are: it leaves out unusual layouts that only some releases
+/// take.
+std::optional<InstanceLayout> nearestLayout(const Deployment& deployment, const Role& role,
+                                            const LayoutTest& isWanted);
+
+}  // namespace moeconf

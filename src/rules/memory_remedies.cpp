@@ -1,0 +1,183 @@
+// Each remedy is found by estimating a changed copy of the role or the model.
+#include "rules/memory_remedies.hpp"
+
+#include "rules/advice.hpp"
+#include "sizing/memory.hpp"
+
+namespace moeconf {
+namespace {
+
+using Remedy = std::optional<std::string>;
+
+/// A limit that has no effect above maxSeqLen.
+struct LengthLimit {
+  std::string_view key;
+  Count Role::*fact;
+};
+
+constexpr std::array kLengthLimits{LengthLimit{"maxInputTokenLen", &Role::maxInputTokenLen},
+                                   LengthLimit{"maxPrefillTokens", &Role::maxPrefillTokens},
+                                   LengthLimit{"maxIterTimes", &Role::maxIterTimes}};
+
+class RemedySearch {
+ public:
+  RemedySearch(const Deployment& deployment, const Role& role, MemoryGoal goal)
+      : deployment_(deployment), role_(role), goal_(goal) {}
+
+  Remedy shorterLength() const {
+    const std::optional<Int> length = longestLength();
+    if (!length) {
+      return std::nullopt;
+    }
+
+    Strings limits{keyInInput(deployment_, "maxSeqLen")};
+    for (const LengthLimit& limit : kLengthLimits) {
+      const Count& value = role_.*limit.fact;
+      const bool followsLength = value.origin.standing == Standing::Derived;
+      if (value.above(*length) && !followsLength) {
+        limits.emplace_back(limit.key);
+      }
+    }
+    return formatted("{} {} {} or less", role_.name(), listed(limits, "and"), *length);
+  }
+
+  Remedy largerFraction() const {
+    // The vendor's recipes go no higher.
+    constexpr std::array kUsualFractions{0.9, 0.92, 0.95};
+
+    Role changed = role_;
+    for (const double fraction : kUsualFractions) {
+      changed.memoryFraction.value = fraction;
+      if (!role_.memoryFraction.above(fraction) && reachesGoal(deployment_, changed)) {
+        return keySetTo(deployment_, "memoryFraction", fraction);
+      }
+    }
+    return std::nullopt;
+  }
+
+  Remedy unfixedCache() const {
+    if (!role_.tuning.fixedCacheBytes) {
+      return std::nullopt;
+    }
+
+    Role changed = role_;
+    changed.tuning.fixedCacheBytes.reset();
+    if (!reachesGoal(deployment_, changed)) {
+      return std::nullopt;
+    }
+    return "no " + optionInInput(deployment_, role_.tuning.fixedCacheOption);
+  }
+
+  Remedy otherLayout() const {
+    const std::optional<InstanceLayout> current = layoutOf(deployment_, role_);
+    Role changed = role_;
+    const auto isEnough = [&](const InstanceLayout& layout) {
+      if (!spreadsFurther(layout, *current)) {
+        return false;
+      }
+      applyLayout(layout, changed);
+      return reachesGoal(deployment_, changed);
+    };
+
+    const std::optional<InstanceLayout> layout = nearestLayout(deployment_, role_, isEnough);
+    if (!layout) {
+      return std::nullopt;
+    }
+    return layoutChange(deployment_, role_, *layout);
+  }
+
+  Remedy smallerWeights() const {
+    // This copies only what the estimate reads.
+    Deployment quantized{.engine = deployment_.engine,
+                         .hardware = deployment_.hardware,
+                         .model = deployment_.model,
+                         .calibration = deployment_.calibration};
+
+    for (const Quantization candidate : {Quantization::W8A8, Quantization::W4A8}) {
+      // The enum lists larger weights first.
+      const bool isSmaller = candidate > *deployment_.model.quantization;
+      quantized.model.quantization.value = candidate;
+      if (isSmaller && reachesGoal(quantized, role_)) {
+        return formatted("{} weights", nameOf(candidate));
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool reachesGoal(const Deployment& deployment, const Role& role) const {
+    const MemoryEstimate memory = estimateMemory(deployment, role);
+    return memory.holdsOneRequest() &&
+           (goal_ == MemoryGoal::Starts || memory.verdict == Verdict::Fits);
+  }
+
+  /// Other changes of a layout go against the vendor's advice, or save nothing.
+  bool spreadsFurther(const InstanceLayout& layout, const InstanceLayout& current) const {
+    const bool mayRaiseTp = role_.kind != RoleKind::Decode || current.tp > 1;
+    const bool tpIsAllowed = layout.tp == current.tp || mayRaiseTp;
+    const bool keepsLevel = layout.epLevel == current.epLevel;
+    return layout.devices() >= current.devices() && tpIsAllowed && keepsLevel;
+  }
+
+  /// A shorter length also shrinks the prefill batch. That can free enough activation memory for a
+  /// cache where there was none.
+  std::optional<Int> longestLength() const {
+    constexpr Int kBlockTokens = 128;
+    constexpr Int kShortestUsefulLength = 1024;
+
+    Role changed = role_;
+    const auto isShortEnough = [&](Int blocks) {
+      const Int length = blocks * kBlockTokens;
+      changed.maxSeqLen.value = length;
+      for (const LengthLimit& limit : kLengthLimits) {
+        const Count& value = role_.*limit.fact;
+        (changed.*limit.fact).value = value.above(length) ? length : value.value;
+      }
+      return reachesGoal(deployment_, changed);
+    };
+
+    Int fitting = kShortestUsefulLength / kBlockTokens;
+    Int tooLong = divideRoundingUp(estimateMemory(deployment_, role_).requestTokens, kBlockTokens);
+    if (fitting >= tooLong || !isShortEnough(fitting)) {
+      return std::nullopt;
+    }
+
+    while (tooLong - fitting > 1) {
+      const Int middle = (fitting + tooLong) / 2;
+      if (isShortEnough(middle)) {
+        fitting = middle;
+      } else {
+        tooLong = middle;
+      }
+    }
+    return fitting * kBlockTokens;
+  }
+
+  const Deployment& deployment_;
+  const Role& role_;
+  MemoryGoal goal_;
+};
+
+}  // namespace
+
+std::string memoryRemedies(const Deployment& deployment, const Role& role, MemoryGoal goal) {
+  const RemedySearch search(deployment, role, goal);
+
+  Strings changes;
+  for (const Remedy& remedy :
+       {search.shorterLength(), search.largerFraction(), search.unfixedCache(),
+        search.otherLayout(), search.smallerWeights()}) {
+    if (remedy) {
+      changes.push_back(*remedy);
+    }
+  }
+
+  if (changes.empty()) {
+    return "no single change is enough: combine more devices, smaller weights, a shorter length "
+           "and "
+           "a larger share of the memory; moeconf plan searches for a layout";
+  }
+  return "it would fit with " + join(changes, ", or ");
+}
+
+}  // namespace moeconf

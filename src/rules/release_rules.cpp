@@ -1,0 +1,58 @@
+// The rule that `engineVersion` is a release of the deployment's own runtime.
+#include "catalog/engine_catalog.hpp"
+#include "rules/advice.hpp"
+#include "rules/rules.hpp"
+
+namespace moeconf {
+namespace {
+
+/// A later release of the newest major number counts too.
+bool isAmongReleases(const RuntimeTraits& runtime, Version release) {
+  const ReleaseRange& known = runtime.releases;
+  return release >= known.first && release.majorNumber <= known.newest.majorNumber;
+}
+
+/// The first engine whose runtime has this release.
+std::optional<EngineFacts> engineWithRelease(Version release) {
+  for (const std::string& name : engineNames()) {
+    std::optional<EngineFacts> engine = findEngineFacts(name);
+    if (isAmongReleases(*engine->runtime, release)) {
+      return engine;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool releaseMayExist(const RuntimeTraits& runtime, Version release) {
+  if (release < runtime.releases.first) {
+    return false;
+  }
+
+  const bool isAtMostNextMajor = release.majorNumber <= runtime.releases.newest.majorNumber + 1;
+  return isAtMostNextMajor || !engineWithRelease(release);
+}
+
+void checkRelease(const Deployment& deployment, Findings& findings) {
+  const RuntimeTraits& runtime = deployment.runtime();
+  const std::optional<Version> release = deployment.version();
+  if (!release || releaseMayExist(runtime, *release)) {
+    return;
+  }
+
+  const std::string& named = *deployment.engineVersion;
+  std::string help = releaseAdvice(deployment, runtime.defaultVersion);
+  help += formatted(", or the release of {} that you run", runtime.title);
+  if (const auto other = engineWithRelease(*release)) {
+    help += formatted("; {} looks like a release of {} (engine {})", named, other->runtime->title,
+                      other->name);
+  }
+
+  findings
+      .add("invalid-value", {deployment.engineVersion},
+           formatted("{} has no release {}", runtime.title, named))
+      .help(std::move(help));
+}
+
+}  // namespace moeconf

@@ -1,7 +1,7 @@
-#include "catalog/hardware_catalog.hpp"
 #include "cli/console.hpp"
 #include "cli/session.hpp"
 #include "document/print.hpp"
+#include "pipeline/starter.hpp"
 #include "spec/fields.hpp"
 
 namespace moeconf::cli {
@@ -15,56 +15,12 @@ constexpr std::string_view kStarterHeader =
     "# For completion in an editor: moeconf schema > moeconf.schema.json\n"
     "# Fill in what is commented out, then: moeconf render THIS_FILE -o out\n\n";
 
-/// A sample value for each key that the user still has to fill in.
-using Placeholders = std::map<std::string_view, std::string_view>;
-
-void setIfAbsent(Node& spec, std::string_view pointer, Node value) {
-  if (!spec.at(pointer).present()) {
-    spec.setAt(pointer, std::move(value));
-  }
-}
-
-/// Completes what the flags gave to a spec that resolves.
-void addStarterValues(Node& spec) {
-  constexpr Int kStarterLength = 16 * kTokensPerK;
-  constexpr Int kStarterNodes = 8;
-
-  setIfAbsent(spec, "/version", kSpecVersion);
-  setIfAbsent(spec, "/name", "my-service");
-  setIfAbsent(spec, "/hardware", hardwareNames().front());
-  setIfAbsent(spec, "/maxSeqLen", kStarterLength);
-
-  const auto isGiven = [&](std::string_view key) { return spec[key].present(); };
-  const bool hasSize = std::ranges::any_of(Words{"hosts", "prefill", "decode", "mixed"}, isGiven);
-  if (!hasSize) {
-    setIfAbsent(spec, "/nodes", kStarterNodes);
-  }
-
-  if (!spec.at("/model/config").present()) {
-    setIfAbsent(spec, "/model/id", "deepseek-r1");
-  }
-  setIfAbsent(spec, "/model/quantization", "w8a8");
-}
-
 /// Writes 16384 as `16k`.
 void shortenLength(Node& spec) {
   const auto length = spec["maxSeqLen"].integer();
   if (length && *length % kTokensPerK == 0) {
     spec.set("maxSeqLen", formatted("{}k", *length / kTokensPerK));
   }
-}
-
-Placeholders placeholdersFor(const Deployment& deployment) {
-  Placeholders placeholders{{"path", "/FOLDER/OF/THE/WEIGHTS"}};
-  if (deployment.launcher().placesRanks) {
-    placeholders["image"] = "REPOSITORY:TAG";
-  } else {
-    placeholders["hosts"] = "inventory.ini";
-  }
-  if (deployment.runtime().tlsByDefault) {
-    placeholders["tls"] = "false";
-  }
-  return placeholders;
 }
 
 /// YAML with each key's meaning above it. A key that has only a placeholder is commented out.
@@ -90,22 +46,52 @@ std::string commentedYaml(const Node& section, Fields fields, const std::string&
   return text;
 }
 
+std::string obstacleComments(const std::vector<Diagnostic>& obstacles) {
+  std::string text;
+  for (const Diagnostic& each : obstacles) {
+    text += formatted("# MUST CHANGE ({}): {}\n", each.rule, each.message);
+    if (!each.help.empty()) {
+      text += formatted("#   {}\n", each.help);
+    }
+  }
+  return text.empty() ? text : text + "\n";
+}
+
+/// A model that is not built in still gets a starter. Other invalid flags give an absent spec.
+Node loadFlags(Session& session) {
+  Findings findings;
+  Node spec = session.loadSpec(std::nullopt, findings);
+
+  const Node& id = spec.at("/model/id");
+  const bool onlyModelIsUnknown = id.isUnknown() && findings.fatalCount() == 1;
+  if (!onlyModelIsUnknown) {
+    session.findings.adopt(std::move(findings));
+    return session.findings.failed() ? Node() : spec;
+  }
+
+  session.findings
+      .add("adjusted-default", {id},
+           formatted("this model is not built in, so the starter has the id {}", kOtherModelId))
+      .note(findings.diagnostics().front().help)
+      .help("give its config.json with --model-config, so that the layout is checked against it");
+  spec.setAt("/model/id", {kOtherModelId, id.origin});
+  return spec;
+}
+
 Exit runInit(Session& session) {
-  Node spec = session.loadSpec();
+  Node spec = loadFlags(session);
   if (!spec.present()) {
     return session.report();
   }
 
-  addStarterValues(spec);
-  const auto compiled = compile(spec, Purpose::Describe, session.workspace(), session.findings);
-  if (const Exit status = session.report(); status != Exit::Fine) {
-    return status;
-  }
+  Starter starter = makeStarter(std::move(spec), session.workspace());
+  std::vector<Diagnostic> diagnostics = session.findings.diagnostics();
+  std::ranges::move(starter.diagnostics, std::back_inserter(diagnostics));
 
-  shortenLength(spec);
-  const std::string body = commentedYaml(spec, specFields(), "", placeholdersFor(compiled->stated));
-  printData(std::string(kStarterHeader) + body);
-  return Exit::Fine;
+  shortenLength(starter.spec);
+  printData(std::string(kStarterHeader) + obstacleComments(starter.obstacles) +
+            commentedYaml(starter.spec, specFields(), "", starter.placeholders));
+  return reportFindings(diagnostics);
 }
 
 }  // namespace

@@ -1,0 +1,146 @@
+// `init` always prints a starter that can be completed.
+#include <random>
+
+#include "catalog/catalog.hpp"
+#include "catalog/engine_catalog.hpp"
+#include "catalog/hardware_catalog.hpp"
+#include "check_support.hpp"
+#include "document/print.hpp"
+#include "help_reader.hpp"
+#include "pipeline/starter.hpp"
+#include "program.hpp"
+
+namespace moeconf::test {
+namespace {
+
+Starter starterFor(const Strings& assignments) {
+  std::vector<Setting> settings;
+  for (const std::string& each : assignments) {
+    settings.push_back(parseSetting(each));
+  }
+
+  Findings findings;
+  const MemoryFiles files;
+  const Presets presets;
+  return makeStarter(settingsTree(settings, findings), {files, presets});
+}
+
+/// Gives a value to each placeholder, and to nothing else.
+Node completedStarter(const Starter& starter) {
+  Node spec = starter.spec;
+  spec.setAt("/model/path", "/data/weights/m");
+  const auto lacks = [&](std::string_view key) { return starter.placeholders.contains(key); };
+
+  if (lacks("image")) {
+    spec.set("image", "example/engine:1");
+  }
+  if (lacks("nic")) {
+    spec.set("nic", "eth0");
+  }
+  if (lacks("tls")) {
+    spec.set("tls", false);
+  }
+  if (!lacks("hosts")) {
+    return spec;
+  }
+
+  const Int devices = findHardware(spec["hardware"].text())->devicesPerNode;
+  Node hosts = numberedHosts(spec["nodes"].integer().value(), devices);
+  if (!lacks("hccnConf")) {
+    for (Node& host : hosts) {
+      host.take("deviceIps");
+    }
+  }
+  spec.set("hosts", std::move(hosts));
+  return spec;
+}
+
+TEST(Init, ACompletedStarterHasOnlyTheErrorsThatInitNamed) {
+  std::mt19937 random(1);
+  const auto anyOf = [&](const Strings& values) { return values.at(random() % values.size()); };
+
+  Strings models = modelIds();
+  models.emplace_back(kOtherModelId);
+
+  int starters = 0;
+  int clean = 0;
+  for (const std::string& engine : engineNames()) {
+    for (const Hardware* hardware : hardwareKinds()) {
+      for (const std::string& model : models) {
+        const Strings flags{"engine=" + engine, "hardware=" + hardware->name, "model.id=" + model,
+                            "model.quantization=" + anyOf({"w8a8", "w8a8", "bf16", "w4a8"}),
+                            "nodes=" + anyOf({"1", "2", "3", "4", "7", "8"})};
+        SCOPED_TRACE(join(flags, " "));
+        const Starter starter = starterFor(flags);
+        const auto findings = checkInMemory({{"spec.yaml", toYaml(completedStarter(starter))}}, {});
+
+        EXPECT_EQ(rulesOf(starter.diagnostics), Strings{}) << describe(starter.diagnostics);
+        EXPECT_EQ(rulesOf(findings), rulesOf(starter.obstacles)) << describe(findings);
+        ++starters;
+        clean += starter.obstacles.empty() ? 1 : 0;
+      }
+    }
+  }
+  EXPECT_GT(clean * 2, starters);
+}
+
+TEST(Init, KeepsTheVendorsSplitWhereTheNodesAllowIt) {
+  const Node expected = parse(
+      "{version: 1, name: my-service, hardware: A910_93, maxSeqLen: 16384, nodes: 8, "
+      "model: {id: deepseek-r1, quantization: w8a8}}");
+  EXPECT_TRUE(equal(starterFor({}).spec, expected)) << toYaml(starterFor({}).spec);
+}
+
+TEST(Init, IsMixedWhereTheNodesAreTooFewToSplit) {
+  const Starter starter = starterFor({"engine=vllm", "hardware=A3", "nodes=1"});
+  EXPECT_EQ(toCompactJson(starter.spec["mixed"]), "{}");
+  EXPECT_TRUE(starter.obstacles.empty());
+}
+
+TEST(Init, SplitsWithoutAPresetIfItIsAskedTo) {
+  const Starter starter =
+      starterFor({"engine=vllm", "model.id=qwen3-30b-a3b", "prefill.instances=2", "nodes=3"});
+  EXPECT_EQ(starter.spec.at("/prefill/instances").integer(), 2);
+  EXPECT_EQ(starter.spec.at("/decode/tp").integer(), 8);
+  EXPECT_TRUE(starter.obstacles.empty()) << describe(starter.obstacles);
+}
+
+TEST(Init, SaysSoIfItLeavesNodesUnused) {
+  const Starter starter = starterFor({"hardware=A2", "nodes=7"});
+  EXPECT_EQ(starter.spec["nodes"].integer(), 6);
+  EXPECT_TRUE(contains(describe(starter.diagnostics), "uses 6 of the 7 nodes"));
+}
+
+TEST(Init, SaysWhatMustChangeWhereNothingFits) {
+  const Outcome outcome = Sandbox().run("init --hardware A2 --nodes 1");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(contains(outcome.out, "# MUST CHANGE (memory-fit)")) << outcome.out;
+  EXPECT_EQ(parse(outcome.out).at("/mixed/tp").integer(), 8);
+  EXPECT_TRUE(contains(outcome.err, "note[memory-fit]") && contains(outcome.err, "2 nodes in all"))
+      << outcome.err;
+}
+
+TEST(Init, TakesAModelThatIsNotBuiltIn) {
+  const Outcome outcome = Sandbox().run("init --model my-own-moe --nodes 2");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(parse(outcome.out).at("/model/id").text(), kOtherModelId);
+  EXPECT_TRUE(contains(outcome.err, "--model-config")) << outcome.err;
+}
+
+TEST(Init, StillFailsForAMistakeInItsFlags) {
+  const Sandbox box;
+  EXPECT_EQ(box.run("init --nodes many").status, 1);
+  EXPECT_EQ(box.run("init --set mixed.tp=3").status, 1);
+}
+
+TEST(RulesCommand, ShowsNoMarkerOfTheExamples) {
+  const Outcome outcome = Sandbox().shell(R"(
+for format in text json markdown; do
+  moeconf rules --format $format && moeconf rules cp-with-dp --format $format && moeconf rules syntax --format $format
+done)");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_FALSE(contains(outcome.out, "@EXAMPLE@"));
+}
+
+}  // namespace
+}  // namespace moeconf::test

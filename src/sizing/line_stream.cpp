@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "document/file_kinds.hpp"
+
 namespace moeconf {
 namespace {
 
@@ -114,6 +116,10 @@ void LineStream::readChunk() {
 
   const bool isFirstChunk = bytesRead_ == 0;
   if (isFirstChunk) {
+    if (const auto kind = binaryKindOf(name_, bytes)) {
+      fail("encoding", notTextMessage(*kind));
+      return;
+    }
     utf16_ = Utf16Decoder::detect(bytes);
   }
   bytesRead_ += bytes.size();

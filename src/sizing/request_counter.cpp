@@ -17,6 +17,13 @@ std::optional<double> parseTokenCount(std::string_view text) {
   return isCount ? number : std::nullopt;
 }
 
+/// Only `1.000` to `999.000` are whole numbers in both readings.
+bool mayHaveThousandsPoint(std::string_view text) {
+  constexpr std::string_view kGroup = ".000";
+  constexpr std::string_view kLongest = "999.000";
+  return text.ends_with(kGroup) && text.size() <= kLongest.size() && !text.starts_with('0');
+}
+
 }  // namespace
 
 void RequestCounter::add(const RequestText& request) {
@@ -64,6 +71,16 @@ std::optional<Int> RequestCounter::parseLength(std::string_view text, std::strin
     lines_.fail("invalid-value",
                 formatted("the {} length {} is not a count of tokens", side, inQuotes(text)),
                 lineNumber);
+    return std::nullopt;
+  }
+
+  if (point_ == DigitPoint::MayGroup && mayHaveThousandsPoint(text)) {
+    lines_
+        .fail("invalid-value",
+              formatted("the {} length {} may mean {} or {}", side, inQuotes(text), *length,
+                        replaced(text, ".", "")),
+              lineNumber)
+        .help("export the lengths without a thousands separator and without decimals");
     return std::nullopt;
   }
 

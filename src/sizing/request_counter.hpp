@@ -13,10 +13,15 @@ struct RequestText {
   int lineNumber = 0;
 };
 
+/// What the point in `3.000` can be.
+enum class DigitPoint { IsDecimal, MayGroup };
+
 /// Checks the lengths of each request of a trace, and counts them.
 class RequestCounter {
  public:
   explicit RequestCounter(LineStream& lines) : lines_(lines) {}
+
+  void setDigitPoint(DigitPoint point) { point_ = point; }
 
   /// An invalid request is reported through the stream, which then ends.
   void add(const RequestText& request);
@@ -31,6 +36,7 @@ class RequestCounter {
   std::optional<Int> parseLength(std::string_view text, std::string_view side, int lineNumber);
 
   LineStream& lines_;
+  DigitPoint point_ = DigitPoint::IsDecimal;
   Histogram input_;
   Histogram output_;
   Histogram total_;

@@ -43,7 +43,11 @@ class LibraryCheck : public testing::Test {
     if (library.fileCount > 0) {
       expected += counted(static_cast<Int>(library.fileCount), "file") + ": ";
     }
-    expected += summaryText(summarise(library.diagnostics)) + "\n";
+    expected += summaryText(summarise(library.diagnostics));
+    if (!library.passedOver.empty()) {
+      expected += formatted("; {} passed over", library.passedOver.size());
+    }
+    expected += "\n";
     EXPECT_EQ(command.out, expected) << command.err;
     EXPECT_EQ(command.status == 0, library.ok);
     return library;

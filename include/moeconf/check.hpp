@@ -49,9 +49,21 @@ struct CheckOptions {
   bool strict = false;
 };
 
+/// A file that was not checked, or a folder that was not entered.
+struct PassedOverPath {
+  std::string path;
+  /// An id such as `hidden` or `foreign`. docs/checking.md lists them.
+  std::string reason;
+  /// The reason in words.
+  std::string message;
+};
+
 struct Checked : Report {
-  /// How many specs and engine files were checked.
+  /// How many files were checked, apart from manifests.
   std::size_t fileCount = 0;
+  /// Each file in the folders is in one of these lists, or in a folder that `passedOver` lists.
+  std::vector<std::string> checked;
+  std::vector<PassedOverPath> passedOver;
 };
 
 /// Gives the diagnostics of `moeconf check`, in the same order. `ok` is true where the command exits with 0.

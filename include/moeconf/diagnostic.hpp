@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct Diagnostic {
   std::string excerpt;
   /// Listed under `ignore`: counted, but it fails nothing.
   bool waived = false;
+  /// Set in the note that stands for findings which are too many to list: their number and their severity.
+  std::size_t notShown = 0;
+  Severity notShownSeverity = Severity::Note;
 };
 
 }  // namespace moeconf

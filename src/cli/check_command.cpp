@@ -11,16 +11,37 @@ constexpr std::array kCheckFlags{kCheckFormat, kStrictFlag, kVariableFlag};
 
 std::string checkText(const CheckReport& report) {
   std::string text = textReport(report.diagnostics, usesColour(Stream::Data));
-  if (report.files > 0) {
-    text += counted(static_cast<Int>(report.files), "file") + ": ";
+  const FileAccount& account = report.account;
+  if (!account.checked.empty()) {
+    text += counted(std::ssize(account.checked), "file") + ": ";
   }
-  return text + summaryText(summarise(report.diagnostics)) + "\n";
+
+  text += summaryText(summarise(report.diagnostics));
+  if (!account.passedOver.empty()) {
+    text += formatted("; {} passed over", account.passedOver.size());
+  }
+  return text + "\n";
+}
+
+Node checkTree(const CheckReport& report) {
+  Node passedOver = Node::array();
+  for (const PassedOver& each : report.account.passedOver) {
+    const PassedOverPath entry = published(each);
+    passedOver.push(
+        Node::object({{"file", entry.path}, {"reason", entry.reason}, {"message", entry.message}}));
+  }
+
+  const Strings checked = checkedPaths(report.account);
+  Node tree = jsonReport(report.diagnostics);
+  tree.set("checked", Node::array({checked.begin(), checked.end()}));
+  tree.set("passedOver", std::move(passedOver));
+  return tree;
 }
 
 void printCheckReport(const CheckReport& report, Format format) {
   switch (format) {
     case Format::Json:
-      printTree(jsonReport(report.diagnostics), Format::Json);
+      printTree(checkTree(report), Format::Json);
       break;
     case Format::Sarif:
       printTree(sarifReport(report.diagnostics, MOECONF_VERSION), Format::Json);
@@ -40,7 +61,7 @@ Exit runCheck(Session& session) {
     throw Failure("check needs a file, a folder, or - for standard input");
   }
 
-  const CheckReport report = check(request, session.workspace());
+  const CheckReport report = check(request, session.workspace(), session.findings);
   printCheckReport(report, arguments.format(kCheckFormat));
 
   const Exit status = exitStatusOf(report.diagnostics);
@@ -56,7 +77,7 @@ Exit runCheck(Session& session) {
 
 constexpr Command kCheckCommand{
     .name = "check",
-    .summary = "Check specs, or an engine's files and scripts",
+    .summary = "Check specs, an engine's files and scripts, or inventories",
     .operands = {.usage = "[FILE|DIR...]", .most = Operands::kUnlimited},
     .example = "moeconf check deployed/ --model deepseek-r1 --quantization w8a8",
     .ownFlags = kCheckFlags,

@@ -73,6 +73,10 @@ Strings DiskReader::list(const std::string& folder) const {
   return names;
 }
 
+std::optional<std::string> DiskReader::obstacle(const std::string& path) const {
+  return DiskFileSystem().obstacle(path);
+}
+
 void DiskReader::progress(std::string_view what, std::size_t done,
                           std::optional<std::size_t> total) const {
   showProgress(what, done, total);

@@ -12,6 +12,7 @@ class DiskReader final : public Reader {
   OpenedFile open(const std::string& path) const override;
   std::optional<FileStatus> status(const std::string& path) const override;
   Strings list(const std::string& folder) const override;
+  std::optional<std::string> obstacle(const std::string& path) const override;
   void progress(std::string_view what, std::size_t done,
                 std::optional<std::size_t> total) const override;
 };

@@ -1,6 +1,7 @@
 #include "cli/session.hpp"
 
 #include "cli/console.hpp"
+#include "pipeline/inputs.hpp"
 #include "pipeline/report.hpp"
 #include "pipeline/site_presets.hpp"
 
@@ -13,28 +14,12 @@ bool Session::loadSitePresets() {
   return !findings.failed();
 }
 
-/// Returns null after an error.
-SourcePtr Session::readSpecFile(const std::string& path, Findings& into) const {
-  // These are reported only if they explain why the file is not recognised.
-  Findings whileIdentifying;
-  const Input input = identify({.path = path, .named = true}, {}, reader_, whileIdentifying);
-
-  if (input.engineFile) {
-    into.add("unknown-file", {Origin::named(path, Standing::Written)},
-             "this is an engine's file, not a spec")
-        .help("moeconf import turns it into one");
-  } else if (!input.spec) {
-    into.adopt(std::move(whileIdentifying));
-  }
-  return input.spec;
-}
-
 Node Session::loadSpec(const std::optional<std::string>& path, Findings& into) const {
   Request request = requestOf(arguments);
   SpecInput input{.overlays = std::move(request.overlays), .settings = std::move(request.settings)};
 
   if (path) {
-    input.source = readSpecFile(*path, into);
+    input.source = readSpecFile(*path, reader_, into);
     if (!input.source) {
       return {};
     }

@@ -28,8 +28,6 @@ class Session {
   Exit report() const;
 
  private:
-  SourcePtr readSpecFile(const std::string& path, Findings& into) const;
-
   DiskReader reader_;
   Presets presets_;
 };

@@ -5,11 +5,12 @@
 #include <optional>
 
 #include "document/findings.hpp"
+#include "document/limits.hpp"
 
 namespace moeconf {
 
 inline constexpr std::size_t kMebibyte = std::size_t{1024} * 1024;
-inline constexpr std::size_t kMaxFileBytes = 8 * kMebibyte;
+inline constexpr std::size_t kMaxFileBytes = kMaxFileMebibytes * kMebibyte;
 
 struct FileStatus {
   bool isFolder = false;

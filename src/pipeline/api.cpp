@@ -218,8 +218,11 @@ Checked checkPaths(const CheckOptions& options, const FileSystem& fileSystem) {
                         .overlays = options.overlays,
                         .settings = settingsOfOptions(options),
                         .variables = {options.variables.begin(), options.variables.end()}};
-  CheckReport report = check(request, Workspace{reader, presets});
-  result.fileCount = report.files;
+  CheckReport report = check(request, Workspace{reader, presets}, presetFindings);
+  result.fileCount = report.account.checked.size();
+  result.checked = checkedPaths(report.account);
+  std::ranges::transform(report.account.passedOver, std::back_inserter(result.passedOver),
+                         published);
   result.diagnostics = std::move(report.diagnostics);
 
   const Summary summary = summarise(result.diagnostics);

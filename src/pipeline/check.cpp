@@ -6,44 +6,55 @@
 
 #include "document/path.hpp"
 #include "pipeline/engine_files.hpp"
+#include "pipeline/manifest.hpp"
+#include "pipeline/site_presets.hpp"
 #include "pipeline/spec_parents.hpp"
+#include "resolve/stated.hpp"
 
 namespace moeconf {
 namespace {
-
-void reportNothingFound(const Strings& paths, Findings& findings) {
-  findings.add("unknown-file", {Origin::named(paths.front(), Standing::Written)},
-               "found no spec and no engine's config here");
-}
 
 /// One run of `check`.
 class RequestChecker {
  public:
   RequestChecker(const Request& request, const Workspace& workspace)
-      : request_(request), workspace_(workspace) {}
+      : request_(request),
+        intake_(request.paths, request.variables, workspace.reader),
+        workspace_{intake_.reader(), workspace.presets} {}
 
-  CheckReport run() && {
+  CheckReport run(const Findings& earlier) && {
+    collect(earlier);
     if (request_.paths.empty()) {
       checkSpec(nullptr);
     }
 
-    readInputs();
-    dropMissingValuesOfParents();
+    checkSpecs();
+    checkPresetFiles();
+    collectWaivable(std::move(intake_.manifestFindings));
     checkGroups();
-    reportIfNothingWasFound();
+    checkNodeFoldersTogether();
+    checkSiteFiles();
+
+    accountForFiles();
     dropRepeatedFindings();
     return std::move(report_);
   }
 
  private:
-  /// Engine files that are read together.
-  struct Group {
-    Files files;
-    Findings findings;
-  };
-
   void collect(const Findings& findings) {
     std::ranges::move(findings.diagnostics(), std::back_inserter(report_.diagnostics));
+  }
+
+  /// A mistake in a flag is reported with the specs and the engine files.
+  Node flags() const {
+    Findings ignored;
+    return settingsTree(request_.settings, ignored);
+  }
+
+  /// For findings that belong to no deployment, which `--ignore` waives too.
+  void collectWaivable(Findings findings) {
+    applyWaivers(flags(), findings);
+    collect(findings);
   }
 
   void checkSpec(const SourcePtr& source) {
@@ -53,56 +64,147 @@ class RequestChecker {
     collect(findings);
   }
 
-  void readInputs() {
-    const std::vector<InputPath> paths = expandFolders(request_.paths, workspace_.reader);
-    for (std::size_t done = 0; done < paths.size(); ++done) {
-      workspace_.reader.progress("checking", done, paths.size());
-      readInput(paths[done]);
+  void checkSpecs() {
+    std::set<std::string> parents;
+    for (std::size_t done = 0; done < intake_.specs.size(); ++done) {
+      workspace_.reader.progress("checking", done, intake_.specs.size());
+      checkSpec(intake_.specs[done]);
+      std::ranges::move(parentsOf(intake_.specs[done]), std::inserter(parents, parents.end()));
     }
-  }
-
-  /// A spec is checked at once. An engine's file waits for the rest of its group.
-  void readInput(const InputPath& path) {
-    Group& group = groups_[path.group];
-    Input input = identify(path, request_.variables, workspace_.reader, group.findings);
-
-    if (input.engineFile) {
-      ++report_.files;
-      group.files.push_back(std::move(*input.engineFile));
-    } else if (input.spec) {
-      ++report_.files;
-      checkSpec(input.spec);
-      std::ranges::move(parentsOf(input.spec), std::inserter(parents_, parents_.end()));
-    }
+    excuseIncompleteBases(parents);
   }
 
   /// A spec that another one extends need not be complete by itself.
-  void dropMissingValuesOfParents() {
+  void excuseIncompleteBases(const std::set<std::string>& parents) {
     std::erase_if(report_.diagnostics, [&](const Diagnostic& each) {
-      return each.rule == "missing-value" && parents_.contains(normalPath(each.file));
+      const bool isExcused = onlyMeansIncomplete(each) && parents.contains(normalPath(each.file));
+      if (isExcused) {
+        incompleteBases_.insert(normalPath(each.file));
+      }
+      return isExcused;
     });
   }
 
+  void checkPresetFiles() {
+    for (const SourcePtr& source : intake_.presetFiles) {
+      Findings findings;
+      applyWaivers(flags(), findings);
+      checkPresetFile(source, findings);
+
+      // The notes are about the trial specs, which the user did not write.
+      std::ranges::copy_if(findings.diagnostics(), std::back_inserter(report_.diagnostics),
+                           [](const Diagnostic& each) { return each.severity != Severity::Note; });
+    }
+  }
+
+  /// The files stay as they are, without those that they name.
+  void checkTogether(Files& files, Findings& findings) const {
+    const std::size_t ownFiles = files.size();
+    findings.setHome(Origin::named(files.front().path, Standing::Written));
+    const Node flags = settingsTree(request_.settings, findings);
+    readEngineFiles(files, flags, workspace_, findings, Purpose::Deploy);
+    files.resize(ownFiles);
+  }
+
   void checkGroups() {
-    for (auto& [name, group] : groups_) {
+    for (auto& [name, group] : intake_.groups) {
       if (!group.files.empty()) {
-        group.findings.setHome(Origin::named(group.files.front().path, Standing::Written));
-        const Node flags = settingsTree(request_.settings, group.findings);
-        readEngineFiles(group.files, flags, workspace_, group.findings);
+        checkTogether(group.files, group.findings);
       }
       collect(group.findings);
     }
   }
 
-  void reportIfNothingWasFound() {
-    const bool foundNothing = report_.files == 0 && report_.diagnostics.empty();
-    if (!foundNothing || request_.paths.empty()) {
-      return;
+  /// A rendered folder is a whole deployment, whatever its name.
+  bool isFolderOfNode(const std::string& folder) const {
+    return isNamedLikeNode(folder) &&
+           !workspace_.reader.status(joinPath(folder, Manifest::kFileName));
+  }
+
+  void checkNodeFoldersTogether() {
+    std::map<std::string, Strings> nodesByParent;
+    for (const auto& [folder, group] : intake_.groups) {
+      if (!group.files.empty() && isFolderOfNode(folder)) {
+        nodesByParent[normalPath(parentPath(folder))].push_back(folder);
+      }
+    }
+
+    for (auto& [parent, folders] : nodesByParent) {
+      if (folders.size() > 1) {
+        compareNodeFolders(parent, folders);
+      }
+    }
+  }
+
+  /// Only their names say that the folders belong together, so what this adds is a warning.
+  void compareNodeFolders(const std::string& parent, const Strings& folders) {
+    Files files = intake_.groups[parent].files;
+    for (const std::string& folder : folders) {
+      std::ranges::copy(intake_.groups[folder].files, std::back_inserter(files));
+    }
+
+    std::set<std::tuple<std::string, int, int>> blamed;
+    for (const Diagnostic& each : report_.diagnostics) {
+      if (each.severity != Severity::Note) {
+        blamed.emplace(each.file, each.line, each.column);
+      }
     }
 
     Findings findings;
-    reportNothingFound(request_.paths, findings);
-    collect(findings);
+    checkTogether(files, findings);
+    for (Diagnostic& each : findings.diagnostics()) {
+      if (each.severity == Severity::Note || blamed.contains({each.file, each.line, each.column})) {
+        continue;
+      }
+      each.severity = Severity::Warning;
+      each.notes.push_back(
+          formatted("this holds if {} are the nodes of one deployment", listed(folders, "and")));
+      report_.diagnostics.push_back(std::move(each));
+    }
+  }
+
+  void checkSiteFiles() {
+    for (SiteFile& file : intake_.namedSiteFiles) {
+      checkAlone(file);
+    }
+    for (SiteFile& file : intake_.foundSiteFiles) {
+      if (!intake_.wasUsed(file.path)) {
+        checkAlone(file);
+      }
+    }
+  }
+
+  void checkAlone(SiteFile& file) {
+    Findings findings;
+    findings.setHome(Origin::named(file.path, Standing::Written));
+    checkSiteFile(file.kind, file.path, std::move(file.head), *file.rest, workspace_.reader,
+                  findings);
+    collectWaivable(std::move(findings));
+  }
+
+  void accountForFiles() {
+    FileAccount& account = report_.account;
+    account = intake_.account();
+    for (const std::string& base : incompleteBases_) {
+      if (std::erase(account.checked, base) > 0) {
+        account.passedOver.push_back({base, PassReason::IncompleteBase});
+      }
+    }
+
+    Findings findings;
+    if (foundNothing()) {
+      reportNothingFound(request_, findings);
+    }
+    notePassedOver(account.passedOver, findings);
+    collectWaivable(std::move(findings));
+  }
+
+  bool foundNothing() const {
+    const auto hasFiles = [](const auto& entry) { return !entry.second.files.empty(); };
+    const bool hasErrors =
+        std::ranges::count(report_.diagnostics, Severity::Error, &Diagnostic::severity) > 0;
+    return !request_.paths.empty() && report_.account.checked.empty() && !hasErrors &&
+           std::ranges::none_of(intake_.groups, hasFiles);
   }
 
   /// A mistake in a shared file or in a flag is found again for each spec.
@@ -115,101 +217,21 @@ class RequestChecker {
   }
 
   const Request& request_;
-  const Workspace& workspace_;
-  std::map<std::string, Group> groups_;
-  /// The paths of the specs that other specs extend.
-  std::set<std::string> parents_;
+  Intake intake_;
+  const Workspace workspace_;
+  std::set<std::string> incompleteBases_;
   CheckReport report_;
 };
 
-/// What a request's paths hold.
-struct SpecsAndFiles {
-  std::vector<SourcePtr> specs;
-  Files engineFiles;
-};
-
-SpecsAndFiles identifyAll(const Request& request, const Reader& reader, Findings& findings) {
-  SpecsAndFiles found;
-  for (const InputPath& path : expandFolders(request.paths, reader)) {
-    Input input = identify(path, request.variables, reader, findings);
-    if (input.engineFile) {
-      found.engineFiles.push_back(std::move(*input.engineFile));
-    } else if (input.spec) {
-      found.specs.push_back(std::move(input.spec));
-    }
-  }
-  return found;
-}
-
-/// Without a source, the flags are the spec.
-std::optional<Subject> subjectOfSpec(const SourcePtr& source, const Request& request,
-                                     const Workspace& workspace, Findings& findings) {
-  const SpecInput input{source, request.overlays, request.settings};
-  std::optional<Compiled> compiled = compile(input, Purpose::Describe, workspace, findings);
-  if (!compiled) {
-    return std::nullopt;
-  }
-
-  Subject subject{.deployment = std::move(compiled->effective)};
-  subject.deployment.hosts = std::move(compiled->stated.hosts);
-  return subject;
-}
-
-/// The hosts' files of one engine describe one deployment together. The files of a launcher that
-/// places the ranks describe a whole deployment each.
-bool areOneDeployment(const std::vector<Deployment>& parts) {
-  const auto isSeparate = [&](const Deployment& part) {
-    return part.launcher().placesRanks || part.engine.name != parts.front().engine.name;
-  };
-  return parts.size() == 1 || std::ranges::none_of(parts, isSeparate);
-}
-
-bool holdsSeveralDeployments(std::size_t specCount, const std::vector<Deployment>& fromFiles) {
-  if (fromFiles.empty()) {
-    return specCount > 1;
-  }
-  return specCount > 0 || !areOneDeployment(fromFiles);
-}
-
-std::optional<Subject> subjectOfEngineFiles(SpecsAndFiles inputs, const Request& request,
-                                            const Workspace& workspace, Findings& findings) {
-  const Node flags = settingsTree(request.settings, findings);
-  std::vector<Deployment> found = readEngineFiles(inputs.engineFiles, flags, workspace, findings);
-
-  if (holdsSeveralDeployments(inputs.specs.size(), found)) {
-    findings
-        .add("unknown-file", {Origin::named(request.paths.front(), Standing::Written)},
-             "there is more than one deployment here")
-        .help("name one spec, or the files of one deployment");
-    return std::nullopt;
-  }
-  if (found.empty()) {
-    reportNothingFound(request.paths, findings);
-    return std::nullopt;
-  }
-  return Subject{.deployment = std::move(found.front()), .files = std::move(inputs.engineFiles)};
-}
-
 }  // namespace
 
-CheckReport check(const Request& request, const Workspace& workspace) {
-  return RequestChecker(request, workspace).run();
+void reportNothingFound(const Request& request, Findings& findings) {
+  findings.add("unknown-file", {Origin::named(request.paths.front(), Standing::Written)},
+               "found no spec and no engine's config here");
 }
 
-std::optional<Subject> loadSubject(const Request& request, const Workspace& workspace,
-                                   Findings& findings) {
-  SpecsAndFiles inputs = identifyAll(request, workspace.reader, findings);
-  if (findings.fatalCount() > 0) {
-    return std::nullopt;
-  }
-
-  if (request.paths.empty()) {
-    return subjectOfSpec(nullptr, request, workspace, findings);
-  }
-  if (inputs.specs.size() == 1 && inputs.engineFiles.empty()) {
-    return subjectOfSpec(inputs.specs.front(), request, workspace, findings);
-  }
-  return subjectOfEngineFiles(std::move(inputs), request, workspace, findings);
+CheckReport check(const Request& request, const Workspace& workspace, const Findings& earlier) {
+  return RequestChecker(request, workspace).run(earlier);
 }
 
 }  // namespace moeconf

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/compile.hpp"
-#include "pipeline/inputs.hpp"
+#include "pipeline/intake.hpp"
 
 namespace moeconf {
 
@@ -15,13 +15,14 @@ struct Request {
 
 struct CheckReport {
   std::vector<Diagnostic> diagnostics;
-  /// The number of specs and engine files that were found.
-  std::size_t files = 0;
+  FileAccount account;
 };
 
 /// Checks each spec on its own, and the engine files of each group together. With no paths, the
-/// flags are the spec.
-CheckReport check(const Request& request, const Workspace& workspace);
+/// flags are the spec. The report starts with `earlier`, the findings about the site's presets.
+CheckReport check(const Request& request, const Workspace& workspace, const Findings& earlier = {});
+
+void reportNothingFound(const Request& request, Findings& findings);
 
 /// One deployment, for the commands that take either a spec or an engine's files.
 struct Subject {
@@ -29,6 +30,10 @@ struct Subject {
   Deployment deployment;
   /// The engine's files as they were read; empty for a spec.
   Files files;
+  /// What a spec renders; empty for an engine's files.
+  Files written;
+  /// What lies in the named folders and was not read. The findings have notes on it too.
+  std::vector<PassedOver> passedOver;
 };
 
 /// Reports an error and returns nothing unless the request names exactly one deployment.

@@ -84,7 +84,7 @@ void setHomeToFileOf(const Deployment& deployment, Findings& findings) {
 
 /// Adds the deployments of one engine to `found`.
 void readFilesOfEngine(const EngineFacts& engine, Files& files, const Node& flags,
-                       const Workspace& workspace, Findings& findings,
+                       const Workspace& workspace, Findings& findings, Purpose purpose,
                        std::vector<Deployment>& found) {
   const Files ownFiles = filesOfEngine(engine, files);
   if (ownFiles.empty()) {
@@ -101,7 +101,8 @@ void readFilesOfEngine(const EngineFacts& engine, Files& files, const Node& flag
                             .nodes = Count(flags["nodes"]),
                             .reader = workspace.reader,
                             .findings = findings,
-                            .followed = &files};
+                            .followed = &files,
+                            .needsHostDifferences = purpose == Purpose::Describe};
   ModelDescriber models(modelConfig, workspace.reader, findings);
 
   for (Deployment& deployment : readDeployments(ownFiles, context)) {
@@ -121,13 +122,14 @@ void readFilesOfEngine(const EngineFacts& engine, Files& files, const Node& flag
 }  // namespace
 
 std::vector<Deployment> readEngineFiles(Files& files, const Node& flags, const Workspace& workspace,
-                                        Findings& findings) {
+                                        Findings& findings, Purpose purpose) {
   applyWaivers(flags, findings);
   reportSpecOnlyFlags(flags, findings);
 
   std::vector<Deployment> found;
   for (const std::string& name : engineNames()) {
-    readFilesOfEngine(findEngineFacts(name).value(), files, flags, workspace, findings, found);
+    readFilesOfEngine(findEngineFacts(name).value(), files, flags, workspace, findings, purpose,
+                      found);
   }
   return found;
 }

@@ -8,6 +8,6 @@ namespace moeconf {
 /// normalised spec of what the command line adds: hardware, model, version and nodes. If these
 /// files name other files, those are added to `files`.
 std::vector<Deployment> readEngineFiles(Files& files, const Node& flags, const Workspace& workspace,
-                                        Findings& findings);
+                                        Findings& findings, Purpose purpose = Purpose::Describe);
 
 }  // namespace moeconf

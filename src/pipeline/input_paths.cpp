@@ -2,6 +2,8 @@
 
 #include "document/path.hpp"
 #include "launch/file.hpp"
+#include "pipeline/manifest.hpp"
+#include "site/hosts.hpp"
 
 namespace moeconf {
 namespace {
@@ -9,67 +11,145 @@ namespace {
 constexpr int kDeepestFolder = 8;
 
 bool hasInputName(std::string_view name) {
-  const auto hasEnding = [&](std::string_view ending) { return name.ends_with(ending); };
-  return name == "env" || std::ranges::any_of(Words{".json", ".yaml", ".yml", ".sh"}, hasEnding);
+  const std::string lowerCase = lower(name);
+  const auto hasEnding = [&](std::string_view ending) { return lowerCase.ends_with(ending); };
+  return name == "env" ||
+         std::ranges::any_of(Words{".json", ".yaml", ".yml", ".sh", ".conf"}, hasEnding);
 }
 
 /// A rendered folder has these subfolders, and one below hosts/ for each host.
-bool belongsToParent(std::string_view name, const std::string& parent) {
-  return oneOf(name, {"hosts", "conf"}) || baseName(parent) == "hosts";
-}
-
-/// Passes over hidden files, and over links to folders.
-void addFilesBelow(const std::string& folder, const std::string& group, int depth,
-                   const Reader& reader, std::vector<InputPath>& found) {
-  for (const std::string& name : reader.list(folder)) {
-    if (name.starts_with('.')) {
-      continue;
-    }
-
-    const std::string path = normalPath(joinPath(folder, name));
-    const std::optional<FileStatus> status = reader.status(path);
-    if (!status) {
-      continue;
-    }
-
-    const bool isInput = !status->isFolder && hasInputName(name);
-    const bool isSearched = status->isFolder && !status->isLink && depth < kDeepestFolder;
-    if (isInput) {
-      found.push_back({.path = path, .group = group});
-    } else if (isSearched) {
-      addFilesBelow(path, belongsToParent(name, folder) ? group : path, depth + 1, reader, found);
-    }
-  }
-}
-
-bool namesAFolder(const std::string& path, const Reader& reader) {
-  const bool isStandardInput = path == "-";
-  if (isStandardInput) {
-    return false;
-  }
-
-  const std::optional<FileStatus> status = reader.status(path);
-  return status && status->isFolder;
+bool belongsToParent(const std::string& folder) {
+  return oneOf(baseName(folder), {"hosts", "conf"}) || isHostFolder(folder);
 }
 
 /// One host's folder is read with those of the other hosts, if they are named too.
-std::string groupOfNamedFolder(const std::string& path) {
-  const std::string folder = normalPath(path);
-  return isHostFolder(folder) ? parentPath(folder) : path;
+std::string groupOfNamedFolder(const std::string& folder) {
+  return isHostFolder(folder) ? parentPath(folder) : folder;
 }
+
+class FolderWalker {
+ public:
+  explicit FolderWalker(const Reader& reader) : reader_(reader) {}
+
+  void addOperand(const std::string& path) {
+    if (!namesAFolder(path)) {
+      found_.files.push_back({.path = path, .provenance = Provenance::Named});
+      return;
+    }
+
+    const std::string folder = normalPath(path);
+    addManifestAbove(folder);
+    addFolder(folder, groupOfNamedFolder(folder), 0);
+  }
+
+  FoundPaths take() && { return std::move(found_); }
+
+ private:
+  bool namesAFolder(const std::string& path) const {
+    const bool isStandardInput = path == "-";
+    if (isStandardInput) {
+      return false;
+    }
+
+    const std::optional<FileStatus> status = reader_.status(path);
+    return status && status->isFolder;
+  }
+
+  /// For hosts/, or one host's folder, of a rendered folder.
+  void addManifestAbove(const std::string& folder) {
+    const std::string hosts = isHostFolder(folder) ? parentPath(folder) : folder;
+    if (baseName(hosts) != "hosts") {
+      return;
+    }
+
+    const std::string path = joinPath(parentPath(hosts), Manifest::kFileName);
+    if (reader_.status(path)) {
+      found_.manifests.push_back({.path = path, .scope = folder});
+    }
+  }
+
+  void addFolder(const std::string& folder, const std::string& group, int depth) {
+    const Strings names = reader_.list(folder);
+    if (names.empty()) {
+      addFolderWithoutNames(folder, depth);
+    }
+
+    for (const std::string& name : names) {
+      const std::string path = normalPath(joinPath(folder, name));
+      if (name == Manifest::kFileName) {
+        found_.manifests.push_back({.path = path, .scope = folder});
+      } else if (name.starts_with('.')) {
+        passOver(path, PassReason::Hidden);
+      } else {
+        addEntry(path, group, depth);
+      }
+    }
+  }
+
+  /// An empty folder hides nothing, so it is worth a note only if the user named it.
+  void addFolderWithoutNames(const std::string& folder, int depth) {
+    if (auto obstacle = reader_.obstacle(folder)) {
+      found_.passedOver.push_back({folder, PassReason::Unreadable, std::move(obstacle)});
+    } else if (depth == 0) {
+      passOver(folder, PassReason::EmptyFolder);
+    }
+  }
+
+  void addEntry(const std::string& path, const std::string& group, int depth) {
+    const std::optional<FileStatus> status = reader_.status(path);
+    if (!status) {
+      found_.passedOver.push_back({path, PassReason::Unreadable, reader_.obstacle(path)});
+    } else if (!status->isFolder) {
+      addFile(path, group);
+    } else if (status->isLink) {
+      passOver(path, PassReason::LinkedFolder);
+    } else if (depth >= kDeepestFolder) {
+      passOver(path, PassReason::DeepFolder);
+    } else {
+      addFolder(path, belongsToParent(path) ? group : path, depth + 1);
+    }
+  }
+
+  void addFile(const std::string& path, const std::string& group) {
+    if (hasInputName(baseName(path))) {
+      found_.files.push_back({.path = path, .group = group});
+    } else {
+      passOver(path, PassReason::OtherName);
+    }
+  }
+
+  void passOver(const std::string& path, PassReason reason) {
+    found_.passedOver.push_back({path, reason});
+  }
+
+  const Reader& reader_;
+  FoundPaths found_;
+};
 
 }  // namespace
 
-std::vector<InputPath> expandFolders(const Strings& paths, const Reader& reader) {
-  std::vector<InputPath> found;
+FoundPaths findPaths(const Strings& paths, const Reader& reader) {
+  FolderWalker walker(reader);
   for (const std::string& path : paths) {
-    if (namesAFolder(path, reader)) {
-      addFilesBelow(path, groupOfNamedFolder(path), 0, reader, found);
-    } else {
-      found.push_back({.path = path, .named = true});
-    }
+    walker.addOperand(path);
   }
-  return found;
+  return std::move(walker).take();
+}
+
+std::vector<InputPath> expandFolders(const Strings& paths, const Reader& reader) {
+  return findPaths(paths, reader).files;
+}
+
+bool isNamedLikeNode(const std::string& folder) {
+  const std::string name = baseName(folder);
+  if (canonicalAddress(name)) {
+    return true;
+  }
+
+  std::string stem = folded(name);
+  std::erase_if(stem, isDigit);
+  return oneOf(stem, {"n", "node", "host", "npu", "server", "rank", "master", "head", "leader",
+                      "worker", "slave", "follower"});
 }
 
 }  // namespace moeconf

@@ -1,8 +1,19 @@
 #pragma once
 
 #include "document/reader.hpp"
+#include "pipeline/passed_over.hpp"
 
 namespace moeconf {
+
+/// How sure it is that a file is meant for moeconf.
+enum class Provenance {
+  /// It lies in a folder, and may belong to another tool.
+  Found,
+  /// A manifest lists it.
+  Rendered,
+  /// The user named it, so it is an error if it is of no known kind.
+  Named,
+};
 
 /// A file that was named on a command line, or found in a folder that was.
 struct InputPath {
@@ -10,11 +21,30 @@ struct InputPath {
   /// Files of one group are read together: those named directly, or those of one folder and its
   /// hosts/.
   std::string group;
-  /// The user named this file itself, so it is an error if it is of no known kind.
-  bool named = false;
+  Provenance provenance = Provenance::Found;
 };
 
-/// Replaces each folder by the files below it that could be a spec or an engine's file.
+/// A manifest, and the folder whose files are to be compared with it.
+struct ManifestPath {
+  std::string path;
+  std::string scope;
+};
+
+/// Each entry of a folder is in one of these lists, or is a folder that was entered.
+struct FoundPaths {
+  /// Those that could be a spec or an engine's file.
+  std::vector<InputPath> files;
+  std::vector<ManifestPath> manifests;
+  std::vector<PassedOver> passedOver;
+};
+
+/// Replaces each folder by what is below it. It opens no file.
+FoundPaths findPaths(const Strings& paths, const Reader& reader);
+
+/// The files alone.
 std::vector<InputPath> expandFolders(const Strings& paths, const Reader& reader);
+
+/// Whether a folder's name says that it holds one node's files: `node-1`, `n0`, or an address.
+bool isNamedLikeNode(const std::string& folder);
 
 }  // namespace moeconf

@@ -1,217 +1,384 @@
 #include "pipeline/inputs.hpp"
 
-#include "catalog/engine_catalog.hpp"
+#include <sstream>
+
 #include "document/json.hpp"
+#include "document/unicode.hpp"
 #include "document/yaml.hpp"
-#include "pipeline/engine.hpp"
-#include "pipeline/read_script.hpp"
+#include "pipeline/engine_input.hpp"
+#include "pipeline/file_signs.hpp"
+#include "spec/load.hpp"
 
 namespace moeconf {
 namespace {
 
-// What the runtimes and launchers look for.
-
-bool anyEngineRecognises(const File& file) {
-  return std::ranges::any_of(engineNames(), [&](const std::string& name) {
-    return engineRecognises(findEngineFacts(name).value(), file);
-  });
+/// Looks for a top-level YAML key or any JSON key, without parsing the text.
+bool mentionsKey(std::string_view text, std::string_view key) {
+  return text.starts_with(formatted("{}:", key)) || contains(text, formatted("\n{}:", key)) ||
+         contains(text, formatted("\"{}\"", key));
 }
 
-bool isYamlConfig(const File& file) {
-  return std::ranges::any_of(runtimes(), [&](const Runtime* runtime) {
-    return runtime->signs().readsYaml && runtime->recognises(file);
-  });
-}
-
-/// The commands that mark a text as a script.
-Strings serveCommands() {
-  Strings commands;
-  for (const Runtime* runtime : runtimes()) {
-    if (const auto command = runtime->signs().command) {
-      commands.emplace_back(*command);
-    }
-  }
-  return commands;
-}
-
-Strings programNames() {
-  Strings names;
-  for (const Runtime* runtime : runtimes()) {
-    std::ranges::move(runtime->signs().programs, std::back_inserter(names));
-  }
-  return names;
-}
-
-// Scripts.
-
-bool runsCommand(std::string_view line, std::string_view command) {
-  const std::size_t start = line.find(command);
-  if (start == std::string_view::npos || line.starts_with('#')) {
+/// Returns whether the file is one.
+bool reportModelConfig(const SourcePtr& source, Findings& findings) {
+  if (!mentionsKey(source->text(), "model_type")) {
     return false;
-  }
-
-  const bool isYamlValue = contains(line.substr(0, start), ": ");
-  return !isYamlValue;
-}
-
-bool isScriptLine(std::string_view line, const Strings& commands) {
-  const auto isRun = [&](const std::string& command) { return runsCommand(line, command); };
-  return line.starts_with("export ") || std::ranges::any_of(commands, isRun);
-}
-
-bool looksLikeScript(const Source& source) {
-  const std::string& name = source.name();
-  const std::string& text = source.text();
-  if (text.starts_with("#!") || name.ends_with(".sh")) {
-    return true;
-  }
-  if (name.ends_with(".yaml") || name.ends_with(".yml") || looksLikeJson(text)) {
-    return false;
-  }
-
-  const Strings commands = serveCommands();
-  return std::ranges::any_of(
-      split(text, "\n"), [&](std::string_view line) { return isScriptLine(trim(line), commands); });
-}
-
-// Engine files.
-
-/// For JSON that does not parse: whether it has keys like those of the engines' configs.
-bool looksLikeEngineJson(std::string_view text) {
-  constexpr std::array<std::string_view, 4> kEngineKeyFragments = {"Config\"", "_config\"",
-                                                                   "_env\"", "\"server_"};
-
-  const bool looksLikeSpec = contains(text, "\"hardware\"");
-  const auto isInText = [&](std::string_view fragment) { return contains(text, fragment); };
-  return !looksLikeSpec && std::ranges::any_of(kEngineKeyFragments, isInText);
-}
-
-/// The tree is absent for an engine's file that has a syntax error.
-std::optional<File> readJsonConfig(const SourcePtr& source, Findings& findings) {
-  File file{source->name(), FileFormat::Json, parseJson(source, JsonDialect::Strict, findings)};
-
-  const bool isBrokenConfig = !file.tree.present() && looksLikeEngineJson(source->text());
-  if (!isBrokenConfig && !anyEngineRecognises(file)) {
-    return std::nullopt;
-  }
-  return file;
-}
-
-std::optional<File> readYamlConfig(const SourcePtr& source, Findings& findings) {
-  File file{source->name(), FileFormat::Json, parseYaml(source, findings)};
-  if (!isYamlConfig(file)) {
-    return std::nullopt;
-  }
-  return file;
-}
-
-/// Returns any script or env file, and the JSON and YAML files that belong to an engine.
-std::optional<File> readAsEngineFile(const SourcePtr& source, const ShellVariables& variables,
-                                     const Reader& reader, Findings& findings) {
-  if (looksLikeScript(*source)) {
-    return readScript(source, variables, reader, findings);
-  }
-  if (looksLikeJson(source->text())) {
-    return readJsonConfig(source, findings);
-  }
-
-  const bool looksLikeSpec = contains(source->text(), "hardware:");
-  if (looksLikeSpec) {
-    return std::nullopt;
-  }
-
-  if (Node env = parseEnvFile(source); env.size() > 0) {
-    return File{source->name(), FileFormat::Env, std::move(env)};
-  }
-  return readYamlConfig(source, findings);
-}
-
-void reportUnrecognisedFile(const SourcePtr& source, Findings& findings) {
-  const Origin start = Origin::in(source, 0);
-
-  for (const std::string& command : serveCommands()) {
-    if (contains(source->text(), command)) {
-      findings
-          .add("skipped", {start},
-               formatted("not checked: this script has {} only inside a string or a here-document",
-                         command))
-          .help("put the command in a script of its own");
-      return;
-    }
   }
 
   findings
-      .add("unknown-file", {start},
-           "this file neither starts nor configures an engine that moeconf knows")
-      .help("a script must run " + listed(programNames()));
+      .add("unknown-file", {Origin::in(source, 0)},
+           "this is a model's config.json, not a deployment")
+      .help("name it with --model-config");
+  return true;
 }
 
-// Specs.
-
-/// Looks for a top-level YAML key or any JSON key, without parsing the text.
-bool mentionsKey(std::string_view lowerCaseText, std::string_view key) {
-  return lowerCaseText.starts_with(formatted("{}:", key)) ||
-         contains(lowerCaseText, formatted("\n{}:", key)) ||
-         contains(lowerCaseText, formatted("\"{}\"", key));
+/// For a broken config, or a script or an env file, that the user named and no engine uses.
+void reportUnusedFile(const File& file, const SourcePtr& source, Findings flaws,
+                      Findings& findings) {
+  const bool flawsExplainIt = flaws.failed() || !file.tree.present();
+  findings.adopt(std::move(flaws));
+  if (!flawsExplainIt) {
+    reportUnrecognisedFile(source, findings);
+  }
 }
 
-/// A file that was found in a folder counts as a spec only if it has a key that specs have.
-bool hasKeysOfSpec(const Source& source) {
-  const std::string text = lower(source.text());
-  const auto hasKey = [&](std::string_view key) { return mentionsKey(text, key); };
+/// The start of a file that cannot be decoded. Without its zero bytes, UTF-16 shows its words too.
+std::string legibleStartOf(std::string_view bytes) {
+  constexpr std::size_t kBytesToJudgeBy = std::size_t{64} * 1024;
 
-  // Preset files and the JSON Schema have these keys too, but each has its own keys besides.
-  return std::ranges::any_of(Words{"hardware", "extends"}, hasKey) &&
-         std::ranges::none_of(Words{"presets", "$id", "properties"}, hasKey);
+  std::string text(bytes.substr(0, kBytesToJudgeBy));
+  std::erase_if(text,
+                [](char c) { return isControl(static_cast<unsigned char>(c)) && !isSpace(c); });
+  return text;
 }
 
-/// For a file that belongs to no engine.
-Input identifySpec(const InputPath& input, const SourcePtr& source, Findings& findings) {
-  if (!input.named) {
-    return hasKeysOfSpec(*source) ? Input{.spec = source} : Input{};
+/// The tree, or what can be made of the keys of a text that does not parse.
+Node outlineOf(const SourcePtr& source) {
+  Findings ignored;
+  Node tree = parseDocument(source, ignored);
+  if (tree.isContainer()) {
+    return tree;
+  }
+  return looseKeysOf(source->text());
+}
+
+/// Finds the kind of one file. A folder may hold unrelated files, so a file's flaws are held back
+/// until it is known to be meant for moeconf.
+class Identifier {
+ public:
+  Identifier(const InputPath& input, const ShellVariables& variables, const Reader& reader,
+             Findings& findings)
+      : input_(input), variables_(variables), reader_(reader), findings_(findings) {}
+
+  Input identify() && {
+    if (auto failure = readBytes()) {
+      return std::move(*failure);
+    }
+
+    // Of the many files with this ending, only an hccn.conf is ours.
+    if (isFound() && hasEnding(".conf")) {
+      return asSiteFile().value_or(passedOver(PassReason::Foreign));
+    }
+
+    source_ = decode(input_.path, bytes_, flaws_);
+    if (!source_) {
+      return identifyUndecodable();
+    }
+    if (trim(source_->text()).empty()) {
+      return identifyEmpty();
+    }
+
+    std::optional<File> file = readAsEngineFile(source_, variables_, reader_, flaws_);
+    if (file && anyEngineRecognises(*file)) {
+      return identifyRecognised(std::move(*file));
+    }
+    if (file && file->format == FileFormat::Script) {
+      return identifyIdleScript(*file);
+    }
+    return identifyDocument(file);
   }
 
-  if (mentionsKey(lower(source->text()), "model_type")) {
-    findings
-        .add("unknown-file", {Origin::in(source, 0)},
-             "this is a model's config.json, not a deployment")
-        .help("name it with --model-config");
+ private:
+  bool isNamed() const { return input_.provenance == Provenance::Named; }
+  bool isFound() const { return input_.provenance == Provenance::Found; }
+  bool hasEnding(std::string_view ending) const { return lower(input_.path).ends_with(ending); }
+  PassedOver passedOver(PassReason reason) const { return {input_.path, reason}; }
+
+  BrokenFile reportFlaws() {
+    findings_.adopt(std::move(flaws_));
     return {};
   }
-  return {.spec = source};
-}
+
+  /// Returns what the file counts as if it cannot be read.
+  std::optional<Input> readBytes() {
+    OpenedFile opened = reader_.open(input_.path);
+    if (opened.stream) {
+      stream_ = std::move(opened.stream);
+      readUpTo(*stream_, kMaxFileBytes, bytes_);
+      if (!stream_->bad()) {
+        return std::nullopt;
+      }
+      opened.failure = "it fails before its end";
+    }
+
+    if (!isNamed()) {
+      return PassedOver{input_.path, PassReason::Unreadable, opened.failure};
+    }
+    findings_.add("unreadable-file", {Origin::named(input_.path, Standing::Written)},
+                  formatted("cannot read {}: {}", input_.path, opened.failure));
+    return MissingFile{};
+  }
+
+  std::optional<Input> asSiteFile() {
+    const std::optional<SiteFileKind> kind = siteFileKind(bytes_);
+    if (!kind) {
+      return std::nullopt;
+    }
+
+    // An inventory that no spec names may be meant for other machines.
+    if (!isNamed() && kind == SiteFileKind::Inventory) {
+      return passedOver(PassReason::UnusedInventory);
+    }
+
+    // A folder may hold more files than a process may keep open.
+    if (bytes_.size() <= kMaxFileBytes) {
+      stream_ = std::make_unique<std::istringstream>();
+    }
+    return SiteFile{*kind, input_.path, std::move(bytes_), std::move(stream_)};
+  }
+
+  Input identifyUndecodable() {
+    if (auto siteFile = asSiteFile()) {
+      return std::move(*siteFile);
+    }
+    if (!isFound() || startsLikeOurs(legibleStartOf(bytes_))) {
+      return reportFlaws();
+    }
+    return passedOver(bytes_.size() > kMaxFileBytes ? PassReason::TooLarge : PassReason::NotText);
+  }
+
+  bool startsLikeOurs(std::string_view text) const {
+    if (hasEnding(".sh")) {
+      return mentionsLaunchCommand(text);
+    }
+
+    // A crash can leave a file that holds only zero bytes.
+    const bool wasWiped = text.empty() && hasEngineFileName(input_.path);
+    const Node keys = looseKeysOf(text);
+    return wasWiped || isMeantAsEngineJson(text) || specLikeness(keys) >= SpecLikeness::Part ||
+           looksLikeServerFlags(input_.path, keys);
+  }
+
+  bool isMeantAsEngineJson(std::string_view text) const {
+    return hasEnding(".json") && (hasEnginesOwnName(input_.path) || mentionsEngineSection(text));
+  }
+
+  Input identifyEmpty() {
+    // The manifest's finding says more.
+    if (input_.provenance == Provenance::Rendered) {
+      return passedOver(PassReason::Empty);
+    }
+
+    if (hasEngineFileName(input_.path)) {
+      return reportEmptyConfig();
+    }
+    if (!isNamed()) {
+      return passedOver(PassReason::Empty);
+    }
+    if (hasEnding(".sh")) {
+      reportUnrecognisedFile(source_, findings_);
+      return BrokenFile{};
+    }
+    return SpecFile{source_};
+  }
+
+  BrokenFile reportEmptyConfig() {
+    findings_
+        .add("unknown-file", {Origin::in(source_, 0)},
+             "this file has the name of an engine's file, but it is empty")
+        .help("restore it, or remove it");
+    return {};
+  }
+
+  Input identifyRecognised(File file) {
+    const bool isDoubtful = isFound() && isFlagFile(file) &&
+                            !looksLikeServerFlags(input_.path, file.tree) &&
+                            !isMeantAsEngineJson(source_->text());
+    if (isDoubtful) {
+      return DoubtfulFlagFile{std::move(file)};
+    }
+
+    findings_.adopt(std::move(flaws_));
+    return file;
+  }
+
+  Input identifyIdleScript(const File& script) {
+    if (!flaws_.failed() && reportMisspeltCommand(source_, variables_, reader_, findings_)) {
+      return BrokenFile{};
+    }
+    if (isNamed()) {
+      reportUnusedFile(script, source_, std::move(flaws_), findings_);
+      return BrokenFile{};
+    }
+
+    if (!mentionsLaunchCommand(source_->text())) {
+      return passedOver(PassReason::IdleScript);
+    }
+    // An open quote, for example, swallows the command.
+    if (flaws_.failed()) {
+      return reportFlaws();
+    }
+    return passedOver(PassReason::QuotedCommand);
+  }
+
+  /// `file` is an env file or broken JSON, if it is there.
+  Input identifyDocument(const std::optional<File>& file) {
+    // A large spec is worth not parsing twice.
+    const std::string& text = source_->text();
+    const bool isPlainSpec = isNamed() && !file && contains(text, "\nhardware:") &&
+                             !mentionsKey(text, "presets") && !mentionsKey(text, "model_type");
+    if (isPlainSpec) {
+      return SpecFile{source_};
+    }
+
+    const Node outline = outlineOf(source_);
+    if (looksLikePresetFile(outline)) {
+      return PresetFile{source_};
+    }
+
+    const SpecLikeness likeness = specLikeness(outline);
+    if (likeness == SpecLikeness::Whole) {
+      return SpecFile{source_};
+    }
+    if (likeness != SpecLikeness::Part) {
+      if (auto siteFile = asSiteFile()) {
+        return std::move(*siteFile);
+      }
+      if (reportBrokenEngineJson()) {
+        return BrokenFile{};
+      }
+    }
+
+    if (isNamed()) {
+      return identifyNamedDocument(file);
+    }
+    if (file && file->format == FileFormat::Env && hasEnding("env")) {
+      return passedOver(PassReason::UnloadedEnv);
+    }
+    return identifyFoundDocument(outline, likeness);
+  }
+
+  /// Returns whether the file is one.
+  bool reportBrokenEngineJson() {
+    const bool isRenderedJson = input_.provenance == Provenance::Rendered && hasEnding(".json");
+    if (!isRenderedJson && !isMeantAsEngineJson(source_->text())) {
+      return false;
+    }
+
+    Findings syntax;
+    const Node tree = parseJson(source_, JsonDialect::Strict, syntax);
+    if (!tree.present()) {
+      findings_.adopt(std::move(syntax));
+      return true;
+    }
+    return !isRenderedJson && hasEnginesOwnName(input_.path) && reportLostSections(tree);
+  }
+
+  /// For JSON with an engine's name that no engine recognises. Returns false if it shows no trace
+  /// of an engine's file.
+  bool reportLostSections(const Node& tree) {
+    if (tree.size() == 0) {
+      reportEmptyConfig();
+      return true;
+    }
+
+    if (!hasKeyLikeEngineSection(tree)) {
+      return false;
+    }
+
+    findings_
+        .add("unknown-file", {Origin::in(source_, 0)},
+             "this looks like an engine's file, but its main section is missing or misspelt")
+        .help("compare its top-level keys with those that moeconf render writes");
+    return true;
+  }
+
+  Input identifyNamedDocument(const std::optional<File>& file) {
+    if (file) {
+      reportUnusedFile(*file, source_, std::move(flaws_), findings_);
+      return BrokenFile{};
+    }
+    if (reportModelConfig(source_, findings_)) {
+      return BrokenFile{};
+    }
+    return SpecFile{source_};
+  }
+
+  Input identifyFoundDocument(const Node& outline, SpecLikeness likeness) {
+    if (likeness == SpecLikeness::Part) {
+      return identifyPartOfSpec();
+    }
+    if (flaws_.failed() && looksLikeServerFlags(input_.path, outline)) {
+      return reportFlaws();
+    }
+
+    if (likeness == SpecLikeness::Possible) {
+      return passedOver(PassReason::PartOfSpec);
+    }
+    return passedOver(looksLikeModelConfig(outline) ? PassReason::ModelConfig
+                                                    : PassReason::Foreign);
+  }
+
+  /// Its keys and types can be checked without the spec that it belongs to.
+  Input identifyPartOfSpec() {
+    Findings form;
+    loadSpec({.source = source_}, reader_, form);
+    if (!form.failed()) {
+      return passedOver(PassReason::PartOfSpec);
+    }
+
+    findings_.adopt(std::move(form));
+    return BrokenFile{};
+  }
+
+  const InputPath& input_;
+  const ShellVariables& variables_;
+  const Reader& reader_;
+  Findings& findings_;
+
+  std::unique_ptr<std::istream> stream_;
+  std::string bytes_;
+  SourcePtr source_;
+  Findings flaws_;
+};
 
 }  // namespace
 
 Input identify(const InputPath& input, const ShellVariables& variables, const Reader& reader,
                Findings& findings) {
-  // A folder may hold unrelated files, so flaws are held back until the file's kind is known.
-  Findings flaws;
-  const SourcePtr source = readSource(reader, input.path, {}, input.named ? findings : flaws);
+  return Identifier(input, variables, reader, findings).identify();
+}
+
+SourcePtr readSpecFile(const std::string& path, const Reader& reader, Findings& findings) {
+  SourcePtr source = readSource(reader, path, {}, findings);
   if (!source) {
-    return {};
+    return nullptr;
   }
 
-  std::optional<File> file = readAsEngineFile(source, variables, reader, flaws);
+  Findings flaws;
+  const std::optional<File> file = readAsEngineFile(source, {}, reader, flaws);
   if (!file) {
-    return identifySpec(input, source, findings);
+    return reportModelConfig(source, findings) ? nullptr : source;
   }
 
   if (anyEngineRecognises(*file)) {
-    findings.adopt(std::move(flaws));
-    return {.engineFile = std::move(file)};
+    findings
+        .add("unknown-file", {Origin::named(path, Standing::Written)},
+             "this is an engine's file, not a spec")
+        .help("moeconf import turns it into one");
+  } else {
+    reportUnusedFile(*file, source, std::move(flaws), findings);
   }
-
-  // What is left is a broken config, or a script or env file that no engine uses.
-  const bool isConfig = file->format == FileFormat::Json;
-  if (isConfig || input.named) {
-    findings.adopt(std::move(flaws));
-  }
-
-  if (input.named && file->tree.present() && !findings.failed()) {
-    reportUnrecognisedFile(source, findings);
-  }
-  return {};
+  return nullptr;
 }
 
 }  // namespace moeconf

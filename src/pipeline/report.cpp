@@ -40,6 +40,18 @@ Node diagnosticTree(const Diagnostic& diagnostic) {
                        {"notes", Node::array({notes.begin(), notes.end()})}});
 }
 
+Int& countOf(Severity severity, Summary& summary) {
+  switch (severity) {
+    case Severity::Error:
+      return summary.errors;
+    case Severity::Warning:
+      return summary.warnings;
+    case Severity::Note:
+      break;
+  }
+  return summary.notes;
+}
+
 Node summaryTree(const Summary& summary) {
   return Node::object({{"errors", summary.errors},
                        {"warnings", summary.warnings},
@@ -52,14 +64,12 @@ Node summaryTree(const Summary& summary) {
 Summary summarise(const std::vector<Diagnostic>& diagnostics) {
   Summary summary;
   for (const Diagnostic& each : diagnostics) {
+    const auto notShown = static_cast<Int>(each.notShown);
     if (each.waived) {
-      ++summary.waived;
-    } else if (each.severity == Severity::Error) {
-      ++summary.errors;
-    } else if (each.severity == Severity::Warning) {
-      ++summary.warnings;
+      summary.waived += 1 + notShown;
     } else {
-      ++summary.notes;
+      ++countOf(each.severity, summary);
+      countOf(each.notShownSeverity, summary) += notShown;
     }
   }
   return summary;

@@ -1,5 +1,7 @@
 #include "pipeline/site_presets.hpp"
 
+#include <sstream>
+
 #include "catalog/hardware_catalog.hpp"
 #include "pipeline/compile.hpp"
 
@@ -34,20 +36,57 @@ Node specUsing(const Preset& preset, Int nodesPerInstance) {
       .stamped(preset.origin.derived());
 }
 
+/// What the rules find in each of a file's presets, in each of its sizes.
+std::vector<Findings> trialsOf(const std::vector<Preset>& added, const Workspace& workspace) {
+  std::vector<Findings> trials;
+  for (const Preset& preset : added) {
+    for (const Int nodes : instanceSizesOf(preset)) {
+      compile(specUsing(preset, nodes), Purpose::Describe, workspace, trials.emplace_back());
+    }
+  }
+  return trials;
+}
+
+/// Gives a file that has been read, because standard input can be read only once.
+class OneFileReader final : public Reader {
+ public:
+  explicit OneFileReader(const Source& source) : source_(source) {}
+
+  OpenedFile open(const std::string& path) const override {
+    if (path != source_.name()) {
+      return {.failure = "no such file"};
+    }
+    return {.stream = std::make_unique<std::istringstream>(source_.text())};
+  }
+
+  std::optional<FileStatus> status(const std::string& /*path*/) const override {
+    return std::nullopt;
+  }
+
+ private:
+  const Source& source_;
+};
+
 }  // namespace
 
 void addSitePresets(Presets& presets, const std::string& path, const Reader& reader,
                     Findings& findings) {
-  for (const Preset& preset : presets.addFile(path, reader, findings)) {
-    for (const Int nodes : instanceSizesOf(preset)) {
-      Findings trial;
-      compile(specUsing(preset, nodes), Purpose::Describe, {reader, presets}, trial);
-
-      // Warnings alone are not reported here. They show when a spec uses the preset.
-      if (trial.failed()) {
-        findings.adopt(std::move(trial));
-      }
+  for (Findings& trial : trialsOf(presets.addFile(path, reader, findings), {reader, presets})) {
+    // A rule's warnings show when a spec uses the preset, so that the spec can waive them.
+    if (trial.failed()) {
+      findings.adopt(std::move(trial));
     }
+  }
+}
+
+void checkPresetFile(const SourcePtr& source, Findings& findings) {
+  const OneFileReader reader(*source);
+  Presets presets;
+  const std::vector<Preset> added = presets.addFile(source->name(), reader, findings);
+
+  findings.setHome(Origin::in(source, 0));
+  for (Findings& trial : trialsOf(added, {reader, presets})) {
+    findings.adopt(std::move(trial));
   }
 }
 

@@ -8,4 +8,7 @@ namespace moeconf {
 void addSitePresets(Presets& presets, const std::string& path, const Reader& reader,
                     Findings& findings);
 
+/// For a preset file that is itself the subject of a check. Its warnings are reported too.
+void checkPresetFile(const SourcePtr& source, Findings& findings);
+
 }  // namespace moeconf

@@ -24,4 +24,8 @@ Strings parentsOf(const SourcePtr& spec) {
   return parents;
 }
 
+bool onlyMeansIncomplete(const Diagnostic& diagnostic) {
+  return oneOf(diagnostic.rule, {"missing-value", "no-preset", "no-layout"});
+}
+
 }  // namespace moeconf

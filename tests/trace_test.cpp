@@ -63,6 +63,17 @@ Strings equivalentTraces() {
           utf16Bytes(u"input\toutput\n1234\t12\n6\t0", std::endian::big)};
 }
 
+TEST(Trace, APointMayGroupThousandsWhereCellsAreNotSeparatedByCommas) {
+  const TraceOutcome grouped = readTraceText("isl;osl\n3.000;12\n");
+  EXPECT_TRUE(contains(describe(grouped.diagnostics), "'3.000' may mean 3 or 3000"));
+  EXPECT_TRUE(readTraceText("isl,osl\n3.000,12\n").summary);
+}
+
+TEST(Trace, AWorkbookIsNamedAsOne) {
+  const TraceOutcome workbook = readTraceText("PK\x03\x04 xl/workbook.xml");
+  EXPECT_TRUE(contains(describe(workbook.diagnostics), "an Excel workbook"));
+}
+
 TEST(Trace, ReadsEveryFormat) {
   for (const std::string& text : equivalentTraces()) {
     const auto [summary, diagnostics] = readTraceText(text);

@@ -84,6 +84,13 @@ std::optional<YamlHint> tabInIndentation(const YamlLine& line) {
   return YamlHint{line.offset + tab, "a tab in the indentation; YAML needs spaces"};
 }
 
+std::optional<YamlHint> markdownFence(const YamlLine& line) {
+  if (!line.indent.empty() || !line.content.starts_with("```")) {
+    return std::nullopt;
+  }
+  return YamlHint{line.offset, "a Markdown fence was copied with the text; remove the ``` lines"};
+}
+
 /// yaml-cpp scans a whole run of brackets before it reports the first, so the tree's own limit on
 /// depth would come too late.
 std::optional<YamlHint> tooManyBrackets(const YamlLine& line) {
@@ -176,6 +183,9 @@ std::optional<YamlHint> silentYamlTrap(std::string_view text) {
 
 std::optional<YamlHint> likelyYamlMistake(std::string_view text) {
   for (const YamlLine& line : structureLines(text)) {
+    if (auto hint = markdownFence(line)) {
+      return hint;
+    }
     if (auto hint = unclosedQuote(line, text)) {
       return hint;
     }

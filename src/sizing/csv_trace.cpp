@@ -185,6 +185,11 @@ void readCsvTrace(std::string_view firstLine, LineStream& lines, RequestCounter&
     return;
   }
 
+  // Where the comma is the decimal mark, a spreadsheet separates cells by something else.
+  if (header->separator != ',') {
+    requests.setDigitPoint(DigitPoint::MayGroup);
+  }
+
   CsvRowReader rows(lines, *header);
   while (const auto request = rows.nextRequest()) {
     requests.add(*request);

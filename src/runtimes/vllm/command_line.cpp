@@ -195,7 +195,7 @@ class ArgumentParser {
                          name))
           .warningIf(true)
           .help("keep the flags in an array, and pass it as \"${NAME[@]}\"");
-    } else if (form == FlagForm::Json && (isJsonChangedByShell(word) || isFirstPieceOfJson(word))) {
+    } else if (form == FlagForm::Json && isSplitJson(word)) {
       reportJsonChangedByShell(word.origin, name, findings_);
     } else {
       return typedWord(word);
@@ -205,9 +205,10 @@ class ArgumentParser {
     return Node(Node::Kind::Unknown, word.origin);
   }
 
-  bool isFirstPieceOfJson(const ShellWord& word) const {
+  /// In a script of ours, a word's origin is in the spec, which no shell reads.
+  bool isSplitJson(const ShellWord& word) const {
     const bool isUnclosed = word.text.starts_with('{') && !word.text.ends_with('}');
-    return isUnclosed && atKnownValue();
+    return (isUnclosed && atKnownValue()) || (!isWritten() && isJsonChangedByShell(word));
   }
 
   /// Whether a flag that has one value takes this word too. A flag that we do not know may take a

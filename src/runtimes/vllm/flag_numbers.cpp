@@ -28,6 +28,7 @@ constexpr auto kWholeNumberKeys = std::to_array<NumberKey>({
     {"eplb-config", "/step_interval"},
     {"eplb-config", "/window_size"},
     {"kv-transfer-config", "/kv_parallel_size"},
+    {"kv-transfer-config", "/kv_port"},
     {"kv-transfer-config", "/kv_rank"},
     {"speculative-config", "/draft_tensor_parallel_size"},
     {"speculative-config", "/max_model_len"},
@@ -88,9 +89,14 @@ void refuseValue(Node& value, std::string message, std::string help, Findings& f
 
 void readNumberValue(Node& value, const std::string& name, FlagForm form, Findings& findings) {
   const bool isReadAlready = value.integer() || (form == FlagForm::Number && value.number());
-  // vLLM takes these for "not set" wherever a value is optional.
-  const bool unsets = value.isString() && oneOf(value.text(), {"", "None"});
-  if (!value.isScalar() || isReadAlready || unsets) {
+  // Where a value is optional, vLLM takes `None` and empty text for "not set".
+  if (!value.isScalar() || isReadAlready || value.text() == "None") {
+    return;
+  }
+  if (value.text().empty()) {
+    findings.add("flag-value", {value}, name + " is empty, which only some flags allow")
+        .warningIf(true)
+        .help("give a number, or remove the flag");
     return;
   }
 
@@ -102,6 +108,11 @@ void readNumberValue(Node& value, const std::string& name, FlagForm form, Findin
   }
 }
 
+/// The parser takes a word with a space for a value, whatever it starts with.
+bool isTakenForFlag(const Node& item) {
+  return isFlag(item.text()) && !contains(item.text(), " ");
+}
+
 void readFlagValue(Node& flag, ListItems lists, Findings& findings) {
   const FlagForm form = formOfFlag(flag.key());
   const std::string name = "--" + flag.key();
@@ -111,6 +122,9 @@ void readFlagValue(Node& flag, ListItems lists, Findings& findings) {
   } else if (takesOneValue(form) && flag.size() > 1 && lists == ListItems::AreWords) {
     refuseValue(flag, name + " takes one value, not a list",
                 "give one value; if it is JSON, put it in single quotes", findings);
+  } else if (lists == ListItems::AreWords && std::ranges::any_of(flag, isTakenForFlag)) {
+    refuseValue(flag, name + " has an item that starts with a dash, and so is read as a flag",
+                "remove the dash", findings);
   } else if (form == FlagForm::WholeNumbers && flag.isArray()) {
     for (Node& item : flag) {
       readNumberValue(item, name, form, findings);

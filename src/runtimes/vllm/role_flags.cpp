@@ -300,6 +300,7 @@ void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Finding
     deployment.kvConnector = Text(transferConfig(flags)["kv_connector"]);
   }
   role.options = std::move(flags);
+  role.mayHaveMoreOptions = open;
 }
 
 Count readCount(const Node& value, std::string_view flag, Int least, Int most, Findings& findings) {

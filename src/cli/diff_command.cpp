@@ -15,7 +15,7 @@ constexpr std::array kDiffFlags{kDiffFormat, kVariableFlag};
 struct Side {
   std::string operand;
   /// Nothing if it could not be loaded.
-  std::optional<Deployment> deployment;
+  std::optional<Subject> subject;
   /// Its findings, if they show that some values could not be read. Otherwise this is empty.
   Findings unreadValues;
 };
@@ -48,7 +48,7 @@ Side loadSide(Session& session, const std::string& operand,
     return side;
   }
 
-  side.deployment = std::move(subject->deployment);
+  side.subject = std::move(subject);
   if (leftValuesUnread(findings)) {
     side.unreadValues = std::move(findings);
   }
@@ -58,13 +58,14 @@ Side loadSide(Session& session, const std::string& operand,
 /// Reads files of an unknown release again, as the older release of the other side. Both sides then
 /// fall back on the same stock values.
 void matchRelease(Session& session, Side& side, const Side& other) {
-  if (!side.deployment || !other.deployment) {
+  if (!side.subject || !other.subject) {
     return;
   }
 
   const bool canBeReadAgain = side.operand != "-";
-  if (canBeReadAgain && !side.deployment->engineVersion && other.deployment->hasOlderFormat()) {
-    side = loadSide(session, side.operand, other.deployment->engineVersion.value);
+  const Deployment& known = other.subject->deployment;
+  if (canBeReadAgain && !side.subject->deployment.engineVersion && known.hasOlderFormat()) {
+    side = loadSide(session, side.operand, known.engineVersion.value);
   }
 }
 
@@ -72,30 +73,23 @@ std::string changedValueText(const Node& value) {
   return value.present() ? toCompactJson(value) : "(not set)";
 }
 
-std::string_view conclusionOf(Action action) {
-  switch (action) {
-    case Action::None:
-      return "No difference: nothing to do.";
-    case Action::Scale:
-      return "Only the instance counts differ: a scale step is enough.";
-    case Action::Restart:
-      break;
-  }
-  return "The service must restart.";
+Strings changeRow(const Change& change) {
+  const Change shown = withoutSecrets(change);
+  const std::string from = changedValueText(shown.from);
+  const std::string to = changedValueText(shown.to);
+  const std::string_view remark = from == to ? " (a secret differs)" : "";
+  return {std::string(nameOf(shown.action)), printable(shown.path),
+          printable(formatted("{} -> {}{}", from, to, remark))};
 }
 
 void printDifferenceText(const Difference& difference) {
-  if (!difference.uncompared.empty()) {
-    printNote("only one side tells " + printable(listed(difference.uncompared, "and")));
+  for (const std::string& note : uncomparedNotes(difference)) {
+    printNote(note);
   }
 
   Rows rows;
-  for (const Change& change : difference.changes) {
-    rows.push_back(
-        {std::string(nameOf(change.action)), printable(change.path),
-         formatted("{} -> {}", changedValueText(change.from), changedValueText(change.to))});
-  }
-  printData(formatted("{}{}\n", table(rows), conclusionOf(difference.action)));
+  std::ranges::transform(difference.changes, std::back_inserter(rows), changeRow);
+  printData(formatted("{}{}\n", table(rows), conclusionOf(difference)));
 }
 
 Exit runDiff(Session& session) {
@@ -108,11 +102,11 @@ Exit runDiff(Session& session) {
   Side after = loadSide(session, operands[1]);
   matchRelease(session, before, after);
   matchRelease(session, after, before);
-  if (!before.deployment || !after.deployment) {
+  if (!before.subject || !after.subject) {
     return session.report();
   }
 
-  const Difference difference = diff(std::move(*before.deployment), std::move(*after.deployment));
+  const Difference difference = diff(std::move(*before.subject), std::move(*after.subject));
 
   // A value that could not be read may have changed, so only "restart" is a safe answer then.
   const bool hasUnreadValues = before.unreadValues.failed() || after.unreadValues.failed();
@@ -121,6 +115,9 @@ Exit runDiff(Session& session) {
     session.findings.adopt(std::move(after.unreadValues));
     return session.report();
   }
+
+  // These are the warnings about a site's presets, if any.
+  session.report();
 
   if (session.arguments.format(kDiffFormat) == Format::Json) {
     printTree(differenceTree(difference), Format::Json);

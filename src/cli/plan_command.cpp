@@ -4,6 +4,7 @@
 #include "cli/svg_file.hpp"
 #include "cli/table.hpp"
 #include "pipeline/plan.hpp"
+#include "pipeline/spec_secrets.hpp"
 
 namespace moeconf::cli {
 namespace {
@@ -135,6 +136,24 @@ void noteWhatRenderNeeds(const Node& spec, const Workspace& workspace) {
   }
 }
 
+/// The candidates differ only in their layouts, so they have the same secrets.
+void replaceSecrets(Plan& plan) {
+  std::vector<ReferredSecret> secrets;
+  if (plan.vendor) {
+    referToSecrets(plan.vendor->spec);
+  }
+  for (Candidate& candidate : plan.candidates) {
+    secrets = referToSecrets(candidate.spec);
+  }
+
+  for (const ReferredSecret& secret : secrets) {
+    printNote(formatted(
+        "{0} holds a secret, so the printed spec has {{fromEnv: {1}}} in its place; set {1} where "
+        "the server starts, or put the value back",
+        secret.path, secret.variable));
+  }
+}
+
 void printPickedSpec(const Node& spec, Format format, const Workspace& workspace) {
   printTree(spec, format == Format::Json ? Format::Json : Format::Yaml);
   noteRelativePaths(spec);
@@ -151,7 +170,7 @@ Exit runPlan(Session& session) {
   if (!spec.present()) {
     return session.report();
   }
-  const auto result = plan(spec, length, volume, session.workspace(), session.findings);
+  auto result = plan(spec, length, volume, session.workspace(), session.findings);
   if (const Exit status = session.report(); status != Exit::Fine) {
     return status;
   }
@@ -166,6 +185,9 @@ Exit runPlan(Session& session) {
   }
 
   const Format format = arguments.format(kPlanFormat);
+  if (pick || format == Format::Json) {
+    replaceSecrets(*result);
+  }
   if (pick) {
     printPickedSpec(candidates[*pick - 1].spec, format, session.workspace());
   } else if (format == Format::Json) {

@@ -1,5 +1,8 @@
 #include "pipeline/diff.hpp"
 
+#include "pipeline/diff_files.hpp"
+#include "pipeline/diff_trees.hpp"
+#include "pipeline/engine.hpp"
 #include "pipeline/meaning.hpp"
 
 namespace moeconf {
@@ -8,79 +11,204 @@ namespace {
 /// The keys in a path such as `decode.tp`: a section, and one of its members.
 constexpr std::size_t kMemberPathLength = 2;
 
-/// Only a new instance count, or a host that comes or goes, can be handled without a restart.
-Action actionFor(const Strings& keys) {
-  if (keys.size() != kMemberPathLength) {
-    return Action::Restart;
-  }
+// What one side cannot tell.
 
-  const bool isWholeHost = keys.front() == "hosts";
-  const bool isInstanceCount = keys.back() == "instances";
-  return isWholeHost || isInstanceCount ? Action::Scale : Action::Restart;
-}
-
-void addDifference(const Strings& keys, const Node& from, const Node& to, Difference& difference) {
-  const bool isComparable = !from.isUnknown() && !to.isUnknown();
-  if (isComparable) {
-    difference.changes.push_back(
-        {.path = join(keys, "."), .from = from, .to = to, .action = actionFor(keys)});
-  } else if (keys.size() <= kMemberPathLength) {
-    difference.uncompared.push_back(join(keys, "."));
-  }
-}
-
-/// If no instance count changes, a new host replaces one that is in use. That takes a restart.
-void restartUnlessResized(std::vector<Change>& changes) {
-  const auto resizes = [](const Change& change) { return change.path.ends_with(".instances"); };
-  if (std::ranges::any_of(changes, resizes)) {
+/// Scripts may show prefill or decode alone. The other role and its hosts are then not gone.
+void excuseMissingRole(Node& side, Node& other) {
+  const std::string_view prefill = nameOf(RoleKind::Prefill);
+  const std::string_view decode = nameOf(RoleKind::Decode);
+  const bool otherHasBoth = other[prefill].present() && other[decode].present();
+  if (!otherHasBoth || side[prefill].present() == side[decode].present()) {
     return;
   }
 
-  for (Change& change : changes) {
-    change.action = Action::Restart;
+  const std::string_view missing = side[prefill].present() ? decode : prefill;
+  side.set(missing, notGiven());
+  side.set("proxy", notGiven());
+  if (Node* hosts = other.find("hosts")) {
+    hosts->eraseIf([&](const Node& host) { return host["role"].text() == missing; });
+  }
+}
+
+/// The roles to which a side may add options at run time.
+Strings openRoles(const Deployment& deployment) {
+  Strings names;
+  for (const Role& role : deployment.roles) {
+    if (role.mayHaveMoreOptions) {
+      names.emplace_back(role.name());
+    }
+  }
+  return names;
+}
+
+/// An option that a side lacks may be among those that it gets at run time. If both sides get more,
+/// then an option that only one of them writes is a change.
+void excuseHiddenOptions(const Strings& openBefore, const Strings& openAfter,
+                         Difference& difference) {
+  std::erase_if(difference.changes, [&](const Change& change) {
+    const bool isOption = change.keys.size() >= kMemberPathLength && change.keys[1] == "options";
+    const bool mayBeBefore = !change.from.present() && holds(openBefore, change.keys.front());
+    const bool mayBeAfter = !change.to.present() && holds(openAfter, change.keys.front());
+    const bool bothAreOpen =
+        holds(openBefore, change.keys.front()) && holds(openAfter, change.keys.front());
+    return isOption && (mayBeBefore || mayBeAfter) && !bothAreOpen;
+  });
+
+  for (const RoleKind kind : kRoleKinds) {
+    const std::string_view role = nameOf(kind);
+    if (!holds(openBefore, role) && !holds(openAfter, role)) {
+      continue;
+    }
+
+    // The role's typed fields that no option sets are unknown for the same reason.
+    for (Uncompared& each : difference.uncompared) {
+      const bool isUnset = each.origin.standing <= Standing::Derived;
+      if (isUnset && each.path.starts_with(role) && !each.path.ends_with(".env") &&
+          each.reason != Uncompared::Reason::NotInFiles) {
+        each.reason = Uncompared::Reason::HiddenOptions;
+      }
+    }
+    difference.uncompared.push_back(
+        {.path = formatted("{}.options", role), .reason = Uncompared::Reason::HiddenOptions});
+  }
+}
+
+// The action.
+
+bool isInstanceCount(const Change& change) {
+  return change.keys.size() == kMemberPathLength && change.keys.back() == "instances";
+}
+
+bool isWholeHost(const Change& change) {
+  return change.keys.size() == kMemberPathLength && change.keys.front() == "hosts";
+}
+
+/// Only a new instance count, with the hosts that come or go for it, needs no restart. If no count
+/// changes, a new host replaces one that is in use.
+void chooseActions(Difference& difference) {
+  const bool resizes = std::ranges::any_of(difference.changes, isInstanceCount);
+  for (Change& change : difference.changes) {
+    const bool scales = resizes && (isInstanceCount(change) || isWholeHost(change));
+    change.action = scales ? Action::Scale : Action::Restart;
+    difference.action = std::max(difference.action, change.action);
+  }
+}
+
+/// Two deployments as trees, and how these differ.
+struct Comparison {
+  Node before;
+  Node after;
+  Difference difference;
+};
+
+Comparison compareDeployments(Deployment before, Deployment after) {
+  const bool sameEngine = before.engine.name == after.engine.name;
+  const MeaningScope scope = sameEngine ? MeaningScope::Everything : MeaningScope::TypedFields;
+  const Strings openBefore = openRoles(before);
+  const Strings openAfter = openRoles(after);
+
+  Comparison result{.before = meaningOf(std::move(before), scope),
+                    .after = meaningOf(std::move(after), scope)};
+  excuseMissingRole(result.before, result.after);
+  excuseMissingRole(result.after, result.before);
+
+  Difference& difference = result.difference;
+  difference = compareMeanings(result.before, result.after);
+  excuseHiddenOptions(openBefore, openAfter, difference);
+  chooseActions(difference);
+
+  if (!sameEngine) {
+    for (const char* part : {"options", "env", "config"}) {
+      difference.uncompared.push_back({.path = part, .reason = Uncompared::Reason::OtherEngine});
+    }
+  }
+  return result;
+}
+
+// What the meaning leaves out.
+
+/// What a spec can say without changing any file.
+Node valuesOutsideFiles(const Deployment& deployment) {
+  const Model& model = deployment.model;
+  Node values = Node::object({{"engineVersion", deployment.engineVersion.node()},
+                              {"model.id", model.id.node()},
+                              {"model.quantization", model.quantization.node()}});
+  if (!deployment.launcher().startsContainers) {
+    values.set("model.mount", model.mount.origin.fromUser() ? model.mount.node() : Node());
+    values.set("mounts", deployment.mounts);
+  }
+  return values;
+}
+
+std::vector<Uncompared> uncomparedInSpecs(const Deployment& before, const Deployment& after) {
+  std::vector<Uncompared> found;
+  const auto note = [&](const std::string& pointer, const Node& /*from*/, const Node& /*to*/) {
+    found.push_back(
+        {.path = join(pointerKeys(pointer), "."), .reason = Uncompared::Reason::OutsideMeaning});
+  };
+  forEachDifference(valuesOutsideFiles(before), valuesOutsideFiles(after), note);
+  return found;
+}
+
+bool isSpec(const Subject& subject) {
+  return subject.files.empty();
+}
+
+/// The state of a running service is no difference.
+SideFiles takeFiles(Subject& subject, const Launcher& launcher, const Node& meaning) {
+  const bool areRendered = isSpec(subject);
+  Files files = std::move(areRendered ? subject.written : subject.files);
+  for (File& file : files) {
+    if (file.format == FileFormat::Json) {
+      file.tree = launcher.asWritten(std::move(file.tree));
+    }
+  }
+  return {.files = std::move(files), .areRendered = areRendered, .compared = ValuePlaces(meaning)};
+}
+
+void addAll(std::vector<Uncompared> more, Difference& difference) {
+  std::ranges::move(more, std::back_inserter(difference.uncompared));
+}
+
+void addPassedOver(const Subject& subject, Difference& difference) {
+  for (const PassedOver& file : subject.passedOver) {
+    difference.uncompared.push_back({.path = file.path, .reason = Uncompared::Reason::PassedOver});
   }
 }
 
 }  // namespace
 
 Difference diff(Deployment before, Deployment after) {
-  const bool sameEngine = before.engine.name == after.engine.name;
-  const MeaningScope scope = sameEngine ? MeaningScope::Everything : MeaningScope::TypedFields;
-  const Node beforeTree = meaningOf(std::move(before), scope);
-  const Node afterTree = meaningOf(std::move(after), scope);
-
-  Difference difference;
-  const auto add = [&](const std::string& pointer, const Node& from, const Node& to) {
-    addDifference(pointerKeys(pointer), from, to, difference);
-  };
-  forEachDifference(beforeTree, afterTree, add);
-  restartUnlessResized(difference.changes);
-
-  for (const Change& change : difference.changes) {
-    difference.action = std::max(difference.action, change.action);
-  }
-  return difference;
+  return compareDeployments(std::move(before), std::move(after)).difference;
 }
 
-Node differenceTree(const Difference& difference) {
-  Node changes = Node::array();
-  for (const Change& change : difference.changes) {
-    changes.push(Node::object({{"path", change.path},
-                               {"from", orNull(change.from)},
-                               {"to", orNull(change.to)},
-                               {"action", nameOf(change.action)}}));
+Difference diff(Subject before, Subject after) {
+  const Launcher& launcher = launcherOf(before.deployment);
+  std::vector<Uncompared> inSpecs;
+  if (isSpec(before) && isSpec(after)) {
+    inSpecs = uncomparedInSpecs(before.deployment, after.deployment);
   }
 
-  const Strings& uncompared = difference.uncompared;
-  return Node::object({{"action", nameOf(difference.action)},
-                       {"changes", std::move(changes)},
-                       {"uncompared", Node::array({uncompared.begin(), uncompared.end()})}});
+  Comparison comparison =
+      compareDeployments(std::move(before.deployment), std::move(after.deployment));
+  Difference& difference = comparison.difference;
+  addAll(std::move(inSpecs), difference);
+  addPassedOver(before, difference);
+  addPassedOver(after, difference);
+
+  // Nothing else in the files could ask for more than a restart.
+  if (difference.action != Action::Restart) {
+    const SideFiles from = takeFiles(before, launcher, comparison.before);
+    const SideFiles to = takeFiles(after, launcher, comparison.after);
+    addAll(uncomparedInFiles(from, to, difference.action), difference);
+  }
+  return std::move(difference);
 }
 
 bool leftValuesUnread(const Findings& findings) {
   return std::ranges::any_of(findings.diagnostics(), [](const Diagnostic& each) {
-    const bool isAboutAValue =
-        oneOf(each.rule, {"key-type", "key-range", "missing-key", "flag-value", "env-value"});
+    const bool isAboutAValue = oneOf(
+        each.rule, {"key-type", "key-range", "missing-key", "flag-value", "env-value", "manifest"});
     return isAboutAValue && each.severity == Severity::Error;
   });
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "deployment/deployment.hpp"
-#include "document/findings.hpp"
+#include "pipeline/check.hpp"
 
 namespace moeconf {
 
@@ -13,24 +12,62 @@ inline constexpr std::array<std::string_view, 3> kNames<Action> = {"none", "scal
 struct Change {
   /// It uses the spec's keys where there are any, as in `decode.tp`.
   std::string path;
-  /// Absent where a side has no such value.
+  /// The keys that the path is joined from. A key may hold a dot itself.
+  Strings keys;
+  /// Absent where a side has no such value. They may be secrets, so print `withoutSecrets`.
   Node from;
   Node to;
   Action action = Action::Restart;
 };
 
+Change withoutSecrets(Change change);
+
+/// Something in which the two sides may differ, although no change is reported for it.
+struct Uncompared {
+  enum class Reason {
+    /// One side's kind of files has no place for it, as a script has none for the hardware.
+    NotInFiles,
+    /// A side lacks the file that would tell it.
+    NotGiven,
+    UnknownValue,
+    /// A word that is known only at run time may add options.
+    HiddenOptions,
+    OtherEngine,
+    PassedOver,
+    /// It differs, but it is no part of a deployment's meaning.
+    OutsideMeaning,
+    /// The other side has no script to hold its other commands against.
+    OtherCommands,
+  };
+
+  /// A path as in `Change`, or a place in a file.
+  std::string path;
+  Reason reason = Reason::NotGiven;
+  /// The place of an unknown value.
+  Origin origin;
+};
+
 struct Difference {
   std::vector<Change> changes;
   Action action = Action::None;
-  /// What only one side tells, and so was not compared.
-  Strings uncompared;
+  std::vector<Uncompared> uncompared;
 };
 
-/// Both deployments must have been read from files, by their engines' readers.
+/// Compares what two deployments mean. Both must have been read from files, by their engines'
+/// readers.
 Difference diff(Deployment before, Deployment after);
+
+/// The same, but it also names all that differs or was passed over in their files.
+Difference diff(Subject before, Subject after);
 
 /// What `diff --format json` prints.
 Node differenceTree(const Difference& difference);
+
+/// One sentence for each reason why something was not compared.
+Strings uncomparedNotes(const Difference& difference);
+
+/// The last line of `diff`.
+std::string_view conclusionOf(const Difference& difference);
 
 /// Whether a reader refused a value. Such a value is unknown, so `diff` cannot show that it has not
 /// changed.

@@ -8,37 +8,54 @@
 namespace moeconf {
 namespace {
 
-Node unknownValue() {
+Node notInFiles() {
   return Node(Node::Kind::Unknown);
 }
 
-Node orUnknown(Node value) {
+Node orNotInFiles(Node value) {
   if (!value.present()) {
-    return unknownValue();
+    return notInFiles();
+  }
+  return value;
+}
+
+Node orNotGiven(Node value) {
+  if (!value.present()) {
+    return notGiven();
   }
   return value;
 }
 
 Node hardwareMeaning(const Deployment& deployment) {
   if (deployment.hardware == nullptr) {
-    return unknownValue();
+    return notInFiles();
   }
   return {deployment.hardware->family, deployment.hardwareOrigin};
 }
 
 Node namespaceMeaning(const Deployment& deployment) {
   if (!deployment.launcher().usesNamespace) {
-    return unknownValue();
+    return notInFiles();
   }
-  return orUnknown(deployment.jobId.node());
+  return orNotInFiles(deployment.jobId.node());
+}
+
+/// Without a config file, a server that is given no name serves the model under its path.
+Node servedNameMeaning(const Deployment& deployment) {
+  Text name = deployment.model.servedName;
+  const bool mayBeHidden = std::ranges::any_of(deployment.roles, &Role::mayHaveMoreOptions);
+  if (!deployment.runtime().hasConfigFile && !mayBeHidden) {
+    name.fill(deployment.model.path);
+  }
+  return orNotGiven(name.node());
 }
 
 Node modelMeaning(const Deployment& deployment) {
   const Model& model = deployment.model;
   Node mount = deployment.launcher().startsContainers ? model.mount.node() : Node();
-  return Node::object({{"path", orUnknown(model.path.node())},
-                       {"servedName", orUnknown(model.servedName.node())},
-                       {"mount", orUnknown(std::move(mount))}});
+  return Node::object({{"path", orNotGiven(model.path.node())},
+                       {"servedName", servedNameMeaning(deployment)},
+                       {"mount", orNotInFiles(std::move(mount))}});
 }
 
 /// Absent where the ports stand in a config file, because they are then among the settings.
@@ -48,26 +65,33 @@ Node portsMeaning(const Deployment& deployment) {
   }
 
   const Ports& ports = deployment.ports;
-  return Node::object({{"http", orUnknown(ports.http.node())},
-                       {"rpc", orUnknown(ports.rpc.node())},
-                       {"kv", orUnknown(ports.kv.node())},
-                       {"proxy", orUnknown(ports.proxy.node())}});
+  return Node::object({{"http", orNotInFiles(ports.http.node())},
+                       {"rpc", orNotInFiles(ports.rpc.node())},
+                       {"kv", orNotInFiles(ports.kv.node())},
+                       {"proxy", orNotInFiles(ports.proxy.node())}});
 }
 
 /// Every role has a size and a memory fraction, even if the files do not show them.
-void markUntoldValuesUnknown(Role& role, const RuntimeTraits& runtime) {
-  for (Count* size : {&role.instances, &role.nodesPerInstance, &role.devicesPerNode}) {
-    size->fill(std::nullopt);
+Node fieldsMeaning(const Role& role, const RuntimeTraits& runtime) {
+  Node fields = fieldsOf(role);
+  for (const std::string_view size : {"instances", "nodesPerInstance", "devicesPerNode"}) {
+    fields.set(size, orNotInFiles(fields[size]));
+  }
+
+  const bool lacksRankTable = runtime.usesRankTable && !role.nodesPerInstance;
+  if (lacksRankTable) {
+    fields.set("instances", notGiven());
   }
   if (runtime.memoryFractionIsVariable && !role.env.present()) {
-    role.memoryFraction.value.reset();
+    fields.set("memoryFraction", notGiven());
   }
+  return fields;
 }
 
 /// Moves the role's options and variables, and its part of `settings`, into `fields`.
 void moveEngineValues(Role& role, Node& settings, Node& fields) {
   fields.set("options", std::move(role.options));
-  fields.set("env", orUnknown(variablesAsText(std::move(role.env))));
+  fields.set("env", orNotGiven(variablesAsText(std::move(role.env))));
   fields.set("config", settings.take(role.name()));
 }
 
@@ -91,7 +115,7 @@ Node rankTableAddresses(const Host& host, const Role* role, const RuntimeTraits&
 
 Node hostsMeaning(const Deployment& deployment) {
   if (deployment.launcher().placesRanks) {
-    return unknownValue();
+    return notInFiles();
   }
 
   // Instance numbers depend on the order of the files, so an instance is named by its first host.
@@ -105,11 +129,11 @@ Node hostsMeaning(const Deployment& deployment) {
     Node deviceIps = rankTableAddresses(host, deployment.role(kind), deployment.runtime());
 
     hosts.set(id, Node::object({{"role", nameOf(kind)},
-                                {"master", host.instance ? Node(master) : unknownValue()},
-                                {"nic", orUnknown(host.nic.node())},
-                                {"deviceIps", orUnknown(std::move(deviceIps))}}));
+                                {"master", host.instance ? Node(master) : notInFiles()},
+                                {"nic", orNotInFiles(host.nic.node())},
+                                {"deviceIps", orNotInFiles(std::move(deviceIps))}}));
   }
-  return orUnknown(std::move(hosts));
+  return orNotGiven(std::move(hosts));
 }
 
 }  // namespace
@@ -120,14 +144,13 @@ Node meaningOf(Deployment deployment, MeaningScope scope) {
   Node tree = Node::object({{"engine", deployment.engine.name},
                             {"hardware", hardwareMeaning(deployment)},
                             {"namespace", namespaceMeaning(deployment)},
-                            {"image", orUnknown(deployment.image.node())},
+                            {"image", orNotInFiles(deployment.image.node())},
                             {"model", modelMeaning(deployment)},
                             {"kvConnector", deployment.kvConnector.node()},
                             {"ports", portsMeaning(deployment)}});
 
   for (Role& role : deployment.roles) {
-    markUntoldValuesUnknown(role, deployment.runtime());
-    Node fields = fieldsOf(role);
+    Node fields = fieldsMeaning(role, deployment.runtime());
     if (scope == MeaningScope::Everything) {
       moveEngineValues(role, deployment.settings, fields);
     }
@@ -141,6 +164,18 @@ Node meaningOf(Deployment deployment, MeaningScope scope) {
 
   pruneEmpty(tree);
   return tree;
+}
+
+Node notGiven() {
+  return Node(Node::Kind::Unknown, Origin::engineDefault());
+}
+
+bool isNotGiven(const Node& value) {
+  return value.isUnknown() && value.origin.standing == Standing::Default;
+}
+
+bool isNotInFiles(const Node& value) {
+  return value.isUnknown() && value.origin.standing == Standing::None;
 }
 
 void pruneEmpty(Node& tree) {

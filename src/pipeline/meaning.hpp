@@ -15,6 +15,12 @@ enum class MeaningScope {
 /// what the files do not tell.
 Node meaningOf(Deployment deployment, MeaningScope scope);
 
+/// The unknown value for what a side lacks the file for, such as its environment.
+Node notGiven();
+bool isNotGiven(const Node& value);
+/// True for the unknown value that stands for what such files have no place for.
+bool isNotInFiles(const Node& value);
+
 /// Removes empty maps, which mean nothing.
 void pruneEmpty(Node& tree);
 

@@ -101,10 +101,11 @@ void reportMismatches(const std::vector<Change>& mismatches, Findings& findings)
       continue;
     }
 
+    const Change shown = withoutSecrets(change);
     findings
         .add("running-mismatch", {blamed},
              formatted("{} is {} in the running service, but would be {}", change.path,
-                       valueOrNotSet(change.from), valueOrNotSet(change.to)))
+                       valueOrNotSet(shown.from), valueOrNotSet(shown.to)))
         .help(
             "only instance counts may change, or old and new instances would differ; "
             "moeconf import gives a matching spec");

@@ -1,0 +1,102 @@
+// A difference as a tree and in words. Neither shows a secret.
+#include <map>
+
+#include "document/secrets.hpp"
+#include "pipeline/diff.hpp"
+
+namespace moeconf {
+namespace {
+
+std::string_view explanationOf(Uncompared::Reason reason) {
+  switch (reason) {
+    case Uncompared::Reason::NotInFiles:
+      return "only one side tells";
+    case Uncompared::Reason::NotGiven:
+      return "not compared, because a side's files do not tell it:";
+    case Uncompared::Reason::UnknownValue:
+      return "not compared, because only a launch tells the value (--var can give it to a script):";
+    case Uncompared::Reason::HiddenOptions:
+      return "not compared, because a side may get more flags when it starts:";
+    case Uncompared::Reason::OtherEngine:
+      return "not compared, because the engines differ:";
+    case Uncompared::Reason::PassedOver:
+      return "not compared, because it is no file of the deployment:";
+    case Uncompared::Reason::OutsideMeaning:
+      return "not compared, although the text differs:";
+    case Uncompared::Reason::OtherCommands:
+      break;
+  }
+  return "not compared, apart from the launch and its variables:";
+}
+
+/// All that is below a secret name is secret.
+std::string_view tellingKey(const Strings& keys) {
+  const auto secret = std::ranges::find_if(keys, isSecretName);
+  return secret == keys.end() ? keys.back() : *secret;
+}
+
+Node changeTree(const Change& change) {
+  return Node::object({{"path", change.path},
+                       {"from", orNull(change.from)},
+                       {"to", orNull(change.to)},
+                       {"action", nameOf(change.action)}});
+}
+
+}  // namespace
+
+Change withoutSecrets(Change change) {
+  const std::string_view name = tellingKey(change.keys);
+  change.from = masked(name, std::move(change.from));
+  change.to = masked(name, std::move(change.to));
+  return change;
+}
+
+Node differenceTree(const Difference& difference) {
+  Node changes = Node::array();
+  for (const Change& change : difference.changes) {
+    changes.push(changeTree(withoutSecrets(change)));
+  }
+
+  Node uncompared = Node::array();
+  for (const Uncompared& each : difference.uncompared) {
+    uncompared.push(each.path);
+  }
+  return Node::object({{"action", nameOf(difference.action)},
+                       {"changes", std::move(changes)},
+                       {"uncompared", std::move(uncompared)}});
+}
+
+Strings uncomparedNotes(const Difference& difference) {
+  std::map<Uncompared::Reason, Strings> pathsByReason;
+  for (const Uncompared& each : difference.uncompared) {
+    pathsByReason[each.reason].push_back(each.path);
+  }
+
+  Strings notes;
+  for (const auto& [reason, paths] : pathsByReason) {
+    notes.push_back(formatted("{} {}", explanationOf(reason), listed(paths, "and")));
+  }
+  return notes;
+}
+
+std::string_view conclusionOf(const Difference& difference) {
+  // What has no place in a side's files cannot be hidden in them.
+  const bool isComplete = std::ranges::all_of(difference.uncompared, [](const Uncompared& each) {
+    return each.reason == Uncompared::Reason::NotInFiles;
+  });
+
+  switch (difference.action) {
+    case Action::None:
+      return isComplete ? "No difference: nothing to do."
+                        : "No difference in what was compared; the notes name what was not.";
+    case Action::Scale:
+      return isComplete ? "Only the instance counts differ: a scale step is enough."
+                        : "Only the instance counts differ in what was compared; the notes name "
+                          "what was not.";
+    case Action::Restart:
+      break;
+  }
+  return "The service must restart.";
+}
+
+}  // namespace moeconf

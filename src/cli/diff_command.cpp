@@ -64,7 +64,9 @@ void matchRelease(Session& session, Side& side, const Side& other) {
 
   const bool canBeReadAgain = side.operand != "-";
   const Deployment& known = other.subject->deployment;
-  if (canBeReadAgain && !side.subject->deployment.engineVersion && known.hasOlderFormat()) {
+  const Deployment& own = side.subject->deployment;
+  const bool sameRuntime = own.runtime().name == known.runtime().name;
+  if (canBeReadAgain && sameRuntime && !own.engineVersion && known.hasOlderFormat()) {
     side = loadSide(session, side.operand, known.engineVersion.value);
   }
 }

@@ -43,7 +43,7 @@ class Diff : public testing::Test {
   }
 
   std::string outcomeOfScripts(const std::string& before, const std::string& after) {
-    const std::string start = "export HCCL_IF_IP=192.0.2.1\n";
+    const std::string start = "export HCCL_IF_IP=192.0.2.1 Z=1\n";
     disk.files["old.sh"] = start + replaced(before, "SERVE", "vllm serve /w/q") + "\n";
     disk.files["new.sh"] = start + replaced(after, "SERVE", "vllm serve /w/q") + "\n";
     return outcome("old.sh", "new.sh");
@@ -77,7 +77,7 @@ TEST_F(Diff, TheOrderAndQuotesOfFlagsDoNotCount) {
 
 TEST_F(Diff, UnknownValuesAreNamedAtAnyDepth) {
   EXPECT_EQ(outcomeOfScripts("SERVE --seed $(a)", "SERVE --seed $(a)"), "| mixed.options.seed");
-  EXPECT_EQ(outcomeOfScripts("A=$(a) SERVE", "A=1 SERVE"), "| mixed.env.A old.sh:2 new.sh:2");
+  EXPECT_EQ(outcomeOfScripts("A=$(a) SERVE", "A=1 SERVE"), "| mixed.env.A new.sh:2");
   EXPECT_NE(conclusionOf(between("old.sh", "new.sh")), "No difference: nothing to do.");
 }
 

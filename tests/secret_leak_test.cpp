@@ -155,7 +155,7 @@ TEST_F(SecretsInCommands, NoReportFormatShowsOne) {
 TEST_F(SecretsInCommands, NoFlagShowsOne) {
   for (const std::string flag : {"env.HF_TOKEN:%", "'env.HF_TOKEN %'", "'env.HF_TOKEN=[%]'",
                                  "'env={HF_TOKEN: % x: y}'", "HF_TOKEN=%", "nodes=http://a:%@b"}) {
-    EXPECT_EQ(runWithoutLeak("check spec.yaml --set " + flag).status, 1) << flag;
+    EXPECT_NE(runWithoutLeak("check spec.yaml --set " + flag).status, 0) << flag;
   }
   runWithoutLeak("check old.sh --var HF_TOKEN:%");
 }

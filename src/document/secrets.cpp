@@ -66,7 +66,9 @@ bool isSourceOfSecret(const Node& value) {
 
 bool isVariableReference(std::string_view text) {
   if (text.starts_with("${") && text.ends_with('}')) {
-    return isVariableName(text.substr(2, text.size() - 3));
+    // What follows `:?` is a message.
+    const std::string_view inner = text.substr(2, text.size() - 3);
+    return isVariableName(inner.substr(0, inner.find(":?")));
   }
   return text.starts_with('$') && isVariableName(text.substr(1));
 }

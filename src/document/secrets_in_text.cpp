@@ -49,11 +49,30 @@ void skipAll(std::string_view& text, const CharacterSet& characters) {
   text.remove_prefix(characters.prefixOf(text).size());
 }
 
-/// Blanks and quotes, also as a word processor or a Chinese keyboard gives them.
-void skipPadding(std::string_view& text) {
-  while (skipOneOf(text, {" ", "\t", "\"", "'", "\\\"", "\u00A0", "\u3000", "\u200B", "\uFEFF",
-                          "\u201C", "\u201D", "\u2018", "\u2019"})) {
+/// Removes all up to the end of one of `separators`, if only symbols and blanks come before it.
+/// They may be a closing quote, or a slip.
+bool skipSeparator(std::string_view& text, Words separators) {
+  constexpr std::size_t kMostBytesBefore = 40;
+  static constexpr auto kEnds = CharacterSet::alphanumericAnd("\n=:");
+
+  for (std::size_t index = 0; index < std::min(text.size(), kMostBytesBefore); ++index) {
+    if (std::string_view rest = text.substr(index); skipOneOf(rest, separators)) {
+      text = rest;
+      return true;
+    }
+    if (kEnds.has(text[index])) {
+      break;
+    }
   }
+  return false;
+}
+
+bool startsWithKey(std::string_view text) {
+  skipAll(text, CharacterSet(" \t,-\"'/"));
+  const std::string_view key = CharacterSet::alphanumericAnd("_-./").prefixOf(text);
+  text.remove_prefix(key.size());
+  skipAll(text, CharacterSet(" \"'"));
+  return !key.empty() && text.starts_with(':');
 }
 
 std::string_view firstLineOf(std::string_view text) {
@@ -62,15 +81,14 @@ std::string_view firstLineOf(std::string_view text) {
 
 /// The size of the quoted text at the start, with its quotes. An open quote ends with its line.
 std::size_t quotedSize(std::string_view text) {
-  const std::string_view line = firstLineOf(text);
-  for (std::size_t index = 1; index < line.size(); ++index) {
-    if (line[index] == '\\' && line.front() == '"') {
-      ++index;
-    } else if (line[index] == line.front()) {
-      return index + 1;
+  std::size_t size = 1;
+  while (size < text.size() && text[size] != '\n') {
+    if (text[size] == text.front()) {
+      return size + 1;
     }
+    size += text[size] == '\\' && text.front() == '"' ? 2 : 1;
   }
-  return line.size();
+  return std::min(size, text.size());
 }
 
 /// The start of the text, up to the first of `ends` that is outside quotes and brackets.
@@ -143,15 +161,16 @@ class SecretFinder {
   void readUrlPassword() {
     static constexpr CharacterSet kUrlEnds(" \t\n\"");
     skipOneOf(rest_, {"://"});
-    std::string_view url = kUrlEnds.textBefore(rest_);
-    url = url.substr(0, url.find("://"));
+    const std::string_view url = kUrlEnds.textBefore(rest_.substr(0, rest_.find("://")));
 
     const std::size_t at = url.rfind('@');
     if (at == std::string_view::npos) {
       return;
     }
     const std::string_view user = url.substr(0, std::min(url.find(':'), at));
-    if (contains(user, "/")) {
+    const std::string_view host = url.substr(0, url.find('/'));
+    const bool isHostAndPort = !contains(host, "@") && allDigits(host.substr(host.find(':') + 1));
+    if (contains(user, "/") || isHostAndPort) {
       return;
     }
 
@@ -172,30 +191,22 @@ class SecretFinder {
   }
 
   void readValueOf(std::string_view name) {
-    const std::string_view afterName = rest_;
     const std::string_view before = textBefore(name);
-    skipPadding(rest_);
-
     if (before.ends_with("${")) {
-      readDefault(afterName);
-    } else if (skipOneOf(rest_, {"=", "+=", "\uFF1D"})) {
+      readDefault();
+    } else if (skipSeparator(rest_, {"=", "\uFF1D"})) {
       readAssigned(name);
-    } else if (skipOneOf(rest_, {":", "\uFF1A"})) {
-      readMember(name);
-    } else if (skipToValueKey()) {
+    } else if (skipSeparator(rest_, {":", "\uFF1A"}) || skipToValueKey()) {
       readMember(name);
     } else if (isFlag(name)) {
-      rest_ = afterName;
       readArguments(name);
     } else if (before.ends_with('&') || lacksSeparator(name)) {
-      rest_ = afterName;
       keep(withoutQuotes(firstLineOf(rest_)));
     }
   }
 
   /// `${NAME:-default}`. The text after `:?` is a message.
-  void readDefault(std::string_view afterName) {
-    rest_ = afterName;
+  void readDefault() {
     if (skipOneOf(rest_, {":-", ":=", "-", "="})) {
       keep(withoutQuotes(CharacterSet("}\n").textBefore(rest_)));
     }
@@ -212,7 +223,7 @@ class SecretFinder {
     // In `"NAME=value"`, the quote before the name ends the value.
     const bool isInQuotes = before.ends_with('"') || before.ends_with('\'');
     if (isInQuotes && !rest_.empty() && !kQuoting.has(rest_.front())) {
-      keepValue(firstLineOf(rest_.substr(0, rest_.find(before.back()))));
+      keepValue(CharacterSet(before.ends_with('"') ? "\"\n" : "'\n").textBefore(rest_));
     } else {
       keepValue(valueBefore(rest_, kWordEnds));
     }
@@ -221,7 +232,7 @@ class SecretFinder {
 
   /// The value of a YAML or JSON key.
   void readMember(std::string_view name) {
-    static constexpr CharacterSet kFlowEnds(",}]");
+    static constexpr CharacterSet kFlowEnds(",}");
     static constexpr CharacterSet kNoEnds("");
     static constexpr CharacterSet kBeforeContent(" \t\n{\"'");
 
@@ -233,24 +244,42 @@ class SecretFinder {
 
     const std::string_view line = lineBefore(name);
     const bool isInFlow = containsAny(line, {"{", ","}) || line.ends_with('"');
-    keepValue(valueBefore(rest_, isInFlow ? kFlowEnds : kNoEnds));
-    if (trim(firstLineOf(rest_)).empty()) {
-      readDeeperLines(name);
+    skipAll(rest_, kInlineBlanks);
+    if (rest_.starts_with(',') && !startsWithKey(rest_)) {
+      skipAll(rest_, CharacterSet(" \t,"));
+    }
+
+    const std::string_view value = valueBefore(rest_, isInFlow ? kFlowEnds : kNoEnds);
+    keepValue(value);
+    if (std::ranges::none_of(value, isAlphanumeric) && !contains(value, "\"\"")) {
+      readValueOnNextLine();
+    }
+    readDeeperLines(name);
+  }
+
+  /// It is taken however it is indented, because that may be the mistake.
+  void readValueOnNextLine() {
+    if (!rest_.starts_with('\n')) {
+      return;
+    }
+    const std::string_view line = firstLineOf(rest_.substr(1));
+    if (!startsWithKey(line)) {
+      keepValue(trim(line));
     }
   }
 
   /// A value goes on in the lines that are indented more than its key, and in a list below it.
   void readDeeperLines(std::string_view name) {
     const std::size_t keyColumn = CharacterSet(" \t-").prefixOf(lineBefore(name)).size();
-    while (contains(rest_, "\n")) {
-      const std::string_view line = firstLineOf(rest_.substr(rest_.find('\n') + 1));
+    skipAll(rest_, CharacterSet(" \t\r"));
+    while (rest_.starts_with('\n')) {
+      const std::string_view line = firstLineOf(rest_.substr(1));
       const std::size_t column = kInlineBlanks.prefixOf(line).size();
       const bool isItem = column == keyColumn && line.substr(column).starts_with("- ");
       if (column <= keyColumn && !isItem && !trim(line).empty()) {
         return;
       }
       keepValue(line.substr(column));
-      moveBehind(line);
     }
   }
 
@@ -273,9 +302,9 @@ class SecretFinder {
     }
 
     const bool isItem = trim(lineBefore(flag)).starts_with("- ") || trim(lineBefore(flag)) == "-";
-    while (skipToArgument(isItem) && !rest_.starts_with('-') && !rest_.starts_with('#')) {
+    while (skipToArgument(isItem) && !rest_.starts_with('#')) {
       const std::string_view argument = valueBefore(rest_, kWordEnds);
-      if (argument.empty()) {
+      if (argument.empty() || withoutQuotes(argument).starts_with('-')) {
         return;
       }
       keepValue(argument);
@@ -324,7 +353,9 @@ class SecretFinder {
         oneOf(before, {"", "export", "ENV"}) || before.ends_with('{') || before.ends_with(',');
     const bool isCompound =
         containsAny(name, {"_", "-"}) || lower(name.substr(1)) != name.substr(1);
-    const bool isFollowed = !rest_.empty() && !holds(std::string_view(",}])"), rest_.front());
+    std::string_view after = rest_;
+    skipAll(after, kQuoting);
+    const bool isFollowed = !after.empty() && !holds(std::string_view(",}])"), after.front());
     return isPlaceOfKey && isCompound && isFollowed;
   }
 

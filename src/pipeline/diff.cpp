@@ -1,5 +1,6 @@
 #include "pipeline/diff.hpp"
 
+#include "launch/reading.hpp"
 #include "pipeline/diff_files.hpp"
 #include "pipeline/diff_trees.hpp"
 #include "pipeline/engine.hpp"
@@ -161,6 +162,8 @@ SideFiles takeFiles(Subject& subject, const Launcher& launcher, const Node& mean
   for (File& file : files) {
     if (file.format == FileFormat::Json) {
       file.tree = launcher.asWritten(std::move(file.tree));
+    } else if (file.format == FileFormat::Env) {
+      file.tree = variablesAsText(std::move(file.tree));
     }
   }
   return {.files = std::move(files), .areRendered = areRendered, .compared = ValuePlaces(meaning)};

@@ -78,6 +78,11 @@ Node fieldsMeaning(const Role& role, const RuntimeTraits& runtime) {
     fields.set(size, orNotInFiles(fields[size]));
   }
 
+  // The way to launch means nothing for a single dp rank.
+  if (role.launch && role.dp.given() && !role.dp) {
+    fields.set("launch", role.dp.node());
+  }
+
   const bool lacksRankTable = runtime.usesRankTable && !role.nodesPerInstance;
   if (lacksRankTable) {
     fields.set("instances", notGiven());

@@ -84,8 +84,8 @@ TEST_F(Diff, UnknownValuesAreNamedAtAnyDepth) {
 TEST_F(Diff, HiddenFlagsAreNamed) {
   const std::string hidden = outcomeOfScripts(R"(SERVE "$@")", "SERVE --seed 1");
   EXPECT_TRUE(hidden.starts_with("|") && contains(hidden, "mixed.options")) << hidden;
-  EXPECT_TRUE(outcomeOfScripts(R"(SERVE "$@")", R"(SERVE --seed 1 "$@")")
-                  .starts_with("mixed.options.seed |"));
+  EXPECT_TRUE(
+      outcomeOfScripts(R"(SERVE "$@")", R"(SERVE --seed 1 "$@")").starts_with("mixed.options |"));
 }
 
 TEST_F(Diff, ExtendedAndInheritedVariablesAreCompared) {

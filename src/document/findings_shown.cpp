@@ -83,7 +83,9 @@ class Findings::Presenter {
         .message = formatted("not shown: {} of {}",
                              counted(static_cast<std::int64_t>(surplus.count), noun), first.rule),
         .help = "correct those that are shown, and run the command again",
-        .waived = findings_.isWaived(surplus.first)};
+        .waived = findings_.isWaived(surplus.first),
+        .notShown = surplus.count,
+        .notShownSeverity = first.severity};
     locate(surplus.first.blamed_, note);
     return note;
   }

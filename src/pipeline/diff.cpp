@@ -31,47 +31,54 @@ void excuseMissingRole(Node& side, Node& other) {
   }
 }
 
-/// The roles to which a side may add options at run time.
-Strings openRoles(const Deployment& deployment) {
-  Strings names;
-  for (const Role& role : deployment.roles) {
-    if (role.mayHaveMoreOptions) {
-      names.emplace_back(role.name());
+/// A role to which at least one side may add options at run time.
+struct OpenRole {
+  std::string_view name;
+  bool isOpenBefore = false;
+  bool isOpenAfter = false;
+};
+
+std::vector<OpenRole> openRoles(const Deployment& before, const Deployment& after) {
+  const auto isOpen = [](const Role* role) { return role != nullptr && role->mayHaveMoreOptions; };
+
+  std::vector<OpenRole> roles;
+  for (const RoleKind kind : kRoleKinds) {
+    const OpenRole role{nameOf(kind), isOpen(before.role(kind)), isOpen(after.role(kind))};
+    if (role.isOpenBefore || role.isOpenAfter) {
+      roles.push_back(role);
     }
   }
-  return names;
+  return roles;
 }
 
 /// An option that a side lacks may be among those that it gets at run time. If both sides get more,
 /// then an option that only one of them writes is a change.
-void excuseHiddenOptions(const Strings& openBefore, const Strings& openAfter,
-                         Difference& difference) {
-  std::erase_if(difference.changes, [&](const Change& change) {
-    const bool isOption = change.keys.size() >= kMemberPathLength && change.keys[1] == "options";
-    const bool mayBeBefore = !change.from.present() && holds(openBefore, change.keys.front());
-    const bool mayBeAfter = !change.to.present() && holds(openAfter, change.keys.front());
-    const bool bothAreOpen =
-        holds(openBefore, change.keys.front()) && holds(openAfter, change.keys.front());
-    return isOption && (mayBeBefore || mayBeAfter) && !bothAreOpen;
-  });
-
-  for (const RoleKind kind : kRoleKinds) {
-    const std::string_view role = nameOf(kind);
-    if (!holds(openBefore, role) && !holds(openAfter, role)) {
-      continue;
-    }
-
-    // The role's typed fields that no option sets are unknown for the same reason.
-    for (Uncompared& each : difference.uncompared) {
-      const bool isUnset = each.origin.standing <= Standing::Derived;
-      if (isUnset && each.path.starts_with(role) && !each.path.ends_with(".env") &&
-          each.reason != Uncompared::Reason::NotInFiles) {
-        each.reason = Uncompared::Reason::HiddenOptions;
-      }
-    }
-    difference.uncompared.push_back(
-        {.path = formatted("{}.options", role), .reason = Uncompared::Reason::HiddenOptions});
+bool mayBeHidden(const Change& change, const OpenRole& role) {
+  const bool isOption = change.path.starts_with(formatted("{}.options", role.name));
+  if (!isOption || role.isOpenBefore == role.isOpenAfter) {
+    return false;
   }
+  return role.isOpenBefore ? !change.from.present() : !change.to.present();
+}
+
+/// Such a typed field is unknown only because a hidden option may set it.
+bool isFieldWithoutOption(const Uncompared& value, const OpenRole& role) {
+  const bool isField = value.path.starts_with(role.name) && !value.path.ends_with(".env");
+  return isField && value.reason != Uncompared::Reason::NotInFiles && !value.origin.fromUser();
+}
+
+void excuseHiddenOptions(const OpenRole& role, Difference& difference) {
+  std::erase_if(difference.changes,
+                [&](const Change& change) { return mayBeHidden(change, role); });
+
+  for (Uncompared& value : difference.uncompared) {
+    if (isFieldWithoutOption(value, role)) {
+      value.reason = Uncompared::Reason::HiddenOptions;
+    }
+  }
+  difference.uncompared.insert(
+      difference.uncompared.begin(),
+      {.path = formatted("{}.options", role.name), .reason = Uncompared::Reason::HiddenOptions});
 }
 
 // The action.
@@ -105,8 +112,7 @@ struct Comparison {
 Comparison compareDeployments(Deployment before, Deployment after) {
   const bool sameEngine = before.engine.name == after.engine.name;
   const MeaningScope scope = sameEngine ? MeaningScope::Everything : MeaningScope::TypedFields;
-  const Strings openBefore = openRoles(before);
-  const Strings openAfter = openRoles(after);
+  const std::vector<OpenRole> open = openRoles(before, after);
 
   Comparison result{.before = meaningOf(std::move(before), scope),
                     .after = meaningOf(std::move(after), scope)};
@@ -115,7 +121,9 @@ Comparison compareDeployments(Deployment before, Deployment after) {
 
   Difference& difference = result.difference;
   difference = compareMeanings(result.before, result.after);
-  excuseHiddenOptions(openBefore, openAfter, difference);
+  for (const OpenRole& role : open) {
+    excuseHiddenOptions(role, difference);
+  }
   chooseActions(difference);
 
   if (!sameEngine) {

@@ -10,9 +10,21 @@ namespace {
 
 using Reason = Uncompared::Reason;
 
+/// A script's `$NAME` is a spec's `{fromEnv: NAME}`.
+std::optional<LaunchValue> formOf(const Node& value) {
+  if (const std::optional<std::string> variable = value.inheritedVariable()) {
+    return FromEnv{*variable};
+  }
+  return launchValueOf(value);
+}
+
+bool isForm(const Node& value) {
+  return formOf(value).has_value();
+}
+
 /// True for a value that only the start of a server tells, and that does not say where it is from.
 bool isUntold(const Node& value) {
-  return value.isUnknown() && !isLaunchValue(value);
+  return value.isUnknown() && !isForm(value);
 }
 
 bool hasOnlyUntoldValues(const Node& value) {
@@ -23,23 +35,23 @@ bool hasOnlyUntoldValues(const Node& value) {
 }
 
 bool isReference(const Node& value) {
-  return launchValueAs<FromEnv>(value) || launchValueAs<FromSecret>(value);
+  const std::optional<LaunchValue> form = formOf(value);
+  return form && !std::holds_alternative<Extension>(*form);
 }
 
-/// A script and a spec spell one form in different ways.
 Node asSpecSpellsIt(const Node& value) {
-  if (const std::optional<LaunchValue> form = launchValueOf(value)) {
+  if (const std::optional<LaunchValue> form = formOf(value)) {
     return launchNode(*form, value.origin);
   }
   return value;
 }
 
 bool isPlainMap(const Node& value) {
-  return value.isObject() && !isLaunchValue(value);
+  return value.isObject() && !isForm(value);
 }
 
 bool hasOpenItem(const Node& list) {
-  const auto isOpen = [](const Node& item) { return item.isUnknown() || isLaunchValue(item); };
+  const auto isOpen = [](const Node& item) { return item.isUnknown() || isForm(item); };
   return list.isArray() && std::ranges::any_of(list, isOpen);
 }
 
@@ -61,7 +73,7 @@ class MeaningComparer {
   void compare(const Node& from, const Node& to) {
     if (isUntold(from) || isUntold(to)) {
       noteUntold(from, to);
-    } else if (isLaunchValue(from) || isLaunchValue(to)) {
+    } else if (isForm(from) || isForm(to)) {
       compareForms(from, to);
     } else if (goesByMember(from, to) || goesByMember(to, from)) {
       compareMembers(from, to);
@@ -105,10 +117,10 @@ class MeaningComparer {
   /// A reference may well stand for the very value that the other side writes out.
   void compareForms(const Node& from, const Node& to) {
     const bool bothAreSet = from.present() && to.present();
-    const bool oneIsWrittenOut = !isLaunchValue(from) || !isLaunchValue(to);
+    const bool oneIsWrittenOut = !isForm(from) || !isForm(to);
     if (bothAreSet && oneIsWrittenOut && (isReference(from) || isReference(to))) {
       addUncompared(Reason::UnknownValue, isReference(from) ? from.origin : to.origin);
-    } else if (launchValueOf(from) != launchValueOf(to)) {
+    } else if (formOf(from) != formOf(to)) {
       addChange(asSpecSpellsIt(from), asSpecSpellsIt(to));
     }
   }

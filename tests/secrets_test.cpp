@@ -65,6 +65,8 @@ TEST(Secrets, AreMaskedInText) {
       {"- name: HF_TOKEN\n  value: abc\n- name: A", "- name: HF_TOKEN\n  value: ***\n- name: A"},
       {"HF_TOKEN\uFF1Aabc", "HF_TOKEN\uFF1A***"},
       {"http://me:p@ss/w@proxy:80/a", "http://me:***@proxy:80/a"},
+      {"http_proxy=me:abc@proxy:80", "http_proxy=me:***@proxy:80"},
+      {"run --api-key -abcdefg -tp 2", "run --api-key *** -tp 2"},
       {"redis://:abc@host", "redis://:***@host"},
       {"https://host/a?token=abc", "https://host/a?token=***"},
       {"curl -H 'X: Bearer abc' url", "curl -H 'X: Bearer ***' url"},
@@ -84,7 +86,8 @@ TEST(Secrets, OtherTextStays) {
         "HF_TOKEN: {fromEnv: MY_TOKEN}", "HF_TOKEN:\n  fromSecret: {name: hf, key: token}",
         R"("tlsPkPwd": "security/pass/key_pwd.txt",)", "http://proxy:3128/a@b", "ssh://git@host/a",
         "allow-credentials: true", "--allow-credentials --port 1", "the token was refused",
-        "hf_overrides_for_the_draft_model", "\"tls_passwd\": \"\",\n\"a\": 1"}) {
+        "image: a/b:1@sha256:12ab", "hf_overrides_for_the_draft_model",
+        "\"tls_passwd\": \"\",\n\"a\": 1"}) {
     EXPECT_EQ(masked(text), text);
   }
 }

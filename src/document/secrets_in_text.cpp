@@ -75,6 +75,15 @@ bool startsWithKey(std::string_view text) {
   return !key.empty() && text.starts_with(':');
 }
 
+/// A flag or a comment does. A long word after a single dash is a token that starts so.
+bool endsArguments(std::string_view text) {
+  constexpr std::size_t kLongestShortFlag = 5;
+  skipOneOf(text, {"\"", "'", "\\\""});
+  const std::string_view word = kSecretNameCharacters.prefixOf(text);
+  const bool isShortFlag = word.starts_with('-') && word.size() <= kLongestShortFlag;
+  return text.starts_with('#') || text.starts_with("--") || isShortFlag;
+}
+
 std::string_view firstLineOf(std::string_view text) {
   return text.substr(0, text.find('\n'));
 }
@@ -154,6 +163,19 @@ class SecretFinder {
       readPrivateKey(word);
     } else if (isSecretName(word) || aliases_.contains(word)) {
       readValueOf(word);
+    } else if (rest_.starts_with(':')) {
+      readPasswordWithoutScheme();
+    }
+  }
+
+  /// `user:password@proxy`. An image's `name:tag@sha256:digest` has the same form.
+  void readPasswordWithoutScheme() {
+    constexpr std::size_t kLongestLogin = 200;
+    static constexpr CharacterSet kEnds(" \t\n\"'/,");
+    const std::string_view login = kEnds.textBefore(rest_.substr(1, kLongestLogin));
+    const std::size_t at = login.rfind('@');
+    if (at != std::string_view::npos && !login.substr(at).starts_with("@sha256")) {
+      keep(login.substr(0, at));
     }
   }
 
@@ -302,9 +324,9 @@ class SecretFinder {
     }
 
     const bool isItem = trim(lineBefore(flag)).starts_with("- ") || trim(lineBefore(flag)) == "-";
-    while (skipToArgument(isItem) && !rest_.starts_with('#')) {
+    while (skipToArgument(isItem) && !endsArguments(rest_)) {
       const std::string_view argument = valueBefore(rest_, kWordEnds);
-      if (argument.empty() || withoutQuotes(argument).starts_with('-')) {
+      if (argument.empty()) {
         return;
       }
       keepValue(argument);

@@ -5,6 +5,7 @@
 
 #include "document/character_set.hpp"
 #include "document/secrets.hpp"
+#include "document/secrets_by_form.hpp"
 #include "document/text.hpp"
 
 namespace moeconf {
@@ -13,26 +14,6 @@ namespace {
 constexpr auto kSecretNameCharacters = CharacterSet::alphanumericAnd("_-.");
 constexpr CharacterSet kInlineBlanks(" \t");
 constexpr CharacterSet kQuoting("'\"\\");
-
-/// How a service starts its tokens, and the fewest characters that one has after that.
-struct TokenPrefix {
-  std::string_view text;
-  std::size_t leastRest;
-};
-
-constexpr TokenPrefix kTokenPrefixes[] = {
-    {"hf_", 20},    {"sk-", 16},   {"ghp_", 20},  {"gho_", 20}, {"ghs_", 20}, {"github_pat_", 20},
-    {"glpat-", 16}, {"xoxb-", 16}, {"xoxp-", 16}, {"AKIA", 16}, {"AIza", 30}, {"eyJ", 30},
-};
-
-bool isWellKnownToken(std::string_view word) {
-  // `hf_overrides_for_the_draft_model` is a name. A token has digits or capitals.
-  const auto isRandom = [](char c) { return isDigit(c) || (c >= 'A' && c <= 'Z'); };
-  return std::ranges::any_of(kTokenPrefixes, [&](const TokenPrefix& prefix) {
-    return word.starts_with(prefix.text) && word.size() >= prefix.text.size() + prefix.leastRest &&
-           std::ranges::any_of(word, isRandom);
-  });
-}
 
 /// Removes the first of `starts` that the text starts with.
 bool skipOneOf(std::string_view& text, Words starts) {
@@ -152,63 +133,13 @@ class SecretFinder {
   }
 
   void readAfter(std::string_view word) {
-    if (isWellKnownToken(word)) {
-      keep(word);
-    } else if (rest_.starts_with("://")) {
-      readUrlPassword();
-    } else if (word == "Bearer" || (word == "bearer" && textBefore(word).ends_with('"'))) {
-      skipAll(rest_, kInlineBlanks);
-      keep(CharacterSet(" \t\n'\"\\,").textBefore(rest_));
-    } else if (word == "PRIVATE" && rest_.starts_with(" KEY-----")) {
-      readPrivateKey(word);
-    } else if (isSecretName(word) || aliases_.contains(word)) {
+    const std::optional<std::string_view> secret = secretByForm(word, rest_);
+    // The random letters of a token may spell a secret name.
+    const bool isToken = secret && secret->data() == word.data();
+    if (!isToken && (isSecretName(word) || aliases_.contains(word))) {
       readValueOf(word);
-    } else if (rest_.starts_with(':')) {
-      readPasswordWithoutScheme();
-    }
-  }
-
-  /// `user:password@proxy`. An image's `name:tag@sha256:digest` has the same form.
-  void readPasswordWithoutScheme() {
-    constexpr std::size_t kLongestLogin = 200;
-    static constexpr CharacterSet kEnds(" \t\n\"'/,");
-    const std::string_view login = kEnds.textBefore(rest_.substr(1, kLongestLogin));
-    const std::size_t at = login.rfind('@');
-    if (at != std::string_view::npos && !login.substr(at).starts_with("@sha256")) {
-      keep(login.substr(0, at));
-    }
-  }
-
-  /// People leave `@`, `/` and `#` in a password as they are, so the last `@` ends it.
-  void readUrlPassword() {
-    static constexpr CharacterSet kUrlEnds(" \t\n\"");
-    skipOneOf(rest_, {"://"});
-    const std::string_view url = kUrlEnds.textBefore(rest_.substr(0, rest_.find("://")));
-
-    const std::size_t at = url.rfind('@');
-    if (at == std::string_view::npos) {
-      return;
-    }
-    const std::string_view user = url.substr(0, std::min(url.find(':'), at));
-    const std::string_view host = url.substr(0, url.find('/'));
-    const bool isHostAndPort = !contains(host, "@") && allDigits(host.substr(host.find(':') + 1));
-    if (contains(user, "/") || isHostAndPort) {
-      return;
-    }
-
-    // A user without a password is a token, if it is too long for a name.
-    constexpr std::size_t kLongestUserName = 15;
-    if (user.size() < at) {
-      keep(url.substr(user.size() + 1, at - user.size() - 1));
-    } else if (user.size() > kLongestUserName) {
-      keep(user);
-    }
-  }
-
-  void readPrivateKey(std::string_view word) {
-    if (!contains(lineBefore(word), "-----END")) {
-      skipOneOf(rest_, {" KEY-----"});
-      keep(trim(rest_.substr(0, rest_.find("-----END"))));
+    } else if (secret) {
+      keep(*secret);
     }
   }
 

@@ -326,6 +326,12 @@ TEST_F(RenderedFolder, ALostFileIsOneError) {
   }
 }
 
+TEST_F(RenderedFolder, ALostFileThatAnotherNamesIsOneError) {
+  box.write("a.yaml", kSplitSpec);
+  box.shell("moeconf render a.yaml -o out && : > out/mindie_env.json");
+  EXPECT_EQ(rulesOf(box.check("out")), Strings{"manifest"});
+}
+
 TEST_F(RenderedFolder, AHarmlessEditIsNoError) {
   EXPECT_EQ(errorsAfter("echo A=1 >> hosts/n2/env"), Strings{});
 }

@@ -81,6 +81,8 @@ diagnostics:
     help: "set tp: 8"
     notes: [dp and cp come from preset A910_93/64k]
 summary: {{errors: 1, warnings: 0, notes: 0, waived: 0}}
+checked: [prod.yaml]
+passedOver: []
 )",
                                         kProductMessage));
   EXPECT_TRUE(equal(report, expected)) << box.read(".run/out");
@@ -151,9 +153,9 @@ TEST_F(Report, AWaivedFindingIsOnlyCounted) {
   for (const std::string arguments : {"untagged.yaml --ignore image-tag", "waives.yaml"}) {
     const std::string command = "check " + arguments;
     EXPECT_EQ(box.run(command).out, "1 file: 0 errors, 0 warnings, 1 waived\n");
-    EXPECT_TRUE(
-        equal(parse(box.run(command + " --format json").out),
-              parse("{diagnostics: [], summary: {errors: 0, warnings: 0, notes: 0, waived: 1}}")));
+    const Node report = parse(box.run(command + " --format json").out);
+    EXPECT_TRUE(equal(report["diagnostics"], Node::array()));
+    EXPECT_TRUE(equal(report["summary"], parse("{errors: 0, warnings: 0, notes: 0, waived: 1}")));
     EXPECT_EQ(parse(box.run(command + " --format sarif").out).at("/runs/0/results").size(), 0U);
     EXPECT_EQ(box.run(command + " --format github").out, "");
   }

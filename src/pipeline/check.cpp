@@ -36,6 +36,7 @@ class RequestChecker {
     checkSiteFiles();
 
     accountForFiles();
+    dropSyntaxErrorsOfLostFiles();
     dropRepeatedFindings();
     return std::move(report_);
   }
@@ -176,7 +177,7 @@ class RequestChecker {
 
   void checkAlone(SiteFile& file) {
     Findings findings;
-    findings.setHome(Origin::named(file.path, Standing::Written));
+    findings.setHome(Origin::named(file.path == "-" ? "<stdin>" : file.path, Standing::Written));
     checkSiteFile(file.kind, file.path, std::move(file.head), *file.rest, workspace_.reader,
                   findings);
     collectWaivable(std::move(findings));
@@ -205,6 +206,20 @@ class RequestChecker {
         std::ranges::count(report_.diagnostics, Severity::Error, &Diagnostic::severity) > 0;
     return !request_.paths.empty() && report_.account.checked.empty() && !hasErrors &&
            std::ranges::none_of(intake_.groups, hasFiles);
+  }
+
+  /// An empty or broken file is read again if another file names it.
+  void dropSyntaxErrorsOfLostFiles() {
+    std::set<std::string> lost;
+    for (const Diagnostic& each : report_.diagnostics) {
+      if (oneOf(each.rule, {"manifest", "unknown-file"}) && !each.waived) {
+        lost.insert(each.file);
+      }
+    }
+
+    std::erase_if(report_.diagnostics, [&](const Diagnostic& each) {
+      return oneOf(each.rule, {"syntax", "strict-json"}) && lost.contains(each.file);
+    });
   }
 
   /// A mistake in a shared file or in a flag is found again for each spec.

@@ -41,6 +41,22 @@ void reportUnusedFile(const File& file, const SourcePtr& source, Findings flaws,
   }
 }
 
+/// For a file that is meant as an engine's JSON. Returns whether it starts with something else.
+bool reportTextBeforeJson(const SourcePtr& source, Findings& findings) {
+  const std::string_view text = trim(source->text());
+  if (looksLikeJson(text) || text.starts_with('{') || text.starts_with('[')) {
+    return false;
+  }
+
+  const bool isFenced = text.starts_with("```");
+  findings
+      .add("unknown-file", {Origin::in(source, 0)},
+           "this looks like an engine's JSON file, but it does not start with {")
+      .help(isFenced ? "remove the ``` lines, which are Markdown"
+                     : "add the brace if it is lost, and remove any text before it");
+  return true;
+}
+
 /// The start of a file that cannot be decoded. Without its zero bytes, UTF-16 shows its words too.
 std::string legibleStartOf(std::string_view bytes) {
   constexpr std::size_t kBytesToJudgeBy = std::size_t{64} * 1024;
@@ -249,7 +265,11 @@ class Identifier {
     if (likeness == SpecLikeness::Whole) {
       return SpecFile{source_};
     }
-    if (likeness != SpecLikeness::Part) {
+
+    // An overlay may have hosts too.
+    const bool mayBeOverlay = likeness == SpecLikeness::Part ||
+                              (likeness == SpecLikeness::Possible && outline.size() > 1);
+    if (!mayBeOverlay) {
       if (auto siteFile = asSiteFile()) {
         return std::move(*siteFile);
       }
@@ -272,6 +292,10 @@ class Identifier {
     const bool isRenderedJson = input_.provenance == Provenance::Rendered && hasEnding(".json");
     if (!isRenderedJson && !isMeantAsEngineJson(source_->text())) {
       return false;
+    }
+
+    if (reportTextBeforeJson(source_, findings_)) {
+      return true;
     }
 
     Findings syntax;
@@ -324,8 +348,10 @@ class Identifier {
     if (likeness == SpecLikeness::Possible) {
       return passedOver(PassReason::PartOfSpec);
     }
-    return passedOver(looksLikeModelConfig(outline) ? PassReason::ModelConfig
-                                                    : PassReason::Foreign);
+    if (hasEnding(".json") && looksLikeModelConfig(outline)) {
+      return passedOver(PassReason::ModelConfig);
+    }
+    return passedOver(PassReason::Foreign);
   }
 
   /// Its keys and types can be checked without the spec that it belongs to.

@@ -70,11 +70,38 @@ ReasonWording wordingOf(PassReason reason) {
   return {};
 }
 
-/// Several paths of one folder become "163 in weights/".
+using PathsByFolder = std::map<std::string, Strings>;
+
+std::ptrdiff_t depthOf(const std::string& folder) {
+  return std::ranges::count(folder, '/');
+}
+
+/// Moves the paths of the deepest folders to those folders' parents. Returns false at the top.
+bool mergeDeepestFolders(PathsByFolder& byFolder) {
+  std::ptrdiff_t deepest = 0;
+  for (const auto& [folder, paths] : byFolder) {
+    deepest = std::max(deepest, depthOf(folder));
+  }
+  if (deepest <= 1) {
+    return false;
+  }
+
+  PathsByFolder merged;
+  for (auto& [folder, paths] : byFolder) {
+    Strings& target = merged[depthOf(folder) == deepest ? parentPath(folder) : folder];
+    std::ranges::move(paths, std::back_inserter(target));
+  }
+  byFolder = std::move(merged);
+  return true;
+}
+
+/// Several paths below one folder become "163 in weights/".
 Strings summarisedByFolder(const Strings& paths) {
-  std::map<std::string, Strings> byFolder;
+  PathsByFolder byFolder;
   for (const std::string& path : paths) {
     byFolder[normalPath(parentPath(path))].push_back(path);
+  }
+  while (byFolder.size() > kMostPathsInNote && mergeDeepestFolders(byFolder)) {
   }
 
   Strings parts;

@@ -25,13 +25,13 @@ bool isInFile(const Diagnostic& diagnostic) {
   return !name.empty() && !name.starts_with("--") && name != "<stdin>";
 }
 
-/// The message with all that a CI system has no field for. A CI log is shown on a terminal too.
+/// The message with all that a CI system has no field for.
 std::string fullMessage(const Diagnostic& diagnostic) {
   std::string text;
   if (!isInFile(diagnostic)) {
     text += placeOf(diagnostic) + ": ";
   }
-  text += printable(diagnostic.message);
+  text += diagnostic.message;
 
   for (const std::string& note : diagnostic.notes) {
     text += "\nnote: " + printable(note);
@@ -99,20 +99,22 @@ Node sarifTool(const Strings& ruleIds, std::string_view version) {
   return Node::object({{"driver", std::move(driver)}});
 }
 
-// GitHub.
+// GitHub. A job's log is often shown on a terminal.
 
 std::string githubMessage(std::string_view text) {
-  return percentEncoded(text, [](char c) { return holds(std::string_view("%\r\n"), c); });
+  return printable(
+      percentEncoded(text, [](char c) { return holds(std::string_view("%\r\n"), c); }));
 }
 
 std::string githubProperty(std::string_view text) {
-  return percentEncoded(text, [](char c) { return holds(std::string_view("%\r\n:,"), c); });
+  return printable(
+      percentEncoded(text, [](char c) { return holds(std::string_view("%\r\n:,"), c); }));
 }
 
 std::string githubCommand(const Diagnostic& diagnostic) {
   Strings properties;
   if (isInFile(diagnostic)) {
-    properties.push_back("file=" + githubProperty(printable(diagnostic.file)));
+    properties.push_back("file=" + githubProperty(diagnostic.file));
     if (diagnostic.line > 0) {
       properties.push_back(formatted("line={},col={}", diagnostic.line, diagnostic.column));
     }

@@ -220,6 +220,9 @@ void OutFolder::addStale(const std::string& name) {
     return;
   }
   drift_.push_back(path + " is stale");
+  if (old_.state == ManifestState::Damaged) {
+    notes_.push_back(formatted("removed {}, which the damaged manifest still listed", path));
+  }
 
   const Fingerprint found = fingerprintOf(name, existing->text);
   if (found.service) {

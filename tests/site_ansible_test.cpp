@@ -98,6 +98,11 @@ TEST(Ansible, ReadsHostPatterns) {
   EXPECT_EQ(Site("[2001:db8::1]:22\n").summary(), "2001-db8--1 2001:db8::1");
 }
 
+// Ansible leaves the port in such a host's name, and then cannot reach the host.
+TEST(Ansible, AnOpenRangeMayHaveAPort) {
+  EXPECT_EQ(Site("[worker]\n192.0.2.1[:0]:22\n").summary(), "192.0.2.10 192.0.2.10");
+}
+
 TEST(Ansible, ACommentMayTouchAWord) {
   EXPECT_EQ(variablesOf(Site("[worker]#x\n192.0.2.1#a b\n192.0.2.2 nic=bond0#c d\n")),
             "192.0.2.1 192.0.2.1 - -; 192.0.2.2 192.0.2.2 bond0 -");

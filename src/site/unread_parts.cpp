@@ -47,7 +47,9 @@ void UnreadParts::report(Findings& findings) const {
     findings
         .add("unread-column", {firstOrigin_},
              formatted("not read: {}{}", join(labels_, ", "), hasMore_ ? ", and more" : ""))
-        .help("to have one read, name it after a host's key, such as address, nic or deviceIps");
+        .help(
+            "if one matters, write it as a key of a host, such as address, nic or role, with a "
+            "value for that key");
   }
 }
 

@@ -152,6 +152,8 @@ TEST(SiteFile, ClaimsNoOtherFile) {
            "",
            "127.0.0.1 localhost\n::1 localhost\n",
            "[tool]\nserver = 192.0.2.1\n",
+           "[worker]\nthreads = 4\n",
+           "export HCCL_IF_IP=192.0.2.1\n",
            "HCCL_IF_IP=192.0.2.1\n",
            "#!/bin/sh\nping 192.0.2.1\nssh 192.0.2.2\n",
            "name: a\nhosts: [{address: 192.0.2.1}]\n",
@@ -173,6 +175,8 @@ TEST(SiteFile, FindsMistakesWithoutASpec) {
       {"address_0=198.51.100.1\nnetmask_0=255.255.255.0\naddress_1=198.51.100.2\n", {}},
       {"address_0=198.51.100.1\naddress_1=198.51.100.1\n", {"host-address"}},
       {"address_0=198.51.100.1\naddress_2=198.51.100.2\n", {"host-devices"}},
+      {"[worker]\nnpu-1\n", {"host-address"}},
+      {"all:\n  hosts:\n    npu-1:\n", {"host-address"}},
       {"address_0=198.51.100\n", {"host-address"}},
   };
 

@@ -313,6 +313,7 @@ TEST(Inventory, OneMistakeGivesOneErrorAtItsLine) {
       {"- address: 192.0.2.1\n  rolle: decode\n", "2 unknown-key"},
       {"all:\n  hosts:\n    a:\n", "3 host-address"},
       {"all:\n  hosts:\n    a: 192.0.2.1\n", "3 invalid-value"},
+      {"```csv\nname,ip\na,192.0.2.1\n```\n", "1 syntax"},
       {"plugin: constructed\n", "1 invalid-value"},
       {"{\"apiVersion\": \"v1\",\n\"items\": [", "2 syntax"},
   };

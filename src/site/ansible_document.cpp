@@ -186,8 +186,9 @@ bool showsAnsibleDocument(const Node& root) {
   const auto isGroup = [](const Node& group) {
     return !group.isScalar() && std::ranges::all_of(group, ansible::isGroupSection);
   };
+  const bool hasRootGroup = ansible::isGroupWithSection(root["all"]);
   return std::ranges::all_of(root, isGroup) &&
-         std::ranges::any_of(root, ansible::groupShowsAddress);
+         (hasRootGroup || std::ranges::any_of(root, ansible::groupShowsAddress));
 }
 
 void readAnsibleDocument(Inventory& inventory, const Node& root) {

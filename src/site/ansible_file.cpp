@@ -11,19 +11,6 @@
 namespace moeconf::ansible {
 namespace {
 
-GroupKind kindOfGroup(std::string_view name) {
-  if (oneOf(name, {"worker", "workers", "hccn", "npu_node"})) {
-    return GroupKind::Worker;
-  }
-  if (oneOf(name, {"master", "masters"})) {
-    return GroupKind::Master;
-  }
-  if (enumNamed<RoleKind>(name)) {
-    return GroupKind::Role;
-  }
-  return GroupKind::Other;
-}
-
 std::optional<HostKey> keyOfGroupVariable(std::string_view name) {
   std::optional<HostKey> key = hostKeyNamed(name);
   if (!key) {
@@ -54,6 +41,19 @@ bool couldMatter(std::string_view name, const Node& value) {
 }
 
 }  // namespace
+
+GroupKind kindOfGroup(std::string_view name) {
+  if (oneOf(name, {"worker", "workers", "hccn", "npu_node"})) {
+    return GroupKind::Worker;
+  }
+  if (oneOf(name, {"master", "masters"})) {
+    return GroupKind::Master;
+  }
+  if (enumNamed<RoleKind>(name)) {
+    return GroupKind::Role;
+  }
+  return GroupKind::Other;
+}
 
 Group& FileBuilder::addGroup(std::string_view name, const Origin& origin) {
   const auto [position, isNew] = file_.groups.try_emplace(lower(name));

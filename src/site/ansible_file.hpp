@@ -16,6 +16,9 @@ enum class GroupKind {
   Worker,
 };
 
+/// `name` must be in lower case.
+GroupKind kindOfGroup(std::string_view name);
+
 struct Group {
   /// The first place that names it, and its name there.
   Origin origin;

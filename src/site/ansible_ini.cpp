@@ -2,6 +2,7 @@
 #include "site/ansible_hosts.hpp"
 #include "site/ansible_syntax.hpp"
 #include "site/host_range.hpp"
+#include "site/host_titles.hpp"
 #include "site/inventory_forms.hpp"
 
 namespace moeconf {
@@ -166,8 +167,9 @@ bool isIniLine(std::string_view line) {
   return isSectionHeader(line) || contains(beforeComment, "=") || isAddressWithPort(line);
 }
 
-/// A script's line may be a word and assignments too, so the line must show an address.
-bool isHostLineWithAddress(std::string_view line) {
+/// A script's line may be a word and assignments too, so the line must show an address or a
+/// variable of an inventory.
+bool isEvidentHostLine(std::string_view line) {
   const auto words = splitWords(line);
   if (!words || words->empty() || contains(words->front().text, "=")) {
     return false;
@@ -178,10 +180,24 @@ bool isHostLineWithAddress(std::string_view line) {
     return std::all_of(words->begin() + 1, words->end(), isAssignment);
   }
 
-  const auto givesAddress = [](const Word& word) {
-    return word.text.starts_with("ansible_host=") || word.text.starts_with("ansible_ssh_host=");
+  const auto isEvidentVariable = [](const Word& word) {
+    const auto assignment = parseAssignment(word.text);
+    return assignment && (assignment->name.starts_with("ansible_") ||
+                          hostKeyNamed(assignment->name) == HostKey::Address);
   };
-  return std::ranges::any_of(*words, givesAddress);
+  return std::ranges::any_of(*words, isEvidentVariable);
+}
+
+/// Other INI files have only assignments under a section, and no such suffixes.
+bool showsGroup(std::string_view header, std::string_view nextLine) {
+  if (!isSectionHeader(header)) {
+    return false;
+  }
+
+  const std::string_view title = sectionTitle(header);
+  const bool listsHost = !contains(nextLine, "=") && !isSectionHeader(nextLine);
+  return title.ends_with(":vars") || title.ends_with(":children") ||
+         (listsHost && kindOfGroup(lower(title)) != GroupKind::Other);
 }
 
 }  // namespace
@@ -194,9 +210,15 @@ bool looksLikeAnsible(std::string_view text) {
 bool showsAnsibleHosts(std::string_view text) {
   // Notes and scripts may quote an inventory, but they do not start with one.
   const TextParts lines = contentLines(text);
-  const bool startsWell = !lines.empty() && (ansible::isSectionHeader(lines.front()) ||
-                                             ansible::isHostLineWithAddress(lines.front()));
-  return startsWell && std::ranges::any_of(lines, ansible::isHostLineWithAddress);
+  if (lines.empty()) {
+    return false;
+  }
+  if (!ansible::isSectionHeader(lines.front())) {
+    return ansible::isEvidentHostLine(lines.front());
+  }
+
+  return std::ranges::any_of(lines, ansible::isEvidentHostLine) ||
+         std::ranges::adjacent_find(lines, ansible::showsGroup) != lines.end();
 }
 
 void readAnsible(Inventory& inventory) {

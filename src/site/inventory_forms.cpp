@@ -67,7 +67,10 @@ Node readEntries(const SourcePtr& source, const Reader& reader, Findings& findin
   Inventory inventory(source, reader, findings);
   const InventoryForm form = formOf(inventory.text());
 
-  if (form != InventoryForm::Document && inventory.text().size() > kMaxLineFormBytes) {
+  if (trim(inventory.text()).starts_with("```")) {
+    inventory.report("syntax", Origin::in(source, 0), "this file starts with a Markdown code fence")
+        .help("remove the lines with ```");
+  } else if (form != InventoryForm::Document && inventory.text().size() > kMaxLineFormBytes) {
     inventory.report(
         "limit", Origin::in(source, 0),
         formatted("an inventory in this form is limited to {} MiB", kMaxLineFormMebibytes));

@@ -8,8 +8,8 @@ namespace moeconf {
 enum class SiteFileKind { Inventory, HccnConf };
 
 /// Recognises a file by `head`, which is its content up to the limit of a file. It is cautious
-/// enough for every file of a folder: a file that shows no host's address gives nothing. So does a
-/// rank table, which is an engine's file too.
+/// enough for every file of a folder: an inventory must show a host's address or Ansible's groups.
+/// A rank table gives nothing, because it is an engine's file too.
 std::optional<SiteFileKind> siteFileKind(std::string_view head);
 
 /// Checks all that needs no deployment. `rest` continues where `head` ends.

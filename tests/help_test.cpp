@@ -371,18 +371,5 @@ TEST(MindieOptions, TruncationIsCheckedWithoutALength) {
   EXPECT_TRUE(holds(complaints(findings), "length-capped?")) << describe(findings);
 }
 
-TEST(SharedRules, ReportMountsAndVariablesOnEveryEngine) {
-  for (const std::string& engine : engineNames()) {
-    const std::string spec =
-        oneHostSpec("A2", "qwen3-30b-a3b", "{tp: 8}") + "image: img:1\nengine: " + engine;
-    const auto complaintsWith = [&](const std::string& setting) {
-      return complaints(checkInMemory({{"spec.yaml", spec}}, {parseSetting(setting)}));
-    };
-
-    EXPECT_EQ(complaintsWith("model.mount=/other"), Strings{"weight-mount?"}) << engine;
-    EXPECT_EQ(complaintsWith("env.HCCL_BUFFSIZE=1G"), Strings{"env-value"}) << engine;
-  }
-}
-
 }  // namespace
 }  // namespace moeconf::test

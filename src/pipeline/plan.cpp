@@ -18,8 +18,15 @@ Count availableNodes(const Node& spec, const Reader& reader, Findings& findings)
 }
 
 void noteLastError(Finding& finding, const CandidateSearch& search) {
-  if (const std::optional<Diagnostic>& error = search.lastError()) {
-    finding.note(error->message).note(error->help);
+  const std::optional<Diagnostic>& error = search.lastError();
+  if (!error) {
+    return;
+  }
+
+  // The remedies for memory would speak of a shape that the search made up.
+  finding.note(error->message);
+  if (error->rule != "memory-fit") {
+    finding.note(error->help);
   }
 }
 

@@ -1,12 +1,13 @@
 #include "pipeline/starter.hpp"
 
+#include <set>
 #include <tuple>
 
 #include "catalog/hardware_catalog.hpp"
 #include "catalog/model_files.hpp"
 #include "pipeline/plan_degrees.hpp"
 #include "resolve/resolve.hpp"
-#include "rules/layouts.hpp"
+#include "rules/layout_judge.hpp"
 #include "sizing/memory.hpp"
 #include "spec/fields.hpp"
 

@@ -1,5 +1,6 @@
 // Rules on the size of an instance, and on the parallel degrees that must fill it.
 #include "rules/advice.hpp"
+#include "rules/layout_judge.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {
@@ -189,7 +190,9 @@ std::optional<SizePart> suspectSizePart(const Deployment& deployment, const Role
                             role.moeTp.origin.standing != Standing::Default;
   const bool sizeIsAsDeliberate =
       role.devices().origin.standing >= likeliestDegree.value.origin.standing;
-  if (!expertsAgree || !sizeIsAsDeliberate) {
+  const std::optional<ModelShape>& shape = deployment.model.shape;
+  const bool tpIsWrongAnyway = shape && !suitsHeads(*shape, *role.tp);
+  if (!expertsAgree || !sizeIsAsDeliberate || tpIsWrongAnyway) {
     return std::nullopt;
   }
 

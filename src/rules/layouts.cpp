@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "catalog/hardware_catalog.hpp"
+#include "rules/layout_judge.hpp"
 #include "rules/rules.hpp"
 #include "sizing/memory.hpp"
 
@@ -12,26 +13,14 @@ namespace {
 
 /// No larger instance is suggested.
 constexpr Int kMostSuggestedNodes = 16;
-/// The vendor's manuals allow no more.
-constexpr Int kMostSuggestedCp = 2;
-constexpr Int kAllToAllLevel = static_cast<Int>(EpLevel::AllToAll);
 
-constexpr std::array kLayoutNumbers{&InstanceLayout::devicesPerNode,
-                                    &InstanceLayout::dp,
-                                    &InstanceLayout::tp,
-                                    &InstanceLayout::cp,
-                                    &InstanceLayout::sp,
-                                    &InstanceLayout::pp,
-                                    &InstanceLayout::moeEp,
-                                    &InstanceLayout::moeTp};
+constexpr std::array kAttentionDegrees{&InstanceLayout::dp, &InstanceLayout::tp,
+                                       &InstanceLayout::cp, &InstanceLayout::sp,
+                                       &InstanceLayout::pp};
 
 Int nodeDevicesOf(const Deployment& deployment) {
   return deployment.hardware != nullptr ? deployment.hardware->devicesPerNode
                                         : mostDevicesPerNode();
-}
-
-bool oneDividesOther(Int one, Int other) {
-  return one % other == 0 || other % one == 0;
 }
 
 /// The same for twice as much as for half as much.
@@ -43,10 +32,9 @@ class LayoutFinder {
  public:
   LayoutFinder(const Deployment& deployment, const Role& role, const InstanceLayout& current)
       : deployment_(deployment),
-        runtime_(deployment.runtime()),
-        shape_(deployment.model.shape),
         role_(role),
         current_(current),
+        judge_(deployment, role, current),
         trial_(role) {}
 
   std::optional<InstanceLayout> nearest(const LayoutTest& isWanted) {
@@ -148,14 +136,10 @@ class LayoutFinder {
   }
 
   void addWithEachSp(InstanceLayout layout, std::vector<InstanceLayout>& layouts) const {
-    if (!tpIsSound(layout) || !cpIsSound(layout) || !suitsKimi(layout)) {
-      return;
-    }
-
     const bool usesSp = current_.sp > 1 || current_.cp > 1;
     for (const Int sp : atMost(usesSp ? layout.tp : 1, layout.tp)) {
       layout.sp = sp;
-      if (spIsSound(layout) && suitsOtherRole(layout)) {
+      if (judge_.attentionIsSound(layout)) {
         layouts.push_back(layout);
       }
     }
@@ -164,7 +148,7 @@ class LayoutFinder {
   std::vector<InstanceLayout> soundExpertLayouts(InstanceLayout layout) const {
     std::vector<std::optional<Int>> levels{current_.epLevel};
     for (const Int level : {1, 2}) {
-      if (runtime_.takes("ep_level") && current_.epLevel != level) {
+      if (deployment_.runtime().takes("ep_level") && current_.epLevel != level) {
         levels.emplace_back(level);
       }
     }
@@ -176,7 +160,7 @@ class LayoutFinder {
       layout.moeEp = stageDevices / moeTp;
       for (const std::optional<Int>& level : levels) {
         layout.epLevel = level;
-        if (moeEpIsSound(layout) && moeTpIsSound(layout)) {
+        if (judge_.expertsAreSound(layout)) {
           layouts.push_back(layout);
         }
       }
@@ -184,118 +168,26 @@ class LayoutFinder {
     return layouts;
   }
 
-  // What is sound.
-
-  bool tpIsSound(const InstanceLayout& layout) const {
-    if (shape_ && !suitsHeads(*shape_, layout.tp)) {
-      return false;
-    }
-
-    const Int rankDevices = layout.tp * layout.pp;
-    if (!oneDividesOther(rankDevices * layout.cp, layout.devicesPerNode)) {
-      return false;
-    }
-
-    // Only a launcher that leaves the ranks to moeconf can spread one over several nodes.
-    if (deployment_.launcher().placesRanks) {
-      return layout.devicesPerNode % rankDevices == 0;
-    }
-    return layout.devicesPerNode % layout.tp == 0 || layout.tp == layout.devices();
-  }
-
-  bool cpIsSound(const InstanceLayout& layout) const {
-    if (layout.cp == 1) {
-      return true;
-    }
-    const bool isUsualDegree = layout.cp <= kMostSuggestedCp || layout.cp == current_.cp;
-    return isUsualDegree && layout.dp == 1 && layout.pp == 1 && role_.kind != RoleKind::Decode;
-  }
-
-  bool spIsSound(const InstanceLayout& layout) const {
-    const bool isSparse = shape_ && shape_->attention == Attention::SparseMla;
-    if (runtime_.tiesSpToTp && layout.cp > 1 && !isSparse) {
-      return layout.sp == layout.tp;
-    }
-    if (runtime_.tiesSpToTp || isSparse) {
-      return layout.sp == 1 || layout.sp == layout.tp;
-    }
-
-    // With GQA, only the devices that hold the same KV head can share its cache.
-    const bool hasKvHeads = shape_ && shape_->attention == Attention::Gqa;
-    return !hasKvHeads || std::max<Int>(layout.tp / shape_->kvHeads, 1) % layout.sp == 0;
-  }
-
-  bool moeEpIsSound(const InstanceLayout& layout) const {
-    if (role_.tuning.expertsPlacedByMap) {
-      return layout.moeEp > 1;
-    }
-    if (!shape_ || layout.moeEp == 1) {
-      return true;
-    }
-    return shape_->isMoe() && splitsExpertsEvenly(*shape_, role_.tuning, layout.moeEp);
-  }
-
-  bool moeTpIsSound(const InstanceLayout& layout) const {
-    const bool isDense = shape_ && !shape_->isMoe();
-    if (layout.moeTp == 1 || isDense) {
-      return true;
-    }
-    if (shape_ && shape_->expertWidth % layout.moeTp != 0) {
-      return false;
-    }
-
-    const bool staysInNode = layout.moeTp <= layout.devicesPerNode;
-    if (layout.moeEp == 1) {
-      return staysInNode || current_.moeEp == 1;
-    }
-
-    const bool levelAllowsIt =
-        layout.epLevel != kAllToAllLevel || deployment_.model.is(ModelFamily::QwenMoe);
-    const bool isOwnOrUsual = layout.moeTp == current_.moeTp || layout.moeEp == current_.moeEp ||
-                              holds(runtime_.usualExpertTp, layout.moeTp);
-    return !runtime_.expertParallelFlag && staysInNode && levelAllowsIt && isOwnOrUsual;
-  }
-
-  bool suitsKimi(const InstanceLayout& layout) const {
-    if (!runtime_.fewestKimiGroups || !deployment_.model.is(ModelFamily::Kimi)) {
-      return true;
-    }
-    return layout.devices() / layout.tp >= *runtime_.fewestKimiGroups && layout.moeTp == 1 &&
-           layout.epLevel == kAllToAllLevel;
-  }
-
-  /// The cache can move only if decode's degrees divide prefill's.
-  bool suitsOtherRole(const InstanceLayout& layout) const {
-    if (role_.kind == RoleKind::Prefill) {
-      const Role* decode = deployment_.role(RoleKind::Decode);
-      const bool linksToday =
-          decode != nullptr && decode->tp.above(0) && current_.tp % *decode->tp == 0;
-      return !linksToday || layout.tp % *decode->tp == 0;
-    }
-    if (role_.kind == RoleKind::Mixed) {
-      return true;
-    }
-
-    const Role* prefill = deployment_.role(RoleKind::Prefill);
-    const auto divides = [](Int degree, const Count& whole) {
-      return !whole || *whole % degree == 0;
-    };
-    const bool links =
-        prefill == nullptr || (divides(layout.tp, prefill->tp) &&
-                               divides(layout.sp, product({prefill->cp, prefill->sp})));
-    return links && layout.pp == 1;
-  }
-
   // What is near.
 
-  /// The number of values that change, then how far tp and the devices move.
-  std::tuple<std::ptrdiff_t, double, double> differenceTo(const InstanceLayout& layout) const {
-    const auto differs = [&](auto number) { return layout.*number != current_.*number; };
-    std::ptrdiff_t changes = std::ranges::count_if(kLayoutNumbers, differs);
-    if (layout.epLevel != current_.epLevel) {
-      ++changes;
-    }
-    return {changes, distanceBetween(layout.tp, current_.tp),
+  /// The values that the user must think about. Experts that are split in the same way just follow
+  /// the devices, and so does the size of an instance that a script does not state.
+  Int changesTo(const InstanceLayout& layout) const {
+    const auto differs = [&](auto degree) { return layout.*degree != current_.*degree; };
+    const bool splitsExpertsAlike =
+        layout.moeTp == current_.moeTp || (layout.moeEp == 1 && current_.moeEp == 1);
+    const bool changesStatedSize = role_.devices() && differs(&InstanceLayout::devicesPerNode);
+
+    const std::array others{!splitsExpertsAlike, changesStatedSize,
+                            layout.epLevel != current_.epLevel};
+    return std::ranges::count_if(kAttentionDegrees, differs) + std::ranges::count(others, true);
+  }
+
+  /// A tp group that spans nodes is slow, so it comes last. Ties go by how far tp and the devices
+  /// move.
+  std::tuple<bool, Int, double, double> differenceTo(const InstanceLayout& layout) const {
+    const bool startsToSpanNodes = layout.tp > layout.devicesPerNode && layout.tp != current_.tp;
+    return {startsToSpanNodes, changesTo(layout), distanceBetween(layout.tp, current_.tp),
             distanceBetween(layout.devices(), current_.devices())};
   }
 
@@ -306,10 +198,9 @@ class LayoutFinder {
   }
 
   const Deployment& deployment_;
-  const RuntimeTraits& runtime_;
-  const std::optional<ModelShape>& shape_;
   const Role& role_;
   InstanceLayout current_;
+  LayoutJudge judge_;
   /// The role with the layout that was last estimated.
   Role trial_;
 };
@@ -354,17 +245,6 @@ void applyLayout(const InstanceLayout& layout, Role& role) {
   role.moeEp.value = layout.moeEp;
   role.moeTp.value = layout.moeTp;
   role.epLevel.value = layout.epLevel;
-}
-
-bool suitsHeads(const ModelShape& shape, Int tp) {
-  // With more devices than KV heads, each head is copied to an equal number of devices.
-  const bool suitsKvHeads = shape.attention != Attention::Gqa || oneDividesOther(shape.kvHeads, tp);
-  return shape.heads % tp == 0 && suitsKvHeads;
-}
-
-bool splitsExpertsEvenly(const ModelShape& shape, const Tuning& tuning, Int moeEp) {
-  const Int ranks = moeEp - tuning.sharedExpertDevices;
-  return ranks > 0 && (shape.experts + tuning.redundantExperts) % ranks == 0;
 }
 
 std::optional<InstanceLayout> nearestLayout(const Deployment& deployment, const Role& role,

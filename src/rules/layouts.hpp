@@ -35,16 +35,8 @@ std::optional<InstanceLayout> layoutOf(const Deployment& deployment, const Role&
 /// The values keep their origins.
 void applyLayout(const InstanceLayout& layout, Role& role);
 
-/// Whether tp divides the model's attention heads, and suits its KV heads.
-bool suitsHeads(const ModelShape& shape, Int tp);
-/// Whether the ranks that hold routed experts each get the same number of them.
-bool splitsExpertsEvenly(const ModelShape& shape, const Tuning& tuning, Int moeEp);
-
-/// The layout that is sound, passes `isWanted`, and differs least from the role's. The role's own
-/// number of nodes comes first, and then a layout that fits in memory.
-///
-/// Sound is stricter than the rules are: it leaves out unusual layouts that only some releases
-/// take.
+/// The layout that is sound (layout_judge.hpp), passes `isWanted`, and differs least from the
+/// role's. The role's own number of nodes comes first, and then a layout that fits in memory.
 std::optional<InstanceLayout> nearestLayout(const Deployment& deployment, const Role& role,
                                             const LayoutTest& isWanted);
 

@@ -1,6 +1,7 @@
 // Rules that compare a deployment with the model's shape and its weight files.
 #include "catalog/hardware_catalog.hpp"
 #include "rules/advice.hpp"
+#include "rules/layout_judge.hpp"
 #include "rules/rules.hpp"
 
 namespace moeconf {

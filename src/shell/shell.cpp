@@ -11,7 +11,9 @@
 #include "shell/command_list.hpp"
 #include "shell/control_flow.hpp"
 #include "shell/declarations.hpp"
+#include "shell/env_file.hpp"
 #include "shell/expander.hpp"
+#include "shell/pasted_script.hpp"
 #include "shell/tokens.hpp"
 #include "shell/variables.hpp"
 
@@ -102,9 +104,9 @@ class ScriptReader {
       return;
     }
 
-    const SourcePtr outerFile = std::exchange(file_, file);
+    const SourcePtr outerFile = std::exchange(file_, scriptAsMeant(file, wanted_, findings_));
     WordStorage storage;
-    readTokens(tokenize(file, storage, findings_));
+    readTokens(tokenize(file_, storage, findings_));
     file_ = outerFile;
   }
 
@@ -272,7 +274,8 @@ class ScriptReader {
     if (!file) {
       return;
     }
-    for (const Node& entry : parseEnvFile(file)) {
+    checkEnvFileStorage(file, *file_, findings_);
+    for (const Node& entry : parseEnvFile(file, findings_)) {
       variables_.setFromEnvFile(entry);
     }
   }
@@ -321,27 +324,12 @@ class ScriptReader {
   int loadedFiles_ = 0;
 };
 
-void checkScriptStorage(const SourcePtr& script, Findings& findings) {
-  const Storage& storage = script->storage();
-  if (!storage.utf16 && !storage.carriageReturns) {
-    return;
-  }
-
-  const char* const message =
-      storage.utf16 ? "bash cannot run a script in UTF-16"
-                    : "the script has Windows line ends, which bash takes as part of each line";
-  findings.add("shell-syntax", {Origin::in(script, 0)}, message)
-      .help("save it as UTF-8 with LF line ends (dos2unix)");
-}
-
 }  // namespace
 }  // namespace shell
 
 std::vector<ShellCommand> readShell(const SourcePtr& source, const ShellVariables& given,
                                     const CommandFilter& wanted, const Reader& reader,
                                     Findings& findings, const VariableFilter& essential) {
-  shell::checkScriptStorage(source, findings);
-
   return shell::ScriptReader(given, wanted, reader, findings, essential).readScript(source);
 }
 

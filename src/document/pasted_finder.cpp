@@ -237,8 +237,8 @@ std::optional<std::size_t> PasteFinder::passCurlyQuoted(std::size_t opening, Har
 
 Pastes PasteFinder::take() {
   std::ranges::stable_sort(found_, {}, &Paste::offset);
-  const auto repeats = std::ranges::unique(found_, {}, &Paste::offset);
-  found_.erase(repeats.begin(), repeats.end());
+  const auto atOnePlace = [](const Paste& a, const Paste& b) { return a.offset == b.offset; };
+  found_.erase(std::unique(found_.begin(), found_.end(), atOnePlace), found_.end());
   return std::move(found_);
 }
 

@@ -115,7 +115,7 @@ TEST(CheckFolder, EveryFileOfARandomFolderIsAccountedForOnce) {
   constexpr int kFolders = 20;
   const std::vector<OtherFile> files = filesOfOtherTools();
 
-  for (int seed = 0; seed < kFolders; ++seed) {
+  for (unsigned seed = 0; seed < kFolders; ++seed) {
     std::mt19937 random(seed);
     Contents contents;
     for (const OtherFile& file : files) {

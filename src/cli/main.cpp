@@ -5,6 +5,8 @@
 #include "cli/console.hpp"
 #include "cli/process.hpp"
 #include "cli/session.hpp"
+#include "document/pasted.hpp"
+#include "document/unicode.hpp"
 
 namespace moeconf::cli {
 namespace {
@@ -177,6 +179,23 @@ Strings checkedOperands(const Command& command, Strings words) {
   return words;
 }
 
+/// A flag with a pasted dash would be taken for a file, and its value for another.
+void checkPastedFlag(const Command& command, std::string_view word) {
+  const auto pasted = pastedCharacterAt(word);
+  if (!pasted) {
+    return;
+  }
+
+  const std::string typed = asTyped(word.substr(0, word.find('=')));
+  const auto isMeant = [&](const Flag* flag) {
+    return folded(flag->name) == folded(typed) || flag->shortName == trim(typed);
+  };
+  if (trim(typed).starts_with('-') && std::ranges::any_of(command.flags(), isMeant)) {
+    throw Failure(formatted("the option {} starts with {}; type it again in ASCII", printable(word),
+                            described(*pasted)));
+  }
+}
+
 Arguments parse(const Command& command, const Strings& words) {
   for (const std::string& word : words) {
     if (word == kEndOfFlags) {
@@ -185,6 +204,7 @@ Arguments parse(const Command& command, const Strings& words) {
     if (word.starts_with("--")) {
       checkLongFlag(command, word);
     }
+    checkPastedFlag(command, word);
   }
 
   Arguments arguments;

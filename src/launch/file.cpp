@@ -2,6 +2,7 @@
 
 #include "document/path.hpp"
 #include "document/print.hpp"
+#include "shell/env_file.hpp"
 
 namespace moeconf {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 std::string envFileText(const Node& variables) {
   std::string text;
   for (const Node& variable : variables) {
-    text.append(variable.key()).append("=").append(variable.text()).append("\n");
+    text += envFileLine(variable.key(), variable.text());
   }
   return text;
 }

@@ -29,6 +29,32 @@ void envValueOfHcclBuffer(const Role& role, Findings& findings) {
                formatted("HCCL_BUFFSIZE must be a whole number of MiB, not {}", shown(size)));
 }
 
+/// A variable of CANN, of OpenMP or of the runtime, whose name says that it holds a number.
+bool takesNumber(std::string_view name, const RuntimeTraits& runtime) {
+  const std::string family = lower(name.substr(0, name.find('_')));
+  const bool isKnownFamily =
+      family == runtime.name || oneOf(family, {"hccl", "ascend", "atb", "omp", "task"});
+  return isKnownFamily &&
+         containsAny(name, {"_TIMEOUT", "_NUM_THREADS", "_SIZE", "_CNT", "_ENABLE"});
+}
+
+/// Some readers stop at the unit, and others refuse the value.
+void envValueWithUnit(const Node& variable, const RuntimeTraits& runtime, Findings& findings) {
+  if (!variable.isString()) {
+    return;
+  }
+
+  // OMP_NUM_THREADS may be a list.
+  const std::string_view text = trim(variable.text());
+  const std::size_t unit = text.find_first_not_of("0123456789.,_");
+  const bool hasUnit = unit > 0 && unit != std::string_view::npos;
+  if (hasUnit && takesNumber(variable.key(), runtime)) {
+    reportVariable(variable, formatted("takes a bare number, not {}", shown(variable)), findings)
+        .warningIf(true)
+        .help("write the number without a unit");
+  }
+}
+
 /// The deploy scripts are written in Python, and print a boolean as Python spells it.
 void reportExportedBoolean(const Node& variable, Findings& findings) {
   const bool isOn = variable.isTrue();
@@ -88,6 +114,9 @@ void envValueOfExport(Node& variable, Dollars dollars, Findings& findings) {
 void checkVariables(const Deployment& deployment, Findings& findings) {
   for (const Role& role : deployment.roles) {
     envValueOfHcclBuffer(role, findings);
+    for (const Node& variable : role.env) {
+      envValueWithUnit(variable, deployment.runtime(), findings);
+    }
   }
 }
 

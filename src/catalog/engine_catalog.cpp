@@ -195,6 +195,10 @@ LauncherTraits readLauncherTraits(std::string_view name, const Node& file) {
                           .usesNamespace = record.boolean("usesNamespace"),
                           .needsDeployDir = record.boolean("needsDeployDir"),
                           .imageTagNamesRelease = record.boolean("imageTagNamesRelease"),
+                          .completesVariables = record.boolean("completesVariables"),
+                          .completesArguments = record.boolean("completesArguments"),
+                          .readsSecrets = record.boolean("readsSecrets"),
+                          .expandsDollars = record.boolean("expandsDollars"),
                           .limits = readLauncherLimits(record)};
   record.finish();
   return launcher;

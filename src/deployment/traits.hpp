@@ -150,6 +150,14 @@ struct LauncherTraits {
   bool needsDeployDir = false;
   /// An image's tag names the runtime's release, and not the launcher's own.
   bool imageTagNamesRelease = false;
+  /// It can extend a variable, or take it from the environment, when a server starts.
+  bool completesVariables = false;
+  /// It can take an argument from the environment when a server starts.
+  bool completesArguments = false;
+  /// It can take a value from a Kubernetes Secret.
+  bool readsSecrets = false;
+  /// A shell expands a `$` in the text of a variable.
+  bool expandsDollars = false;
   std::optional<LauncherLimits> limits;
 };
 

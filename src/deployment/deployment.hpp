@@ -83,6 +83,10 @@ struct Deployment {
   const LauncherTraits& launcher() const {
     return engine.launcherOf(isMixed() ? RoleKind::Mixed : RoleKind::Prefill);
   }
+  /// Whether an option can be taken from the environment when a server starts.
+  bool takesOptionsFromEnv() const {
+    return launcher().completesArguments && !runtime().hasConfigFile;
+  }
   /// The most instances that one role may have.
   Int mostInstances() const { return launcher().limits ? launcher().limits->instances : kMaxNodes; }
 

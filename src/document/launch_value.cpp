@@ -5,12 +5,13 @@
 namespace moeconf {
 namespace {
 
+bool isExtensionPart(const Node& part) {
+  return oneOf(part.key(), {kPrependKey, kAppendKey, kSeparatorKey});
+}
+
 std::optional<LaunchValue> extensionIn(const Node& form) {
-  const bool hasOnlyItsKeys = std::ranges::all_of(form, [](const Node& part) {
-    return part.isScalar() && oneOf(part.key(), {kPrependKey, kAppendKey, kSeparatorKey});
-  });
   const bool addsText = form[kPrependKey].present() || form[kAppendKey].present();
-  if (!hasOnlyItsKeys || !addsText) {
+  if (!addsText || !std::ranges::all_of(form, &Node::isScalar)) {
     return std::nullopt;
   }
 
@@ -21,21 +22,30 @@ std::optional<LaunchValue> extensionIn(const Node& form) {
   return extension;
 }
 
-std::optional<LaunchValue> referenceIn(const Node& form) {
-  if (form.size() != 1) {
+/// The name is printed into scripts without quotes, so nothing but a name will do.
+std::optional<LaunchValue> variableIn(const Node& name) {
+  if (!isVariableName(name.text())) {
     return std::nullopt;
   }
+  return FromEnv{name.text()};
+}
 
-  // The name is printed into scripts without quotes.
-  if (const Node& variable = form[kFromEnvKey]; isVariableName(variable.text())) {
-    return FromEnv{variable.text()};
+std::optional<LaunchValue> secretIn(const Node& secret) {
+  const Node& name = secret[kSecretNameKey];
+  const Node& key = secret[kSecretKeyKey];
+  if (secret.size() != 2 || !name.isScalar() || !key.isScalar()) {
+    return std::nullopt;
   }
+  return FromSecret{.name = name.text(), .key = key.text()};
+}
 
-  const Node& secret = form[kFromSecretKey];
-  if (secret.size() == 2 && secret["name"].isScalar() && secret["key"].isScalar()) {
-    return FromSecret{.name = secret["name"].text(), .key = secret["key"].text()};
-  }
-  return std::nullopt;
+/// One extension that does what `inner` and then `outer` do. Both have the same separator.
+Extension combined(const Extension& inner, const Extension& outer) {
+  const Extension front{.prepend = outer.prepend, .separator = outer.separator};
+  const Extension back{.append = outer.append, .separator = outer.separator};
+  return {.prepend = front.around(inner.prepend),
+          .append = back.around(inner.append),
+          .separator = outer.separator};
 }
 
 Node formTree(const Extension& extension) {
@@ -57,8 +67,8 @@ Node formTree(const FromEnv& reference) {
 }
 
 Node formTree(const FromSecret& secret) {
-  return Node::object(
-      {{kFromSecretKey, Node::object({{"name", secret.name}, {"key", secret.key}})}});
+  return Node::object({{kFromSecretKey, Node::object({{kSecretNameKey, secret.name},
+                                                      {kSecretKeyKey, secret.key}})}});
 }
 
 std::string flowYaml(const Node& node) {
@@ -81,14 +91,44 @@ std::string Extension::around(std::string_view inherited) const {
   return join(parts, separator);
 }
 
-std::optional<LaunchValue> launchValueOf(const Node& node) {
-  if (!node.isObject()) {
+std::optional<FormKind> formKindOf(const Node& node) {
+  if (!node.isObject() || node.size() == 0) {
     return std::nullopt;
   }
-  if (std::optional<LaunchValue> extension = extensionIn(node)) {
-    return extension;
+
+  const std::string& firstKey = node.begin()->key();
+  if (node.size() == 1 && firstKey == kFromEnvKey) {
+    return FormKind::FromEnv;
   }
-  return referenceIn(node);
+  if (node.size() == 1 && firstKey == kFromSecretKey) {
+    return FormKind::FromSecret;
+  }
+  if (std::ranges::all_of(node, isExtensionPart)) {
+    return FormKind::Extension;
+  }
+  return std::nullopt;
+}
+
+bool isReference(const Node& node) {
+  const std::optional<FormKind> kind = formKindOf(node);
+  return kind == FormKind::FromEnv || kind == FormKind::FromSecret;
+}
+
+std::optional<LaunchValue> launchValueOf(const Node& node) {
+  const std::optional<FormKind> kind = formKindOf(node);
+  if (!kind) {
+    return std::nullopt;
+  }
+
+  switch (*kind) {
+    case FormKind::Extension:
+      return extensionIn(node);
+    case FormKind::FromEnv:
+      return variableIn(node[kFromEnvKey]);
+    case FormKind::FromSecret:
+      return secretIn(node[kFromSecretKey]);
+  }
+  return std::nullopt;
 }
 
 bool isLaunchValue(const Node& node) {
@@ -101,6 +141,27 @@ Node launchNode(const LaunchValue& value, const Origin& origin) {
 
 std::string spelling(const LaunchValue& value) {
   return flowYaml(launchNode(value));
+}
+
+void mergeVariables(Node& base, const Node& over) {
+  if (!over.isObject()) {
+    return;
+  }
+
+  Node upper = over;
+  for (Node& variable : upper) {
+    const auto outer = launchValueAs<Extension>(variable);
+    const auto inner = outer ? launchValueAs<Extension>(base[variable.key()]) : std::nullopt;
+    if (!inner) {
+      continue;
+    }
+
+    base.take(variable.key());
+    if (inner->separator == outer->separator) {
+      variable.become(launchNode(combined(*inner, *outer), variable.origin));
+    }
+  }
+  merge(base, std::move(upper), Nulls::Keep);
 }
 
 }  // namespace moeconf

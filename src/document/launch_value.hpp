@@ -13,6 +13,8 @@ inline constexpr std::string_view kAppendKey = "append";
 inline constexpr std::string_view kSeparatorKey = "separator";
 inline constexpr std::string_view kFromEnvKey = "fromEnv";
 inline constexpr std::string_view kFromSecretKey = "fromSecret";
+inline constexpr std::string_view kSecretNameKey = "name";
+inline constexpr std::string_view kSecretKeyKey = "key";
 
 inline constexpr std::string_view kPathSeparator = ":";
 
@@ -22,6 +24,7 @@ struct Extension {
   std::string append;
   std::string separator{kPathSeparator};
 
+  bool addsNothing() const { return prepend.empty() && append.empty(); }
   /// The whole value. An empty part brings no separator.
   std::string around(std::string_view inherited) const;
 
@@ -45,6 +48,14 @@ struct FromSecret {
 
 using LaunchValue = std::variant<Extension, FromEnv, FromSecret>;
 
+enum class FormKind { Extension, FromEnv, FromSecret };
+
+/// Goes by an object's keys alone, so it also knows a part of a form, as an overlay may give one.
+std::optional<FormKind> formKindOf(const Node& node);
+
+/// True for `fromEnv` and `fromSecret`, which say where a whole value comes from.
+bool isReference(const Node& node);
+
 /// Empty for a plain value, and for an object that is not exactly one of the forms.
 std::optional<LaunchValue> launchValueOf(const Node& node);
 bool isLaunchValue(const Node& node);
@@ -64,5 +75,9 @@ Node launchNode(const LaunchValue& value, const Origin& origin = {});
 
 /// As a spec spells it on one line, such as `{prepend: /opt/bin}`.
 std::string spelling(const LaunchValue& value);
+
+/// Lays a map of variables over those of a wider scope, such as a role's over a preset's. Unlike in
+/// `merge`, an extension adds to the one below it. Nulls stay, and `over` may be absent.
+void mergeVariables(Node& base, const Node& over);
 
 }  // namespace moeconf

@@ -1,21 +1,31 @@
 // Laying one tree over another, much as JSON Merge Patch (RFC 7396) does.
+#include "document/launch_value.hpp"
 #include "document/node.hpp"
 
 namespace moeconf {
 namespace {
 
-/// Returns the member of `base` that has the key of `member`, as an object.
-Node& objectToMergeInto(Node& base, const Node& member) {
+void mergeObjects(Node& base, Node&& over, Nulls nulls);
+
+/// Lays an object over any value. A launch value is one value although it is an object: it extends
+/// text, and it never mixes with an object of another kind.
+void mergeObjectInto(Node& base, Node&& over, Nulls nulls) {
+  if (const auto extension = launchValueAs<Extension>(over); extension && base.isScalar()) {
+    base.become({extension->around(base.text()), over.origin});
+    return;
+  }
+
+  const bool isOfAnotherKind = over.size() > 0 && formKindOf(base) != formKindOf(over);
+  if (!base.isObject() || isOfAnotherKind) {
+    base.become(Node(Node::Kind::Object, over.origin));
+    base.reserve(over.size());
+  }
+  mergeObjects(base, std::move(over), nulls);
+}
+
+Node& memberToMergeInto(Node& base, const Node& member) {
   Node* existing = base.find(member.key());
-  if (existing == nullptr) {
-    Node& added = base.append(member.key(), Node(Node::Kind::Object, member.origin));
-    added.reserve(member.size());
-    return added;
-  }
-  if (!existing->isObject()) {
-    existing->become(Node(Node::Kind::Object, member.origin));
-  }
-  return *existing;
+  return existing != nullptr ? *existing : base.append(member.key(), Node());
 }
 
 void replaceMember(Node& base, Node&& member) {
@@ -41,8 +51,8 @@ void mergeObjects(Node& base, Node&& over, Nulls nulls) {
       }
       hasDeletions = true;
     } else if (member.isObject()) {
-      Node& target = objectToMergeInto(base, member);
-      mergeObjects(target, std::move(member), nulls);
+      Node& target = memberToMergeInto(base, member);
+      mergeObjectInto(target, std::move(member), nulls);
     } else if (member.present()) {
       replaceMember(base, std::move(member));
     }

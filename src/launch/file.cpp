@@ -1,5 +1,6 @@
 #include "launch/file.hpp"
 
+#include "document/launch_value.hpp"
 #include "document/path.hpp"
 #include "document/print.hpp"
 #include "shell/env_file.hpp"
@@ -10,7 +11,11 @@ namespace {
 std::string envFileText(const Node& variables) {
   std::string text;
   for (const Node& variable : variables) {
-    text += envFileLine(variable.key(), variable.text());
+    if (isLaunchValue(variable)) {
+      text += formatted("# {} is set by the start script.\n", variable.key());
+    } else {
+      text += envFileLine(variable.key(), variable.text());
+    }
   }
   return text;
 }

@@ -8,7 +8,8 @@ namespace moeconf {
 
 enum class FileFormat {
   Json,
-  /// `NAME=value` lines; the tree is a flat map.
+  /// `NAME=value` lines; the tree is a map of variables. Its launch values are not printed, but go
+  /// to the script beside it.
   Env,
   /// A launcher's tree describes the script to its `print`. A script that was read has an empty
   /// tree, and `commands`.

@@ -110,7 +110,8 @@ struct ConfigFile {
 
 struct RolePlan {
   RoleKind kind = RoleKind::Mixed;
-  /// What all the role's processes share. Arguments are a map by name.
+  /// What all the role's processes share. Arguments are a map by name. A value in either map may be
+  /// a `LaunchValue` of a kind that the launcher's traits allow.
   Node arguments;
   Node variables;
   std::optional<ConfigFile> config;
@@ -120,6 +121,8 @@ struct RolePlan {
 
 /// One argument as words for a shell. Empty for one that need not be passed.
 using SpellArgument = std::string (*)(const Node& argument);
+
+inline constexpr std::string_view kLibraryPathVariable = "LD_LIBRARY_PATH";
 
 /// A program that takes the plan's arguments. A node may run several of it.
 struct CommandLine {

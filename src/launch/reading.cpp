@@ -1,6 +1,7 @@
 #include "launch/reading.hpp"
 
 #include "document/json.hpp"
+#include "document/launch_value.hpp"
 #include "document/path.hpp"
 #include "launch/runtime.hpp"
 
@@ -87,6 +88,8 @@ Node variablesAsText(Node env) {
   for (Node& variable : env) {
     if (variable.isScalar()) {
       variable.become({variable.text(), variable.origin});
+    } else if (const std::optional<LaunchValue> form = launchValueOf(variable)) {
+      variable.become(launchNode(*form, variable.origin));
     }
   }
   return env;

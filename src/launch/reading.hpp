@@ -45,7 +45,8 @@ bool scriptLaunches(const File& script, const Runtime& runtime);
 std::vector<ShellCommand> printedCommands(const File& script, const CommandFilter& wanted,
                                           Findings& findings);
 
-/// A process gets each variable as text, however a file wrote it.
+/// A process gets each variable as text, however a file wrote it. A launch value gets its one
+/// usual spelling.
 Node variablesAsText(Node env);
 
 }  // namespace moeconf

@@ -34,7 +34,7 @@ bool hasOnlyUntoldValues(const Node& value) {
   return isUntold(value);
 }
 
-bool isReference(const Node& value) {
+bool namesItsSource(const Node& value) {
   const std::optional<LaunchValue> form = formOf(value);
   return form && !std::holds_alternative<Extension>(*form);
 }
@@ -118,8 +118,8 @@ class MeaningComparer {
   void compareForms(const Node& from, const Node& to) {
     const bool bothAreSet = from.present() && to.present();
     const bool oneIsWrittenOut = !isForm(from) || !isForm(to);
-    if (bothAreSet && oneIsWrittenOut && (isReference(from) || isReference(to))) {
-      addUncompared(Reason::UnknownValue, isReference(from) ? from.origin : to.origin);
+    if (bothAreSet && oneIsWrittenOut && (namesItsSource(from) || namesItsSource(to))) {
+      addUncompared(Reason::UnknownValue, namesItsSource(from) ? from.origin : to.origin);
     } else if (formOf(from) != formOf(to)) {
       addChange(asSpecSpellsIt(from), asSpecSpellsIt(to));
     }

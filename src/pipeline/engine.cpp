@@ -1,5 +1,7 @@
 #include "pipeline/engine.hpp"
 
+#include "launch/launch_values.hpp"
+
 namespace moeconf {
 namespace {
 
@@ -14,7 +16,9 @@ std::vector<const Launcher*> launchersOf(const EngineFacts& engine) {
 }  // namespace
 
 void completeDeployment(Deployment& deployment, Findings& findings) {
+  refuseOptionForms(deployment, findings);
   runtimeOf(deployment).complete(deployment, findings);
+  refuseVariableForms(deployment, findings);
   launcherOf(deployment).complete(deployment, findings);
 }
 

@@ -1,7 +1,9 @@
 #include "pipeline/patch.hpp"
 
 #include "catalog/engine_catalog.hpp"
+#include "document/launch_value.hpp"
 #include "document/path.hpp"
+#include "launch/printable.hpp"
 
 namespace moeconf {
 namespace {
@@ -98,9 +100,17 @@ Node* listToAppendTo(Node& tree, std::string_view pointer) {
 
 void mergeValue(Node& tree, const Node& change) {
   const std::string& pointer = change.key();
-  Node value = tree.at(pointer);
-  merge(value, change);
-  tree.setAt(pointer, std::move(value));
+
+  // As members, the two merge as they would anywhere else in a tree.
+  Node holder = Node::object({{pointer, tree.at(pointer)}});
+  merge(holder, Node::object({{pointer, change}}));
+  if (Node value = holder.take(pointer); value.present()) {
+    tree.setAt(pointer, std::move(value));
+  }
+}
+
+bool holdsReference(const Node& value) {
+  return isReference(value) || std::ranges::any_of(value, holdsReference);
 }
 
 /// The key of `change` is a JSON Pointer.
@@ -110,6 +120,15 @@ void applyChange(File& file, const Node& change, Findings& findings) {
     findings.add(
         "invalid-patch", {change.origin.key()},
         formatted("cannot patch {} in {}: {}", inQuotes(pointer), baseName(file.path), *problem));
+    return;
+  }
+
+  if (file.format == FileFormat::Json && holdsReference(change)) {
+    findings
+        .add("unsupported-value", {change},
+             formatted("{} is read as it is, so a value in it cannot be completed at launch",
+                       baseName(file.path)))
+        .help("write the value itself");
     return;
   }
 
@@ -155,40 +174,6 @@ void reportNoFileToPatch(const Node& changes, const Files& files, Findings& find
       .help(suggestion(changes.key(), names));
 }
 
-void checkEnvFile(const File& file, Findings& findings) {
-  for (const Node& variable : file.tree) {
-    if (variable.isUnknown()) {
-      continue;
-    }
-
-    if (!isVariableName(variable.key()) || !variable.isScalar()) {
-      findings.add("invalid-patch", {variable},
-                   formatted("{} is not a variable with a single value", inQuotes(variable.key())));
-    } else if (containsAny(variable.text(), {"\r", "\n"})) {
-      findings.add("unsupported-value", {variable},
-                   formatted("{} holds a line end, which an env file cannot", variable.key()));
-    }
-  }
-}
-
-void requireMap(const Node& value, std::string_view what, Findings& findings) {
-  if (value.present() && !value.isUnknown() && !value.isObject()) {
-    findings.add("invalid-patch", {value},
-                 formatted("{} must be a map, not {}", what, shown(value)));
-  }
-}
-
-/// Anything else would be printed as nothing, or as words that belong to no flag.
-void checkScriptTree(const File& file, Findings& findings) {
-  requireMap(file.tree["flags"], "a script's flags", findings);
-
-  for (const Node& process : file.tree["processes"]) {
-    requireMap(process, "a process", findings);
-    requireMap(process["flags"], "a process's flags", findings);
-    requireMap(process["env"], "a process's env", findings);
-  }
-}
-
 }  // namespace
 
 PatchScope patchScopeOf(std::string_view fileName) {
@@ -210,13 +195,7 @@ void applyPatch(const Node& patch, Files& files, UnknownFiles unknownFiles, Find
     }
   }
 
-  for (const File& file : files) {
-    if (file.format == FileFormat::Env) {
-      checkEnvFile(file, findings);
-    } else if (file.format == FileFormat::Script) {
-      checkScriptTree(file, findings);
-    }
-  }
+  makePrintable(files, findings);
 }
 
 }  // namespace moeconf

@@ -12,7 +12,7 @@ PatchScope patchScopeOf(std::string_view fileName);
 /// Whether a name that matches no file is a mistake.
 enum class UnknownFiles { Report, Ignore };
 
-/// Applies the spec's `patch`, and checks that the result can be printed.
+/// Applies the spec's `patch`, and makes the result printable.
 void applyPatch(const Node& patch, Files& files, UnknownFiles unknownFiles, Findings& findings);
 
 }  // namespace moeconf

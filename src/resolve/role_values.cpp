@@ -1,5 +1,7 @@
 #include "resolve/role_values.hpp"
 
+#include "document/launch_value.hpp"
+
 namespace moeconf {
 namespace {
 
@@ -143,8 +145,8 @@ void resolveValues(Role& role, const Node& spec, const Deployment& deployment, c
     applyPreset(role, given, *preset, findings);
   }
 
-  mergeIfMap(role.env, spec["env"]);
-  mergeIfMap(role.env, given["env"]);
+  mergeVariables(role.env, spec["env"]);
+  mergeVariables(role.env, given["env"]);
   mergeIfMap(role.options, given["options"]);
   role.maxSeqLen.fill(deployment.requestedSeqLen);
 

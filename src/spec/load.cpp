@@ -2,6 +2,7 @@
 
 #include "document/path.hpp"
 #include "document/yaml.hpp"
+#include "spec/launch_forms.hpp"
 #include "spec/normalise.hpp"
 #include "spec/unknown_key.hpp"
 
@@ -29,6 +30,18 @@ void mergeLayer(Node& base, Node layer, Fields fields) {
       mergeLayer(*earlier, std::move(member), field.children());
     } else {
       merge(*earlier, std::move(member), Nulls::Keep);
+    }
+  }
+}
+
+/// Each layer may give a part of a form, so only the merged section shows what a form lacks.
+void completeFormsIn(Node& section, Fields fields, const std::string& prefix, Findings& findings) {
+  for (Node& member : section) {
+    const FieldType type = findField(fields, member.key())->type;
+    if (type == FieldType::Env || type == FieldType::Options) {
+      completeForms(member, prefix + member.key(), findings);
+    } else if (type == FieldType::RoleSection) {
+      completeFormsIn(member, roleFields(), member.key() + ".", findings);
     }
   }
 }
@@ -132,7 +145,13 @@ class SpecLoader {
   }
 
   /// Absent if a layer could not be read.
-  Node takeSpec() { return failed_ ? Node() : std::move(spec_); }
+  Node takeSpec() {
+    if (failed_) {
+      return {};
+    }
+    completeFormsIn(spec_, specFields(), "", findings_);
+    return std::move(spec_);
+  }
 
  private:
   void addLayer(Node layer) {

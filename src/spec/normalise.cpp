@@ -1,5 +1,6 @@
 #include "spec/normalise.hpp"
 
+#include "spec/launch_forms.hpp"
 #include "spec/open_maps.hpp"
 #include "spec/scalars.hpp"
 #include "spec/unknown_key.hpp"
@@ -107,14 +108,22 @@ class Normaliser {
 
     switch (field.type) {
       case FieldType::Env:
-        return normaliseEnv(given, name, findings_);
+        return completeIfOnlyLayer(normaliseEnv(given, name, findings_), name);
       case FieldType::Options:
-        return normaliseOptions(given, name, findings_);
+        return completeIfOnlyLayer(normaliseOptions(given, name, findings_), name);
       case FieldType::Patch:
         return normalisePatch(given, findings_);
       default:
         return children(given, field, name);
     }
+  }
+
+  /// A spec's forms are checked once its layers are merged. A preset has no other layer.
+  Node completeIfOnlyLayer(Node values, const std::string& name) {
+    if (kind_ == FileKind::Presets) {
+      completeForms(values, name, findings_);
+    }
+    return values;
   }
 
   Node children(const Node& given, const Field& field, const std::string& name) {

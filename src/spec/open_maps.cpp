@@ -1,6 +1,7 @@
 #include "spec/open_maps.hpp"
 
 #include "document/unicode.hpp"
+#include "spec/launch_forms.hpp"
 #include "spec/scalars.hpp"
 
 namespace moeconf {
@@ -21,7 +22,6 @@ bool printsAsTyped(const Node& value) {
   return real && numberText(*real) == value.text() && !contains(value.text(), "e");
 }
 
-/// Absent if the value is not text.
 Node variableValue(const Node& value, const std::string& name, Findings& findings) {
   if (value.isBlank()) {
     return blankValue(value, name, findings);
@@ -30,13 +30,14 @@ Node variableValue(const Node& value, const std::string& name, Findings& finding
     return value;
   }
 
+  if (value.isObject()) {
+    return normaliseForm(value, name, findings);
+  }
   if (!value.isScalar()) {
-    wrongShape(value, name, "a single value", findings);
-    return {};
+    return wrongShape(value, name, "a single value", findings);
   }
   if (!isWritableText(value.text())) {
-    wrongShape(value, name, kWritableText, findings);
-    return {};
+    return wrongShape(value, name, kWritableText, findings);
   }
 
   if (printsAsTyped(value)) {
@@ -59,6 +60,11 @@ void checkOptionValue(Node& value, const std::string& name, Findings& findings) 
     const std::string place = formatted("{} under {}", inQuotes(value.key()), name);
     value.become(blankValue(value, place, findings));
   }
+}
+
+Node checkedValues(Node tree, const std::string& name, Findings& findings) {
+  tree.visit([&](Node& value) { checkOptionValue(value, name, findings); });
+  return tree;
 }
 
 Node mountPath(const Node& path, Findings& findings) {
@@ -107,12 +113,16 @@ Node normaliseEnv(const Node& given, const std::string& name, Findings& findings
 }
 
 Node normaliseOptions(Node options, const std::string& name, Findings& findings) {
-  options.visit([&](Node& value) { checkOptionValue(value, name, findings); });
-  return options;
+  for (Node& option : options) {
+    if (option.isContainer()) {
+      normaliseFormsOfOption(option, formatted("{}.{}", name, option.key()), findings);
+    }
+  }
+  return checkedValues(std::move(options), name, findings);
 }
 
 Node normalisePatch(const Node& given, Findings& findings) {
-  Node files = normaliseOptions(given, "patch", findings);
+  Node files = checkedValues(given, "patch", findings);
   files.visit([](Node& node) { node.origin.standing = Standing::Patch; });
 
   for (Node& file : files) {

@@ -7,7 +7,8 @@
 // the map's full path, for messages.
 namespace moeconf {
 
-/// A variable's value is the text that was typed. It stays a number only if it prints the same.
+/// A variable's value is a form, or the text that was typed. It stays a number only if it prints
+/// the same.
 Node normaliseEnv(const Node& given, const std::string& name, Findings& findings);
 
 /// Engine options have no known type. Their spelling decides the type, so it must leave no doubt.

@@ -3,6 +3,8 @@
 #include "catalog/catalog.hpp"
 #include "document/print.hpp"
 #include "document/unicode.hpp"
+#include "launch/launch_values.hpp"
+#include "launch/printable.hpp"
 
 namespace moeconf::script {
 namespace {
@@ -29,11 +31,68 @@ std::string argumentsText(const Node& arguments, SpellArgument spell, std::strin
   return text;
 }
 
+/// No word at all for empty text, so that it can be a part of a longer word.
+std::string quotedPart(std::string_view text) {
+  return text.empty() ? "" : shellWord(text);
+}
+
+std::string extensionWord(std::string_view variable, const Extension& extension) {
+  const ShellExtension parts = shellExtension(variable, extension);
+  return formatted("{}\"{}\"{}", quotedPart(parts.before), parts.inherited,
+                   quotedPart(parts.after));
+}
+
+std::string assignment(const Node& variable) {
+  const std::string& name = variable.key();
+  if (const auto extension = launchValueAs<Extension>(variable)) {
+    return formatted("{}={}", name, extensionWord(name, *extension));
+  }
+  return formatted("{}={}", name, argumentWord(variable));
+}
+
+/// Stops the script before any server starts. An empty value counts as missing, because an empty
+/// key may turn a server's authentication off.
+std::string neededVariablesCode(const Node& tree) {
+  Strings names;
+  addNeededVariables(tree, names);
+
+  std::string text;
+  for (const std::string& name : names) {
+    text += formatted(": \"${{{}:?is empty or not set, and the spec names it under fromEnv}}\"\n",
+                      name);
+  }
+  return text;
+}
+
+std::string exportsCode(const Node& variables, FormKind kind) {
+  std::string text;
+  for (const Node& variable : variables) {
+    if (formKindOf(variable) == kind) {
+      text += formatted("export {}\n", assignment(variable));
+    }
+  }
+  return text;
+}
+
+/// The runtime's library folder comes before the spec's extensions, so that those are outermost.
+std::string variablesCode(const Node& tree) {
+  const Node& forms = tree[kLaunchVariablesKey];
+
+  std::string text(loadEnvCode());
+  text += neededVariablesCode(tree);
+  text += exportsCode(forms, FormKind::FromEnv);
+  if (const Node& folder = tree["libraryPath"]; folder.isString()) {
+    text += formatted("export {}={}\n", kLibraryPathVariable,
+                      extensionWord(kLibraryPathVariable, {.prepend = folder.text()}));
+  }
+  return text + exportsCode(forms, FormKind::Extension);
+}
+
 std::string assignmentsText(const Node& variables) {
   std::string text;
   for (const Node& variable : variables) {
     if (isVariableName(variable.key())) {
-      text += formatted("{}={} ", variable.key(), shellWord(toBareText(variable)));
+      text += assignment(variable) + " ";
     }
   }
   return text;
@@ -52,18 +111,17 @@ std::string logRedirection(const Node& tree, std::size_t process) {
 }  // namespace
 
 std::string printStartScript(const Node& tree, const StartCode& code) {
-  return header(tree["about"].text()).append(code.setUp).append(loadEnvCode()).append(code.start);
+  return header(tree["about"].text())
+      .append(code.setUp)
+      .append(variablesCode(tree))
+      .append(code.start);
 }
 
 std::string printStartScript(const Node& tree, const CommandLine& command) {
   std::string text = header(tree["about"].text());
   text += "# shellcheck disable=SC2016 # Single quotes keep a $ as text.\n";
-  text += loadEnvCode();
+  text += variablesCode(tree);
 
-  if (const Node& libraries = tree["libraryPath"]; libraries.isString()) {
-    text += formatted("export LD_LIBRARY_PATH={}\"${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}\"\n",
-                      shellWord(libraries.text()));
-  }
   if (const Node& logs = tree["logPath"]; logs.isString()) {
     text += formatted("mkdir -p -- {}\n", shellWord(logs.text()));
   }
@@ -85,6 +143,7 @@ std::string printProxyScript(const Node& tree, const ProxyPlan& proxy) {
   std::string text =
       header("The router in front of all instances. Run it on the first prefill host.");
   text += "set -euo pipefail\n\n";
+  text += neededVariablesCode(tree);
   text += proxy.setUp;
   text += formatted("exec {}{}{} \"$@\"\n", proxy.commandPrefix, shellWord(tree["program"].text()),
                     argumentsText(tree["flags"], proxy.spell, " \\\n  "));

@@ -5,7 +5,7 @@
 // The text of the scripts. Each is printed from a tree, which a spec's `patch` may have changed.
 namespace moeconf::script {
 
-/// The tree has a comment under `about`.
+/// The tree has a comment under `about`, and the launch values that the env file cannot hold.
 std::string printStartScript(const Node& tree, const StartCode& code);
 
 /// The tree also has the `flags` that the processes share, and `processes`, each with its own `env`

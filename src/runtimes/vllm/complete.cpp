@@ -1,10 +1,12 @@
 // Adds vLLM's defaults to the roles of a resolved spec, and reports what vLLM cannot express.
 #include "catalog/catalog.hpp"
+#include "document/launch_value.hpp"
 #include "launch/completing.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/hccl_buffer.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/placement.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_settings.hpp"
 #include "runtimes/vllm/vllm.hpp"
@@ -91,6 +93,26 @@ void refuseTypedFlags(Role& role, Findings& findings) {
   role.options.set(kTransferFlag, std::move(cachePool));
 }
 
+/// A switch takes no value, and moeconf must read and extend the JSON of the others.
+void refuseUnfitReferences(Role& role, Findings& findings) {
+  role.options.eraseIf([&](const Node& flag) {
+    if (!isReference(flag)) {
+      return false;
+    }
+    const bool isJson = holds(split(builtInDefaults()["flags"]["json"].text(), " "), flag.key());
+    if (!isJson && !isSwitch(flag.key())) {
+      return false;
+    }
+
+    findings
+        .add("unsupported-value", {flag},
+             formatted("{} is {}, so it cannot be completed at launch", flag.key(),
+                       isJson ? "a JSON object" : "a switch"))
+        .help(isJson ? "write its keys as a map" : "write true or false");
+    return true;
+  });
+}
+
 /// Whether vLLM loads such weights with `--quantization ascend`.
 bool needsAscendQuantization(Quantization quantization) {
   switch (quantization) {
@@ -118,8 +140,9 @@ Node defaultOptions(const Deployment& deployment, const Role& role) {
 
   // The connector moves whole blocks, so a split cache must be split by blocks.
   if (role.kind != RoleKind::Mixed && splitsCache(role)) {
-    const Int blockTokens = countIn(role.options["block-size"]).valueOr(kStockBlockTokens);
-    options.set("cp-kv-cache-interleave-size", {blockTokens, role.origin.derived()});
+    const Node& blockSize = role.options["block-size"];
+    const Node blockTokens(countIn(blockSize).valueOr(kStockBlockTokens), role.origin.derived());
+    options.set("cp-kv-cache-interleave-size", isReference(blockSize) ? blockSize : blockTokens);
   }
 
   // The role's choice between eager mode and graph mode replaces the default one.
@@ -202,6 +225,7 @@ void addCertificates(const Deployment& deployment, Role& role, Findings& finding
 void completeOptions(const Deployment& deployment, Role& role, Findings& findings) {
   role.options = canonicalFlags(role.options, findings);
   refuseTypedFlags(role, findings);
+  refuseUnfitReferences(role, findings);
 
   Node options = defaultOptions(deployment, role);
   merge(options, std::move(role.options));
@@ -214,7 +238,22 @@ void completeOptions(const Deployment& deployment, Role& role, Findings& finding
 
 // Variables.
 
-void completeVariables(Role& role) {
+/// Each process gets its own part of the list, so the list must be known.
+void refuseUnknownDevices(Role& role, Findings& findings) {
+  if (!isLaunchValue(role.env[kVisibleDevices])) {
+    return;
+  }
+
+  findings
+      .add("unsupported-value", {role.env.take(kVisibleDevices)},
+           formatted("{} is shared out among the servers, so it cannot be completed at launch",
+                     kVisibleDevices))
+      .help("write the ids, such as \"4,5,6,7\"");
+}
+
+void completeVariables(Role& role, Findings& findings) {
+  refuseUnknownDevices(role, findings);
+
   Node env = roleDefaults(role, "env");
   merge(env, std::move(role.env));
   role.env = std::move(env);
@@ -323,7 +362,7 @@ void completeRoles(Deployment& deployment, Findings& findings) {
     completeLimits(role);
 
     completeOptions(deployment, role, findings);
-    completeVariables(role);
+    completeVariables(role, findings);
     adaptToRelease(deployment, role);
     dropEmptyOptions(role);
 

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "document/launch_value.hpp"
 #include "document/path.hpp"
 #include "document/print.hpp"
 #include "runtimes/vllm/server_settings.hpp"
@@ -106,7 +107,8 @@ Node WrittenScript::variablesOf(const ServeCommand& serve) const {
     }
 
     const Node& printed = serve.command.env[name];
-    variables.set(name, printed.text() == toBareText(written) ? written : printed);
+    const bool readsAsWritten = isLaunchValue(written) || printed.text() == toBareText(written);
+    variables.set(name, readsAsWritten ? written : printed);
   }
   return variables;
 }
@@ -117,7 +119,7 @@ std::shared_ptr<const Node> WrittenScript::wholeEnv(Node own) const {
   }
 
   Node env = *hostEnv_;
-  merge(env, std::move(own));
+  mergeVariables(env, own);
   return std::make_shared<const Node>(std::move(env));
 }
 

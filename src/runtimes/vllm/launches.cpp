@@ -2,6 +2,7 @@
 // are.
 #include <map>
 
+#include "document/launch_value.hpp"
 #include "document/path.hpp"
 #include "runtimes/vllm/config_file.hpp"
 #include "runtimes/vllm/launch_script.hpp"
@@ -39,6 +40,52 @@ std::size_t commonWordCount(const std::vector<ServeCommand>& commands) {
     --count;
   }
   return count;
+}
+
+/// The list without its last item, if that is `item`.
+std::string withoutLast(const std::string& list, const std::string& item) {
+  const std::string tail = std::string(kPathSeparator) + item;
+  if (list.ends_with(tail)) {
+    return list.substr(0, list.size() - tail.size());
+  }
+  return list == item ? "" : list;
+}
+
+/// The list without its first item, if that is `item`.
+std::string withoutFirst(const std::string& list, const std::string& item) {
+  const std::string head = item + std::string(kPathSeparator);
+  if (list.starts_with(head)) {
+    return list.substr(head.size());
+  }
+  return list == item ? "" : list;
+}
+
+/// A library path as a spec would give it. Our scripts put `folder` directly in front of the
+/// inherited value, or of the spec's text. Absent if nothing else is left of an extension.
+Node withoutLibraryFolder(const Node& path, const std::string& folder) {
+  if (path.isScalar()) {
+    return {withoutFirst(path.text(), folder), path.origin};
+  }
+
+  std::optional<Extension> extension = launchValueAs<Extension>(path);
+  if (!extension) {
+    return path;
+  }
+  extension->prepend = withoutLast(extension->prepend, folder);
+  return extension->addsNothing() ? Node() : launchNode(*extension, path.origin);
+}
+
+/// The connector's library folder belongs to the launch, as a port does, and not to the role.
+void removeConnectorLibrary(Process& process) {
+  if (process.kind == RoleKind::Mixed || !(*process.env)[kLibraryPathVariable].present()) {
+    return;
+  }
+
+  Node env = *process.env;
+  const Node path = env.take(kLibraryPathVariable);
+  env.set(kLibraryPathVariable,
+          withoutLibraryFolder(path, builtInDefaults()["mooncake library"].text()));
+  process.env = std::make_shared<const Node>(std::move(env));
 }
 
 /// Reads the servers of one script. A host may run a server for each of its devices, so the words
@@ -120,6 +167,7 @@ class LaunchReader {
       for (const File& file : files_) {
         readUserScript(file);
       }
+      std::ranges::for_each(launches_.processes, removeConnectorLibrary);
     }
 
     for (const File* config : configs_.unnamed()) {

@@ -1,6 +1,7 @@
 #include "catalog/catalog.hpp"
 #include "document/print.hpp"
 #include "launch/completing.hpp"
+#include "launch/launch_values.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/placement.hpp"
@@ -10,8 +11,25 @@
 namespace moeconf::vllm {
 namespace {
 
+std::string spellListWithReferences(const Node& flag) {
+  Strings words{shellWord("--" + flag.key())};
+  std::ranges::transform(flag, std::back_inserter(words), argumentWord);
+  return join(words, " ");
+}
+
 std::string spellArgument(const Node& flag) {
-  return flag.key() == "model" ? shellWord(flag.text()) : flagText(flag);
+  if (flag.key() == "model") {
+    return isReference(flag) ? argumentWord(flag) : shellWord(flag.text());
+  }
+
+  // As a word of its own, a key that starts with a dash would be taken for a flag.
+  if (isReference(flag)) {
+    return formatted("{}={}", shellWord("--" + flag.key()), argumentWord(flag));
+  }
+  if (flag.isArray() && std::ranges::any_of(flag, isReference)) {
+    return spellListWithReferences(flag);
+  }
+  return flagText(flag);
 }
 
 CommandLine serveCommand(const Deployment& deployment) {

@@ -1,5 +1,7 @@
 #include "runtimes/vllm/role_settings.hpp"
 
+#include "document/launch_value.hpp"
+
 namespace moeconf::vllm {
 
 bool isOn(const Node& value) {
@@ -8,7 +10,8 @@ bool isOn(const Node& value) {
 
 bool lacksSwitch(const Role& role, std::string_view variable) {
   const Node& value = role.env[variable];
-  return role.env.present() && !value.isUnknown() && !isOn(value);
+  const bool isKnown = role.env.present() && !value.isUnknown() && !isLaunchValue(value);
+  return isKnown && !isOn(value);
 }
 
 const Node& firstPresent(const Node& preferred, const Node& fallback) {

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "deployment/deployment.hpp"
+#include "document/findings.hpp"
+#include "document/launch_value.hpp"
+
+// What all launchers share about the values that are completed when a server starts.
+namespace moeconf {
+
+// These report the forms that the launcher cannot express, and make them unknown.
+
+/// Runs before the runtime completes the roles, which would take a form for a map of its own.
+void refuseOptionForms(Deployment& deployment, Findings& findings);
+/// Runs after that, because a form that extends a default has become plain text by then.
+void refuseVariableForms(Deployment& deployment, Findings& findings);
+
+/// A reference can be a whole argument or an item of its list. This reports one that lies deeper.
+void refuseNestedReferences(Node& arguments, Findings& findings);
+
+/// Reports a `fromEnv` that names another of the `variables` that is a form too. Its value would
+/// depend on the order in which they are set.
+void refuseChainedReferences(Node& values, const Node& variables, Findings& findings);
+
+/// The variables that the `fromEnv` forms in a tree name. Each is added once.
+void addNeededVariables(const Node& tree, Strings& names);
+
+/// One shell word for a value. Only a `fromEnv` is expanded.
+std::string argumentWord(const Node& value);
+
+/// An extension as a shell spells it. The caller quotes the three parts and joins them.
+struct ShellExtension {
+  std::string before;
+  /// Expands to the inherited value with one separator, or to nothing.
+  std::string inherited;
+  std::string after;
+};
+
+ShellExtension shellExtension(std::string_view variable, const Extension& extension);
+
+}  // namespace moeconf

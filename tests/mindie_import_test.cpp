@@ -17,6 +17,7 @@ std::string expectRoundTrip(const Texts& files) {
   writeFolder(box, "in", files);
   const Outcome imported = box.run("import in");
   EXPECT_EQ(imported.status, 0) << imported.err;
+  EXPECT_FALSE(contains(imported.err, "not-carried")) << imported.err;
 
   Texts again = rendered(imported.out);
   for (const auto& [path, text] : files) {

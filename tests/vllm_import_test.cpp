@@ -73,7 +73,7 @@ TEST_F(VllmImport, AnEditOnAnyHostIsADifferenceAndComesBack) {
   }
 }
 
-TEST_F(VllmImport, AProxyThatRoutesElsewhereIsNoticed) {
+TEST_F(VllmImport, AProxyThatRoutesElsewhereIsNoticedAndComesBack) {
   box.write("spec.yaml", recipeSpec());
   const Outcome outcome = box.shell(
       "moeconf render spec.yaml -o a; cp -rp a z\n"
@@ -82,8 +82,9 @@ TEST_F(VllmImport, AProxyThatRoutesElsewhereIsNoticed) {
   EXPECT_EQ(outcome.status, 3);
   EXPECT_TRUE(
       contains(box.run("check z").out + box.run("check z").err, "the proxy lists 192.0.2.99"));
-  EXPECT_TRUE(contains(box.run("import z --name ds --model deepseek-v3.1 --quantization w8a8").err,
-                       "does not carry over 192.0.2.99"));
+
+  roundTrip("z", "--name ds --model deepseek-v3.1 --quantization w8a8");
+  EXPECT_EQ(box.read("again/proxy.sh"), box.read("z/proxy.sh"));
 }
 
 TEST_F(VllmImport, HandWrittenScriptsOfTwoNodes) {

@@ -1,12 +1,19 @@
 #include "cli/console.hpp"
 #include "cli/session.hpp"
 #include "pipeline/import.hpp"
+#include "pipeline/report.hpp"
 
 namespace moeconf::cli {
 namespace {
 
 constexpr Flag kImportFormat = formatFlag("yaml|json");
-constexpr std::array kImportFlags{kImportFormat, kVariableFlag};
+constexpr Flag kSecretsFromEnvFlag{
+    .name = "--secrets-from-env",
+    .help = "Take tokens, keys and passwords from the environment at launch"};
+constexpr Flag kStrictImportFlag{
+    .name = "--strict", .help = "Fail on warnings too, such as one about what is not carried"};
+constexpr std::array kImportFlags{kImportFormat, kStrictImportFlag, kVariableFlag,
+                                  kSecretsFromEnvFlag};
 
 /// Such a setting goes into the spec, and says nothing about the files that are read.
 bool isForSpecOnly(const Setting& setting) {
@@ -26,7 +33,7 @@ Exit runImport(Session& session) {
   }
 
   std::erase_if(request.settings, isForSpecOnly);
-  const auto subject = loadSubject(request, session.workspace(), findings);
+  auto subject = loadSubject(request, session.workspace(), findings);
   if (!subject) {
     return session.report();
   }
@@ -34,13 +41,21 @@ Exit runImport(Session& session) {
     throw Failure("that is a spec already");
   }
 
+  ImportRequest wanted{.input = std::move(request), .flags = flags};
+  if (session.arguments.has(kSecretsFromEnvFlag)) {
+    wanted.secrets = SecretHandling::TakeFromEnv;
+  }
+
   // Files with mistakes still give a spec, because a spec is the better place to correct them.
-  const Node spec = importSpec(*subject, flags, session.workspace(), findings);
+  const Node spec = importSpec(std::move(*subject), wanted, session.workspace(), findings);
   const Exit status = session.report();
   if (spec.present()) {
     printTree(spec, session.arguments.format(kImportFormat));
   }
-  return status;
+
+  const bool failsOnWarnings = session.arguments.has(kStrictImportFlag) &&
+                               summarise(session.findings.diagnostics()).warnings > 0;
+  return status == Exit::Fine && failsOnWarnings ? Exit::InputErrors : status;
 }
 
 }  // namespace

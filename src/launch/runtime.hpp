@@ -14,6 +14,15 @@ struct RuntimeSigns {
   bool readsYaml = false;
 };
 
+/// The words of a launch command that `Runtime::read` takes nothing from.
+struct LaunchWords {
+  /// How many words at the start are a wrapper, such as `numactl -N 0`.
+  std::size_t wrapper = 0;
+  /// The positions of the arguments that it cannot interpret, such as `"$@"`, in rising order.
+  std::vector<std::size_t> unread;
+  bool isProxy = false;
+};
+
 /// The code that runs the model: all about it that is too much for its traits. To add one,
 /// implement this in a folder under runtimes/, and list it in runtimes.cpp.
 class Runtime {
@@ -60,6 +69,8 @@ class Runtime {
   virtual void keepMeaning(Deployment& deployment) const = 0;
   /// Adds the spec keys that only this runtime can tell.
   virtual void addSpecKeys(const Deployment& deployment, Node& spec) const = 0;
+  /// For a command that `launches` accepts.
+  virtual LaunchWords launchWordsOf(const ShellWords& words) const = 0;
   /// What a user can add where the files do not tell a role's size.
   virtual std::string_view sizeHelp() const = 0;
   /// The options whose exact text matters, so that `import` leaves them to a patch.

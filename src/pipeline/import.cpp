@@ -1,9 +1,16 @@
 #include "pipeline/import.hpp"
 
+#include "pipeline/engine_files.hpp"
 #include "pipeline/import_draft.hpp"
+#include "pipeline/import_host_patch.hpp"
+#include "pipeline/import_hosts.hpp"
+#include "pipeline/import_losses.hpp"
 #include "pipeline/import_overrides.hpp"
 #include "pipeline/import_patch.hpp"
+#include "pipeline/import_scripts.hpp"
+#include "pipeline/import_secrets.hpp"
 #include "pipeline/import_shorten.hpp"
+#include "runtimes/host_folders.hpp"
 
 namespace moeconf {
 namespace {
@@ -11,94 +18,150 @@ namespace {
 /// Repeats the errors that no `ignore` could waive.
 void reportDraftErrors(const Findings& draftFindings, Findings& findings) {
   for (const Diagnostic& each : draftFindings.diagnostics()) {
-    if (each.severity == Severity::Error && !findRule(each.rule)->waivable) {
-      findings.add("unsupported-value", {}, "no spec gives these files: " + each.message)
-          .help(each.help);
+    if (each.severity != Severity::Error || findRule(each.rule)->waivable) {
+      continue;
     }
+
+    Origin place;
+    if (each.line > 0) {
+      place = Origin::in(std::make_shared<Source>(each.file, each.line), 0, Standing::Derived);
+    }
+    findings.add("unsupported-value", {place}, "no spec gives these files: " + each.message)
+        .help(each.help);
   }
 }
 
-/// A part of `Deployment::settings` for which a spec may have no place. It holds groups of values.
-struct UnplacedPart {
-  std::string_view key;
-  /// What a message puts before a group's name.
-  std::string_view label;
-};
+class Importer {
+ public:
+  Importer(Subject subject, const ImportRequest& request, const Workspace& workspace,
+           Findings& findings)
+      : subject_(std::move(subject)),
+        request_(request),
+        workspace_(workspace),
+        findings_(findings) {}
 
-/// The differences between hosts, and between the proxy and the hosts.
-constexpr std::array kUnplacedParts = {UnplacedPart{"hostFiles", "host"},
-                                       UnplacedPart{"proxy", "proxy,"}};
+  Node run() && {
+    // Such a word could hold any flag, so the flags that a command lacks would all be unknown.
+    if (takeUnreadWords(subject_, losses_)) {
+      readAgain({});
+    }
+    records_ = subject_.deployment.settings.take(kRecordsKey);
 
-/// Names the values that `actual` has in these parts and `rendered` does not.
-Strings lostValues(const Node& actual, const Node& rendered) {
-  Strings lost;
-  for (const UnplacedPart& part : kUnplacedParts) {
-    for (const Node& group : actual[part.key]) {
-      const Node& renderedGroup = rendered[part.key][group.key()];
-      for (const Node& value : group) {
-        if (!equal(value, renderedGroup[value.key()])) {
-          lost.push_back(formatted("{} ({} {})", value.key(), part.label, group.key()));
-        }
+    spec_ = draftSpec(subject_, request_.flags, workspace_.presets, findings_);
+    if (!spec_.present()) {
+      return {};
+    }
+    spec_.set("nic", records_["interface"]);
+    if (!workOutSharedValues() || !patchAndVerify()) {
+      return {};
+    }
+
+    losses_.report(findings_);
+    handleSecrets(spec_, request_.secrets, subject_.deployment, findings_);
+    return std::move(spec_);
+  }
+
+ private:
+  void readAgain(const Node& moreFlags) {
+    Findings reportedAlready;
+    Node flags = settingsTree(request_.input.settings, reportedAlready);
+    merge(flags, moreFlags);
+
+    subject_.deployment =
+        readEngineFiles(subject_.files, flags, workspace_, reportedAlready).front();
+  }
+
+  /// A deploy script's files fall back on the stock values of a release. As in `diff`, that is the
+  /// spec's release if it is an older one.
+  void matchRelease(const Deployment& ofSpec) {
+    const bool dependsOnRelease = ofSpec.launcher().placesRanks && ofSpec.hasOlderFormat();
+    if (dependsOnRelease && !subject_.deployment.engineVersion) {
+      readAgain(Node::object({{"engineVersion", ofSpec.engineVersion.node()}}));
+    }
+  }
+
+  /// Nothing after an error.
+  std::optional<Compiled> compileOrReport(const Node& spec) {
+    Findings draftFindings;
+    std::optional<Compiled> compiled = compileDraft(spec, workspace_, draftFindings);
+    if (!compiled || draftFindings.fatalCount() > 0) {
+      reportDraftErrors(draftFindings, findings_);
+      return std::nullopt;
+    }
+    return compiled;
+  }
+
+  /// This takes many renders, so a large deployment is cut down for it.
+  bool workOutSharedValues() {
+    const Node fullSize = cutDownIfLarge(spec_, subject_.deployment);
+
+    Findings ignored;
+    if (std::optional<Compiled> draft = compileDraft(spec_, workspace_, ignored)) {
+      addOverrides(spec_, subject_.deployment, std::move(draft->effective));
+    }
+    const std::optional<Compiled> draft = compileOrReport(spec_);
+    if (!draft) {
+      return false;
+    }
+
+    addSharedPatch(spec_, subject_, draft->files, losses_);
+    shortenSpec(spec_, fullSize.present() ? Sizes::Keep : Sizes::Shorten, workspace_);
+    merge(spec_, fullSize);
+    spec_.set("patch", spec_.take("patch"));
+    return true;
+  }
+
+  std::optional<Compiled> compileForAllHosts() {
+    if (!needsStandInHosts(spec_, subject_.deployment)) {
+      return compileOrReport(spec_);
+    }
+    return compileOrReport(withStandInHosts(spec_));
+  }
+
+  /// Renders a second time only if some host needs a patch.
+  bool patchAndVerify() {
+    std::optional<Compiled> rendered = compileForAllHosts();
+    if (!rendered) {
+      return false;
+    }
+
+    const HostNames names =
+        needsStandInHosts(spec_, subject_.deployment) ? HostNames::StandIns : HostNames::OfSpec;
+    const HostMatch match =
+        matchHosts(subject_.deployment, records_, rendered->stated.hosts, names);
+    HostChanges changes = findHostChanges(subject_, records_, match, *rendered, losses_);
+    if (addHostPatch(spec_, changes, match)) {
+      rendered.reset();
+      rendered = compileForAllHosts();
+      if (!rendered) {
+        return false;
       }
+      changes = findHostChanges(subject_, records_, match, *rendered, losses_);
     }
-  }
-  return lost;
-}
 
-void reportLostValues(const Node& spec, const Deployment& actual, const Workspace& workspace,
-                      Findings& findings) {
-  const auto isPresent = [&](const UnplacedPart& part) {
-    return actual.settings[part.key].present();
-  };
-  if (std::ranges::none_of(kUnplacedParts, isPresent)) {
-    return;
+    addLostChanges(changes, match, losses_);
+    addLostCommands(subject_, *rendered, workspace_.reader, losses_);
+    matchRelease(rendered->stated);
+    addLostValues(subject_.deployment, records_, std::move(*rendered), losses_);
+    return true;
   }
 
-  Findings ignored;
-  Node renderedSettings;
-  if (std::optional<Compiled> compiled = compileDraft(spec, workspace, ignored)) {
-    renderedSettings = std::move(compiled->effective.settings);
-  }
+  Subject subject_;
+  const ImportRequest& request_;
+  const Workspace& workspace_;
+  Findings& findings_;
 
-  const Strings lost = lostValues(actual.settings, renderedSettings);
-  if (!lost.empty()) {
-    findings.add("skipped", {}, "the spec does not carry over " + listed(lost, "and"))
-        .help("see moeconf diff, and add a patch");
-  }
-}
+  /// They are large, so they are kept apart from the deployment, which several steps copy.
+  Node records_;
+  Node spec_;
+  Losses losses_;
+};
 
 }  // namespace
 
-Node importSpec(const Subject& subject, const Node& flags, const Workspace& workspace,
+Node importSpec(Subject subject, const ImportRequest& request, const Workspace& workspace,
                 Findings& findings) {
-  Node spec = draftSpec(subject.deployment, flags, workspace.presets, findings);
-  if (!spec.present()) {
-    return {};
-  }
-
-  Findings draftFindings;
-  std::optional<Compiled> draft = compileDraft(spec, workspace, draftFindings);
-  if (draft) {
-    addOverrides(spec, subject.deployment, std::move(draft->effective), findings);
-    draftFindings = {};
-    draft = compileDraft(spec, workspace, draftFindings);
-  }
-  if (!draft || draftFindings.fatalCount() > 0) {
-    reportDraftErrors(draftFindings, findings);
-    return {};
-  }
-
-  addPatch(spec, subject, draft->files, PatchScope::AllHosts);
-  if (spec["hosts"].size() > 1) {
-    // What still differs after the patch for all hosts belongs to single hosts.
-    if (const std::optional<Compiled> patched = compileDraft(spec, workspace, draftFindings)) {
-      addPatch(spec, subject, patched->files, PatchScope::OneHost);
-    }
-  }
-
-  shortenSpec(spec, workspace);
-  reportLostValues(spec, subject.deployment, workspace, findings);
-  return spec;
+  return Importer(std::move(subject), request, workspace, findings).run();
 }
 
 }  // namespace moeconf

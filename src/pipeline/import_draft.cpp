@@ -4,8 +4,9 @@
 #include "document/path.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/import_facts.hpp"
+#include "pipeline/import_hosts.hpp"
+#include "pipeline/import_scripts.hpp"
 #include "pipeline/nearest_preset.hpp"
-#include "site/hosts.hpp"
 #include "spec/fields.hpp"
 #include "spec/normalise.hpp"
 
@@ -27,68 +28,6 @@ Node flagOrFact(const Node& flag, const Fact<T>& fact) {
     return flag;
   }
   return ifKnown(fact);
-}
-
-// Hosts.
-
-/// Absent unless there are values and all of them are known.
-Node commaSeparated(const std::vector<Text>& values) {
-  Strings texts;
-  for (const Text& value : values) {
-    if (!value || value->empty()) {
-      return {};
-    }
-    texts.push_back(*value);
-  }
-  return texts.empty() ? Node() : Node(join(texts, ","));
-}
-
-Node specHost(const Host& host, const std::string& address, const Deployment& deployment) {
-  const bool hasOwnName = madeOf(host.name, "_.-") && host.name != address;
-  const bool isWildcard = oneOf(address, {"0.0.0.0", "::"});
-
-  Node entry = Node::object();
-  if (hasOwnName) {
-    entry.set("name", host.name);
-  }
-  entry.set("address", isWildcard ? "127.0.0.1" : address);
-  if (host.nic && !looksLikePlaceholder(*host.nic)) {
-    entry.set("nic", host.nic.node());
-  }
-  if (!deployment.isMixed()) {
-    entry.set("role", ifKnown(host.role));
-  }
-  entry.set("deviceIps", commaSeparated(host.deviceIps));
-  entry.set("superDeviceIds", commaSeparated(host.superDeviceIds));
-  entry.set("superPod", ifKnown(host.superPod));
-  return entry;
-}
-
-/// Absent unless the files tell the address of every node.
-Node specHosts(const Deployment& deployment) {
-  if (deployment.nodes() != std::ssize(deployment.hosts)) {
-    return {};
-  }
-
-  Node entries = Node::array();
-  for (const Host& host : deployment.hosts) {
-    const auto address = canonicalAddress(host.address.valueOr(""));
-    if (!address) {
-      return {};
-    }
-    entries.push(specHost(host, *address, deployment));
-  }
-  return entries;
-}
-
-void addHosts(Node& spec, const Deployment& deployment, const Node& flags, Findings& findings) {
-  spec.set("hosts", flags["hosts"].present() ? flags["hosts"] : specHosts(deployment));
-
-  const bool needsHosts = !deployment.launcher().placesRanks;
-  if (needsHosts && !spec["hosts"].present()) {
-    findings.add("adjusted-default", {}, "the files do not name every host, so the spec has none")
-        .help("add hosts before rendering it");
-  }
 }
 
 // Roles.
@@ -192,19 +131,31 @@ Node modelSection(const Model& model, const Node& flags, Findings& findings) {
   return section;
 }
 
+/// Every spec has a length. A server that is given none takes the model's longest context.
+Count specLength(const Deployment& deployment) {
+  for (const Count& length :
+       {deployment.roles.back().maxSeqLen, deployment.roles.front().maxSeqLen}) {
+    if (length) {
+      return length;
+    }
+  }
+
+  const std::optional<ModelShape>& shape = deployment.model.shape;
+  return {shape ? shape->longestContext : std::nullopt, Origin::engineDefault()};
+}
+
 Node generalKeys(const Deployment& deployment, const Node& flags, const Preset* preset,
                  Findings& findings) {
-  return Node::object(
-      {{"name", specName(deployment, flags)},
-       {"namespace", ifKnown(deployment.jobId)},
-       {"engine", engineUnlessDefault(deployment)},
-       {"engineVersion", ifKnown(deployment.engineVersion)},
-       {"hardware", deployment.hardware->name},
-       {"maxSeqLen", flagOrFact(flags["maxSeqLen"], deployment.roles.back().maxSeqLen)},
-       {"nodes", *deployment.nodes()},
-       {"preset", preset != nullptr ? preset->bucket : std::string(kNoPresetName)},
-       {"image", flagOrFact(flags["image"], deployment.image)},
-       {"model", modelSection(deployment.model, flags, findings)}});
+  return Node::object({{"name", specName(deployment, flags)},
+                       {"namespace", ifKnown(deployment.jobId)},
+                       {"engine", engineUnlessDefault(deployment)},
+                       {"engineVersion", ifKnown(deployment.engineVersion)},
+                       {"hardware", deployment.hardware->name},
+                       {"maxSeqLen", flagOrFact(flags["maxSeqLen"], specLength(deployment))},
+                       {"nodes", *deployment.nodes()},
+                       {"preset", preset != nullptr ? preset->bucket : std::string(kNoPresetName)},
+                       {"image", flagOrFact(flags["image"], deployment.image)},
+                       {"model", modelSection(deployment.model, flags, findings)}});
 }
 
 void addConnectorAndPorts(Node& spec, const Deployment& deployment) {
@@ -220,10 +171,28 @@ void addConnectorAndPorts(Node& spec, const Deployment& deployment) {
   spec.setAt("/ports/proxy", ifKnown(ports.proxy));
 }
 
+/// A finding hides later ones at the same place, so each value needs a place of its own. One that
+/// comes from a user's file or a flag has that already.
+Node withOwnPlaces(Node spec) {
+  const auto draft = std::make_shared<const Source>("the imported spec");
+  std::uint32_t nextPlace = 0;
+
+  spec.visit([&](Node& value) {
+    Origin& origin = value.origin;
+    if (!origin.source || !origin.fromUser()) {
+      origin = {.source = draft, .offset = nextPlace, .keyOffset = nextPlace + 1};
+      nextPlace += 2;
+    }
+    origin.standing = std::max(origin.standing, Standing::Written);
+  });
+  return spec;
+}
+
 }  // namespace
 
-Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets,
+Node draftSpec(const Subject& subject, const Node& flags, const Presets& presets,
                Findings& findings) {
+  const Deployment& read = subject.deployment;
   Deployment deployment = read;
   if (!settleSizes(deployment, findings)) {
     return {};
@@ -233,29 +202,26 @@ Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets
   const Preset* preset = presetToStartFrom(deployment, presets);
   Node spec = generalKeys(deployment, flags, preset, findings);
   addSpecKeys(read, spec);
+  spec.set("logPath", writtenLogFolder(subject.files));
 
   // This also applies a pending scale step to the instance counts, so the nodes are counted again.
   keepMeaning(deployment);
+  deployment.hosts = read.hosts;
   spec.set("nodes", *deployment.nodes());
 
   for (const Role& role : deployment.roles) {
-    spec.set(role.name(), roleSection(role, preset, deployment.runtime()));
+    Node section = roleSection(role, preset, deployment.runtime());
+    merge(section, spec.take(role.name()), Nulls::Keep);
+    spec.set(role.name(), std::move(section));
   }
   addConnectorAndPorts(spec, deployment);
-  addHosts(spec, deployment, flags, findings);
+  addHostKeys(spec, deployment, flags["hosts"], findings);
   return spec;
 }
 
 std::optional<Compiled> compileDraft(const Node& spec, const Workspace& workspace,
                                      Findings& findings) {
-  // A finding hides later ones at the same place. A draft has no text, but its values still need
-  // another place than its keys, or a warning about any key would hide the findings about values.
-  constexpr std::uint32_t kKeyPlace = 0;
-  constexpr std::uint32_t kValuePlace = 1;
-  const Origin origin{.offset = kValuePlace, .keyOffset = kKeyPlace, .standing = Standing::Written};
-
-  const Node written = spec.stamped(origin);
-  const Node normalised = normalise(written, specFields(), "", findings);
+  const Node normalised = normalise(withOwnPlaces(spec), specFields(), "", findings);
   return compile(normalised, Purpose::Describe, workspace, findings);
 }
 

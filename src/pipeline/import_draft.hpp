@@ -1,12 +1,12 @@
 #pragma once
 
-#include "pipeline/compile.hpp"
+#include "pipeline/check.hpp"
 
 namespace moeconf {
 
 /// A spec that states every typed value of a deployment that was read from files. It reports an
 /// error and returns an absent node if the deployment's size is not known.
-Node draftSpec(const Deployment& read, const Node& flags, const Presets& presets,
+Node draftSpec(const Subject& subject, const Node& flags, const Presets& presets,
                Findings& findings);
 
 /// Compiles a draft as if a user had written it.

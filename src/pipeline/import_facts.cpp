@@ -23,7 +23,7 @@ std::optional<Int> nodesOfOneInstance(const Deployment& deployment, RoleKind kin
 }
 
 void deriveSizeFromDegrees(Role& role, const Deployment& deployment) {
-  const Count devices = product({role.dp, role.groupDevices()});
+  const Count devices = product({role.dp, role.tp, role.cp, deployment.runtime().stagesOf(role)});
   if (role.devices() || !devices) {
     return;
   }

@@ -2,32 +2,23 @@
 
 #include "pipeline/engine.hpp"
 #include "pipeline/meaning.hpp"
+#include "runtimes/host_folders.hpp"
 
 namespace moeconf {
 namespace {
 
-using DifferenceFilter =
-    std::function<bool(const std::string& pointer, const Node& rendered, const Node& actual)>;
+bool holdsUnknown(const Node& value) {
+  return value.isUnknown() || std::ranges::any_of(value, holdsUnknown);
+}
 
-/// A map that turns `rendered` into `actual` when it is merged over it. It has only the differences
-/// that `needsOverride` accepts.
-Node overridesFor(const Node& rendered, const Node& actual, const DifferenceFilter& needsOverride) {
-  Node overrides;
-  const auto addOverride = [&](const std::string& pointer, const Node& from, const Node& to) {
-    const bool areKnown = !from.isUnknown() && !to.isUnknown();
-    if (pointer.empty() || !areKnown || !needsOverride(pointer, from, to)) {
-      return;
+/// A default must not stand in for a value that is not known, so such a value counts as absent.
+void dropUnknownOptions(Node& options) {
+  options.eraseIf([](const Node& option) { return !option.isObject() && holdsUnknown(option); });
+  for (Node& option : options) {
+    if (option.isObject()) {
+      dropUnknownOptions(option);
     }
-
-    // A merge cannot reach into a list, so the whole value that holds the list is replaced.
-    const Strings keys = pointerKeys(pointer);
-    const bool isInList = std::ranges::any_of(keys, allDigits);
-    const std::string place = isInList ? pointerToken(keys.front()) : pointer;
-    overrides.setAt(place, orNull(actual.at(place)));
-  };
-
-  forEachDifference(rendered, actual, addOverride);
-  return overrides;
+  }
 }
 
 /// Leaves out the options that go into a patch.
@@ -35,37 +26,59 @@ Node comparableOptions(Node options, const Runtime& runtime) {
   for (const std::string& name : runtime.verbatimOptions()) {
     options.take(name);
   }
+  dropUnknownOptions(options);
   pruneEmpty(options);
   return options;
 }
 
+/// A map that turns the rendered options into the actual ones when it is merged over them.
 Node optionOverrides(const Role& rendered, const Role& actual, const Runtime& runtime) {
-  const auto hasNoSpecKey = [&](const std::string& pointer, const Node&, const Node&) {
-    return !runtime.typedKeyFor(pointer);
+  const Node wanted = comparableOptions(actual.options, runtime);
+
+  Node overrides;
+  const auto addOverride = [&](const std::string& pointer, const Node&, const Node&) {
+    if (pointer.empty() || runtime.typedKeyFor(pointer)) {
+      return;
+    }
+
+    // A merge cannot reach into a list, so the whole value that holds the list is replaced.
+    const Strings keys = pointerKeys(pointer);
+    const bool isInList = std::ranges::any_of(keys, allDigits);
+    const std::string place = isInList ? pointerToken(keys.front()) : pointer;
+    overrides.setAt(place, orNull(wanted.at(place)));
   };
-  return overridesFor(comparableOptions(rendered.options, runtime),
-                      comparableOptions(actual.options, runtime), hasNoSpecKey);
+
+  forEachDifference(comparableOptions(rendered.options, runtime), wanted, addOverride);
+  return overrides;
 }
 
 Node variableOverrides(const Role& rendered, const Role& actual) {
   if (!actual.env.present()) {
     return {};
   }
+  const Node wanted = variablesForSpec(actual.env);
+  const Node given = variablesForSpec(rendered.env);
 
-  // A process gets each variable as text, so 1 and "1" are the same.
-  const auto differsAsText = [](const std::string&, const Node& from, const Node& to) {
-    return !from.isScalar() || !to.isScalar() || from.text() != to.text();
-  };
-  return overridesFor(rendered.env, actual.env, differsAsText);
-}
-
-void reportRunTimeVariables(const Role& role, Findings& findings) {
-  for (const Node& variable : role.env) {
-    // Scripts extend the library path that they inherit, and so do the rendered ones.
-    if (variable.isUnknown() && variable.key() != "LD_LIBRARY_PATH") {
-      findings.skipped(variable.key(), "set under env what is known at run time only");
+  // A default must not stand in for a value that is not known.
+  Node overrides;
+  for (const Node& variable : given) {
+    if (!wanted[variable.key()].present() || wanted[variable.key()].isUnknown()) {
+      overrides.set(variable.key(), Node(Node::Kind::Null));
     }
   }
+  for (const Node& variable : wanted) {
+    if (!variable.isUnknown() && !equal(variable, given[variable.key()])) {
+      const Node& written = actual.env[variable.key()];
+      overrides.set(variable.key(), written.isScalar() ? written : variable);
+    }
+  }
+  return overrides;
+}
+
+/// The keys that the draft has already win.
+void addToSection(Node& spec, const std::string& pointer, Node overrides) {
+  merge(overrides, spec.takeAt(pointer), Nulls::Keep);
+  spec.setAt(pointer, std::move(overrides));
 }
 
 /// Moves the variables that prefill and decode have in common to the spec's own `env`.
@@ -83,7 +96,11 @@ void shareCommonVariables(Node& spec) {
 
 }  // namespace
 
-void addOverrides(Node& spec, Deployment actual, Deployment rendered, Findings& findings) {
+Node variablesForSpec(Node env) {
+  return withReferences(variablesAsText(std::move(env)));
+}
+
+void addOverrides(Node& spec, Deployment actual, Deployment rendered) {
   const Runtime& runtime = runtimeOf(actual);
   keepMeaning(actual);
   keepMeaning(rendered);
@@ -92,9 +109,8 @@ void addOverrides(Node& spec, Deployment actual, Deployment rendered, Findings& 
     const Role& renderedRole = *rendered.role(role.kind);
     const std::string section = pointerToken(role.name());
 
-    spec.setAt(section + "/options", optionOverrides(renderedRole, role, runtime));
-    spec.setAt(section + "/env", variableOverrides(renderedRole, role));
-    reportRunTimeVariables(role, findings);
+    addToSection(spec, section + "/options", optionOverrides(renderedRole, role, runtime));
+    addToSection(spec, section + "/env", variableOverrides(renderedRole, role));
   }
   shareCommonVariables(spec);
 }

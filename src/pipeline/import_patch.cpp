@@ -2,32 +2,21 @@
 
 #include "document/path.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/import_hosts.hpp"
 
 namespace moeconf {
 namespace {
 
-/// The rendered file of which each host gets a copy with its own address.
-constexpr std::string_view kSharedConfigPath = "config.json";
-
-/// A key in common shows that a JSON file is of the same kind. Unrelated files may have a version.
-bool hasKeyInCommon(const File& rendered, const File& original) {
-  const auto isInOriginal = [&](const Node& member) {
-    return original.tree[member.key()].present() && lower(member.key()) != "version";
-  };
-  return original.format == FileFormat::Json && std::ranges::any_of(rendered.tree, isInOriginal);
-}
-
-/// The user's file of the same kind, or null. A file of the same name is preferred, and then one
-/// that does not belong to a single host.
-const File* findSharedOriginal(const File& rendered, const Files& originals) {
+/// The user's file of the same kind, or null. The one that the first role was read from is
+/// preferred, and then one of the same name.
+const File* findSharedOriginal(const File& rendered, const Subject& subject) {
+  const SourcePtr& sourceOfRole = subject.deployment.roles.front().origin.source;
   const auto preference = [&](const File& file) {
-    const bool sameName = baseName(file.path) == rendered.path;
-    const bool isShared = !isHostFolder(parentPath(file.path));
-    return std::pair(sameName, isShared);
+    return std::pair(file.tree.origin.source == sourceOfRole, baseName(file.path) == rendered.path);
   };
 
   const File* best = nullptr;
-  for (const File& file : originals) {
+  for (const File& file : subject.files) {
     if (!hasKeyInCommon(rendered, file)) {
       continue;
     }
@@ -38,74 +27,59 @@ const File* findSharedOriginal(const File& rendered, const Files& originals) {
   return best;
 }
 
-/// The user's file at the same path in a host's folder, or null.
-const File* findHostOriginal(const File& rendered, const Files& originals) {
-  const std::string ending = "/" + rendered.path;
-  const auto found = std::ranges::find_if(
-      originals, [&](const File& file) { return ("/" + file.path).ends_with(ending); });
-  return found == originals.end() ? nullptr : &*found;
+/// Each host has a copy of a shared config with its own address. And a flag of `import` wins over
+/// the files.
+bool needsSharedPatch(const Node& rendered, const Node& wanted,
+                      const std::set<std::string>& hostAddresses) {
+  return !wanted.isUnknown() && !hostAddresses.contains(wanted.text()) &&
+         rendered.origin.standing != Standing::Flag;
 }
 
-const File* findOriginal(const File& rendered, const Files& originals) {
-  if (patchScopeOf(rendered.path) == PatchScope::OneHost) {
-    return findHostOriginal(rendered, originals);
-  }
-  return findSharedOriginal(rendered, originals);
-}
-
-bool isComparedForPatch(const File& file, const RuntimeTraits& runtime) {
-  if (file.format == FileFormat::Env) {
-    return runtime.hasConfigFile;
-  }
-  return file.format == FileFormat::Json;
-}
-
-bool isAddressOfAHost(const Node& value, const Node& hosts) {
-  return std::ranges::any_of(hosts,
-                             [&](const Node& host) { return equal(host["address"], value); });
-}
-
-bool needsPatch(const File& file, const Node& rendered, const Node& wanted, const Node& hosts) {
-  if (wanted.isUnknown()) {
-    return false;
-  }
-
-  // An env file holds only text, so 1 and "1" are the same.
-  const bool sameText = rendered.present() == wanted.present() && rendered.text() == wanted.text();
-  if (file.format == FileFormat::Env && sameText) {
-    return false;
-  }
-
-  const bool isOwnAddress = file.path == kSharedConfigPath && isAddressOfAHost(rendered, hosts) &&
-                            isAddressOfAHost(wanted, hosts);
-  return !isOwnAddress;
-}
-
-void addFilePatch(Node& patch, const File& file, const Node& wantedTree, const Node& hosts) {
-  const auto addChange = [&](const std::string& pointer, const Node& rendered, const Node& wanted) {
-    if (needsPatch(file, rendered, wanted, hosts)) {
-      patch.setAt(pointerToken(file.path) + pointerToken(pointer), orNull(wanted));
+/// A deploy script reads one file of each kind.
+void addUnusedDeployFiles(const Files& files, const std::set<const File*>& used, Losses& losses) {
+  for (const File& file : files) {
+    if (!used.contains(&file)) {
+      losses.addUnusedFile(file.path);
     }
-  };
-  forEachDifference(file.tree, wantedTree, addChange);
+  }
 }
 
 }  // namespace
 
-void addPatch(Node& spec, const Subject& subject, const Files& rendered, PatchScope scope) {
+bool hasKeyInCommon(const File& rendered, const File& original) {
+  // Unrelated files may have a version.
+  const auto isInOriginal = [&](const Node& member) {
+    return original.tree[member.key()].present() && lower(member.key()) != "version";
+  };
+  return original.format == FileFormat::Json && std::ranges::any_of(rendered.tree, isInOriginal);
+}
+
+void addSharedPatch(Node& spec, const Subject& subject, const Files& rendered, Losses& losses) {
   const Launcher& launcher = launcherOf(subject.deployment);
-  const RuntimeTraits& runtime = subject.deployment.runtime();
+  const std::set<std::string> hostAddresses = reachableAddresses(subject.deployment.hosts);
+  std::set<const File*> used;
 
   Node patch = spec["patch"];
   for (const File& file : rendered) {
-    if (patchScopeOf(file.path) != scope || !isComparedForPatch(file, runtime)) {
+    const bool isShared = file.format == FileFormat::Json && file.hosts.empty();
+    const File* original = isShared ? findSharedOriginal(file, subject) : nullptr;
+    if (original == nullptr) {
       continue;
     }
-    if (const File* original = findOriginal(file, subject.files)) {
-      addFilePatch(patch, file, launcher.asWritten(original->tree), spec["hosts"]);
-    }
+    used.insert(original);
+
+    const auto addChange = [&](const std::string& pointer, const Node& given, const Node& wanted) {
+      if (needsSharedPatch(given, wanted, hostAddresses)) {
+        patch.setAt(pointerToken(file.path) + pointerToken(pointer), orNull(wanted));
+      }
+    };
+    forEachDifference(file.tree, launcher.asWritten(original->tree), addChange);
   }
   spec.set("patch", std::move(patch));
+
+  if (subject.deployment.launcher().placesRanks) {
+    addUnusedDeployFiles(subject.files, used, losses);
+  }
 }
 
 }  // namespace moeconf

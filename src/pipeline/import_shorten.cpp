@@ -9,6 +9,20 @@
 namespace moeconf {
 namespace {
 
+/// The values that show only in the hosts' files, which a spec without hosts does not render.
+Node valuesForHosts(const Deployment& deployment) {
+  if (deployment.launcher().placesRanks || !deployment.hosts.empty()) {
+    return {};
+  }
+
+  const bool namesRankTable =
+      deployment.runtime().usesRankTable && deployment.roles.front().nodesPerInstance.above(1);
+  const Ports& ports = deployment.ports;
+  return Node::array({deployment.model.servedName.node(), deployment.kvConnector.node(),
+                      ports.http.node(), ports.rpc.node(), ports.kv.node(), ports.proxy.node(),
+                      namesRankTable ? deployment.deployDir.node() : Node()});
+}
+
 /// Everything that a spec renders, as one tree. Absent if it does not render.
 Node outcomeOf(const Node& spec, const Workspace& workspace) {
   Findings findings;
@@ -21,7 +35,8 @@ Node outcomeOf(const Node& spec, const Workspace& workspace) {
   // a layout to moeconf has another outcome.
   const bool choseOwnLayout =
       std::ranges::count(findings.diagnostics(), "layout-not-vendor", &Diagnostic::rule) > 0;
-  Node outcome = Node::object({{"choseOwnLayout", choseOwnLayout}});
+  Node outcome = Node::object(
+      {{"choseOwnLayout", choseOwnLayout}, {"forHosts", valuesForHosts(compiled->stated)}});
 
   for (File& file : compiled->files) {
     outcome.set(file.path, std::move(file.tree));
@@ -58,7 +73,7 @@ void removeNeedlessKeys(Node& spec, std::span<const std::string> pointers, const
 
 bool isAlwaysKept(const Node& section) {
   return oneOf(section.key(), {"name", "image", "engine", "hardware", "maxSeqLen", "nodes", "hosts",
-                               "patch", "env"});
+                               "nic", "logPath", "patch", "env"});
 }
 
 bool isAlwaysKept(const Node& section, const Node& member) {
@@ -117,14 +132,16 @@ void removeEmptySections(Node& spec) {
 
 }  // namespace
 
-void shortenSpec(Node& spec, const Workspace& workspace) {
+void shortenSpec(Node& spec, Sizes sizes, const Workspace& workspace) {
   const Node outcome = outcomeOf(spec, workspace);
   const RemovableKeys keys = removableKeysOf(spec);
 
   // While the sizes and the preset stay, the values that follow from them can be removed.
   removeNeedlessKeys(spec, keys.values, outcome, workspace);
-  removeNeedlessKeys(spec, keys.sizes, outcome, workspace);
-  removeNeedlessKeys(spec, keys.preset, outcome, workspace);
+  if (sizes == Sizes::Shorten) {
+    removeNeedlessKeys(spec, keys.sizes, outcome, workspace);
+    removeNeedlessKeys(spec, keys.preset, outcome, workspace);
+  }
   removeEmptySections(spec);
 }
 

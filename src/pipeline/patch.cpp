@@ -64,7 +64,8 @@ std::optional<std::string> whyNotPatchable(const File& file, const std::string& 
   }
 
   const std::string& part = keys.front();
-  const bool isScriptPart = oneOf(part, {"flags", "processes"}) && file.tree[part].present();
+  const bool isScriptPart =
+      oneOf(part, {"flags", "processes", "libraryPath"}) && file.tree[part].present();
   if (file.format == FileFormat::Script && !isScriptPart) {
     return patchableScriptParts();
   }

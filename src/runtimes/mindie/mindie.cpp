@@ -1,7 +1,9 @@
 #include "runtimes/mindie/mindie.hpp"
 
 #include "launch/reading.hpp"
+#include "runtimes/host_folders.hpp"
 #include "runtimes/mindie/host_files.hpp"
+#include "runtimes/mindie/node_configs.hpp"
 #include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/rank_table.hpp"
 #include "runtimes/mindie/rules.hpp"
@@ -13,6 +15,15 @@ namespace {
 bool isMindieVariable(const Node& variable) {
   const std::string& name = variable.key();
   return name.starts_with("MIES_") || name.starts_with("RANK") || name == kFractionVariable;
+}
+
+/// A config that listens on all addresses does not tell its host's.
+bool isKnownOnlyByWildcard(const Host& host) {
+  return host.address.is("0.0.0.0") || host.address.is("::");
+}
+
+bool namesDaemon(const ShellWord& word) {
+  return namesProgram(word, "mindieservice_daemon") || namesProgram(word, "mindie_llm_server");
 }
 
 class MindIE final : public Runtime {
@@ -61,8 +72,9 @@ class MindIE final : public Runtime {
     if (words.empty()) {
       return false;
     }
-    return namesProgram(words.front(), "mindieservice_daemon") ||
-           namesProgram(words.front(), "mindie_llm_server");
+
+    const bool isWrapped = oneOf(words.front().text, {"numactl", "taskset", "nice", "stdbuf"});
+    return namesDaemon(words.front()) || (isWrapped && std::ranges::any_of(words, namesDaemon));
   }
 
   std::vector<Deployment> read(const Files& files, const ReadContext& context) const override {
@@ -93,10 +105,29 @@ class MindIE final : public Runtime {
 
   // For `diff` and `import`.
 
-  void keepMeaning(Deployment& deployment) const override { mindie::keepMeaning(deployment); }
+  void keepMeaning(Deployment& deployment) const override {
+    deployment.settings.take(kRecordsKey);
+    if (std::ranges::any_of(deployment.hosts, isKnownOnlyByWildcard)) {
+      deployment.hosts.clear();
+    }
+    mindie::keepMeaning(deployment);
+  }
 
   void addSpecKeys(const Deployment& deployment, Node& spec) const override {
     mindie::addSpecKeys(deployment, spec);
+    if (deployment.isMixed()) {
+      addVariableKeys(deployment, spec);
+    }
+  }
+
+  /// A rendered script passes the daemon no arguments of its own.
+  LaunchWords launchWordsOf(const ShellWords& words) const override {
+    const auto daemon = std::ranges::find_if(words, namesDaemon);
+    LaunchWords parts{.wrapper = static_cast<std::size_t>(daemon - words.begin())};
+    for (std::size_t index = parts.wrapper + 1; index < words.size(); ++index) {
+      parts.unread.push_back(index);
+    }
+    return parts;
   }
 
   std::string_view sizeHelp() const override { return kSizeHelp; }

@@ -3,10 +3,12 @@
 
 #include "document/path.hpp"
 #include "rules/rules.hpp"
+#include "runtimes/host_folders.hpp"
 #include "runtimes/mindie/host_files.hpp"
 #include "runtimes/mindie/host_rules.hpp"
 #include "runtimes/mindie/key_tables.hpp"
 #include "runtimes/mindie/mindie.hpp"
+#include "runtimes/mindie/node_configs.hpp"
 #include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/rank_table.hpp"
 #include "runtimes/mindie/server_config.hpp"
@@ -106,8 +108,8 @@ void readSize(Role& role, const Node& config, const HostFiles& files, const Read
 
 /// These differ from host to host, and so they say nothing about the role.
 constexpr std::array<std::string_view, 7> kPlacementVariables{
-    kOwnAddressVariable, kInterfaceVariable, kRankTableVariable,     kOlderRankTableVariable,
-    kLeaderVariable,     kWorldSizeVariable, "MIES_CONFIG_JSON_PATH"};
+    kOwnAddressVariable, kInterfaceVariable, kRankTableVariable, kOlderRankTableVariable,
+    kLeaderVariable,     kWorldSizeVariable, kConfigPathVariable};
 
 /// The role before its config is read. For a spec's files, it is taken out of `deployment`.
 Role takeInitialRole(Deployment& deployment, const File& config, const HostFiles& files) {
@@ -142,7 +144,8 @@ void readVariablesAndSize(Role& role, const File& config, const HostFiles& files
 
 /// The rendered folder is where the rank table lies.
 void readDeployDir(Deployment& deployment, const Node& variables) {
-  const Node& table = variables[kRankTableVariable];
+  const Node& current = variables[kRankTableVariable];
+  const Node& table = current.present() ? current : variables[kOlderRankTableVariable];
   const std::string folder = parentPath(table.text());
   if (!folder.empty()) {
     deployment.deployDir = {folder, table.origin};
@@ -179,63 +182,28 @@ Deployment readConfig(const File& file, const HostFiles& files, const ReadContex
 
 // The hosts, for `import` and `diff`.
 
-/// Each table is one instance.
-std::vector<Host> hostsOfTables(const HostFiles& files) {
-  std::vector<Host> hosts;
-  Int instance = 0;
-  for (const RankTable& table : files.tables()) {
-    for (const Host& host : table.hosts) {
-      hosts.push_back(host);
-      hosts.back().instance = {instance, host.origin};
-    }
-    ++instance;
+/// The first host's config comes first, so that the role's values are those of the first host, as
+/// they are for a spec. A rendered folder starts with a copy of it anyway.
+std::vector<const File*> configsFromFirstHost(const HostFiles& files,
+                                              const std::vector<HostWithFiles>& hosts) {
+  std::vector<const File*> configs = files.configs();
+  const File* first = hosts.empty() ? nullptr : hosts.front().config;
+  if (first != nullptr && !isHostFolder(parentPath(first->path))) {
+    std::stable_partition(configs.begin(), configs.end(),
+                          [&](const File* config) { return config == first; });
   }
-  return hosts;
+  return configs;
 }
 
-/// One host for each address that a config listens on.
-std::vector<Host> hostsOfConfigs(const HostFiles& files) {
-  std::vector<Host> hosts;
-  for (const File* config : files.configs()) {
-    const Text address(config->tree.at(kServiceAddress));
-    const auto hasAddress = [&](const Host& host) { return host.address.value == address.value; };
-    if (std::ranges::none_of(hosts, hasAddress)) {
-      hosts.push_back({.origin = address.origin, .address = address});
-    }
-  }
-  return hosts;
-}
-
-void addNamesAndInterfaces(std::vector<Host>& hosts, const HostFiles& files) {
-  std::map<Address, Text> interfaces;
-  for (const auto& [folder, variables] : files.variablesByFolder()) {
-    interfaces[addressOfVariables(*variables)] = Text((*variables)[kInterfaceVariable]);
+void addHosts(Deployment& deployment, const std::vector<HostWithFiles>& hosts) {
+  for (const HostWithFiles& each : hosts) {
+    deployment.hosts.push_back(each.host);
   }
 
-  std::map<Address, std::string> names;
-  for (const File* config : files.configs()) {
-    const std::string folder = parentPath(config->path);
-    if (isHostFolder(folder)) {
-      names[addressOfConfig(*config)] = baseName(folder);
-    }
-  }
-
-  for (Host& host : hosts) {
-    const Address address = addressIn(host.address.node());
-    host.nic = interfaces[address];
-    host.name = names[address];
-  }
-}
-
-void addHosts(Deployment& deployment, const HostFiles& files) {
   Role& role = deployment.roles.front();
-  if (role.nodesPerInstance.is(1)) {
-    deployment.hosts = hostsOfConfigs(files);
-    role.instances.value = std::ssize(deployment.hosts);
-  } else {
-    deployment.hosts = hostsOfTables(files);
+  if (role.nodesPerInstance.is(1) && !hosts.empty()) {
+    role.instances.value = std::ssize(hosts);
   }
-  addNamesAndInterfaces(deployment.hosts, files);
 }
 
 // Comparing the hosts' configs.
@@ -270,15 +238,15 @@ class InstancePeers {
   std::map<const RankTable*, Node> firstFields_;
 };
 
-std::vector<Deployment> readConfigs(const HostFiles& files, const ReadContext& context) {
+std::vector<Deployment> readConfigs(const std::vector<const File*>& configs, const HostFiles& files,
+                                    const ReadContext& context) {
   std::vector<Deployment> found;
   InstancePeers peers;
   Node firstValues;
 
-  for (const File* config : files.configs()) {
-    const Address address = addressOfConfig(*config);
+  for (const File* config : configs) {
     Deployment deployment = readConfig(*config, files, context);
-    peers.compare(deployment, files.tableWith(address), context.findings);
+    peers.compare(deployment, files.tableWith(addressOfConfig(*config)), context.findings);
 
     if (found.empty()) {
       firstValues = valuesOfHost(deployment);
@@ -293,6 +261,7 @@ std::vector<Deployment> readConfigs(const HostFiles& files, const ReadContext& c
     }
 
     // `diff` sees only the first deployment, so that one also holds the others' own values.
+    const Address address = addressIn(files.ownAddressOf(*config));
     const std::string pointer = "/hostFiles" + pointerToken(address.value_or(""));
     found.front().settings.setAt(pointer, std::move(ownValues));
     found.push_back(std::move(deployment));
@@ -305,9 +274,19 @@ std::vector<Deployment> readConfigs(const HostFiles& files, const ReadContext& c
 std::vector<Deployment> readMixed(const Files& files, const ReadContext& context) {
   const HostFiles hostFiles(files, context);
 
-  std::vector<Deployment> found = readConfigs(hostFiles, context);
-  if (!found.empty() && !context.fromSpec()) {
-    addHosts(found.front(), hostFiles);
+  std::vector<HostWithFiles> hosts;
+  if (!context.fromSpec() && !hostFiles.configs().empty()) {
+    hosts = hostsWithFiles(hostFiles);
+  }
+
+  std::vector<Deployment> found =
+      readConfigs(configsFromFirstHost(hostFiles, hosts), hostFiles, context);
+  if (!found.empty()) {
+    addHosts(found.front(), hosts);
+  }
+  if (!found.empty() && context.needsHostDifferences) {
+    found.front().settings.set(kRecordsKey, context.fromSpec() ? recordsOfWritten(hostFiles)
+                                                               : recordsOf(hosts, hostFiles));
   }
   rankTableHostRepeated(hostFiles, context.findings);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launch/runtime.hpp"
+#include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
 
@@ -21,8 +21,12 @@ struct Process {
   /// From HCCL_IF_IP; empty if that is not known.
   std::string address;
   Origin addressOrigin;
+  /// The first of `interfaces` that is given.
   Text nic;
+  /// The value of each of `kInterfaceVariables`.
+  std::array<Text, kInterfaceVariables.size()> interfaces;
   Text visibleDevices;
+  Text listenAddress;
   Count port;
   Count rank;
   Count startRank;
@@ -35,6 +39,7 @@ struct Process {
   Count masterPort;
   Switch headless;
   Count kvPort;
+  Text engineId;
   /// Its role's degrees, once the flags are read.
   Count dp;
   Count groupDevices;

@@ -1,8 +1,8 @@
 // From the processes in scripts to the deployments that they make up.
-#include <map>
-
-#include "document/path.hpp"
 #include "launch/reading.hpp"
+#include "runtimes/host_folders.hpp"
+#include "runtimes/vllm/host_records.hpp"
+#include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/process.hpp"
 #include "runtimes/vllm/role_flags.hpp"
 #include "runtimes/vllm/vllm.hpp"
@@ -40,8 +40,6 @@ class Variants {
     }
     return all_.emplace_back(variantOf(process)).role;
   }
-
-  std::size_t size() const { return all_.size(); }
 
   /// Each variant of prefill or decode is paired with the first variant of the other.
   std::vector<Deployment> deployments() const {
@@ -136,108 +134,64 @@ class Variants {
   std::vector<Variant> all_;
 };
 
-/// What the processes of a role are expected to have in common.
-Node sharedValues(const Process& process) {
-  Node flags = *process.flags;
-  if (flags["host"].text() == process.address) {
-    flags.take("host");
-  }
-  if (Node* config = flags.find(kTransferFlag)) {
-    if (Node* inner = innerConnector(*config)) {
-      inner->take("engine_id");
-      inner->take("kv_port");
-    }
-  }
-
-  Node env = Node::object();
-  for (const Node& variable : *process.env) {
-    if (variable.isScalar()) {
-      env.set(variable.key(), variable.text());
-    }
-  }
-  return Node::object({{"flags", std::move(flags)}, {"env", std::move(env)}});
-}
-
-/// A role's values as its first process has them. A deployment has one model, whatever the role.
-Node usualValues(Node own, const Process& firstOfAll) {
-  for (const std::string_view flag : {"model", "served-model-name"}) {
-    own.find("flags")->set(flag, (*firstOfAll.flags)[flag]);
-  }
-  return own;
-}
-
 bool repeats(const Process& process, const Process& previous) {
   const bool sameHost = process.address == previous.address && process.file == previous.file;
   return sameHost && process.flags == previous.flags && process.env == previous.env;
 }
 
-/// `diff` and `import` see one deployment, so it notes what single hosts do differently.
-void addHostDifferences(const std::vector<Process>& processes, Deployment& deployment) {
-  std::map<RoleKind, Node> usual;
-  const Process* previous = nullptr;
-
-  for (const Process& process : processes) {
-    if (previous != nullptr && repeats(process, *previous)) {
-      continue;
-    }
-    previous = &process;
-
-    const Node own = sharedValues(process);
-    if (!usual.contains(process.kind)) {
-      usual[process.kind] = usualValues(own, processes.front());
-    }
-
-    const std::string host = process.address.empty() ? baseName(process.file) : process.address;
-    for (const Node& change : differingValues(usual[process.kind], own)) {
-      deployment.settings.setAt("/hostFiles" + pointerToken(host) + pointerToken(change.key()),
-                                change);
+/// The ports of the first instance that has each.
+Ports portsOf(const HostLayout& layout, const std::vector<Proxy>& proxies) {
+  Ports ports;
+  for (const Instance& instance : layout.instances) {
+    const Process& leader = *instance.front();
+    ports.http.fill(leader.port);
+    ports.rpc.fill(leader.rpcPort);
+    if (leader.kind == RoleKind::Prefill) {
+      ports.kv.fill(leader.kvPort);
     }
   }
+
+  if (!proxies.empty()) {
+    ports.proxy = Count(proxies.front().flags["port"]);
+  }
+  return ports;
 }
 
-Int orderInInstance(const Process* process) {
-  return process->rank.valueOr(process->startRank.valueOr(process->nodeRank.valueOr(0)));
+/// A spec has ports that its scripts may not use, and a patch may have changed the others.
+void adoptPorts(Ports found, Ports& ports) {
+  for (Count Ports::*const port : {&Ports::http, &Ports::rpc, &Ports::kv, &Ports::proxy}) {
+    (found.*port).fill(ports.*port);
+  }
+  ports = std::move(found);
 }
 
-void addHost(const Process& process, Int instance, Deployment& deployment) {
-  const bool isListed =
-      !deployment.hosts.empty() && deployment.hosts.back().address.is(process.address);
-  if (process.address.empty() || isListed) {
-    return;
+void addHostsAndInstances(const HostLayout& layout, Deployment& deployment) {
+  for (const ScriptHost& each : layout.hosts) {
+    deployment.hosts.push_back(each.host);
   }
 
-  deployment.hosts.push_back({.origin = process.origin,
-                              .address = {process.address, process.origin},
-                              .nic = process.nic,
-                              .role = {process.kind, process.origin},
-                              .instance = {instance, process.origin}});
-}
-
-void addPorts(const Process& leader, Ports& ports) {
-  ports.http.fill(leader.port);
-  ports.rpc.fill(leader.rpcPort);
-  if (leader.kind == RoleKind::Prefill) {
-    ports.kv.fill(leader.kvPort);
+  for (Role& role : deployment.roles) {
+    const auto isOfRole = [&](const Instance& each) { return each.front()->kind == role.kind; };
+    role.instances = {std::ranges::count_if(layout.instances, isOfRole), role.origin.derived()};
   }
 }
 
 /// Sizes, hosts and ports, as far as the scripts tell them; for `import`, `diff` and `estimate`.
-void addPlacement(const Launches& launches, Deployment& deployment) {
-  std::map<RoleKind, Int> instanceCounts;
-  for (Instance& instance : instancesOf(launches.processes)) {
-    const Int index = instanceCounts[instance.front()->kind]++;
-    std::ranges::stable_sort(instance, {}, orderInInstance);
-    for (const Process* process : instance) {
-      addHost(*process, index, deployment);
-    }
-    addPorts(*instance.front(), deployment.ports);
+void addPlacement(const Launches& launches, const Files& files, const ReadContext& context,
+                  Deployment& deployment) {
+  const HostLayout layout = hostLayoutOf(launches.processes);
+  adoptPorts(portsOf(layout, launches.proxies), deployment.ports);
+  if (!context.fromSpec()) {
+    addHostsAndInstances(layout, deployment);
+  }
+  if (!context.needsHostDifferences) {
+    return;
   }
 
-  for (Role& role : deployment.roles) {
-    role.instances = {instanceCounts[role.kind], role.origin.derived()};
-  }
+  deployment.settings.set(kRecordsKey, recordsOf(layout, launches, files));
   if (!launches.proxies.empty()) {
-    deployment.ports.proxy = Count(launches.proxies.front().flags["port"]);
+    const Node& gaps = launches.proxies.front().gaps;
+    deployment.settings.set("proxy", gaps.present() ? gaps : Node::object());
   }
 }
 
@@ -245,6 +199,11 @@ void addPlacement(const Launches& launches, Deployment& deployment) {
 
 std::vector<Deployment> read(const Files& files, const ReadContext& context) {
   Launches launches = launchesIn(files, context);
+
+  // A role's values are those of its first process, as they are for a spec.
+  if (!context.fromSpec() && context.needsHostDifferences) {
+    sortByPlace(launches.processes, files);
+  }
 
   Variants variants(context);
   const Process* previous = nullptr;
@@ -264,15 +223,8 @@ std::vector<Deployment> read(const Files& files, const ReadContext& context) {
     return found;
   }
 
-  Deployment& main = found.front();
-  if (!context.fromSpec()) {
-    addPlacement(launches, main);
-  }
-  if (context.needsHostDifferences && variants.size() > 1) {
-    addHostDifferences(launches.processes, main);
-  }
-  if (!launches.proxies.empty()) {
-    main.settings.set("proxy", launches.proxies.front().gaps);
+  if (!context.fromSpec() || context.needsHostDifferences) {
+    addPlacement(launches, files, context, found.front());
   }
   return found;
 }

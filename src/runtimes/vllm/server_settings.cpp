@@ -8,26 +8,7 @@
 namespace moeconf::vllm {
 namespace {
 
-constexpr Int kLastRank = 65535;
 constexpr Int kStockHttpPort = 8000;
-
-struct PlacementCount {
-  std::string_view flag;
-  Count Process::*member;
-  Int least;
-  Int most;
-};
-
-constexpr std::array kPlacementCounts{
-    PlacementCount{"port", &Process::port, 1, kLastPort},
-    PlacementCount{"data-parallel-rank", &Process::rank, 0, kLastRank},
-    PlacementCount{"data-parallel-start-rank", &Process::startRank, 0, kLastRank},
-    PlacementCount{"data-parallel-size-local", &Process::localRanks, 0, kLastRank},
-    PlacementCount{"data-parallel-rpc-port", &Process::rpcPort, 1, kLastPort},
-    PlacementCount{"nnodes", &Process::nodes, 1, kMaxNodes},
-    PlacementCount{"node-rank", &Process::nodeRank, 0, kMaxNodes},
-    PlacementCount{"master-port", &Process::masterPort, 1, kLastPort},
-};
 
 Text addressOrUnknown(const Node& value, std::string_view what, Findings& findings) {
   Text address(value);
@@ -65,8 +46,9 @@ void readPlacementVariables(Process& process, const Overlay& variables, Findings
   process.address = addressOrUnknown(address, kOwnAddressVariable, findings).valueOr("");
 
   process.visibleDevices = Text(variables[kVisibleDevices]);
-  for (const std::string_view name : kInterfaceVariables) {
-    process.nic.fill(Text(variables[name]));
+  for (std::size_t index = 0; index < kInterfaceVariables.size(); ++index) {
+    process.interfaces.at(index) = Text(variables[kInterfaceVariables.at(index)]);
+    process.nic.fill(process.interfaces.at(index));
   }
 }
 
@@ -88,16 +70,21 @@ Node takeMembers(Node& map, bool (*isWanted)(const Node&)) {
 
 }  // namespace
 
+bool isPlacementFlagName(std::string_view name) {
+  return oneOf(name, {"data-parallel-address", "master-addr", "headless"}) ||
+         std::ranges::count(kPlacementCounts, name, &PlacementCount::flag) > 0;
+}
+
 bool isPlacementFlag(const Node& flag) {
-  return oneOf(flag.key(), {"data-parallel-address", "master-addr", "headless"}) ||
-         std::ranges::count(kPlacementCounts, flag.key(), &PlacementCount::flag) > 0;
+  return isPlacementFlagName(flag.key());
 }
 
 ServerSettings serverSettings(Arguments arguments, Findings& findings) {
   Node& flags = arguments.flags;
   ServerSettings settings{.open = arguments.open,
                           .kind = kindOf(flags),
-                          .kvPort = countIn(transferConfig(flags)["kv_port"])};
+                          .kvPort = countIn(transferConfig(flags)["kv_port"]),
+                          .listenAddress = Text(flags["host"])};
 
   settings.placement = takeMembers(flags, isPlacementFlag);
 
@@ -108,7 +95,7 @@ ServerSettings serverSettings(Arguments arguments, Findings& findings) {
   // These two differ between the instances of a role.
   Node* transfer = flags.find(kTransferFlag);
   if (transfer != nullptr && settings.kind != RoleKind::Mixed) {
-    transfer->take("engine_id");
+    settings.engineId = Text(transfer->take("engine_id"));
     takeCount(*transfer, "kv_port", 1, kLastPort, findings);
   }
 
@@ -131,6 +118,8 @@ void place(Process& process, const ServerSettings& settings, const Node& ownFlag
   process.open = settings.open;
   process.kind = settings.kind;
   process.kvPort = settings.kvPort;
+  process.listenAddress = settings.listenAddress;
+  process.engineId = settings.engineId;
 
   readPlacementFlags(process, {.own = ownFlags, .shared = settings.placement}, findings);
   readPlacementVariables(process, variables, findings);

@@ -3,6 +3,8 @@
 #include "launch/reading.hpp"
 #include "runtimes/vllm/command_line.hpp"
 #include "runtimes/vllm/config_file.hpp"
+#include "runtimes/vllm/host_records.hpp"
+#include "runtimes/vllm/omitted_flags.hpp"
 
 namespace moeconf::vllm {
 namespace {
@@ -12,7 +14,10 @@ class Vllm final : public Runtime {
   std::string_view name() const override { return "vllm"; }
 
   void complete(Deployment& deployment, Findings& findings) const override {
+    const Node omittedFlags = takeOmittedFlags(deployment);
     completeRoles(deployment, findings);
+    applyOmittedFlags(omittedFlags, deployment, findings);
+
     if (!deployment.launcher().placesRanks) {
       completePlacement(deployment, findings);
     }
@@ -58,9 +63,21 @@ class Vllm final : public Runtime {
     if (deployment.kvConnector) {
       spec.set("kvConnector", deployment.kvConnector.node());
     }
-    spec.set("patch", patchForImport(deployment));
+    addOmittedFlags(deployment, spec);
+    addInheritedFlags(deployment, spec);
   }
-  void keepMeaning(Deployment& deployment) const override { vllm::keepMeaning(deployment); }
+
+  void keepMeaning(Deployment& deployment) const override {
+    keepMeaningOfServedName(deployment);
+    vllm::keepMeaning(deployment);
+    if (!deployment.launcher().placesRanks) {
+      keepMeaningOfRecords(deployment);
+    }
+  }
+
+  LaunchWords launchWordsOf(const ShellWords& words) const override {
+    return vllm::launchWordsOf(words);
+  }
 
   std::string_view sizeHelp() const override {
     return "give --hardware, and --var for each unknown value";

@@ -38,7 +38,8 @@ void checkTransfer(const Deployment& deployment, Findings& findings);
 // For `diff` and `import`.
 
 void keepMeaning(Deployment& deployment);
-/// The patch for what the scripts say and no key of a spec can. Absent if none is needed.
-Node patchForImport(const Deployment& deployment);
+LaunchWords launchWordsOf(const ShellWords& words);
+/// Adds a `fromEnv` option for each flag whose value a script takes from its environment.
+void addInheritedFlags(const Deployment& deployment, Node& spec);
 
 }  // namespace moeconf::vllm

@@ -1,0 +1,354 @@
+#include "pipeline/import_scripts.hpp"
+
+#include "document/path.hpp"
+#include "pipeline/engine.hpp"
+#include "pipeline/import_statements.hpp"
+
+namespace moeconf {
+namespace {
+
+constexpr std::string_view kRunItYourself = "do that before you run the rendered script";
+
+/// The commands that cannot change how a server runs, or whose effect the shell reader follows.
+constexpr auto kHarmlessCommands = std::to_array<std::string_view>(
+    {":",     "[",      "test",    "true",   "false", "for",      "select",  "case",
+     "esac",  "fi",     "done",    "}",      "break", "continue", "return",  "exit",
+     "shift", "set",    "shopt",   "export", "local", "declare",  "typeset", "readonly",
+     "read",  "let",    "getopts", "trap",   "wait",  "kill",     "sleep",   "disown",
+     "echo",  "printf", "date",    "pwd",    "ls",    "which",    "type",    "mkdir",
+     "touch", "tail",   "grep",    "ps",     "curl",  "hostname", "npu-smi", "-v"});
+
+bool writesSystemFile(const Statement& statement) {
+  if (statement.outputFile == nullptr) {
+    return false;
+  }
+  const std::string path = literalText(*statement.outputFile);
+  return isUnder(path, "/proc") || isUnder(path, "/sys") || isUnder(path, "/etc");
+}
+
+bool isRelativePath(const ShellWord& word) {
+  return word.text.starts_with("./") || word.text.starts_with("../");
+}
+
+/// The text of the scripts that a spec renders. The hosts' scripts have their commands in common.
+std::string renderedScriptText(const Compiled& rendered) {
+  std::string text;
+  if (const auto* code = std::get_if<StartCode>(&rendered.plan.program)) {
+    text.append(code->setUp).append(code->start);
+  }
+
+  const auto isScript = [](const File& file) { return file.format == FileFormat::Script; };
+  if (const auto first = std::ranges::find_if(rendered.files, isScript);
+      first != rendered.files.end()) {
+    text += textOf(*first);
+  }
+  if (rendered.plan.proxy) {
+    text += rendered.plan.proxy->setUp;
+  }
+  return text;
+}
+
+/// The comments at the top of our scripts name the deployment, which may have another name by now.
+std::string_view withoutHeader(std::string_view script) {
+  while (script.starts_with('#') && contains(script, "\n")) {
+    script.remove_prefix(script.find('\n') + 1);
+  }
+  return script;
+}
+
+/// Null if it cannot be read again.
+SourcePtr sourceOfScript(const File& script, const Reader& reader) {
+  for (const ShellWord& word : script.commands.front().words) {
+    if (word.origin.source && word.origin.source->name() == script.path) {
+      return word.origin.source;
+    }
+  }
+
+  Findings reportedAlready;
+  return script.path == "-" ? nullptr : readSource(reader, script.path, {}, reportedAlready);
+}
+
+class ScriptComparer {
+ public:
+  ScriptComparer(const Compiled& rendered, const Reader& reader, Losses& losses)
+      : runtime_(runtimeOf(rendered.stated)),
+        logPath_(rendered.stated.logPath),
+        reader_(reader),
+        losses_(losses),
+        renderedText_(renderedScriptText(rendered)) {
+    for (const std::string_view line : split(renderedText_, "\n")) {
+      renderedLines_.insert(trim(line));
+    }
+    for (const File& file : rendered.files) {
+      if (file.format == FileFormat::Script) {
+        renderedScripts_.emplace(file.path, &file);
+      }
+    }
+  }
+
+  void compare(const File& script) {
+    script_ = &script;
+    functions_.clear();
+
+    const SourcePtr source = sourceOfScript(script, reader_);
+    if (source && isRenderedAgain(*source)) {
+      return;
+    }
+    if (source) {
+      compareFile(source);
+    }
+
+    for (const ShellCommand& command : script.commands) {
+      compareLaunch(command);
+    }
+  }
+
+ private:
+  /// This spares a second reading of each script in a rendered folder.
+  bool isRenderedAgain(const Source& script) const {
+    const Host host{.name = baseName(parentPath(script.name()))};
+    const auto found = renderedScripts_.find(hostFile(host, baseName(script.name())));
+    return found != renderedScripts_.end() &&
+           withoutHeader(textOf(*found->second)) == withoutHeader(script.text());
+  }
+
+  // The commands that launch.
+
+  void compareLaunch(const ShellCommand& command) {
+    const LaunchWords parts = runtime_.launchWordsOf(command.words);
+    const ShellWord& first = command.words.front();
+
+    // The shell reader leaves only the options of `sudo` and `env`, so their statement names those.
+    if (parts.wrapper > 0 && !functions_.contains(first.text) && !first.text.starts_with('-')) {
+      addWrapper(first.origin, first.isUnknown ? "this command" : first.text);
+    }
+    if (!parts.isProxy) {
+      return;
+    }
+
+    if (std::exchange(hasProxy_, true)) {
+      losses_.add(first.origin, "the spec has only the first proxy",
+                  "keep your own script for this one");
+    } else if (script_->commands.size() == 1) {
+      for (const Node& variable : command.env) {
+        losses_.add(variable.origin,
+                    formatted("the spec does not give the proxy {}", variable.key()),
+                    std::string(kRunItYourself));
+      }
+    }
+  }
+
+  void addWrapper(const Origin& place, std::string_view program) {
+    losses_.add(place, formatted("the spec does not start the server through {}", program),
+                "run the rendered script in the same way");
+  }
+
+  /// A command that stands in a variable has its words elsewhere.
+  bool launches(const Statement& statement, const SourcePtr& file) const {
+    const auto isOfStatement = [&](const ShellWord& word) {
+      const Origin& origin = word.origin;
+      return origin.offset >= statement.words.front().offset &&
+             origin.offset <= statement.words.back().offset && origin.source &&
+             origin.source->name() == file->name();
+    };
+    const auto startsElsewhere = [&](const ShellCommand& command) {
+      return literalText(statement.words.front()).empty() &&
+             lineAt(command.words.front().origin).find('=') != std::string_view::npos;
+    };
+    return std::ranges::any_of(script_->commands, [&](const ShellCommand& command) {
+      return std::ranges::any_of(command.words, isOfStatement) || startsElsewhere(command);
+    });
+  }
+
+  void compareLaunchStatement(const Statement& statement, const SourcePtr& file) {
+    const shell::Token& first = statement.words.front();
+    const bool hasOption = statement.words.size() > 1 && statement.words[1].text.starts_with('-');
+    if (first.text == "sudo" || (first.text == "env" && hasOption)) {
+      addWrapper(Origin::in(file, first.offset), first.text);
+    }
+    if (statement.outputFile == nullptr) {
+      return;
+    }
+
+    const bool isKept = logPath_ && isUnder(literalText(*statement.outputFile), *logPath_);
+    if (!isKept) {
+      losses_.add(Origin::in(file, statement.outputFile->offset),
+                  "the spec does not send the output to this file",
+                  "set logPath, or redirect the output of the rendered script");
+    }
+  }
+
+  // The other commands.
+
+  void compareFile(const SourcePtr& file) {
+    const ScriptOutline outline(file);
+    for (const std::string_view name : outline.functions()) {
+      functions_.emplace(name);
+    }
+
+    for (const Statement& statement : outline.statements()) {
+      const std::string_view program = statement.words.front().text;
+      if (oneOf(program, {"source", "."}) && statement.words.size() > 1) {
+        compareLoadedFile(statement.words[1], file);
+      } else if (holds(kHarmlessCommands, program) && !writesSystemFile(statement)) {
+        continue;
+      } else if (launches(statement, file)) {
+        compareLaunchStatement(statement, file);
+      } else {
+        compareCommand(statement, Origin::in(file, statement.words.front().offset));
+      }
+    }
+  }
+
+  bool launchNamesRelativePath() const {
+    return std::ranges::any_of(script_->commands, [](const ShellCommand& command) {
+      return std::ranges::any_of(std::span(command.words).subspan(1), isRelativePath);
+    });
+  }
+
+  void compareCommand(const Statement& statement, const Origin& place) {
+    const std::string program = literalText(statement.words.front());
+    const bool movesOnly = oneOf(program, {"cd", "pushd", "popd"}) && !launchNamesRelativePath();
+    if (movesOnly || functions_.contains(program) || renderedLines_.contains(lineAt(place))) {
+      return;
+    }
+
+    // A pipeline is named once, by its first command that matters.
+    const bool continuesNamed = statement.followsPipe && lineAt(place) == lastNamedLine_;
+    if (!continuesNamed) {
+      lastNamedLine_ = lineAt(place);
+      const std::string command = program.empty() ? "this command" : baseName(program);
+      losses_.add(place, formatted("the spec does not run {}", command),
+                  std::string(kRunItYourself));
+    }
+  }
+
+  // The files that a script loads.
+
+  /// As the shell reader finds it. Nothing if that does not read the file.
+  std::optional<std::string> pathBeside(const shell::Token& word, const SourcePtr& file) const {
+    const shell::WordPart& last = word.parts.back();
+    const bool isAbsolutePath = word.parts.size() == 1 && last.text.starts_with('/');
+    if (!last.isLiteral() || isAbsolutePath) {
+      return std::nullopt;
+    }
+
+    const std::string path = joinPath(parentPath(file->name()), baseName(last.text));
+    const std::optional<FileStatus> status = reader_.status(path);
+    return status && !status->isFolder ? std::optional(path) : std::nullopt;
+  }
+
+  /// The rendered scripts name the vendor's files by patterns, which have all parts of the path.
+  bool renderedScriptLoads(const std::string& path) const {
+    const auto isNamed = [&](std::string_view part) { return contains(renderedText_, part); };
+    return path.starts_with('/') && path.ends_with(".sh") &&
+           std::ranges::all_of(split(path, "/"), isNamed);
+  }
+
+  void compareLoadedFile(const shell::Token& word, const SourcePtr& file) {
+    const Origin place = Origin::in(file, word.offset);
+    if (const std::optional<std::string> path = pathBeside(word, file)) {
+      Findings reportedAlready;
+      const bool isNew = loaded_.insert(normalPath(*path)).second;
+      const SourcePtr loaded = isNew ? readSource(reader_, *path, place, reportedAlready) : nullptr;
+      if (loaded) {
+        compareFile(loaded);
+      }
+      return;
+    }
+
+    if (!renderedLines_.contains(lineAt(place)) && !renderedScriptLoads(literalText(word))) {
+      losses_.add(place, "the spec does not load this file, and moeconf did not read it",
+                  "load it before you run the rendered script, or set its variables under env");
+    }
+  }
+
+  const Runtime& runtime_;
+  const Text& logPath_;
+  const Reader& reader_;
+  Losses& losses_;
+  std::string renderedText_;
+  std::set<std::string_view> renderedLines_;
+  std::map<std::string_view, const File*> renderedScripts_;
+
+  const File* script_ = nullptr;
+  /// Those of the script and of the files that it loads.
+  std::set<std::string> functions_;
+  std::string lastNamedLine_;
+  std::set<std::string> loaded_;
+  bool hasProxy_ = false;
+};
+
+/// Whether what was passed over for this reason may be a part of the launch.
+bool mayAffectLaunch(PassReason reason) {
+  constexpr std::array kReasons{PassReason::Unreadable, PassReason::LinkedFolder,
+                                PassReason::DeepFolder, PassReason::QuotedCommand,
+                                PassReason::IdleScript, PassReason::UnloadedEnv};
+  return holds(kReasons, reason);
+}
+
+}  // namespace
+
+bool takeUnreadWords(Subject& subject, Losses& losses) {
+  const Runtime& runtime = runtimeOf(subject.deployment);
+  bool tookAny = false;
+
+  for (File& file : subject.files) {
+    for (ShellCommand& command : file.commands) {
+      std::vector<std::size_t> unread = runtime.launchWordsOf(command.words).unread;
+      for (; !unread.empty(); unread.pop_back()) {
+        const auto word = command.words.begin() + static_cast<std::ptrdiff_t>(unread.back());
+        if (word->isUnknown) {
+          losses.add(word->origin, "the spec lacks the arguments that this word may hold",
+                     "give its value with --var, or pass them to the rendered script");
+        } else {
+          losses.add(word->origin, "the spec does not give the server arguments",
+                     "pass them to the rendered script");
+        }
+        command.words.erase(word);
+        tookAny = true;
+      }
+    }
+  }
+  return tookAny;
+}
+
+Node writtenLogFolder(const Files& files) {
+  const auto isScript = [](const File& file) { return !file.commands.empty(); };
+  const auto script = std::ranges::find_if(files, isScript);
+  if (script == files.end()) {
+    return {};
+  }
+
+  const SourcePtr& source = script->commands.front().words.front().origin.source;
+  if (!source || !contains(source->text(), kWrittenScriptMark)) {
+    return {};
+  }
+
+  const ScriptOutline outline(source);
+  for (const Statement& statement : outline.statements()) {
+    const std::string log = statement.outputFile ? literalText(*statement.outputFile) : "";
+    if (log.starts_with('/') && log.ends_with("-0.log")) {
+      return {parentPath(log), Origin::in(source, statement.outputFile->offset)};
+    }
+  }
+  return {};
+}
+
+void addLostCommands(const Subject& subject, const Compiled& rendered, const Reader& reader,
+                     Losses& losses) {
+  ScriptComparer comparer(rendered, reader, losses);
+  for (const File& file : subject.files) {
+    if (!file.commands.empty()) {
+      comparer.compare(file);
+    }
+  }
+
+  for (const PassedOver& passed : subject.passedOver) {
+    if (mayAffectLaunch(passed.reason)) {
+      losses.addUnusedFile(passed.path);
+    }
+  }
+}
+
+}  // namespace moeconf

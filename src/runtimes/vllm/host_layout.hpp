@@ -1,0 +1,26 @@
+#pragma once
+
+#include "runtimes/vllm/process.hpp"
+
+// Which processes share a host, and which hosts make an instance.
+namespace moeconf::vllm {
+
+struct ScriptHost {
+  /// A host whose script does not tell its address always has a name.
+  Host host;
+  std::vector<const Process*> processes;
+};
+
+struct HostLayout {
+  /// Each has its leader first.
+  std::vector<Instance> instances;
+  std::vector<ScriptHost> hosts;
+};
+
+/// Puts the scripts' processes in the order of a spec's hosts: by role, instance and rank.
+void sortByPlace(std::vector<Process>& processes, const Files& files);
+
+/// Instances and hosts come in the order of the processes, to which the result points.
+HostLayout hostLayoutOf(const std::vector<Process>& processes);
+
+}  // namespace moeconf::vllm

@@ -1,0 +1,116 @@
+#include "document/path.hpp"
+#include "runtimes/host_folders.hpp"
+#include "runtimes/vllm/command_line.hpp"
+#include "runtimes/vllm/host_records.hpp"
+#include "runtimes/vllm/role_settings.hpp"
+
+namespace moeconf::vllm {
+namespace {
+
+struct ProxyLists {
+  RoleKind kind;
+  /// The proxy takes each under a singular name too.
+  std::string_view hosts;
+  std::string_view ports;
+};
+
+constexpr std::array kProxyLists{
+    ProxyLists{RoleKind::Prefill, "prefiller-hosts", "prefiller-ports"},
+    ProxyLists{RoleKind::Decode, "decoder-hosts", "decoder-ports"}};
+
+bool isProxyList(std::string_view flag) {
+  return std::ranges::any_of(kProxyLists, [&](const ProxyLists& lists) {
+    return oneOf(formatted("{}s", flag), {lists.hosts, lists.ports}) ||
+           oneOf(flag, {lists.hosts, lists.ports});
+  });
+}
+
+/// The lists of a proxy that reaches every process.
+void recordServedEndpoints(Node& record, const ProxyLists& lists, const HostLayout& layout) {
+  Node hosts = Node::array();
+  Node ports = Node::array();
+  for (const ScriptHost& each : layout.hosts) {
+    for (const Process* process : each.processes) {
+      if (process->kind == lists.kind && process->headless.is(false)) {
+        hosts.push(hostId(each.host));
+        ports.push(process->port.node());
+      }
+    }
+  }
+
+  const bool areKnown = std::ranges::all_of(ports, &Node::isScalar);
+  record.set(flagPointer(lists.hosts), areKnown ? std::move(hosts) : leftToSpec());
+  record.set(flagPointer(lists.ports), areKnown ? std::move(ports) : leftToSpec());
+}
+
+Node listedValues(const Node& flags, std::string_view plural) {
+  const Node& values = firstPresent(flags[plural], flags[plural.substr(0, plural.size() - 1)]);
+  return values.isScalar() ? Node::array({values}).stamped(values.origin) : values;
+}
+
+/// The file name of the first proxy's program.
+Node proxyProgram(const Files& files) {
+  const auto isProgram = [](const ShellWord& word) { return word.text.ends_with(".py"); };
+
+  for (const File& file : files) {
+    if (file.format == FileFormat::Script && file.tree["program"].present()) {
+      return file.tree["program"];
+    }
+    for (const ShellCommand& command : file.commands) {
+      const auto program = std::ranges::find_if(command.words, isProgram);
+      if (program != command.words.end() && runsProxy(command.words)) {
+        return {baseName(program->text), program->origin};
+      }
+    }
+  }
+  return leftToSpec();
+}
+
+bool hasBothSides(const HostLayout& layout) {
+  return std::ranges::all_of(kProxyLists, [&](const ProxyLists& lists) {
+    const auto isOfSide = [&](const Instance& each) { return each.front()->kind == lists.kind; };
+    return std::ranges::any_of(layout.instances, isOfSide);
+  });
+}
+
+}  // namespace
+
+Node proxyRecord(const HostLayout& layout, const Launches& launches, const Files& files) {
+  if (!hasBothSides(layout)) {
+    return {};
+  }
+
+  Node record = Node::object({{"/program", proxyProgram(files)}});
+  for (const ProxyLists& lists : kProxyLists) {
+    recordServedEndpoints(record, lists, layout);
+  }
+
+  if (launches.proxies.empty()) {
+    record.set(flagPointer("host"), leftToSpec());
+    record.set(flagPointer("port"), leftToSpec());
+    return record;
+  }
+
+  const Proxy& proxy = launches.proxies.front();
+  record.origin = record["/program"].origin;
+  for (const Node& flag : proxy.flags) {
+    if (!isProxyList(flag.key())) {
+      record.set(flagPointer(flag.key()), flag);
+    }
+  }
+  if (const Text host(proxy.flags["host"]); host) {
+    record.set(flagPointer("host"), ofHost(host));
+  }
+
+  // The order of the endpoints means nothing, so the proxy's own lists count only if they have
+  // gaps.
+  if (proxy.gaps.present()) {
+    for (const ProxyLists& lists : kProxyLists) {
+      record.set(flagPointer(lists.hosts), listedValues(proxy.flags, lists.hosts));
+      record.set(flagPointer(lists.ports), listedValues(proxy.flags, lists.ports));
+    }
+  }
+  return record;
+}
+
+}  // namespace moeconf::vllm

@@ -172,7 +172,7 @@ rules:
     why: The limits lie far above any real deployment, and keep a wrong file from using up time and memory.
     source: moeconf
     base: shell
-    bad: "yes '# comment' | head -c 9000000 | moeconf resolve - --hardware A3 --max-seq-len 16k"
+    bad: "yes '# comment' | head -c 40000000 | moeconf resolve - --hardware A3 --max-seq-len 16k"
     good: "echo 'nodes: 8' | moeconf resolve - --hardware A3 --max-seq-len 16k"
   duplicate-key:
     finds: A spec or inventory that gives one value twice
@@ -844,9 +844,9 @@ rules:
     why: HTTPS is on in the stock file, and the server does not start without its certificate and key.
     source: Ascend/MindIE-LLM, src/config_manager/server_config.cpp
     base: edited
-    bad: mkdir conf && mv config.json conf
+    bad: mkdir conf && mv config.json conf && rm .moeconf-manifest.json
     good: |
-      mkdir conf && mv config.json conf
+      mkdir conf && mv config.json conf && rm .moeconf-manifest.json
       sed -i 's/"httpsEnabled": true/"httpsEnabled": false/' conf/config.json
   deploy-path:
     finds: A mindie_env_path that the deploy script refuses, or that misses the rendered file

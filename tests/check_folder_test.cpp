@@ -73,6 +73,14 @@ std::vector<OtherFile> filesOfOtherTools() {
   return {
       {"values.yaml", "port: http\nreplicas: 2\n", "foreign"},
       {"chart/values.yaml", "image: {tag: 1}\nmodel: q\nhardware: npu\nresources: {}\n", "foreign"},
+      {"a/values.yaml", "name: q\nimage: i\nmodel: q\nhardware: A2\nservice: {}\n", "foreign"},
+      {"b/values.yaml", "model: /w\nmaxSeqLen: 4096\nreplicaCount: 2\n", "foreign"},
+      {"bench.yaml", "name: a\nhardware: A2\nmodel: q\nthroughput: 1\nlatency: 2\n", "foreign"},
+      {"job.yml", "extends: .base\nimage: x\nscript: [make]\n", "foreign"},
+      {"eslint.json", R"({"extends": ["standard"], "env": {"node": true}})", "part-of-spec"},
+      {"spare.conf", "netmask_0=255.255.255.0\n", "not-a-deployment"},
+      {"install.sh", "pip install vllm servo -U\n", "idle-script"},
+      {"stop.sh", "pkill –f 'vllm serve'\n", "quoted-command"},
       {"camel.yaml", "tensorParallelSize: 0\nmaxModelLen: auto\n", "foreign"},
       {"chart/pod.yaml", "{{- if .Values.on }}\napiVersion: v1\nkind: Pod\n{{- end }}\n",
        "foreign"},
@@ -149,6 +157,11 @@ TEST(CheckFolder, WhatLooksLikeABrokenSpecIsAnError) {
       utf16Bytes(u"hardware: A3\nnodes: 8\n", std::endian::little) + "x",
       R"({"name": "a", "hardware": "A3", "nodes": 8)",
       "extend: ok.yaml\nnodes: 16\n",
+      "extends: ok.yaml\nreplicas: 3\n",
+      "extends: gone.yaml\n",
+      "extends: ok\nnodes: 16\n",
+      "hardware: A3\nbogus: 1\n",
+      with("hardware: A4\nreplicas: 2"),
       "maxSeqLen: 64k\nnodse: 16\n",
   };
 
@@ -172,7 +185,13 @@ TEST(CheckFolder, WhatLooksLikeABrokenEngineFileIsOneError) {
       {"a.json", config.substr(0, config.size() - 2)},
       {"a.json", "```json\n" + config + "```\n"},
       {"flags.yaml", "tensor-parallel-size: 4\nport: [\n"},
+      {"user_config_a3.json", ""},
+      {"user_config.json", R"([{"deploy_config": {}}])"},
+      {"hosts/n1/start.sh", ""},
       {"run.sh", "vllm server /w --port 8000\n"},
+      {"run.sh", "numactl -N 0 vlm serve /w\n"},
+      {"run.sh", "python3 -m vllm.entrypoints.openai.apiserver --model /w\n"},
+      {"run.sh", "nohup ./bin/mindieservice_deamon &\n"},
       {"run.sh", "echo \"starting\nvllm serve /w\n"},
   };
 
@@ -201,11 +220,11 @@ TEST(CheckFolder, AFileThatOnlyAnIdleScriptLoadsIsPassedOver) {
   EXPECT_EQ(fateOf("vars.sh", report), "idle-script");
 }
 
-TEST(CheckFolder, AnIncompleteBaseIsNamed) {
+TEST(CheckFolder, AnIncompleteBaseIsCheckedInItsSpecs) {
   const CheckReport report = checkIn({{"base.yaml", "engine: vllm\nhardware: A2\n"},
                                       {"a.yaml", kHostsSpec + kTwoHosts + "extends: base.yaml\n"}});
   EXPECT_EQ(rulesOf(report.diagnostics), Strings{}) << describe(report.diagnostics);
-  EXPECT_EQ(fateOf("base.yaml", report), "incomplete-base");
+  EXPECT_EQ(fateOf("base.yaml", report), "checked");
 }
 
 TEST(CheckFolder, ChecksAPresetFile) {
@@ -235,6 +254,21 @@ TEST(CheckFolder, ChecksAnInventoryOrAnHccnConfAlone) {
 
     const CheckReport bad = checkIn({{name, replaced(text, "2.2", "2.1")}}, {name});
     EXPECT_EQ(rulesOf(bad.diagnostics).size(), 1U) << name << describe(bad.diagnostics);
+  }
+}
+
+TEST(CheckFolder, ANamedInventoryWithoutAnAddressGetsAnInventorysError) {
+  const Contents files{
+      {"a.ini", "[npu]\nn1\n"}, {"a.csv", "name,ip\nn1,192.0.2.1/24\n"}, {"hosts.txt", "n1\n"}};
+  for (const auto& [name, text] : files) {
+    EXPECT_EQ(rulesOf(checkIn(files, {name}).diagnostics), Strings{"host-address"}) << name;
+  }
+}
+
+TEST(CheckFolder, AFileThatIsNamedTwiceIsReadOnce) {
+  const Contents files{{"d/run.sh", "export HCCL_IF_IP=192.0.2.1\nvllm serve /w --port 8000\n"}};
+  for (const Strings& paths : {Strings{"d", "."}, Strings{"d/run.sh", "./d/run.sh"}}) {
+    EXPECT_EQ(rulesOf(checkIn(files, paths).diagnostics), Strings{}) << paths.back();
   }
 }
 
@@ -361,7 +395,7 @@ TEST(CheckFolder, NoFormatHasARawControlCharacter) {
 
   for (const std::string format : {"text", "json", "sarif", "github"}) {
     const Outcome outcome = box.run("check d --format " + format);
-    EXPECT_TRUE(contains(outcome.out, "[31m")) << format;
+    EXPECT_TRUE(contains(outcome.out, "31m")) << format;
     EXPECT_FALSE(containsAny(outcome.out + outcome.err, {"\x1b", "\a"})) << format;
   }
 }

@@ -231,7 +231,8 @@ name: a
 image: a:1
 model: {id: deepseek-r1, quantization: w8a8, path: /w/r1}
 )");
-  EXPECT_EQ(box.run("check specs").out, "2 files: 0 errors, 0 warnings\n");
+  EXPECT_TRUE(box.run("check specs")
+                  .out.ends_with("2 files: 0 errors, 0 warnings, 1 note; 1 passed over\n"));
 }
 
 TEST_F(CommandLine, AnInventoryNamedAsASpecShowsNoPassword) {
@@ -243,7 +244,8 @@ TEST_F(CommandLine, AnInventoryNamedAsASpecShowsNoPassword) {
         "render a3-64k.yaml --overlay inventory", "presets --presets inventory",
         "check a3-64k.yaml --model-config hosts.csv", "estimate a3-64k.yaml --trace hosts.csv"}) {
     const Outcome outcome = box.run(command);
-    EXPECT_EQ(outcome.status, 1) << command;
+    const bool takesInventory = oneOf(command, {"check inventory", "check hosts.csv"});
+    EXPECT_EQ(outcome.status, takesInventory ? 0 : 1) << command;
     EXPECT_FALSE(contains(outcome.out + outcome.err, "hunter2")) << command;
   }
 }

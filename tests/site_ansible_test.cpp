@@ -143,6 +143,18 @@ TEST(Ansible, ARoleOfAnotherToolIsNamedAndPinsNothing) {
   EXPECT_TRUE(contains(site.report(), "not read: each role that is not prefill")) << site.report();
 }
 
+TEST(Ansible, HardwareAndDevicesOfAnotherToolAreNamed) {
+  const Site site("all: {hosts: {a: {address: 192.0.2.1, hardware: dell, devices: [sda]}}}\n");
+  EXPECT_EQ(site.summary(), "a 192.0.2.1");
+  EXPECT_TRUE(contains(site.report(), "not read: each hardware that is not")) << site.report();
+}
+
+TEST(Ansible, LeavesOutTheMachineThatRunsAnsible) {
+  const Site site("[npu]\na address=192.0.2.1\n[local]\nlocalhost ansible_connection=local\n");
+  EXPECT_EQ(site.summary(), "a 192.0.2.1");
+  EXPECT_TRUE(contains(site.report(), "left out: 1 host")) << site.report();
+}
+
 TEST(Ansible, NamesTheUnreadVariablesThatCouldMatter) {
   const Site site(R"([worker]
 a ansible_host=192.0.2.1 ip=203.0.113.1 bmc_ip=203.0.113.9 ansible_user=root adress=x

@@ -20,6 +20,7 @@ constexpr auto kStatedLimits = std::to_array<StatedLimit>({
     {"Device addresses", "site/site_limits.hpp", "kMaxHostDevices"},
     {"Characters in a host's", "site/address.hpp", "kLongestHostName"},
     {"Characters in the name of an interface", "site/host_values.cpp", "kLongestNic"},
+    {"Characters in an `hccnConf`", "site/host_values.cpp", "kLongestPath"},
 
     {"Size of a file", "document/limits.hpp", "kMaxFileMebibytes"},
     {"Values in a YAML", "document/limits.hpp", "kMaxValues"},
@@ -51,11 +52,12 @@ constexpr auto kStatedLimits = std::to_array<StatedLimit>({
     {"Node counts", "pipeline/plan.cpp", "kMostNodesAboveBound"},
     {"Layouts that", "cli/plan_command.cpp", "kLongestShortlist"},
     {"Nodes of an instance", "cli/device_map.cpp", "kMostNodesDrawn"},
-    {"Warnings or notes", "document/findings.cpp", "kMostShownPerRule"},
+    {"Warnings or notes", "document/findings_shown.cpp", "kMostShownPerRule"},
     {"Errors that are shown", "document/findings.cpp", "kMostKeptPerRule"},
     {"Unknown keys", "spec/normalise.cpp", "kMostUnknownKeys"},
     {"Errors after which", "site/site_limits.hpp", "kMaxInventoryErrors"},
     {"Unread columns", "site/site_limits.hpp", "kMaxUnreadNames"},
+    {"Files that one `passed-over`", "pipeline/passed_over.cpp", "kMostPathsInNote"},
     {"Bytes of a value", "document/text_wording.cpp", "kMostQuotedBytes"},
 });
 

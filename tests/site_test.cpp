@@ -314,6 +314,9 @@ TEST(Inventory, OneMistakeGivesOneErrorAtItsLine) {
       {"all:\n  hosts:\n    a:\n", "3 host-address"},
       {"all:\n  hosts:\n    a: 192.0.2.1\n", "3 invalid-value"},
       {"```csv\nname,ip\na,192.0.2.1\n```\n", "1 syntax"},
+      {"| name | ip |\n|---|---|\n| a | 192.0.2.1 |\n", "1 syntax"},
+      {"<table>\n<tr><td>192.0.2.1</td></tr>\n</table>\n", "1 syntax"},
+      {"// hosts\n[\n\"192.0.2.1\"\n]\n", "1 syntax"},
       {"plugin: constructed\n", "1 invalid-value"},
       {"{\"apiVersion\": \"v1\",\n\"items\": [", "2 syntax"},
   };

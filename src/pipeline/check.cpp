@@ -72,17 +72,10 @@ class RequestChecker {
       checkSpec(intake_.specs[done]);
       std::ranges::move(parentsOf(intake_.specs[done]), std::inserter(parents, parents.end()));
     }
-    excuseIncompleteBases(parents);
-  }
 
-  /// A spec that another one extends need not be complete by itself.
-  void excuseIncompleteBases(const std::set<std::string>& parents) {
+    // A spec that another one extends need not be complete by itself.
     std::erase_if(report_.diagnostics, [&](const Diagnostic& each) {
-      const bool isExcused = onlyMeansIncomplete(each) && parents.contains(normalPath(each.file));
-      if (isExcused) {
-        incompleteBases_.insert(normalPath(each.file));
-      }
-      return isExcused;
+      return onlyMeansIncomplete(each) && parents.contains(normalPath(each.file));
     });
   }
 
@@ -168,8 +161,13 @@ class RequestChecker {
     for (SiteFile& file : intake_.namedSiteFiles) {
       checkAlone(file);
     }
+
+    // Beside a deployment, a file that it does not use may be that of a spare host.
+    const bool isBesideDeployment = !intake_.specs.empty() || hasEngineFiles();
     for (SiteFile& file : intake_.foundSiteFiles) {
-      if (!intake_.wasUsed(file.path)) {
+      if (isBesideDeployment) {
+        intake_.passOver({file.path, PassReason::NotADeployment});
+      } else {
         checkAlone(file);
       }
     }
@@ -184,28 +182,26 @@ class RequestChecker {
   }
 
   void accountForFiles() {
-    FileAccount& account = report_.account;
-    account = intake_.account();
-    for (const std::string& base : incompleteBases_) {
-      if (std::erase(account.checked, base) > 0) {
-        account.passedOver.push_back({base, PassReason::IncompleteBase});
-      }
-    }
+    report_.account = intake_.account();
 
     Findings findings;
     if (foundNothing()) {
       reportNothingFound(request_, findings);
     }
-    notePassedOver(account.passedOver, findings);
+    notePassedOver(report_.account.passedOver, findings);
     collectWaivable(std::move(findings));
   }
 
+  bool hasEngineFiles() const {
+    return std::ranges::any_of(intake_.groups,
+                               [](const auto& entry) { return !entry.second.files.empty(); });
+  }
+
   bool foundNothing() const {
-    const auto hasFiles = [](const auto& entry) { return !entry.second.files.empty(); };
     const bool hasErrors =
         std::ranges::count(report_.diagnostics, Severity::Error, &Diagnostic::severity) > 0;
     return !request_.paths.empty() && report_.account.checked.empty() && !hasErrors &&
-           std::ranges::none_of(intake_.groups, hasFiles);
+           !hasEngineFiles();
   }
 
   /// An empty or broken file is read again if another file names it.
@@ -234,7 +230,6 @@ class RequestChecker {
   const Request& request_;
   Intake intake_;
   const Workspace workspace_;
-  std::set<std::string> incompleteBases_;
   CheckReport report_;
 };
 

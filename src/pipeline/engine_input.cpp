@@ -5,6 +5,7 @@
 #include "document/pasted.hpp"
 #include "document/yaml.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/file_signs.hpp"
 #include "pipeline/read_script.hpp"
 #include "shell/env_file.hpp"
 
@@ -68,21 +69,11 @@ bool looksLikeScript(const Source& source) {
 
 // Engine files.
 
-/// For JSON that does not parse: whether it has keys like those of the engines' configs.
-bool looksLikeEngineJson(std::string_view text) {
-  constexpr std::array<std::string_view, 4> kEngineKeyFragments = {"Config\"", "_config\"",
-                                                                   "_env\"", "\"server_"};
-
-  const bool looksLikeSpec = contains(text, "\"hardware\"");
-  const auto isInText = [&](std::string_view fragment) { return contains(text, fragment); };
-  return !looksLikeSpec && std::ranges::any_of(kEngineKeyFragments, isInText);
-}
-
 /// The tree is absent for an engine's file that has a syntax error.
 std::optional<File> readJsonConfig(const SourcePtr& source, Findings& findings) {
   File file{source->name(), FileFormat::Json, parseJson(source, JsonDialect::Strict, findings)};
 
-  const bool isBrokenConfig = !file.tree.present() && looksLikeEngineJson(source->text());
+  const bool isBrokenConfig = !file.tree.present() && mentionsEngineSection(source->text());
   if (!isBrokenConfig && !anyEngineRecognises(file)) {
     return std::nullopt;
   }
@@ -97,32 +88,37 @@ std::optional<File> readYamlConfig(const SourcePtr& source, Findings& findings) 
   return file;
 }
 
-// A misspelt command.
+/// Returns whether the file starts with something else than JSON.
+bool reportTextBeforeJson(const SourcePtr& source, Findings& findings) {
+  const std::string_view text = trim(source->text());
+  if (looksLikeJson(text) || text.starts_with('{') || text.starts_with('[')) {
+    return false;
+  }
 
-/// Whether the word at `index` is a command's program, and the next one nearly its subcommand.
-bool isMisspeltAt(const ShellWords& words, std::size_t index, std::string_view command) {
-  const auto parts = split(command, " ");
-  const std::string& subcommand = words[index + 1].text;
-  return parts.size() > 1 && namesProgram(words[index], parts[0]) && subcommand != parts[1] &&
-         nearest(subcommand, {std::string(parts[1])});
+  const bool isFenced = text.starts_with("```");
+  findings
+      .add("unknown-file", {Origin::in(source, 0)},
+           "this looks like an engine's JSON file, but it does not start with {")
+      .help(isFenced ? "remove the ``` lines, which are Markdown"
+                     : "add the brace if it is lost, and remove any text before it");
+  return true;
 }
 
-/// The position of the misspelt subcommand. A message such as `log starting PROGRAM server` has no
-/// flag and no path after it.
-std::optional<std::size_t> misspeltSubcommand(const ShellWords& words, std::string_view command) {
-  if (words.empty() || oneOf(words.front().text, {"echo", "printf", "pkill", "pgrep", "grep"})) {
-    return std::nullopt;
+/// For JSON with an engine's name. Returns false if it shows no trace of an engine's file.
+bool reportLostSections(const SourcePtr& source, const Node& tree, Findings& findings) {
+  if (tree.size() == 0) {
+    reportEmptyEngineFile(source, findings);
+    return true;
+  }
+  if (!hasKeyLikeEngineSection(tree) && !hasKeyLikeEngineSection(tree.item(0))) {
+    return false;
   }
 
-  for (std::size_t index = 0; index + 2 < words.size(); ++index) {
-    const ShellWord& argument = words[index + 2];
-    const bool hasArgument =
-        argument.isUnknown || argument.text.starts_with('-') || contains(argument.text, "/");
-    if (hasArgument && isMisspeltAt(words, index, command)) {
-      return index + 1;
-    }
-  }
-  return std::nullopt;
+  findings
+      .add("unknown-file", {Origin::in(source, 0)},
+           "this looks like an engine's file, but its main section is missing or misspelt")
+      .help("compare its top-level keys with those that moeconf render writes");
+  return true;
 }
 
 }  // namespace
@@ -167,29 +163,46 @@ std::optional<File> readAsEngineFile(const SourcePtr& source, const ShellVariabl
   return readYamlConfig(source, findings);
 }
 
-bool reportMisspeltCommand(const SourcePtr& script, const ShellVariables& variables,
-                           const Reader& reader, Findings& findings) {
-  for (const std::string& command : serveCommands()) {
-    const auto isMisspelt = [&](const ShellWords& words) {
-      return misspeltSubcommand(words, command).has_value();
-    };
-
-    Findings ignored;
-    const auto found = readShell(script, variables, isMisspelt, reader, ignored);
-    if (found.empty()) {
-      continue;
-    }
-
-    const ShellWords& words = found.front().words;
-    const ShellWord& word = words[*misspeltSubcommand(words, command)];
-    findings
-        .add("unknown-file", {word.origin},
-             formatted("this script starts no engine, because there is no command {}",
-                       inQuotes(word.text)))
-        .help(formatted("did you mean {}?", command));
+bool reportBrokenEngineJson(const SourcePtr& source, Findings& findings) {
+  if (reportTextBeforeJson(source, findings)) {
     return true;
   }
-  return false;
+
+  Findings syntax;
+  const Node tree = parseJson(source, JsonDialect::Strict, syntax);
+  if (!tree.present()) {
+    findings.adopt(std::move(syntax));
+    return true;
+  }
+  return hasEnginesOwnName(source->name()) && reportLostSections(source, tree, findings);
+}
+
+void reportEmptyEngineFile(const SourcePtr& source, Findings& findings) {
+  findings
+      .add("unknown-file", {Origin::in(source, 0)},
+           "this file has the name of an engine's file, but it is empty")
+      .help("restore it, or remove it");
+}
+
+bool reportMisspeltCommand(const SourcePtr& script, const ShellVariables& variables,
+                           const Reader& reader, Findings& findings) {
+  const auto isMisspelt = [](const ShellWords& words) {
+    return misspeltLaunchCommand(words).has_value();
+  };
+
+  Findings ignored;
+  const auto commands = readShell(script, variables, isMisspelt, reader, ignored);
+  if (commands.empty()) {
+    return false;
+  }
+
+  const MisspeltCommand misspelt = misspeltLaunchCommand(commands.front().words).value();
+  findings
+      .add("unknown-file", {misspelt.wrongWord.origin},
+           formatted("this script starts no engine, because there is no command {}",
+                     inQuotes(misspelt.wrongWord.text)))
+      .help(formatted("did you mean {}?", misspelt.meant));
+  return true;
 }
 
 void reportUnrecognisedFile(const SourcePtr& source, Findings& findings) {

@@ -17,6 +17,11 @@ bool isFlagFile(const File& file);
 /// True for an env file that is read only through a script.
 bool needsScriptToLoadIt(const File& file);
 
+/// For a file that is meant as an engine's JSON, and that no engine recognises. Returns false if it
+/// is valid JSON that may belong to another tool.
+bool reportBrokenEngineJson(const SourcePtr& source, Findings& findings);
+void reportEmptyEngineFile(const SourcePtr& source, Findings& findings);
+
 /// For a script that starts no engine. Returns whether it has a launch command that is misspelt.
 bool reportMisspeltCommand(const SourcePtr& script, const ShellVariables& variables,
                            const Reader& reader, Findings& findings);

@@ -3,6 +3,7 @@
 #include "catalog/catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
+#include "launch/file.hpp"
 #include "spec/fields.hpp"
 #include "spec/unknown_key.hpp"
 
@@ -88,29 +89,41 @@ const Node* memberSpeltLike(const Node& tree, const std::string& word) {
 }
 
 bool isKeyOfSpec(const Node& member) {
-  const std::string key = asciiPartOf(member.key());
-  return findField(specFields(), key) != nullptr || isExtensionKey(key) ||
-         isSpellingOf(key, "hardware") || isSpellingOf(key, "extends");
+  return findField(specFields(), member.key()) != nullptr || isExtensionKey(member.key());
+}
+
+bool isMeantAsKeyOfSpec(const Node& member) {
+  const auto isMeant = [&](const Field& field) {
+    return isSpellingOf(member.key(), std::string(field.name));
+  };
+  return isKeyOfSpec(member) || std::ranges::any_of(specFields(), isMeant);
 }
 
 bool hasForeignKey(const Node& tree) {
   return anySign("foreignKeys", [&](const std::string& key) { return tree[key].present(); });
 }
 
-/// No other tool spells a key like these.
 bool hasKeyOfSpecsAlone(const Node& tree) {
   const auto has = [&](std::string_view key) { return tree[key].present(); };
   return std::ranges::any_of(
       Words{"maxSeqLen", "hccnConf", "kvConnector", "deployDir", "pricePerDeviceHour"}, has);
 }
 
-bool isKnownHardware(const Node& value) {
-  return findHardware(value.text()) != nullptr;
+/// Other tools have a `model` too, but mostly as one word.
+bool hasModelOfSpec(const Node& tree) {
+  const Node& model = tree["model"];
+  return model["id"].present() || (model["path"].present() && model["quantization"].present());
 }
 
-bool hasHardwareIndented(const Node& tree) {
-  return std::ranges::any_of(tree,
-                             [](const Node& each) { return isKnownHardware(each["hardware"]); });
+/// A wrong indentation may have moved it into a section. Null if there is none.
+const Node* hardwareIn(const Node& tree) {
+  if (const Node* hardware = memberSpeltLike(tree, "hardware")) {
+    return hardware;
+  }
+
+  const auto section = std::ranges::find_if(
+      tree, [](const Node& each) { return findHardware(each["hardware"].text()) != nullptr; });
+  return section == tree.end() ? nullptr : &(*section)["hardware"];
 }
 
 bool namesYamlFile(const Node& value) {
@@ -119,38 +132,86 @@ bool namesYamlFile(const Node& value) {
          std::ranges::any_of(value, namesYamlFile);
 }
 
-/// How many of a file's top-level keys are a spec's.
-class KeyShare {
- public:
-  explicit KeyShare(const Node& tree)
-      : known_(std::ranges::count_if(tree, isKeyOfSpec)), all_(std::ssize(tree)) {}
+/// Linters and CI jobs have `extends` too, but mostly with a name, and never with a size.
+bool hasExtendsOfSpec(const Node& tree) {
+  const Node* parents = memberSpeltLike(tree, "extends");
+  const auto has = [&](std::string_view key) { return tree[key].present(); };
+  return parents != nullptr &&
+         (namesYamlFile(*parents) ||
+          std::ranges::any_of(Words{"nodes", "prefill", "decode", "mixed"}, has));
+}
 
-  Int known() const { return known_; }
-  bool isAll() const { return known_ == all_; }
-  bool isHalf() const { return known_ * 2 >= all_; }
-  bool isQuarter() const { return known_ * 4 >= all_; }
+/// What a file's top-level keys say about whether it is a spec.
+class SpecSigns {
+ public:
+  explicit SpecSigns(const Node& tree)
+      : tree_(tree),
+        known_(std::ranges::count_if(tree, isMeantAsKeyOfSpec)),
+        unknown_(std::ssize(tree) - known_),
+        isDoubtful_(hasForeignKey(tree)) {}
+
+  bool showWholeSpec() const {
+    const Node* hardware = hardwareIn(tree_);
+    const bool hasExtends = hasExtendsOfSpec(tree_);
+    const bool hasOwnKey = hasKeyOfSpecsAlone(tree_);
+    const bool hasModel = hasModelOfSpec(tree_);
+
+    if (hardware == nullptr && !hasExtends) {
+      // An overlay seldom repeats this much of a spec.
+      return !isDoubtful_ && hasOwnKey && hasModel && tree_["name"].present();
+    }
+    if (isDoubtful_) {
+      return hasOwnKey && known_ > 2 * unknown_;
+    }
+
+    const bool isForOurHardware = hardware != nullptr && findHardware(hardware->text()) != nullptr;
+    const Int mostSlips = isForOurHardware || hasExtends ? 1 : 0;
+    return unknown_ <= mostSlips || ((hasOwnKey || hasModel) && 3 * known_ >= unknown_);
+  }
+
+  bool showPartOfSpec() const {
+    return !isDoubtful_ && hasKeyOfSpecsAlone(tree_) && known_ >= unknown_;
+  }
 
  private:
+  const Node& tree_;
   Int known_;
-  Int all_;
+  Int unknown_;
+  /// It has a key of another tool.
+  bool isDoubtful_;
 };
-
-/// Linters and compilers have `extends` too, but with other keys and mostly for JSON files.
-bool extendsSpec(const Node& tree, const KeyShare& share) {
-  const Node* parents = memberSpeltLike(tree, "extends");
-  return parents != nullptr && (namesYamlFile(*parents) || share.known() > 1);
-}
-
-/// An overlay seldom repeats this much of a spec.
-bool lacksOnlyHardware(const Node& tree, const KeyShare& share) {
-  constexpr Int kKeysOfShortSpec = 5;
-  return share.known() >= kKeysOfShortSpec && tree["name"].present() &&
-         tree["model"]["id"].present();
-}
 
 bool hasCamelCaseKey(const Node& tree) {
   return std::ranges::any_of(tree,
                              [](const Node& each) { return each.key() != lower(each.key()); });
+}
+
+// Scripts.
+
+/// Compares the words from `start` on with a launch command.
+std::optional<MisspeltCommand> misspellingAt(const ShellWords& words, std::size_t start,
+                                             const std::string& command) {
+  const auto parts = split(command, " ");
+  if (start + parts.size() > words.size()) {
+    return std::nullopt;
+  }
+
+  std::optional<MisspeltCommand> misspelt;
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    const ShellWord& word = words[start + index];
+    const std::string written = baseName(word.text);
+    if (written == parts[index]) {
+      continue;
+    }
+
+    // People number their copies of a program.
+    const bool isCopy = index == 0 && written.starts_with(parts[index]);
+    if (isCopy || !isSpellingOf(written, std::string(parts[index]))) {
+      return std::nullopt;
+    }
+    misspelt = MisspeltCommand{word, command};
+  }
+  return misspelt;
 }
 
 }  // namespace
@@ -174,35 +235,20 @@ Node looseKeysOf(std::string_view text) {
 }
 
 SpecLikeness specLikeness(const Node& tree) {
-  if (!tree.isObject() || tree.size() == 0) {
+  // A model's vocabulary has far more keys, and ours among them.
+  constexpr std::size_t kKeysOfNoSpec = 1000;
+  if (!tree.isObject() || tree.size() == 0 || tree.size() >= kKeysOfNoSpec) {
     return SpecLikeness::None;
   }
 
-  const KeyShare share(tree);
-  const Node* hardware = memberSpeltLike(tree, "hardware");
-  const bool namesOurHardware = hardware != nullptr && isKnownHardware(*hardware);
-  const bool mayBeForeign = hasForeignKey(tree);
-
-  if (namesOurHardware && (share.isHalf() || (share.isQuarter() && !mayBeForeign))) {
+  const SpecSigns signs(tree);
+  if (signs.showWholeSpec()) {
     return SpecLikeness::Whole;
   }
-  if (share.isHalf() && extendsSpec(tree, share) && (share.known() > 1 || !mayBeForeign)) {
-    return SpecLikeness::Whole;
-  }
-  if (mayBeForeign && !hasKeyOfSpecsAlone(tree)) {
-    return SpecLikeness::None;
-  }
-  if (!share.isHalf()) {
-    return SpecLikeness::None;
-  }
-
-  if (hardware != nullptr || hasHardwareIndented(tree) || lacksOnlyHardware(tree, share)) {
-    return SpecLikeness::Whole;
-  }
-  if (hasKeyOfSpecsAlone(tree)) {
+  if (signs.showPartOfSpec()) {
     return SpecLikeness::Part;
   }
-  return share.isAll() ? SpecLikeness::Possible : SpecLikeness::None;
+  return std::ranges::all_of(tree, isKeyOfSpec) ? SpecLikeness::Possible : SpecLikeness::None;
 }
 
 bool looksLikePresetFile(const Node& tree) {
@@ -241,8 +287,14 @@ bool hasEnginesOwnName(std::string_view path) {
 
 bool hasEngineFileName(std::string_view path) {
   const std::string name = baseName(path);
-  return hasEnginesOwnName(path) ||
+  const bool isStartScript = name == "start.sh" && isHostFolder(parentPath(path));
+  return isStartScript || hasEnginesOwnName(path) ||
          anySign("commonNames", [&](const std::string& common) { return name == common; });
+}
+
+bool hasInventoryName(std::string_view path) {
+  const std::string name = lower(baseName(path));
+  return anySign("inventoryNames", [&](const std::string& part) { return contains(name, part); });
 }
 
 bool mentionsEngineSection(std::string_view text) {
@@ -264,6 +316,25 @@ bool mentionsLaunchCommand(std::string_view text) {
     return !trim(line).starts_with('#') && anySign("launchCommands", isInLine);
   };
   return std::ranges::any_of(split(text, "\n"), hasCommand);
+}
+
+std::optional<MisspeltCommand> misspeltLaunchCommand(const ShellWords& words) {
+  if (words.empty()) {
+    return std::nullopt;
+  }
+
+  const std::string program = baseName(words.front().text);
+  const bool isWrapped =
+      anySign("wrappers", [&](const std::string& wrapper) { return program == wrapper; });
+
+  for (std::size_t start = 0; start < (isWrapped ? words.size() : 1); ++start) {
+    for (const Node& command : builtIn("file-signs.json")["launchCommands"]) {
+      if (auto misspelt = misspellingAt(words, start, command.text())) {
+        return misspelt;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace moeconf

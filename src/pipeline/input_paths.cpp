@@ -1,5 +1,7 @@
 #include "pipeline/input_paths.hpp"
 
+#include <set>
+
 #include "document/path.hpp"
 #include "launch/file.hpp"
 #include "pipeline/manifest.hpp"
@@ -33,7 +35,7 @@ class FolderWalker {
 
   void addOperand(const std::string& path) {
     if (!namesAFolder(path)) {
-      found_.files.push_back({.path = path, .provenance = Provenance::Named});
+      addOnce({.path = path, .provenance = Provenance::Named});
       return;
     }
 
@@ -112,9 +114,16 @@ class FolderWalker {
 
   void addFile(const std::string& path, const std::string& group) {
     if (hasInputName(baseName(path))) {
-      found_.files.push_back({.path = path, .group = group});
+      addOnce({.path = path, .group = group});
     } else {
       passOver(path, PassReason::OtherName);
+    }
+  }
+
+  /// Operands may overlap, and a second copy of a script would look like a second server.
+  void addOnce(InputPath file) {
+    if (added_.emplace(file.group, normalPath(file.path)).second) {
+      found_.files.push_back(std::move(file));
     }
   }
 
@@ -124,6 +133,8 @@ class FolderWalker {
 
   const Reader& reader_;
   FoundPaths found_;
+  /// The group and the path of each file.
+  std::set<std::pair<std::string, std::string>> added_;
 };
 
 }  // namespace
@@ -134,10 +145,6 @@ FoundPaths findPaths(const Strings& paths, const Reader& reader) {
     walker.addOperand(path);
   }
   return std::move(walker).take();
-}
-
-std::vector<InputPath> expandFolders(const Strings& paths, const Reader& reader) {
-  return findPaths(paths, reader).files;
 }
 
 bool isNamedLikeNode(const std::string& folder) {

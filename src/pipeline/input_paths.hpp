@@ -41,9 +41,6 @@ struct FoundPaths {
 /// Replaces each folder by what is below it. It opens no file.
 FoundPaths findPaths(const Strings& paths, const Reader& reader);
 
-/// The files alone.
-std::vector<InputPath> expandFolders(const Strings& paths, const Reader& reader);
-
 /// Whether a folder's name says that it holds one node's files: `node-1`, `n0`, or an address.
 bool isNamedLikeNode(const std::string& folder);
 

@@ -2,11 +2,11 @@
 
 #include <sstream>
 
-#include "document/json.hpp"
 #include "document/unicode.hpp"
 #include "document/yaml.hpp"
 #include "pipeline/engine_input.hpp"
 #include "pipeline/file_signs.hpp"
+#include "pipeline/spec_parents.hpp"
 #include "spec/load.hpp"
 
 namespace moeconf {
@@ -41,22 +41,6 @@ void reportUnusedFile(const File& file, const SourcePtr& source, Findings flaws,
   }
 }
 
-/// For a file that is meant as an engine's JSON. Returns whether it starts with something else.
-bool reportTextBeforeJson(const SourcePtr& source, Findings& findings) {
-  const std::string_view text = trim(source->text());
-  if (looksLikeJson(text) || text.starts_with('{') || text.starts_with('[')) {
-    return false;
-  }
-
-  const bool isFenced = text.starts_with("```");
-  findings
-      .add("unknown-file", {Origin::in(source, 0)},
-           "this looks like an engine's JSON file, but it does not start with {")
-      .help(isFenced ? "remove the ``` lines, which are Markdown"
-                     : "add the brace if it is lost, and remove any text before it");
-  return true;
-}
-
 /// The start of a file that cannot be decoded. Without its zero bytes, UTF-16 shows its words too.
 std::string legibleStartOf(std::string_view bytes) {
   constexpr std::size_t kBytesToJudgeBy = std::size_t{64} * 1024;
@@ -75,6 +59,16 @@ Node outlineOf(const SourcePtr& source) {
     return tree;
   }
   return looseKeysOf(source->text());
+}
+
+/// Whatever its own keys are, a file that extends a spec is one.
+bool extendsSpec(const SourcePtr& source, const Reader& reader) {
+  return std::ranges::any_of(parentsOf(source), [&](const std::string& path) {
+    // A pipe has no status, and would block.
+    Findings ignored;
+    const SourcePtr parent = reader.status(path) ? readSource(reader, path, {}, ignored) : nullptr;
+    return parent && specLikeness(outlineOf(parent)) >= SpecLikeness::Part;
+  });
 }
 
 /// Finds the kind of one file. A folder may hold unrelated files, so a file's flaws are held back
@@ -145,6 +139,11 @@ class Identifier {
   }
 
   std::optional<Input> asSiteFile() {
+    // Trying each form takes long on a model's tokenizer, and would change only a note's wording.
+    if (!isNamed() && bytes_.size() > kMebibyte) {
+      return std::nullopt;
+    }
+
     const std::optional<SiteFileKind> kind = siteFileKind(bytes_);
     if (!kind) {
       return std::nullopt;
@@ -154,17 +153,20 @@ class Identifier {
     if (!isNamed() && kind == SiteFileKind::Inventory) {
       return passedOver(PassReason::UnusedInventory);
     }
+    return siteFile(*kind);
+  }
 
+  SiteFile siteFile(SiteFileKind kind) {
     // A folder may hold more files than a process may keep open.
     if (bytes_.size() <= kMaxFileBytes) {
       stream_ = std::make_unique<std::istringstream>();
     }
-    return SiteFile{*kind, input_.path, std::move(bytes_), std::move(stream_)};
+    return {kind, input_.path, std::move(bytes_), std::move(stream_)};
   }
 
   Input identifyUndecodable() {
-    if (auto siteFile = asSiteFile()) {
-      return std::move(*siteFile);
+    if (auto site = asSiteFile()) {
+      return std::move(*site);
     }
     if (!isFound() || startsLikeOurs(legibleStartOf(bytes_))) {
       return reportFlaws();
@@ -185,7 +187,9 @@ class Identifier {
   }
 
   bool isMeantAsEngineJson(std::string_view text) const {
-    return hasEnding(".json") && (hasEnginesOwnName(input_.path) || mentionsEngineSection(text));
+    const bool isRendered = input_.provenance == Provenance::Rendered;
+    return hasEnding(".json") &&
+           (isRendered || hasEnginesOwnName(input_.path) || mentionsEngineSection(text));
   }
 
   Input identifyEmpty() {
@@ -195,7 +199,8 @@ class Identifier {
     }
 
     if (hasEngineFileName(input_.path)) {
-      return reportEmptyConfig();
+      reportEmptyEngineFile(source_, findings_);
+      return BrokenFile{};
     }
     if (!isNamed()) {
       return passedOver(PassReason::Empty);
@@ -205,14 +210,6 @@ class Identifier {
       return BrokenFile{};
     }
     return SpecFile{source_};
-  }
-
-  BrokenFile reportEmptyConfig() {
-    findings_
-        .add("unknown-file", {Origin::in(source_, 0)},
-             "this file has the name of an engine's file, but it is empty")
-        .help("restore it, or remove it");
-    return {};
   }
 
   Input identifyRecognised(File file) {
@@ -240,7 +237,7 @@ class Identifier {
       return passedOver(PassReason::IdleScript);
     }
     // An open quote, for example, swallows the command.
-    if (flaws_.failed()) {
+    if (std::ranges::count(flaws_.diagnostics(), "shell-syntax", &Diagnostic::rule) > 0) {
       return reportFlaws();
     }
     return passedOver(PassReason::QuotedCommand);
@@ -262,7 +259,7 @@ class Identifier {
     }
 
     const SpecLikeness likeness = specLikeness(outline);
-    if (likeness == SpecLikeness::Whole) {
+    if (likeness == SpecLikeness::Whole || extendsSpec(source_, reader_)) {
       return SpecFile{source_};
     }
 
@@ -270,11 +267,14 @@ class Identifier {
     const bool mayBeOverlay = likeness == SpecLikeness::Part ||
                               (likeness == SpecLikeness::Possible && outline.size() > 1);
     if (!mayBeOverlay) {
-      if (auto siteFile = asSiteFile()) {
-        return std::move(*siteFile);
+      if (auto site = asSiteFile()) {
+        return std::move(*site);
       }
-      if (reportBrokenEngineJson()) {
+      if (isMeantAsEngineJson(source_->text()) && reportBrokenEngineJson(source_, findings_)) {
         return BrokenFile{};
+      }
+      if (isNamed() && !file && hasInventoryName(input_.path)) {
+        return siteFile(SiteFileKind::Inventory);
       }
     }
 
@@ -285,45 +285,6 @@ class Identifier {
       return passedOver(PassReason::UnloadedEnv);
     }
     return identifyFoundDocument(outline, likeness);
-  }
-
-  /// Returns whether the file is one.
-  bool reportBrokenEngineJson() {
-    const bool isRenderedJson = input_.provenance == Provenance::Rendered && hasEnding(".json");
-    if (!isRenderedJson && !isMeantAsEngineJson(source_->text())) {
-      return false;
-    }
-
-    if (reportTextBeforeJson(source_, findings_)) {
-      return true;
-    }
-
-    Findings syntax;
-    const Node tree = parseJson(source_, JsonDialect::Strict, syntax);
-    if (!tree.present()) {
-      findings_.adopt(std::move(syntax));
-      return true;
-    }
-    return !isRenderedJson && hasEnginesOwnName(input_.path) && reportLostSections(tree);
-  }
-
-  /// For JSON with an engine's name that no engine recognises. Returns false if it shows no trace
-  /// of an engine's file.
-  bool reportLostSections(const Node& tree) {
-    if (tree.size() == 0) {
-      reportEmptyConfig();
-      return true;
-    }
-
-    if (!hasKeyLikeEngineSection(tree)) {
-      return false;
-    }
-
-    findings_
-        .add("unknown-file", {Origin::in(source_, 0)},
-             "this looks like an engine's file, but its main section is missing or misspelt")
-        .help("compare its top-level keys with those that moeconf render writes");
-    return true;
   }
 
   Input identifyNamedDocument(const std::optional<File>& file) {

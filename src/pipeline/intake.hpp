@@ -66,7 +66,6 @@ class Intake {
   /// For the stages that follow. A file that they read through it, such as a spec's inventory,
   /// counts as checked.
   const Reader& reader() const { return laterReads_; }
-  bool wasUsed(const std::string& path) const;
 
   /// Takes back a file that was sorted as one to check, unless another file uses it.
   void passOver(PassedOver passed);
@@ -79,6 +78,7 @@ class Intake {
   void addEngineFile(const InputPath& path, File file);
   void addPassedOver(const InputPath& path, PassedOver passed);
   void admitFlagFilesThatScriptsName();
+  bool wasUsed(const std::string& path) const;
 
   const Reader& disk_;
   RecordingReader laterReads_;

@@ -36,26 +36,23 @@ ReasonWording wordingOf(PassReason reason) {
       return {"not-text", "not a text file", ""};
     case PassReason::Empty:
       return {"empty", "an empty file", ""};
-    case PassReason::IncompleteBase:
-      return {"incomplete-base", "an incomplete base, checked only in the specs that extend it",
-              ""};
     case PassReason::PartOfSpec:
-      return {"part-of-spec", "keys of a spec, but neither hardware nor extends",
+      return {"part-of-spec", "keys of a spec, but too few for a deployment",
               "if it is an overlay, check it with its spec: moeconf check SPEC --overlay FILE"};
     case PassReason::QuotedCommand:
       return {"quoted-command",
               "a script that names an engine's command but does not run it itself",
               "if the command is in a string or a here-document, put it in a script of its own"};
     case PassReason::IdleScript:
-      return {"idle-script", "a script that starts no engine", ""};
+      return {"idle-script", "a script with no engine's command",
+              "if a variable holds the command, give its value with --var"};
     case PassReason::UnloadedEnv:
       return {"unloaded-env", "an env file that no start script here loads",
               "check it together with the script that loads it"};
     case PassReason::UnusedInventory:
       return {"unused-inventory", "an inventory that no spec here uses", "name it to check it"};
     case PassReason::NotADeployment:
-      return {"not-a-deployment", "presets or device addresses that this deployment does not use",
-              ""};
+      return {"not-a-deployment", "presets or device addresses that no deployment here uses", ""};
     case PassReason::ModelConfig:
       return {"model-config", "a model's config that no deployment here uses",
               "give it with --model-config"};
@@ -114,11 +111,13 @@ Strings summarisedByFolder(const Strings& paths) {
 
 void noteOneReason(const PassedOver& first, const Strings& paths, Findings& findings) {
   const bool namesAll = paths.size() <= kMostPathsInNote;
+  const std::string reason = describeReason(first);
   const std::string names = listed(namesAll ? paths : summarisedByFolder(paths), "and");
 
   findings
       .add("passed-over", {Origin::named(first.path, Standing::Written)},
-           formatted("not checked ({}): {}", describeReason(first), names))
+           paths.size() == 1 ? "not checked: " + reason
+                             : formatted("not checked ({}): {}", reason, names))
       .note(namesAll ? "" : formatted("moeconf check --format json lists all {}", paths.size()))
       .help(std::string(wordingOf(first.reason).help));
 }

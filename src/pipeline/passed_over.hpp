@@ -14,7 +14,6 @@ enum class PassReason {
   TooLarge,
   NotText,
   Empty,
-  IncompleteBase,
   PartOfSpec,
   QuotedCommand,
   IdleScript,
@@ -35,7 +34,7 @@ struct PassedOver {
   std::optional<std::string> cause;
 };
 
-/// "a hidden file or folder".
+/// Such as "an empty file".
 std::string describeReason(const PassedOver& passed);
 
 /// As the JSON report and the library give it.

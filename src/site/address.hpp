@@ -11,6 +11,9 @@ namespace moeconf {
 /// The longest name that DNS allows (RFC 1035).
 inline constexpr std::size_t kLongestHostName = 253;
 
+inline constexpr std::string_view kAddressHelp =
+    "write the address alone, without a port, a mask or leading zeros; names are never looked up";
+
 /// The bytes of an IPv6 address. An IPv4 address is held in its IPv6-mapped form, so that both
 /// spellings compare equal.
 using IpAddress = std::array<std::uint8_t, 16>;

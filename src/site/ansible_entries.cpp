@@ -22,6 +22,12 @@ bool isReachedByName(const MergedHost& host, const Variable& address) {
   return address.precedence.strength == Strength::ToolVariable && isName && isIpAddress(host.id);
 }
 
+/// Inventories list the machine that runs Ansible too.
+bool isControlMachine(const MergedHost& host) {
+  const auto address = hostAddress(host.id);
+  return address && isLoopback(*address) && !host.variables.byKey.contains(HostKey::Address);
+}
+
 class EntryMaker {
  public:
   EntryMaker(const std::vector<UnreadVariable>& unread, Inventory& inventory)
@@ -113,7 +119,9 @@ void addServingHosts(File file, Inventory& inventory) {
     if (host.kind == GroupKind::Master && leavesOutMasters) {
       continue;
     }
-    if (host.kind == GroupKind::Other && leavesOutOthers) {
+
+    const bool isSpare = leavesOutOthers || (hosts.size() > 1 && isControlMachine(host));
+    if (host.kind == GroupKind::Other && isSpare) {
       othersLeftOut.push_back(host.origin);
     } else if (!inventory.shouldStop()) {
       entries.add(host);

@@ -166,6 +166,10 @@ bool isForOtherTool(HostKey key, std::string_view text) {
   if (key == HostKey::Instance) {
     return std::ranges::any_of(text, isLetter) && !resemblesRole(text);
   }
+  // Playbooks give these names to disks and to makers. Each of our values has a digit.
+  if (key == HostKey::Devices || key == HostKey::Hardware) {
+    return std::ranges::none_of(text, isDigit);
+  }
   return false;
 }
 

@@ -174,9 +174,7 @@ class HostMaker {
     if (!canonical) {
       report(address.origin, formatted("the address of {} must be IPv4 or IPv6, and {} is neither",
                                        owner, shown(address.node())))
-          .help(
-              "write the address alone, without a port, a mask or leading zeros; "
-              "names are never looked up");
+          .help(std::string(kAddressHelp));
       return false;
     }
 

@@ -195,7 +195,8 @@ Node Inventory::scalar(HostKey key, std::string_view text, const Origin& origin)
 
 Node Inventory::refuse(HostKey key, const Origin& origin) {
   report(ruleForInvalid(key), origin,
-         formatted("this host's {} must be {}", nameOf(key), describeHostValue(key)));
+         formatted("this host's {} must be {}", nameOf(key), describeHostValue(key)))
+      .help(std::string(key == HostKey::Address ? kAddressHelp : ""));
   return Node(Node::Kind::Unknown, origin);
 }
 

@@ -155,6 +155,19 @@ class EtcHostsFilter {
   TextParts leftOut_;
 };
 
+/// A text in no known form is taken for a plain list, so other forms are named here.
+struct UnreadForm {
+  std::string_view start;
+  std::string_view message;
+  std::string_view help;
+};
+
+constexpr auto kUnreadForms = std::to_array<UnreadForm>({
+    {"|", "this is a table in Markdown", "save it as CSV"},
+    {"<", "this is HTML or XML", "open it in a spreadsheet, and save it as CSV"},
+    {"//", "this file starts with a // comment", "remove the comment"},
+});
+
 }  // namespace
 
 void readPlainHost(Inventory& inventory, std::string_view line, const Origin& origin) {
@@ -163,7 +176,7 @@ void readPlainHost(Inventory& inventory, std::string_view line, const Origin& or
     inventory.report("syntax", origin, "expected one address, with or without a name")
         .help(
             "write one host a line; "
-            "a table with more columns needs a header row, such as name,address");
+            "a table with more columns needs commas and a header row, such as name,address,nic");
     return;
   }
 
@@ -210,6 +223,15 @@ bool showsPlainHosts(std::string_view text) {
 }
 
 void readPlainList(Inventory& inventory) {
+  const std::string_view text = trim(inventory.text());
+  for (const UnreadForm& form : kUnreadForms) {
+    if (text.starts_with(form.start)) {
+      inventory.report("syntax", inventory.originOf(text), std::string(form.message))
+          .help(std::string(form.help));
+      return;
+    }
+  }
+
   EtcHostsFilter filter(inventory.text());
   bool hasSeenHost = false;
   for (const std::string_view line : split(inventory.text(), "\n")) {

@@ -4,6 +4,7 @@
 #include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
 #include "launch/file.hpp"
+#include "pipeline/outline.hpp"
 #include "spec/fields.hpp"
 #include "spec/unknown_key.hpp"
 
@@ -16,67 +17,8 @@ bool anySign(std::string_view list, Predicate fits) {
                              [&](const Node& sign) { return fits(sign.text()); });
 }
 
-bool isAsciiByte(char byte) {
-  constexpr unsigned char kLastAscii = 0x7F;
-  return static_cast<unsigned char>(byte) <= kLastAscii;
-}
-
-/// A pasted character, in any encoding, must not hide a word.
-std::string asciiPartOf(std::string_view text) {
-  std::string ascii;
-  std::ranges::copy_if(text, std::back_inserter(ascii), isAsciiByte);
-  return ascii;
-}
-
 bool isSpellingOf(std::string_view key, const std::string& word) {
   return nearest(asciiPartOf(key), {word}).has_value();
-}
-
-// The keys of a text that does not parse.
-
-struct LooseKey {
-  std::size_t indent = 0;
-  std::string_view name;
-  std::string value;
-};
-
-/// Takes `=` and a full-width colon for a colon, and any quotes for quotes.
-std::optional<LooseKey> looseKeyIn(std::string_view line) {
-  const auto isLeadIn = [](char c) {
-    return holds(std::string_view(" \t{\"'"), c) || !isAsciiByte(c);
-  };
-  const auto isInName = [](char c) {
-    return isAlphanumeric(c) || holds(std::string_view("_-$"), c);
-  };
-
-  const auto* const start = std::ranges::find_if_not(line, isLeadIn);
-  const auto* const end = std::find_if_not(start, line.end(), isInName);
-  std::string_view rest(end, line.end());
-  rest.remove_prefix(std::min(rest.find_first_not_of(" \t\"'"), rest.size()));
-
-  const bool hasColon =
-      !rest.empty() && (rest[0] == ':' || rest[0] == '=' || !isAsciiByte(rest[0]));
-  if (start == end || *start == '-' || !hasColon) {
-    return std::nullopt;
-  }
-
-  const std::string ascii = asciiPartOf(rest);
-  const auto words = split(ascii, " \t:=\"',[]");
-  return LooseKey{.indent = static_cast<std::size_t>(start - line.begin()),
-                  .name = {start, end},
-                  .value = std::string(words.empty() ? "" : words.front())};
-}
-
-std::vector<LooseKey> looseKeysIn(std::string_view text) {
-  const bool isOneLine = !contains(trim(text), "\n");
-
-  std::vector<LooseKey> keys;
-  for (const std::string_view line : split(text, isOneLine ? "," : "\n")) {
-    if (auto key = looseKeyIn(line)) {
-      keys.push_back(std::move(*key));
-    }
-  }
-  return keys;
 }
 
 // Specs.
@@ -103,10 +45,13 @@ bool hasForeignKey(const Node& tree) {
   return anySign("foreignKeys", [&](const std::string& key) { return tree[key].present(); });
 }
 
+bool hasOneOfKeys(const Node& tree, Words keys) {
+  return std::ranges::any_of(keys, [&](std::string_view key) { return tree[key].present(); });
+}
+
 bool hasKeyOfSpecsAlone(const Node& tree) {
-  const auto has = [&](std::string_view key) { return tree[key].present(); };
-  return std::ranges::any_of(
-      Words{"maxSeqLen", "hccnConf", "kvConnector", "deployDir", "pricePerDeviceHour"}, has);
+  return hasOneOfKeys(tree,
+                      {"maxSeqLen", "hccnConf", "kvConnector", "deployDir", "pricePerDeviceHour"});
 }
 
 /// Other tools have a `model` too, but mostly as one word.
@@ -135,10 +80,8 @@ bool namesYamlFile(const Node& value) {
 /// Linters and CI jobs have `extends` too, but mostly with a name, and never with a size.
 bool hasExtendsOfSpec(const Node& tree) {
   const Node* parents = memberSpeltLike(tree, "extends");
-  const auto has = [&](std::string_view key) { return tree[key].present(); };
   return parents != nullptr &&
-         (namesYamlFile(*parents) ||
-          std::ranges::any_of(Words{"nodes", "prefill", "decode", "mixed"}, has));
+         (namesYamlFile(*parents) || hasOneOfKeys(tree, {"nodes", "prefill", "decode", "mixed"}));
 }
 
 /// What a file's top-level keys say about whether it is a spec.
@@ -161,12 +104,14 @@ class SpecSigns {
       return !isDoubtful_ && hasOwnKey && hasModel && tree_["name"].present();
     }
     if (isDoubtful_) {
-      return hasOwnKey && known_ > 2 * unknown_;
+      const bool isMostlyOurs = known_ > 2 * unknown_;
+      return hasOwnKey && isMostlyOurs;
     }
 
     const bool isForOurHardware = hardware != nullptr && findHardware(hardware->text()) != nullptr;
     const Int mostSlips = isForOurHardware || hasExtends ? 1 : 0;
-    return unknown_ <= mostSlips || ((hasOwnKey || hasModel) && 3 * known_ >= unknown_);
+    const bool isQuarterOurs = 4 * known_ >= std::ssize(tree_);
+    return unknown_ <= mostSlips || ((hasOwnKey || hasModel) && isQuarterOurs);
   }
 
   bool showPartOfSpec() const {
@@ -215,24 +160,6 @@ std::optional<MisspeltCommand> misspellingAt(const ShellWords& words, std::size_
 }
 
 }  // namespace
-
-Node looseKeysOf(std::string_view text) {
-  const std::vector<LooseKey> keys = looseKeysIn(text);
-
-  Node tree = Node::object();
-  if (keys.empty()) {
-    return tree;
-  }
-
-  // One space more is a slip, and not a level.
-  const std::size_t deepestTopLevel = std::ranges::min(keys, {}, &LooseKey::indent).indent + 1;
-  for (const LooseKey& key : keys) {
-    if (key.indent <= deepestTopLevel || key.name == "hardware") {
-      tree.set(key.name, key.value);
-    }
-  }
-  return tree;
-}
 
 SpecLikeness specLikeness(const Node& tree) {
   // A model's vocabulary has far more keys, and ours among them.

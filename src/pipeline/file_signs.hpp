@@ -7,10 +7,6 @@
 // signs decide whose mistakes are ours to report. configs/file-signs.json has the words.
 namespace moeconf {
 
-/// The top-level keys of a text that does not parse, each with the rest of its line. `hardware`
-/// counts at any depth, because a wrong indentation may be the mistake.
-Node looseKeysOf(std::string_view text);
-
 enum class SpecLikeness {
   None,
   /// All its keys are a spec's, but other tools have such keys too.

@@ -2,10 +2,9 @@
 
 #include <sstream>
 
-#include "document/unicode.hpp"
-#include "document/yaml.hpp"
 #include "pipeline/engine_input.hpp"
 #include "pipeline/file_signs.hpp"
+#include "pipeline/outline.hpp"
 #include "pipeline/spec_parents.hpp"
 #include "spec/load.hpp"
 
@@ -39,26 +38,6 @@ void reportUnusedFile(const File& file, const SourcePtr& source, Findings flaws,
   if (!flawsExplainIt) {
     reportUnrecognisedFile(source, findings);
   }
-}
-
-/// The start of a file that cannot be decoded. Without its zero bytes, UTF-16 shows its words too.
-std::string legibleStartOf(std::string_view bytes) {
-  constexpr std::size_t kBytesToJudgeBy = std::size_t{64} * 1024;
-
-  std::string text(bytes.substr(0, kBytesToJudgeBy));
-  std::erase_if(text,
-                [](char c) { return isControl(static_cast<unsigned char>(c)) && !isSpace(c); });
-  return text;
-}
-
-/// The tree, or what can be made of the keys of a text that does not parse.
-Node outlineOf(const SourcePtr& source) {
-  Findings ignored;
-  Node tree = parseDocument(source, ignored);
-  if (tree.isContainer()) {
-    return tree;
-  }
-  return looseKeysOf(source->text());
 }
 
 /// Whatever its own keys are, a file that extends a spec is one.

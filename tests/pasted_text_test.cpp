@@ -68,7 +68,11 @@ TEST(PastedText, IsNamedOnceInACommand) {
            {"--max-num-seqs\u300016", "U+3000"},
            {"--max-num-seqs 16\u200B", "a zero-width space (U+200B)"},
            {"--max-num\u00AD-seqs 16", "a soft hyphen (U+00AD)"},
-           {"--max-num-seqs １６", "a full-width digit (U+FF11)"},
+           {"--max-num-seqs １６", "a full-width digit (U+FF11)", "flag-value"},
+           {"--m\u0430x-num-seqs 16", "U+0430"},
+           {"\u2063--seed 1", "U+2063"},
+           {"--download-dir /w/【new】", "U+3010", "pasted-character?"},
+           {"--additional-config '{\"a\u200B\": 1}'", "U+200B", "flag-value"},
            {"--max-num-seqs＝16", "U+FF1D"},
            {"\\\u00A0\n --seed 1", "U+00A0"},
            {"\\\n\u00A0\u00A0--seed 1 \\\n\u00A0\u00A0--dtype auto", "U+00A0"},
@@ -93,7 +97,13 @@ TEST(PastedText, IsNamedOnceInOtherLinesOfAScript) {
            {"export HCCL_OP_EXPANSION_MODE=“AIV”", "U+201C"},
            {"export HCCL_BUFFSIZE＝1024", "U+FF1D"},
            {"export ＨＣＣＬ_BUFFSIZE=1024", "a full-width letter (U+FF28)"},
-           {"export ASCEND_RT_VISIBLE_DEVICES=0，1，2，3，4，5，6，7", "U+FF0C"},
+           {"export ASCEND_RT_VISIBLE_DEVICES=0，1，2，3，4，5，6，7", "U+FF0C", "visible-devices"},
+           {"export HCCL_IF_IP=192．0．2．1", "U+FF0E", "pasted-character?"},
+           {"export HCCL_OP_EXPANSION_MODE=ＡＩＶ", "U+FF21"},
+           {"export PYTORCH_NPU_ALLOC_CONF=\"expandable_segments：True\"", "U+FF1A"},
+           {"((a = 1 << 2))\nexport\u00A0B=1", "U+00A0"},
+           {"ｅｘｐｏｒｔ A=1", "U+FF45"},
+           {"log -n “done”", "U+201C", "pasted-character?"},
            {"A=1\n\uFEFFexport B=1", "a byte order mark (U+FEFF)"},
            {"\uFEFFexport B=1", "a byte order mark (U+FEFF)"},
            {"more=(\n  –seed 1\n)", "U+2013"},
@@ -126,19 +136,21 @@ TEST(PastedText, ProseAndQuotedTextInAScriptAreMeant) {
     expectNothing(flags, checkFlags(flags));
   }
   for (const char* lines : {"echo “启动”，请等待 –x", "log “done” — ok", "cat <<EOF\n–x “a”\nEOF",
-                            "if true; then echo $(date) “a” >&2; fi", "cd /数据/模型（新）"}) {
+                            "if true; then echo $(date) “a” >&2; fi", "cd /数据/模型（新）",
+                            "sed -i s/，/,/g a", "export IMAGE=a:{{ tag }}", "mkdir -p /w/a：b",
+                            "A=\"“多行\n文本”\"", ": <<'注释'\n–x “a”\n注释"}) {
     expectNothing(lines, checkLines(lines));
   }
 }
 
 TEST(PastedText, IsNamedOnceInASpec) {
   for (const Mistake& mistake : std::vector<Mistake>{
-           {"maxSeqLen：16k\nmixed: {tp: 4}", "a full-width colon (U+FF1A)"},
-           {"maxSeqLen:\u00A016k\nmixed: {tp: 4}", "U+00A0"},
+           {"maxSeqLen：16k\nmixed: {tp: 4}", "a full-width colon (U+FF1A)", "syntax"},
+           {"maxSeqLen:\u00A016k\nmixed: {tp: 4}", "U+00A0", "syntax"},
            {"maxSeqLen\u200B: 16k\nmixed: {tp: 4}", "U+200B"},
-           {"maxSeqLen: １６k\nmixed: {tp: 4}", "U+FF11"},
-           {"maxSeqLen: 16k\u3000# 注释\nmixed: {tp: 4}", "U+3000"},
-           {"maxSeqLen: 16k\nmixed:\n\u3000tp: 4\n  dp: 2", "U+3000"},
+           {"maxSeqLen: １６k\nmixed: {tp: 4}", "U+FF11", "invalid-value"},
+           {"maxSeqLen: 16k\u3000# 注释\nmixed: {tp: 4}", "U+3000", "syntax"},
+           {"maxSeqLen: 16k\nmixed:\n\u3000tp: 4\n  dp: 2", "U+3000", "syntax"},
            {"maxSeqLen: 16k\nmixed: {tp: 4，dp: 2}", "U+FF0C"},
            {"maxSeqLen: 16k\nmixed: {tp: 4, options: {–seed: 1}}", "U+2013"},
        }) {
@@ -147,10 +159,10 @@ TEST(PastedText, IsNamedOnceInASpec) {
 
   for (const Mistake& mistake : std::vector<Mistake>{
            {"env: {A: “AIV”}", "U+201C"},
-           {"env:\n  A: \"AIV”\n  B: \"x\"", "U+201D"},
+           {"env:\n  A: \"AIV”\n  B: \"x\"", "U+201D", "syntax"},
            {"env:\n  A: |-\n    a：“b”\n  Ｂ: 1", "U+FF22"},
            {"env:\n  Ａ: 1", "U+FF21"},
-           {"ignore:\n  – skipped", "U+2013"},
+           {"ignore:\n  – skipped", "U+2013", "syntax"},
        }) {
     const auto found = build(formatted("{}{}{}\n", kSpec, kLayout, mistake.text)).diagnostics;
     expectOnly(mistake, found);
@@ -159,8 +171,9 @@ TEST(PastedText, IsNamedOnceInASpec) {
 
 TEST(PastedText, IsNamedInASetting) {
   const std::string spec = formatted("{}{}", kSpec, kLayout);
-  for (const Mistake& mistake : std::vector<Mistake>{
-           {"env.A=“x”", "U+201C"}, {"maxSeqLen\u200B=16k", "U+200B"}, {"mixed.tp=４", "U+FF14"}}) {
+  for (const Mistake& mistake : std::vector<Mistake>{{"env.A=“x”", "U+201C"},
+                                                     {"maxSeqLen\u200B=16k", "U+200B"},
+                                                     {"mixed.tp=４", "U+FF14", "invalid-value"}}) {
     expectOnly(mistake, build(spec, mistake.text).diagnostics);
   }
 }
@@ -180,14 +193,36 @@ TEST(PastedText, ProseAndQuotedTextInASpecKeepTheirValue) {
   }
 }
 
+TEST(PastedText, AMarkInAValueIsAWarningAndStays) {
+  for (const char* value :
+       {"/w/【new】", "【INFO】", "a，b", "Qwen3：A", "＃1", "a\u3000b", "1 ＃ x"}) {
+    for (const std::string& env :
+         {formatted("env:\n  A: {}\n", value), formatted("env: {{B: 1, A: {}}}\n", value)}) {
+      const auto built = build(formatted("{}{}{}", kSpec, kLayout, env));
+      EXPECT_EQ(complaints(built.diagnostics), Strings{"pasted-character?"}) << env;
+      EXPECT_EQ(built.compiled.value().stated.roles.front().env["A"].text(), value);
+    }
+  }
+}
+
+TEST(PastedText, WhatCanBeSeenIsWrittenAsItIs) {
+  for (const std::string text : {"/w/a–b【1】", "it’s “a”", "你好\u3000‘世界’"}) {
+    EXPECT_EQ(toCompactJson(Node(text, {})), "\"" + text + "\"");
+    EXPECT_EQ(shellWord(text), "'" + text + "'");
+  }
+  EXPECT_EQ(toCompactJson(Node("a\u00A0b", {})), R"("a\u00a0b")");
+  EXPECT_EQ(shellWord("a\u00A0b"), R"($'a\xc2\xa0b')");
+}
+
 TEST(PastedText, JsonIsReadAsItWasMeant) {
-  for (const Mistake& mistake : std::vector<Mistake>{{"{“a”: 1, “b”: “x”}", "U+201C"},
-                                                     {"{\"a\"：1, \"b\"：\"x\"}", "U+FF1A"},
-                                                     {"{\"a\": 1，\"b\": \"x\"}", "U+FF0C"},
-                                                     {"{\u00A0\"a\": 1, \"b\": \"x\"}", "U+00A0"},
-                                                     {"{\"a\": １, \"b\": \"x\"}", "U+FF11"},
-                                                     {"{\"a\u200B\": 1, \"b\": \"x\"}", "U+200B"},
-                                                     {"{\"a\": 1,\n\"b\": \"x”\n}", "U+201D"}}) {
+  for (const Mistake& mistake :
+       std::vector<Mistake>{{"{“a”: 1, “b”: “x”}", "U+201C", "syntax"},
+                            {"{\"a\"：1, \"b\"：\"x\"}", "U+FF1A", "syntax"},
+                            {"{\"a\": 1，\"b\": \"x\"}", "U+FF0C", "syntax"},
+                            {"{\u00A0\"a\": 1, \"b\": \"x\"}", "U+00A0", "syntax"},
+                            {"{\"a\": １, \"b\": \"x\"}", "U+FF11", "syntax"},
+                            {"{\"a\u200B\": 1, \"b\": \"x\"}", "U+200B"},
+                            {"{\"a\": 1,\n\"b\": \"x”\n}", "U+201D", "syntax"}}) {
     Findings findings;
     const auto source = std::make_shared<Source>("a.json", mistake.text, Storage{});
     EXPECT_TRUE(looksLikeJson(mistake.text)) << mistake.text;
@@ -195,6 +230,13 @@ TEST(PastedText, JsonIsReadAsItWasMeant) {
               R"({"a":1,"b":"x"})");
     expectOnly(mistake, findings.diagnostics());
   }
+}
+
+TEST(PastedText, AMarkdownFenceAroundJsonIsNamed) {
+  Findings findings;
+  parseJson(std::make_shared<Source>("a.json", "```json\n{}\n```\n", Storage{}),
+            JsonDialect::Relaxed, findings);
+  expectOnly({"a.json", "Markdown fence", "syntax"}, findings.diagnostics());
 }
 
 TEST(PastedText, IsNamedInAConfigFile) {
@@ -210,6 +252,9 @@ TEST(PastedText, IsNamedInAnEnvFile) {
        std::vector<Mistake>{{"HCCL_IF_IP=192.0.2.1\nMODE=“AIV”\n", "U+201C"},
                             {"HCCL_IF_IP=192.0.2.1\u00A0\n", "U+00A0"},
                             {"HCCL_IF_IP=192.0.2.1\nHCCL_BUFFSIZE＝1024\n", "U+FF1D"},
+                            {"HCCL_IF_IP=192.0.2.1 \n", "the spaces", "env-value?"},
+                            {"HCCL_IF_IP=192.0.2.1 # n1\n", "the comment", "env-value?"},
+                            {"HCCL_IF_IP=\"192.0.2.1\"\n", "the quotes", "env-value?"},
                             {"HCCL_IF_IP=192.0.2.1\r\n", "Windows line ends", "shell-syntax"},
                             {"\uFEFFHCCL_IF_IP=192.0.2.1\n", "byte order mark", "shell-syntax"}}) {
     expectOnly(mistake, checkFiles({{"s.sh", script}, {"env", mistake.text}}));
@@ -227,6 +272,7 @@ TEST(SplitValues, JsonThatTheShellChangesIsAnError) {
                             {R"(--additional-config {\"a\":1,\"b\":2})", "gets no JSON"},
                             {R"(--compilation-config "{"a": 1}")", "gets no JSON"},
                             {R"(--limit-mm-per-prompt "{"image": $N}")", "gets no JSON"},
+                            {R"(--flag-of-a-plugin {"a": 1})", "gets no JSON"},
                             {R"(--allowed-origins ["*"])", "needs a JSON list"},
                             {"--additional-config ‘{“a”: true}’", "U+2018"},
                             {"--additional-config “{\"a\": true}”", "U+201C"},
@@ -239,7 +285,8 @@ TEST(SplitValues, JsonThatTheShellChangesIsAnError) {
 
   for (const char* flags :
        {R"(--additional-config "{\"a\": 1, \"b\": 2}")", R"(--additional-config {\"a\":1})",
-        R"(--allowed-origins '["*"]')", "--flag-of-a-plugin a b", "--seed -1 \"$@\""}) {
+        R"(--allowed-origins '["*"]')", "--flag-of-a-plugin a b", "--flag-of-a-plugin {a,b}",
+        "--seed -1 \"$@\""}) {
     expectNothing(flags, checkFlags(flags));
   }
 }

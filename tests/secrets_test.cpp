@@ -9,10 +9,27 @@ namespace moeconf::test {
 namespace {
 
 TEST(Secrets, Names) {
-  for (const char* name :
-       {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_2", "HF_TOKEN_PROD", "--api-key", "api_key",
-        "apiKey", "VLLM_API_KEY", "hf-token", "AWS_SECRET_ACCESS_KEY", "PGPASSWORD", "DB_PASS",
-        "WANDB_KEY", "Authorization", "env.MODELSCOPE_API_TOKEN", "/flags/api-key", "tls_passwd"}) {
+  for (const char* name : {"HF_TOKEN",
+                           "HUGGING_FACE_HUB_TOKEN",
+                           "HF_TOKEN_2",
+                           "HF_TOKEN_PROD",
+                           "--api-key",
+                           "api_key",
+                           "apiKey",
+                           "VLLM_API_KEY",
+                           "hf-token",
+                           "AWS_SECRET_ACCESS_KEY",
+                           "PGPASSWORD",
+                           "DB_PASS",
+                           "WANDB_KEY",
+                           "Authorization",
+                           "env.MODELSCOPE_API_TOKEN",
+                           "/flags/api-key",
+                           "tls_passwd",
+                           "IMAGE_PULL_TOKEN",
+                           "SSHPASS",
+                           "DB_PW",
+                           "--api-k"}) {
     EXPECT_TRUE(isSecretName(name)) << name;
   }
   for (const char* name : {"max-num-batched-tokens",
@@ -34,7 +51,11 @@ TEST(Secrets, Names) {
                            "OLDPWD",
                            "VLLM_SHARED_EXPERTS_STREAM_TOKEN_THRESHOLD",
                            "num_key_value_heads",
-                           "api-key/name"}) {
+                           "api-key/name",
+                           "image_token",
+                           "cache_key",
+                           "TOKEN_CAPACITY",
+                           "AUTH_METHOD"}) {
     EXPECT_FALSE(isSecretName(name)) << name;
   }
 }
@@ -69,6 +90,12 @@ TEST(Secrets, AreMaskedInText) {
       {"run --api-key -abcdefg -tp 2", "run --api-key *** -tp 2"},
       {"redis://:abc@host", "redis://:***@host"},
       {"https://host/a?token=abc", "https://host/a?token=***"},
+      {"https://host/a?key=abc", "https://host/a?key=***"},
+      {"https://host/a?v=1&X-Amz-Signature=abc", "https://host/a?v=1&X-Amz-Signature=***"},
+      {"https://A1b2C3d4E5@host", "https://***@host"},
+      {"http://me:12/a@proxy:80", "http://me:***@proxy:80"},
+      {"H=Authorization=Basic abc", "H=Authorization=Basic ***"},
+      {"run --api\u2011key abc", "run --api\u2011key ***"},
       {"curl -H 'X: Bearer abc' url", "curl -H 'X: Bearer ***' url"},
       {"# was hf_A1b2C3d4E5f6G7h8I9j0K1", "# was ***"},
       {"-----BEGIN PRIVATE KEY-----\nabc\n-----END PRIVATE KEY-----\nA",
@@ -87,7 +114,8 @@ TEST(Secrets, OtherTextStays) {
         R"("tlsPkPwd": "security/pass/key_pwd.txt",)", "http://proxy:3128/a@b", "ssh://git@host/a",
         "allow-credentials: true", "--allow-credentials --port 1", "the token was refused",
         "image: a/b:1@sha256:12ab", "hf_overrides_for_the_draft_model",
-        "\"tls_passwd\": \"\",\n\"a\": 1"}) {
+        "/w/hf_models_Qwen3_30B_A3B_W8A8", "SSL_KEY=/etc/ssl/key", "mailto:a@b.c",
+        "some_token: <think>", "\"tls_passwd\": \"\",\n\"a\": 1"}) {
     EXPECT_EQ(masked(text), text);
   }
 }

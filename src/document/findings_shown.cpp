@@ -42,6 +42,12 @@ class BlamedPlaces {
   std::map<Place, ShownAt> diagnostics_;
 };
 
+/// A finding that gives the cause of an earlier one must still be seen.
+bool tellsCause(const Diagnostic& later, const Diagnostic& earlier) {
+  const bool namesCharacter = contains(earlier.message, "(U+");
+  return later.rule == "misspelt-key" || (later.rule == "pasted-character" && !namesCharacter);
+}
+
 bool comesEarlier(const Diagnostic& a, const Diagnostic& b) {
   return std::tie(a.file, a.line, a.column) < std::tie(b.file, b.line, b.column);
 }
@@ -196,8 +202,7 @@ std::vector<Diagnostic> Findings::onePerMistake(Presenter& presenter, Surpluses&
     const Diagnostic& diagnostic = finding->diagnostic_;
     const auto earlier = blamedPlaces.diagnosticFor(finding->suspects_);
     if (earlier && finding->waivable_) {
-      // A misspelt key is the cause of the earlier finding, so the user must still see it.
-      if (diagnostic.rule == "misspelt-key" && *earlier) {
+      if (*earlier && tellsCause(diagnostic, result[**earlier])) {
         const Diagnostic cause = presenter.present(*finding);
         result[**earlier].notes.push_back(cause.message + "; " + cause.help);
       }

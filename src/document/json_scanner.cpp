@@ -185,6 +185,11 @@ void JsonScanner::failExpecting(std::string_view what) {
     return;
   }
 
+  if (rest().starts_with("```")) {
+    fail(offset_, kMarkdownFenceMessage);
+    return;
+  }
+
   if (atEnd()) {
     fail(offset_, formatted("expected {}, but the text ends here", what));
   } else {

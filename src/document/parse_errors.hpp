@@ -8,6 +8,8 @@ namespace moeconf {
 inline constexpr const char* kTooDeepMessage = "nested deeper than the limit of 64 levels";
 inline constexpr const char* kNotUtf8Message = "this text is not UTF-8; save the file as UTF-8";
 inline constexpr const char* kOpenQuoteMessage = "this quote is never closed";
+inline constexpr const char* kMarkdownFenceMessage =
+    "a Markdown fence was copied with the text; remove the ``` lines";
 
 inline std::string tooManyValuesMessage() {
   return formatted("more than the limit of {} values", kMaxValues);

@@ -21,16 +21,18 @@ struct PastedRow {
 /// Full-width round brackets and bars are left out, because the names of folders and the special
 /// tokens of models hold them.
 constexpr auto kPastedRows = std::to_array<PastedRow>({
-    {U"\u2010", "a typographic hyphen", "-", PastedKind::Dash},
+    {U"\u2010\u2043", "a typographic hyphen", "-", PastedKind::Dash},
     {U"\u2011", "a non-breaking hyphen", "-", PastedKind::Dash},
     {U"\u2012", "a figure dash", "-", PastedKind::Dash},
     {U"\u2013", "an en dash", "-", PastedKind::Dash},
-    {U"\u2014\u2015", "an em dash", "-", PastedKind::Dash},
+    {U"\u2014\u2015\uFE58", "an em dash", "-", PastedKind::Dash},
     {U"\u2212", "a minus sign", "-", PastedKind::Dash},
     {U"\uFF0D\uFE63", "a full-width hyphen", "-", PastedKind::Dash},
 
     {U"\u2018\u2019\u201A\u201B", "a curly quote", "'", PastedKind::SingleQuote},
     {U"\u201C\u201D\u201E\u201F", "a curly quote", "\"", PastedKind::DoubleQuote},
+    {U"\u2032", "a prime", "'", PastedKind::SingleQuote},
+    {U"\u2033", "a double prime", "\"", PastedKind::DoubleQuote},
     {U"\uFF07", "a full-width quote", "'", PastedKind::SingleQuote},
     {U"\uFF02", "a full-width quote", "\"", PastedKind::DoubleQuote},
 
@@ -44,7 +46,9 @@ constexpr auto kPastedRows = std::to_array<PastedRow>({
     {U"\u200D\u2060", "a zero-width joiner", "", PastedKind::Invisible},
     {U"\u200E\u200F\u202A\u202B\u202C\u202D\u202E\u2066\u2067\u2068\u2069", "a direction mark", "",
      PastedKind::Invisible},
-    {U"\u2028\u2029", "a line separator", "", PastedKind::Invisible},
+    {U"\u0085\u2028\u2029", "a line separator", "", PastedKind::Invisible},
+    {U"\u034F\u180E\u2061\u2062\u2063\u2064\u3164", "an invisible character", "",
+     PastedKind::Invisible},
     {U"\u00AD", "a soft hyphen", "", PastedKind::Invisible},
     {U"\uFEFF", "a byte order mark", "", PastedKind::Invisible},
 
@@ -105,6 +109,16 @@ std::string asTyped(std::string_view text) {
     }
   }
   return typed;
+}
+
+std::optional<std::size_t> lengthThroughEquals(std::string_view text) {
+  constexpr std::string_view kFullWidthEquals = "＝";
+
+  const std::size_t ascii = text.find('=');
+  if (const std::size_t wide = text.substr(0, ascii).find(kFullWidthEquals); wide != text.npos) {
+    return wide + kFullWidthEquals.size();
+  }
+  return ascii == text.npos ? std::nullopt : std::optional(ascii + 1);
 }
 
 bool isOtherScript(std::string_view text) {

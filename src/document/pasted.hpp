@@ -39,6 +39,9 @@ std::optional<PastedCharacter> pastedCharacterAt(std::string_view text);
 /// Replaces each pasted character with the ASCII text that it stands for.
 std::string asTyped(std::string_view text);
 
+/// The length of the text up to the end of its first `=`, which may be a full-width one.
+std::optional<std::size_t> lengthThroughEquals(std::string_view text);
+
 /// True for text with other non-ASCII characters than pasted ones, such as Chinese. Full-width
 /// marks are correct in such text.
 bool isOtherScript(std::string_view text);

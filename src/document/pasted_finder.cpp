@@ -37,9 +37,28 @@ bool standsForTwoHyphens(std::string_view textAfterDash) {
   return name.size() > kLongestShortFlag && isLetter(name.front());
 }
 
-/// A dash after one of these is not the start of a flag.
-bool continuesWord(std::string_view textBefore) {
-  return !textBefore.empty() && isAlphanumeric(textBefore.back());
+/// A value that starts with a quote was meant to be quoted, and nobody means a character that
+/// cannot be seen.
+bool spoilsValue(std::string_view value, std::size_t offset, const PastedCharacter& character) {
+  if (character.isQuote()) {
+    const auto first = pastedCharacterAt(value);
+    return first && first->isQuote();
+  }
+  if (character.kind == PastedCharacter::Kind::Space) {
+    return offset == 0 || offset + character.size == value.size();
+  }
+  return character.isHidden();
+}
+
+/// Calls `action` with the offset and the character of each one in `text` but apostrophes.
+template <class Action>
+void forEachPasted(std::string_view text, const Action& action) {
+  for (std::size_t offset = 0; offset < text.size(); ++offset) {
+    const auto pasted = pastedCharacterAt(text.substr(offset));
+    if (pasted && !isApostrophe(text, offset, *pasted)) {
+      action(offset, *pasted);
+    }
+  }
 }
 
 std::size_t unescapedCount(std::string_view text, char quote) {
@@ -52,6 +71,13 @@ std::size_t unescapedCount(std::string_view text, char quote) {
     }
   }
   return count;
+}
+
+/// True for what may follow a closing quote.
+bool endsValue(std::string_view after) {
+  const auto pasted = pastedCharacterAt(after);
+  const std::string_view next = pasted ? pasted->meant : after.substr(0, 1);
+  return contains(" \t\n\\,:;)]}", next);
 }
 
 bool startsJson(std::string_view text) {
@@ -74,68 +100,59 @@ Paste& PasteFinder::add(std::size_t offset, Harm harm) {
 void PasteFinder::addInName(std::string_view part) {
   if (isOtherScript(part)) {
     addAtEnds(part);
-  } else {
-    addAll(part, Harm::Certain);
+    return;
   }
+
+  forEachPasted(part, [&](std::size_t offset, const PastedCharacter& pasted) {
+    Paste& paste = add(offsetOf(part) + offset);
+    const bool startsFlag = offset == 0 && pasted.kind == PastedCharacter::Kind::Dash;
+    if (pasted.isQuote()) {
+      // It has no partner, so an ASCII quote would never be closed.
+      paste.character.meant = "";
+    } else if (startsFlag && standsForTwoHyphens(part.substr(pasted.size))) {
+      paste.character.meant = "--";
+    }
+  });
 }
 
 void PasteFinder::addInValue(std::string_view part) {
   if (isProse(part)) {
     addAtEnds(part);
-  } else {
-    // The name of a folder or of a model may have a dash.
-    addAll(part, Harm::Possible);
+    return;
   }
+
+  forEachPasted(part, [&](std::size_t offset, const PastedCharacter& pasted) {
+    const Harm harm = spoilsValue(part, offset, pasted) ? Harm::Certain : Harm::Possible;
+    Paste& paste = add(offsetOf(part) + offset, harm);
+    paste.valueOffset = offsetOf(part);
+    if (pasted.isQuote()) {
+      paste.character.meant = "";
+    }
+  });
 }
 
-void PasteFinder::addInQuotes(std::string_view part) {
+void PasteFinder::addInQuotes(std::string_view part, Harm harm) {
   if (isAscii(part) || isProse(part)) {
     return;
   }
 
-  const std::size_t start = offsetOf(part);
-  for (std::size_t offset = start; offset < start + part.size(); ++offset) {
-    if (const auto pasted = characterAt(offset); pasted && pasted->isHidden()) {
-      add(offset, Harm::Possible).valueOffset = start - 1;
+  forEachPasted(part, [&](std::size_t offset, const PastedCharacter& pasted) {
+    if (pasted.isHidden()) {
+      add(offsetOf(part) + offset, harm).valueOffset = offsetOf(part) - 1;
     }
-  }
-}
-
-void PasteFinder::addAll(std::string_view part, Harm harmOfInnerDash) {
-  const std::size_t start = offsetOf(part);
-  for (std::size_t i = 0; i < part.size(); ++i) {
-    const auto pasted = pastedCharacterAt(part.substr(i));
-    if (!pasted || isApostrophe(part, i, *pasted)) {
-      continue;
-    }
-
-    Paste& paste = add(start + i);
-    paste.valueOffset = start;
-
-    const bool isDash = pasted->kind == PastedCharacter::Kind::Dash;
-    if (pasted->isQuote()) {
-      // It has no partner, so an ASCII quote would never be closed.
-      paste.character.meant = "";
-    } else if (isDash && continuesWord(part.substr(0, i))) {
-      paste.harm = harmOfInnerDash;
-    } else if (isDash && i == 0 && standsForTwoHyphens(part.substr(pasted->size))) {
-      paste.character.meant = "--";
-    }
-  }
+  });
 }
 
 /// Prose has its own punctuation, but a hidden character at its start or end is no part of it.
 void PasteFinder::addAtEnds(std::string_view prose) {
-  const std::size_t start = offsetOf(prose);
-  for (std::size_t i = 0; i < prose.size(); ++i) {
-    const auto pasted = pastedCharacterAt(prose.substr(i));
-    if (pasted && pasted->isHidden() && (i == 0 || i + pasted->size == prose.size())) {
-      add(start + i, Harm::Possible).valueOffset = start;
+  forEachPasted(prose, [&](std::size_t offset, const PastedCharacter& pasted) {
+    if (pasted.isHidden() && (offset == 0 || offset + pasted.size == prose.size())) {
+      add(offsetOf(prose) + offset, Harm::Possible).valueOffset = offsetOf(prose);
     }
-  }
+  });
 }
 
-std::size_t PasteFinder::passQuoted(std::size_t opening, Backslash backslash) {
+std::size_t PasteFinder::passQuoted(std::size_t opening, Backslash backslash, Harm ofCurlyEnd) {
   const char quote = text_[opening];
   std::size_t closing = opening + 1;
   while (closing < text_.size() && text_[closing] != quote) {
@@ -145,38 +162,40 @@ std::size_t PasteFinder::passQuoted(std::size_t opening, Backslash backslash) {
 
   const std::string_view content = text_.substr(opening + 1, closing - opening - 1);
   if (const auto curly = curlyEndOf(opening, content)) {
-    return *curly + add(*curly).character.size;
+    return *curly + add(*curly, ofCurlyEnd).character.size;
   }
   return std::min(closing + 1, text_.size());
 }
 
-/// The curly quote in `"AIV”`. The line then has an odd number of ASCII quotes.
+/// The curly quote in `"AIV”`. The next ASCII quote then starts another text, if there is one.
 std::optional<std::size_t> PasteFinder::curlyEndOf(std::size_t opening,
                                                    std::string_view content) const {
   const std::string_view quote = text_.substr(opening, 1);
   const std::string_view firstLine = content.substr(0, content.find('\n'));
-  if (isAscii(firstLine)) {
+  const std::string_view rest = text_.substr(opening + 1 + firstLine.size(), 2);
+  if (isAscii(firstLine) || (rest.starts_with(quote) && endsValue(rest.substr(1)))) {
     return std::nullopt;
   }
 
   std::vector<std::size_t> curly;
-  for (std::size_t i = 0; i < firstLine.size(); ++i) {
-    const auto pasted = pastedCharacterAt(firstLine.substr(i));
-    if (pasted && pasted->meant == quote && !isApostrophe(firstLine, i, *pasted)) {
-      curly.push_back(i);
+  forEachPasted(firstLine, [&](std::size_t offset, const PastedCharacter& pasted) {
+    if (pasted.meant == quote) {
+      curly.push_back(offset);
     }
-  }
+  });
   if (curly.size() != 1) {
     return std::nullopt;
   }
 
+  const std::size_t offset = offsetOf(content) + curly.front();
   const std::string_view value = firstLine.substr(0, curly.front());
-  const std::string_view rest = text_.substr(opening, kLongestQuotation);
-  const bool lacksQuote = unescapedCount(rest.substr(0, rest.find('\n')), quote.front()) % 2 == 1;
-  if (!lacksQuote || (isProse(value) && !startsJson(value))) {
+  const std::string_view line = text_.substr(opening, kLongestQuotation);
+  const bool lacksQuote = unescapedCount(line.substr(0, line.find('\n')), quote.front()) % 2 == 1;
+  const bool fitsHere = endsValue(text_.substr(offset + characterAt(offset)->size));
+  if (!lacksQuote || !fitsHere || (isProse(value) && !startsJson(value))) {
     return std::nullopt;
   }
-  return offsetOf(content) + curly.front();
+  return offset;
 }
 
 std::optional<std::size_t> PasteFinder::partnerOf(std::size_t opening) const {
@@ -217,7 +236,7 @@ std::optional<std::size_t> PasteFinder::passCurlyQuoted(std::size_t opening, Har
   Harm harm = Harm::Certain;
   if (isJson) {
     harm = aroundJson;
-    addInJson(content);
+    addInJson(content, Harm::Certain);
   } else if (partner && isOtherScript(content)) {
     harm = Harm::Possible;
   }

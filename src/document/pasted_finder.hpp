@@ -11,6 +11,8 @@ namespace moeconf {
 struct Paste {
   enum class Harm : std::uint8_t {
     Certain,
+    /// It stands for a part of YAML's or JSON's own syntax.
+    BreaksSyntax,
     /// A quote around JSON, without which the shell takes the JSON apart.
     SplitsJson,
     /// It may be meant, so it gives a warning and stays in the text.
@@ -45,19 +47,20 @@ class PasteFinder {
 
   /// A key, a flag or a variable's name.
   void addInName(std::string_view part);
-  /// A value without quotes.
+  /// A value without quotes. A name or a path may have any character that can be seen, so those
+  /// stay. If the value must be a number, the rule that reads it refuses it.
   void addInValue(std::string_view part);
   /// The text between ASCII quotes. What the user can see in it is meant.
-  void addInQuotes(std::string_view part);
+  void addInQuotes(std::string_view part, Paste::Harm harm = Paste::Harm::Possible);
 
   /// Where the text ends that the ASCII quote at `opening` starts. If a curly quote was meant to
   /// end it, that one is added.
-  std::size_t passQuoted(std::size_t opening, Backslash backslash);
+  std::size_t passQuoted(std::size_t opening, Backslash backslash, Paste::Harm ofCurlyEnd);
   /// The same for a curly quote, which is added with its partner. Nothing if it has none.
   std::optional<std::size_t> passCurlyQuoted(std::size_t opening, Paste::Harm aroundJson);
 
   /// Adds those in JSON. It is defined in pasted_json.cpp.
-  void addInJson(std::string_view part);
+  void addInJson(std::string_view part, Paste::Harm outsideStrings);
 
   /// Sorted by offset.
   Pastes take();
@@ -67,7 +70,6 @@ class PasteFinder {
     return static_cast<std::size_t>(part.data() - text_.data());
   }
 
-  void addAll(std::string_view part, Paste::Harm harmOfInnerDash);
   void addAtEnds(std::string_view prose);
   std::optional<std::size_t> curlyEndOf(std::size_t opening, std::string_view content) const;
   std::optional<std::size_t> partnerOf(std::size_t opening) const;

@@ -5,16 +5,16 @@
 
 namespace moeconf {
 
-void PasteFinder::addInJson(std::string_view part) {
+void PasteFinder::addInJson(std::string_view part, Paste::Harm outsideStrings) {
   const std::size_t end = offsetOf(part) + part.size();
   std::size_t offset = offsetOf(part);
 
   const auto passString = [&] {
-    const std::size_t after = std::min(passQuoted(offset, Backslash::Escapes), end);
+    const std::size_t after = std::min(passQuoted(offset, Backslash::Escapes, outsideStrings), end);
     if (after > offset + 1 && text_[after - 1] == '"') {
       const std::string_view content = text_.substr(offset + 1, after - offset - 2);
       const bool isKey = trim(text_.substr(after, end - after)).starts_with(':');
-      isKey ? addInName(content) : addInQuotes(content);
+      addInQuotes(content, isKey ? Paste::Harm::Certain : Paste::Harm::Possible);
     }
     return after;
   };
@@ -22,14 +22,14 @@ void PasteFinder::addInJson(std::string_view part) {
   // JSON has no other quotes, so a pair of any kind stands for double ones.
   const auto passCurlyString = [&](const PastedCharacter& quote) {
     const std::optional<std::size_t> closing = partnerOf(offset);
-    add(offset).character.meant = "\"";
+    add(offset, outsideStrings).character.meant = "\"";
     if (!closing || *closing >= end) {
       return offset + quote.size;
     }
     if (!characterAt(*closing)) {
       return *closing + 1;
     }
-    Paste& partner = add(*closing);
+    Paste& partner = add(*closing, outsideStrings);
     partner.character.meant = "\"";
     return *closing + partner.character.size;
   };
@@ -43,7 +43,7 @@ void PasteFinder::addInJson(std::string_view part) {
     } else if (pasted && pasted->isQuote()) {
       offset = passCurlyString(*pasted);
     } else if (pasted) {
-      offset += add(offset).character.size;
+      offset += add(offset, outsideStrings).character.size;
     } else if (const auto comment = jsonCommentLength(rest)) {
       offset += *comment;
     } else {
@@ -59,7 +59,7 @@ Pastes pastesInJson(std::string_view text) {
   }
 
   PasteFinder finder(text);
-  finder.addInJson(text);
+  finder.addInJson(text, Paste::Harm::BreaksSyntax);
   return finder.take();
 }
 

@@ -15,12 +15,17 @@ bool isInDoubt(const Paste& paste) {
   return paste.harm == Paste::Harm::Possible;
 }
 
+bool breaksSyntax(const Paste& paste) {
+  return paste.harm == Paste::Harm::BreaksSyntax;
+}
+
 std::vector<PasteGroup> groupsOf(const Pastes& pastes) {
   std::vector<PasteGroup> groups;
   for (const Paste& paste : pastes) {
     const auto group = std::ranges::find_if(groups, [&](const PasteGroup& each) {
       return each.first->character.name == paste.character.name &&
-             isInDoubt(*each.first) == isInDoubt(paste);
+             isInDoubt(*each.first) == isInDoubt(paste) &&
+             breaksSyntax(*each.first) == breaksSyntax(paste);
     });
     if (group == groups.end()) {
       groups.push_back({.first = &paste});
@@ -68,12 +73,23 @@ std::string asciiName(std::string_view meant) {
   return formatted("the ASCII {}", trim(meant));
 }
 
+RuleId ruleOf(const Paste& paste) {
+  switch (paste.harm) {
+    case Paste::Harm::BreaksSyntax:
+      return "syntax";
+    case Paste::Harm::SplitsJson:
+      return "flag-value";
+    default:
+      return "pasted-character";
+  }
+}
+
 std::string pasteMessage(const Paste& paste) {
   const PastedCharacter& character = paste.character;
   if (paste.harm == Paste::Harm::SplitsJson) {
     return described(character) + " quotes nothing, so the shell takes this JSON apart";
   }
-  if (character.isQuote()) {
+  if (character.isQuote() && !breaksSyntax(paste)) {
     return described(character) + " quotes nothing, and is read as a part of the text";
   }
   if (character.meant.empty()) {
@@ -120,14 +136,11 @@ std::string repaired(std::string_view text, const Pastes& pastes) {
 void reportPastes(const Pastes& pastes, const Origin& start, Findings& findings) {
   for (const PasteGroup& group : groupsOf(pastes)) {
     const Paste& paste = *group.first;
-    const bool splitsJson = paste.harm == Paste::Harm::SplitsJson;
-    const RuleId rule = splitsJson ? RuleId("flag-value") : RuleId("pasted-character");
-
     Suspects places{placeAfter(start, paste.offset)};
     if (isInDoubt(paste)) {
       places.emplace_back(placeAfter(start, paste.valueOffset));
     }
-    findings.add(rule, std::move(places), pasteMessage(paste))
+    findings.add(ruleOf(paste), std::move(places), pasteMessage(paste))
         .warningIf(isInDoubt(paste))
         .note(noteOnOtherLines(group, start))
         .help(groupHelp(group));

@@ -37,7 +37,7 @@ class YamlPasteScanner {
   /// Passes a character of YAML's own syntax.
   void passMark() {
     if (finder_.characterAt(offset_)) {
-      finder_.add(offset_);
+      finder_.add(offset_, Paste::Harm::BreaksSyntax);
     }
     offset_ += sizeAt(offset_);
   }
@@ -53,18 +53,16 @@ class YamlPasteScanner {
     } else if (next == '#' && (expectsKey_ || text_[offset_] == '#')) {
       passMark();
       passLine();
-    } else if (text_[offset_] == ':' && (standsAlone || flowDepth_ > 0)) {
+    } else if (text_[offset_] == ':' && (standsAlone || isInFlow())) {
       expectsKey_ = false;
       passMark();
     } else if (next == '-' && standsAlone && expectsKey_) {
       passMark();
-    } else if (startsProse()) {
-      passPlain();
-    } else if (holds(std::string_view("[]{},"), next)) {
+    } else if (holds(std::string_view("[]{},"), text_[offset_]) || (next == ',' && followsItem())) {
       passFlowMark(next);
     } else if (next == '"' || next == '\'') {
       passQuoted();
-    } else if (holds(std::string_view("|>"), text_[offset_]) && flowDepth_ == 0) {
+    } else if (holds(std::string_view("|>"), text_[offset_]) && !isInFlow()) {
       passBlockScalar();
     } else if (holds(std::string_view("&!"), text_[offset_])) {
       // An anchor or a tag comes before its value.
@@ -74,27 +72,25 @@ class YamlPasteScanner {
     }
   }
 
-  /// A value such as `【注意】请勿修改` starts with a mark that is its own.
-  bool startsProse() const {
-    const auto pasted = finder_.characterAt(offset_);
-    if (!pasted || pasted->isQuote()) {
-      return false;
-    }
-    std::string_view rest = text_.substr(offset_ + pasted->size);
-    return !rest.empty() && !isAscii(rest.front()) && !pastedCharacterAt(rest);
+  bool isInFlow() const { return !openBrackets_.empty(); }
+
+  /// True after a closing quote or bracket, where no value can start.
+  bool followsItem() const {
+    const std::string_view before = text_.substr(0, offset_);
+    return isInFlow() && (holds(std::string_view("\"']}"), before.back()) || before.ends_with("”"));
   }
 
   void passSpace() {
     if (text_[offset_] == '\n') {
       lineStart_ = offset_ + 1;
-      expectsKey_ = expectsKey_ || flowDepth_ == 0;
+      expectsKey_ = expectsKey_ || !isInFlow();
     }
 
     // A full-width space indents as far as two ASCII ones.
     const bool isIndentation = offset_ == lineStart_ || offset_ == indentationEnd_;
     const auto pasted = finder_.characterAt(offset_);
     if (pasted) {
-      Paste& paste = finder_.add(offset_);
+      Paste& paste = finder_.add(offset_, Paste::Harm::BreaksSyntax);
       if (isIndentation && pasted->code == U'\u3000') {
         paste.character.meant = "  ";
       }
@@ -108,11 +104,11 @@ class YamlPasteScanner {
 
   void passFlowMark(char mark) {
     if (mark == '[' || mark == '{') {
-      ++flowDepth_;
-    } else if (mark != ',' && flowDepth_ > 0) {
-      --flowDepth_;
+      openBrackets_ += mark;
+    } else if (mark != ',' && isInFlow()) {
+      openBrackets_.pop_back();
     }
-    expectsKey_ = true;
+    expectsKey_ = !openBrackets_.ends_with('[');
     passMark();
   }
 
@@ -124,14 +120,15 @@ class YamlPasteScanner {
     }
 
     const char quote = text_[opening];
-    offset_ = finder_.passQuoted(opening, quote == '"' ? Backslash::Escapes : Backslash::IsText);
+    offset_ = finder_.passQuoted(opening, quote == '"' ? Backslash::Escapes : Backslash::IsText,
+                                 Paste::Harm::BreaksSyntax);
     if (offset_ == opening + 1 || text_[offset_ - 1] != quote) {
       return;
     }
 
     const std::string_view content = text_.substr(opening + 1, offset_ - opening - 2);
     if (meantAt(offset_) == ':') {
-      finder_.addInName(content);
+      finder_.addInQuotes(content, Paste::Harm::Certain);
       passColon();
     } else {
       finder_.addInQuotes(content);
@@ -156,7 +153,7 @@ class YamlPasteScanner {
     while (meantAt(offset) == ' ') {
       offset += sizeAt(offset);
     }
-    return holds(std::string_view(flowDepth_ > 0 ? "\n#:,]}" : "\n#:"), meantAt(offset));
+    return holds(std::string_view(isInFlow() ? "\n#:,]}" : "\n#:"), meantAt(offset));
   }
 
   void passBlockScalar() {
@@ -183,52 +180,49 @@ class YamlPasteScanner {
 
     const bool spaceFollows = isSpace(meantAt(offset_ + sizeAt(offset_)));
     if (text_[offset_] == ':') {
-      return spaceFollows && (expectsKey_ || isSpace(charAfterColon()));
+      return spaceFollows && (expectsKey_ || !finder_.characterAt(offset_ + 1));
     }
 
-    // A full-width colon has its own space. In an address, such as `10.0.0.1：80`, it ends no key.
+    // A full-width colon has its own space.
     constexpr std::size_t kLongestKey = 128;
     const std::size_t length = offset_ - start;
-    if (!expectsKey_ || length > kLongestKey) {
-      return false;
-    }
-    const std::string key = asTyped(text_.substr(start, length));
-    return madeOf(trim(key), "_-./") && (spaceFollows || !contains(key, "."));
+    return expectsKey_ && length <= kLongestKey &&
+           madeOf(trim(asTyped(text_.substr(start, length))), "_-.");
   }
 
-  char charAfterColon() const { return offset_ + 1 < text_.size() ? text_[offset_ + 1] : '\n'; }
-
-  bool atEndOfPlain(bool isOtherScriptSoFar) const {
+  bool atEndOfPlain() const {
     const char next = meantAt(offset_);
-    if (next == '\n' || (next == ' ' && meantAt(offset_ + sizeAt(offset_)) == '#')) {
-      return true;
-    }
-    const bool isMark = isAscii(text_[offset_]) || !isOtherScriptSoFar;
-    return flowDepth_ > 0 && isMark && holds(std::string_view(",]}"), next);
+    const bool commentFollows =
+        next == ' ' && text_.substr(offset_ + sizeAt(offset_)).starts_with('#');
+    return next == '\n' || commentFollows ||
+           (isInFlow() && holds(std::string_view(",]}"), text_[offset_]));
   }
 
   void passPlain() {
     const std::size_t start = offset_;
-    bool isOtherScriptSoFar = false;
     do {
-      const bool isPasted = finder_.characterAt(offset_).has_value();
-      isOtherScriptSoFar = isOtherScriptSoFar || (!isPasted && !isAscii(text_[offset_]));
       offset_ += sizeAt(offset_);
-    } while (!atEndOfPlain(isOtherScriptSoFar) && !atColonAfterKey(start));
+    } while (!atEndOfPlain() && !atColonAfterKey(start));
 
     const std::string_view scalar = trim(text_.substr(start, offset_ - start));
     if (meantAt(offset_) == ':') {
       finder_.addInName(scalar);
-      passColon();
-    } else {
-      finder_.addInValue(scalar);
+      // In `10.0.0.1：80`, the colon is a part of the value.
+      passColon(contains(scalar, ".") ? ":" : ": ");
+      return;
+    }
+
+    finder_.addInValue(scalar);
+    if (const std::size_t comment = scalar.find(" ＃"); comment != std::string_view::npos) {
+      finder_.add(start + comment + 1, Paste::Harm::Possible).valueOffset = start;
     }
   }
 
-  void passColon() {
+  void passColon(std::string_view meantBeforeText = ": ") {
     const std::size_t after = offset_ + sizeAt(offset_);
     if (finder_.characterAt(offset_)) {
-      finder_.add(offset_).character.meant = isSpace(meantAt(after)) ? ":" : ": ";
+      finder_.add(offset_, Paste::Harm::BreaksSyntax).character.meant =
+          isSpace(meantAt(after)) ? ":" : meantBeforeText;
     }
     offset_ = after;
     expectsKey_ = false;
@@ -240,8 +234,8 @@ class YamlPasteScanner {
   std::size_t lineStart_ = 0;
   /// Where the spaces at the start of this line end, as far as they have been passed.
   std::size_t indentationEnd_ = 0;
-  /// The number of open `[` and `{`.
-  std::size_t flowDepth_ = 0;
+  /// Each `[` and `{` that is open.
+  std::string openBrackets_;
   /// A key may start here.
   bool expectsKey_ = true;
 };

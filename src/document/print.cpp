@@ -46,16 +46,16 @@ void appendEscaped(std::string& out, char32_t character) {
   }
 }
 
-/// An escape shows a reader, and `check`, that a pasted character is meant. Text in another script
-/// keeps its punctuation.
+/// An escape shows a reader, and `check`, that a hidden character is meant. Text in another script
+/// has such characters of its own.
 void appendUnusualText(std::string& out, std::string_view text) {
   constexpr char32_t kReplacementCharacter = U'\uFFFD';
 
-  const bool keepsPunctuation = isOtherScript(text);
+  const bool showsHidden = !isOtherScript(text);
   while (!text.empty()) {
     const auto pasted = pastedCharacterAt(text);
     const char32_t character = takeCharacter(text).value_or(kReplacementCharacter);
-    if (pasted && (pasted->isHidden() || !keepsPunctuation)) {
+    if (showsHidden && pasted && pasted->isHidden()) {
       appendCodePoint(out, character);
     } else {
       appendEscaped(out, character);
@@ -232,15 +232,19 @@ bool needsShellEscape(std::string_view text) {
          first != '\t';
 }
 
-/// Between plain single quotes, a curly one could be taken for the end of the word.
+/// Text in another script has hidden characters of its own. In a word of several lines, a curly
+/// quote could be taken for the word's end.
 bool needsEscapedWord(std::string_view text) {
   if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
     return false;
   }
 
+  const bool showsHidden = !isOtherScript(text);
+  const bool hasLines = contains(text, "\n");
   for (; !text.empty(); text.remove_prefix(1)) {
     const auto pasted = pastedCharacterAt(text);
-    if (needsShellEscape(text) || (pasted && pasted->kind == PastedCharacter::Kind::SingleQuote)) {
+    const bool isCurly = pasted && pasted->kind == PastedCharacter::Kind::SingleQuote;
+    if ((needsShellEscape(text) && (!pasted || showsHidden)) || (isCurly && hasLines)) {
       return true;
     }
   }

@@ -26,38 +26,59 @@ Strings wordsOfName(std::string_view name) {
   return words;
 }
 
-bool endsWithAny(std::string_view text, Words endings) {
+// What the words of a name say about its value. Each list has a space around each word.
+
+/// These mean a secret anywhere in a name, also when joined to another word: `PGPASSWORD`.
+constexpr std::string_view kSecretEndings =
+    " password passwords passwd passphrase sshpass secret credential credentials creds jwt"
+    " authorization signature secretkey accountkey encryptionkey licensekey ";
+/// These do so even across words. A flag may be cut short: `--api-k`.
+constexpr std::string_view kSecretPhrases = " apik accesskey privatekey ";
+/// These have other meanings too: a model reads tokens, and a compiler runs passes.
+constexpr std::string_view kDoubtfulWords = " key pass pw pwd auth pat ak sk sig cookie ";
+/// Next to one of these, a token is a piece of text, and a key is a label.
+constexpr std::string_view kOtherMeanings =
+    " max min num per first next last len length size count limit budget capacity threshold rate"
+    " dim slot batch chunk parallel id ids timeout time ttl type mode method level list"
+    " eos bos pad unk sep mask think stop start end enable disable use"
+    " topology label public sort hash lookup custom fusion unknown missing misspelt repeated"
+    " duplicate ";
+constexpr std::string_view kHarmlessPhrases = " imagetoken videotoken cachekey ";
+/// A name that ends in one of these says where the secret is.
+constexpr std::string_view kPlacesOfSecrets = " file files path dir name ref url endpoint sock ";
+
+bool isListedIn(std::string_view list, const std::string& word) {
+  return contains(list, " " + word + " ");
+}
+
+bool hasPhraseOf(std::string_view list, std::string_view text) {
+  return std::ranges::any_of(split(list, " "), [&](auto phrase) { return contains(text, phrase); });
+}
+
+bool endsWithAny(std::string_view text, const std::vector<std::string_view>& endings) {
   return std::ranges::any_of(endings, [&](std::string_view end) { return text.ends_with(end); });
 }
 
-/// Such a word means a secret wherever it is in a name. It may be joined to another: `PGPASSWORD`.
-bool alwaysMeansSecret(std::string_view word) {
-  return endsWithAny(
-      word, {"password", "passwords", "passwd", "passphrase", "secret", "apikey", "apikeys",
-             "accesskey", "secretkey", "privatekey", "credential", "credentials", "authorization"});
+bool alwaysMeansSecret(const std::string& word) {
+  static const auto kEndings = split(kSecretEndings, " ");
+  return endsWithAny(word, kEndings);
 }
 
-/// Such a word has other meanings too: a model reads tokens, and a compiler runs passes.
-bool mayMeanSecret(std::string_view word) {
-  return word.ends_with("token") ||
-         oneOf(word, {"key", "pass", "pwd", "auth", "pat", "ak", "sk", "cookie"});
+bool mayMeanSecret(const std::string& word) {
+  return word.ends_with("token") || isListedIn(kDoubtfulWords, word);
 }
 
-/// Next to such a word, a token is a piece of text, and a key is a label.
-bool givesOtherMeaning(std::string_view word) {
-  return oneOf(
-      word,
-      {"max",     "min",     "num",     "per",      "first",    "next",     "last",  "len",
-       "length",  "size",    "count",   "limit",    "budget",   "id",       "ids",   "threshold",
-       "timeout", "time",    "ttl",     "type",     "mode",     "level",    "eos",   "bos",
-       "pad",     "unk",     "sep",     "stop",     "start",    "end",      "image", "video",
-       "enable",  "disable", "use",     "topology", "label",    "public",   "cache", "sort",
-       "fusion",  "unknown", "missing", "misspelt", "repeated", "duplicate"});
+bool givesOtherMeaning(const std::string& word) {
+  return isListedIn(kOtherMeanings, word);
 }
 
-/// A name that ends in such a word says where the secret is.
-bool namesPlaceOfSecret(std::string_view word) {
-  return oneOf(word, {"file", "files", "path", "dir", "name", "ref", "url", "endpoint", "sock"});
+/// A key in Base64 may start with a slash too, but it has capitals.
+bool isPathOfKeyFile(std::string_view text) {
+  static constexpr CharacterSet kPlainPath("abcdefghijklmnopqrstuvwxyz0123456789/._-");
+
+  const bool isPlainPath = text.starts_with('/') && text.rfind('/') > 0 && kPlainPath.makesUp(text);
+  return isPlainPath ||
+         (contains(text, "/") && endsWithAny(text, {".txt", ".pem", ".key", ".json"}));
 }
 
 bool isSourceOfSecret(const Node& value) {
@@ -142,29 +163,29 @@ bool isPlainWord(std::string_view word) {
 bool isSecretName(std::string_view name) {
   const std::string_view key = name.substr(name.find_last_of("./") + 1);
   const Strings words = wordsOfName(key);
-  if (words.empty() || namesPlaceOfSecret(words.back()) || oneOf(key, {"fromSecret", "PWD"})) {
+  if (words.empty() || isListedIn(kPlacesOfSecrets, words.back()) ||
+      oneOf(key, {"fromSecret", "PWD"})) {
     return false;
   }
 
   const std::string joined = join(words, "");
-  const bool namesKindOfKey = containsAny(joined, {"apikey", "accesskey", "privatekey"});
-  if (namesKindOfKey || std::ranges::any_of(words, alwaysMeansSecret)) {
+  if (hasPhraseOf(kSecretPhrases, joined) || std::ranges::any_of(words, alwaysMeansSecret)) {
     return true;
   }
-  if (key == "key" || std::ranges::any_of(words, givesOtherMeaning)) {
+  if (std::ranges::none_of(words, mayMeanSecret) || key == "key" ||
+      std::ranges::any_of(words, givesOtherMeaning) || hasPhraseOf(kHarmlessPhrases, joined)) {
     return false;
   }
 
   // People add to the name of a variable, as in `HF_TOKEN_PROD`. An engine's option is fixed.
   const bool isVariable = std::ranges::none_of(key, [](char c) { return c >= 'a' && c <= 'z'; });
-  return isVariable ? std::ranges::any_of(words, mayMeanSecret) : mayMeanSecret(words.back());
+  return isVariable || mayMeanSecret(words.back());
 }
 
 bool canBeSecret(std::string_view text) {
-  const bool isKeyFile =
-      contains(text, "/") && endsWithAny(text, {".txt", ".pem", ".key", ".json"});
-  return !text.empty() && text != kMask && !parseSwitch(text) && !spellsNull(text) && !isKeyFile &&
-         !isVariableReference(text);
+  const bool isTag = text.starts_with('<') && text.ends_with('>');
+  return !text.empty() && text != kMask && !parseSwitch(text) && !spellsNull(text) && !isTag &&
+         !isPathOfKeyFile(text) && !isVariableReference(text);
 }
 
 bool holdsSecret(std::string_view name, const Node& value) {

@@ -15,8 +15,8 @@ inline constexpr std::string_view kMask = "***";
 /// `HF_TOKEN`, `--api-key`, `env.DB_PASSWORD`, `/options/hf-token`. Of a path, the last key counts.
 bool isSecretName(std::string_view name);
 
-/// False for text that is no secret under any name: nothing, a switch, the path of a key file, or
-/// only a reference such as `$HF_TOKEN`.
+/// False for text that is no secret under any name: nothing, a switch, a `<tag>`, the path of a key
+/// file, or only a reference such as `$HF_TOKEN`.
 bool canBeSecret(std::string_view text);
 
 /// True if the value under this name must not be shown, or has a part that must not. A value that

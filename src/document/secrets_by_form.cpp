@@ -19,12 +19,21 @@ constexpr TokenPrefix kTokenPrefixes[] = {
     {"glpat-", 16}, {"xoxb-", 16}, {"xoxp-", 16}, {"AKIA", 16}, {"AIza", 30}, {"eyJ", 30},
 };
 
+/// A name such as `hf_models_Qwen3_30B` is made of short words. A token has a long run of letters
+/// with digits or capitals among them.
+bool looksRandom(std::string_view word) {
+  constexpr std::size_t kShortestRun = 8;
+
+  const auto isUnusual = [](char c) { return isDigit(c) || (c >= 'A' && c <= 'Z'); };
+  return std::ranges::any_of(split(word, "_-."), [&](std::string_view run) {
+    return run.size() >= kShortestRun && std::ranges::count_if(run, isUnusual) > 2;
+  });
+}
+
 bool isWellKnownToken(std::string_view word) {
-  // `hf_overrides_for_the_draft_model` is a name. A token has digits or capitals.
-  const auto isRandom = [](char c) { return isDigit(c) || (c >= 'A' && c <= 'Z'); };
   return std::ranges::any_of(kTokenPrefixes, [&](const TokenPrefix& prefix) {
     return word.starts_with(prefix.text) && word.size() >= prefix.text.size() + prefix.leastRest &&
-           std::ranges::any_of(word, isRandom);
+           looksRandom(word);
   });
 }
 
@@ -43,7 +52,8 @@ std::optional<std::string_view> passwordInUrl(std::string_view rest) {
 
   const std::string_view user = url.substr(0, std::min(url.find(':'), at));
   const std::string_view host = url.substr(0, url.find('/'));
-  const bool isHostAndPort = !contains(host, "@") && allDigits(host.substr(host.find(':') + 1));
+  const bool isHostAndPort = !contains(host, "@") && allDigits(host.substr(host.find(':') + 1)) &&
+                             !contains(url.substr(at), ":");
   if (contains(user, "/") || isHostAndPort) {
     return std::nullopt;
   }
@@ -51,7 +61,7 @@ std::optional<std::string_view> passwordInUrl(std::string_view rest) {
   if (user.size() < at) {
     return url.substr(user.size() + 1, at - user.size() - 1);
   }
-  if (user.size() > kLongestUserName) {
+  if (user.size() > kLongestUserName || looksRandom(user)) {
     return user;
   }
   return std::nullopt;
@@ -65,7 +75,7 @@ std::optional<std::string_view> passwordWithoutScheme(std::string_view rest) {
 
   const std::string_view login = kLoginEnds.textBefore(rest.substr(0, kLongestLogin));
   const std::size_t at = login.rfind('@');
-  if (at == std::string_view::npos || login.substr(at).starts_with("@sha256")) {
+  if (at == std::string_view::npos || login.substr(at).starts_with("@sha")) {
     return std::nullopt;
   }
   return login.substr(0, at);
@@ -96,7 +106,7 @@ std::optional<std::string_view> secretByForm(std::string_view word, std::string_
   if (after.starts_with(kAfterScheme)) {
     return passwordInUrl(after.substr(kAfterScheme.size()));
   }
-  if (after.starts_with(':')) {
+  if (after.starts_with(':') && word != "mailto") {
     return passwordWithoutScheme(after.substr(1));
   }
   if (oneOf(word, {"Bearer", "bearer"}) && after.starts_with(' ')) {

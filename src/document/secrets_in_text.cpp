@@ -4,6 +4,7 @@
 #include <set>
 
 #include "document/character_set.hpp"
+#include "document/pasted.hpp"
 #include "document/secrets.hpp"
 #include "document/secrets_by_form.hpp"
 #include "document/text.hpp"
@@ -136,11 +137,19 @@ class SecretFinder {
     const std::optional<std::string_view> secret = secretByForm(word, rest_);
     // The random letters of a token may spell a secret name.
     const bool isToken = secret && secret->data() == word.data();
-    if (!isToken && (isSecretName(word) || aliases_.contains(word))) {
+    if (!isToken && (namesSecret(word) || aliases_.contains(word))) {
       readValueOf(word);
     } else if (secret) {
       keep(*secret);
     }
+  }
+
+  /// `key` alone is a label, but not in a URL's query, or as the end of `--api–key`.
+  bool namesSecret(std::string_view word) const {
+    if (word != "key") {
+      return isSecretName(word);
+    }
+    return textBefore(word).ends_with('?') || textBefore(word).ends_with('&') || isFlag(word);
   }
 
   void readValueOf(std::string_view name) {
@@ -172,6 +181,8 @@ class SecretFinder {
     if (skipOneOf(rest_, {"\\\n"})) {
       skipAll(rest_, kInlineBlanks);
     }
+
+    skipOneOf(rest_, {"Basic ", "Bearer ", "Token "});
 
     // In `"NAME=value"`, the quote before the name ends the value.
     const bool isInQuotes = before.ends_with('"') || before.ends_with('\'');
@@ -293,10 +304,13 @@ class SecretFinder {
   }
 
   bool isFlag(std::string_view name) const {
+    // Each pasted dash takes three bytes.
+    constexpr std::size_t kDashSize = 3;
+
     const std::string_view before = textBefore(name);
-    const auto isPastedDash = [&](std::string_view dash) { return before.ends_with(dash); };
-    return name.starts_with('-') ||
-           std::ranges::any_of(Words{"\u2013", "\u2014", "\u2212", "\uFF0D"}, isPastedDash);
+    const auto pasted =
+        pastedCharacterAt(before.substr(before.size() - std::min(before.size(), kDashSize)));
+    return name.starts_with('-') || (pasted && pasted->kind == PastedCharacter::Kind::Dash);
   }
 
   /// True for a name that is where a key or a variable would be. A plain word starts a sentence.

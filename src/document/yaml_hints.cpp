@@ -88,7 +88,7 @@ std::optional<YamlHint> markdownFence(const YamlLine& line) {
   if (!line.indent.empty() || !line.content.starts_with("```")) {
     return std::nullopt;
   }
-  return YamlHint{line.offset, "a Markdown fence was copied with the text; remove the ``` lines"};
+  return YamlHint{line.offset, kMarkdownFenceMessage};
 }
 
 /// yaml-cpp scans a whole run of brackets before it reports the first, so the tree's own limit on

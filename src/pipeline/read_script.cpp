@@ -1,7 +1,8 @@
 #include "pipeline/read_script.hpp"
 
-#include "catalog/catalog.hpp"
+#include "catalog/engine_variables.hpp"
 #include "document/secrets.hpp"
+#include "rules/rules.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace moeconf {
@@ -10,11 +11,6 @@ namespace {
 bool launchesAnyRuntime(const ShellWords& words) {
   return std::ranges::any_of(runtimes(),
                              [&](const Runtime* runtime) { return runtime->launches(words); });
-}
-
-bool isEngineVariable(std::string_view name) {
-  return std::ranges::any_of(builtIn("engine-variables.json")["prefixes"],
-                             [&](const Node& prefix) { return name.starts_with(prefix.text()); });
 }
 
 /// No rule reads a secret, and nobody should be asked to type one on a command line.
@@ -97,6 +93,7 @@ File readScript(const SourcePtr& source, const ShellVariables& variables, const 
   // A finding about a variable that is not set points at the command.
   for (ShellCommand& command : script.commands) {
     command.env.origin = command.words.front().origin;
+    checkStrayText(command.env, findings);
   }
 
   noteUnknownValues(script, findings);

@@ -24,6 +24,9 @@ void checkModel(const Deployment& deployment, Findings& findings);
 void checkMemory(const Deployment& deployment, Findings& findings);
 void checkNames(const Deployment& deployment, Findings& findings);
 
+/// For the variables of one command. In an env file, quotes and comments are a part of the value.
+void checkStrayText(const Node& variables, Findings& findings);
+
 /// Checks the hosts of a spec, so it runs before any file is written.
 void checkInterfaces(const Deployment& deployment, Findings& findings);
 

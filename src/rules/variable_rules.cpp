@@ -1,4 +1,6 @@
 // The rule `env-value`, on environment variables.
+#include "catalog/engine_variables.hpp"
+#include "document/pasted.hpp"
 #include "rules/key_values.hpp"
 #include "rules/keys.hpp"
 #include "rules/rules.hpp"
@@ -25,34 +27,58 @@ void envValueOfHcclBuffer(const Role& role, Findings& findings) {
     return;
   }
 
-  findings.add("env-value", {size},
-               formatted("HCCL_BUFFSIZE must be a whole number of MiB, not {}", shown(size)));
-}
-
-/// A variable of CANN, of OpenMP or of the runtime, whose name says that it holds a number.
-bool takesNumber(std::string_view name, const RuntimeTraits& runtime) {
-  const std::string family = lower(name.substr(0, name.find('_')));
-  const bool isKnownFamily =
-      family == runtime.name || oneOf(family, {"hccl", "ascend", "atb", "omp", "task"});
-  return isKnownFamily &&
-         containsAny(name, {"_TIMEOUT", "_NUM_THREADS", "_SIZE", "_CNT", "_ENABLE"});
+  findings
+      .add("env-value", {size},
+           formatted("HCCL_BUFFSIZE must be a whole number of MiB, not {}", shown(size)))
+      .help("write digits only, such as 1024 for 1 GiB");
 }
 
 /// Some readers stop at the unit, and others refuse the value.
-void envValueWithUnit(const Node& variable, const RuntimeTraits& runtime, Findings& findings) {
-  if (!variable.isString()) {
-    return;
-  }
-
+void envValueWithUnit(const Node& variable, Findings& findings) {
   // OMP_NUM_THREADS may be a list.
   const std::string_view text = trim(variable.text());
   const std::size_t unit = text.find_first_not_of("0123456789.,_");
-  const bool hasUnit = unit > 0 && unit != std::string_view::npos;
-  if (hasUnit && takesNumber(variable.key(), runtime)) {
+  if (unit == 0 || unit == std::string_view::npos) {
+    return;
+  }
+
+  const bool takesNumber =
+      containsAny(variable.key(), {"_TIMEOUT", "_NUM_THREADS", "_SIZE", "_CNT", "_ENABLE"});
+  if (takesNumber && isEngineVariable(variable.key())) {
     reportVariable(variable, formatted("takes a bare number, not {}", shown(variable)), findings)
         .warningIf(true)
         .help("write the number without a unit");
   }
+}
+
+/// A path may have any character. The engine's other settings are ASCII, even between quotes.
+void pastedCharacterInVariable(const Node& variable, Findings& findings) {
+  const auto pasted = pastedIn(variable.text());
+  if (pasted && !contains(variable.text(), "/") && isEngineVariable(variable.key())) {
+    findings
+        .add("pasted-character", {variable},
+             formatted("the value of {} has {}", variable.key(), described(*pasted)))
+        .help(formatted("write {}", inQuotes(trim(asTyped(variable.text())))));
+  }
+}
+
+/// What surrounds a plain word, if that is quotes, spaces or a comment.
+std::optional<std::string_view> strayTextAround(std::string_view text) {
+  const auto isPlain = [](std::string_view word) { return madeOf(trim(word), "._-:,="); };
+
+  const std::size_t comment = text.find(" #");
+  const bool isQuoted = text.size() > 2 && holds(std::string_view("\"'"), text.front()) &&
+                        text.ends_with(text.front());
+  if (comment != std::string_view::npos && isPlain(text.substr(0, comment))) {
+    return "the comment";
+  }
+  if (isQuoted && isPlain(text.substr(1, text.size() - 2))) {
+    return "the quotes";
+  }
+  if (text.size() != trim(text).size() && isPlain(text)) {
+    return "the spaces";
+  }
+  return std::nullopt;
 }
 
 /// The deploy scripts are written in Python, and print a boolean as Python spells it.
@@ -115,7 +141,21 @@ void checkVariables(const Deployment& deployment, Findings& findings) {
   for (const Role& role : deployment.roles) {
     envValueOfHcclBuffer(role, findings);
     for (const Node& variable : role.env) {
-      envValueWithUnit(variable, deployment.runtime(), findings);
+      if (variable.isString()) {
+        envValueWithUnit(variable, findings);
+        pastedCharacterInVariable(variable, findings);
+      }
+    }
+  }
+}
+
+void checkStrayText(const Node& variables, Findings& findings) {
+  for (const Node& variable : variables) {
+    const auto stray = strayTextAround(variable.text());
+    if (stray && isEngineVariable(variable.key())) {
+      reportVariable(variable, formatted("gets {} as a part of its value", *stray), findings)
+          .warningIf(true)
+          .help(formatted("remove {}", *stray));
     }
   }
 }

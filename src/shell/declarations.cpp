@@ -1,5 +1,7 @@
 #include "shell/declarations.hpp"
 
+#include "document/unicode.hpp"
+
 namespace moeconf::shell {
 namespace {
 
@@ -95,10 +97,8 @@ bool Declarations::isRefusedByExport(const Token& word) {
   expander_.expandWords({&word, 1}, expansion);
   return std::ranges::any_of(expansion.words, [](const ShellWord& each) {
     const std::string_view name = std::string_view(each.text).substr(0, each.text.find('='));
-    // A pasted character has a finding of its own.
-    const bool isAscii =
-        std::ranges::all_of(name, [](char c) { return static_cast<signed char>(c) >= 0; });
-    return !each.isUnknown && isAscii && !isVariableName(name);
+    // A pasted character has a finding of its own, and a template is still to be filled in.
+    return !each.isUnknown && isAscii(name) && !contains(name, "}}") && !isVariableName(name);
   });
 }
 

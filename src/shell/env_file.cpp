@@ -13,17 +13,6 @@ std::size_t offsetInFile(std::string_view text, std::string_view part) {
   return static_cast<std::size_t>(part.data() - text.data());
 }
 
-/// The length of the name and of the `=` after it, in any spelling.
-std::size_t assignedNameLength(std::string_view line) {
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const auto pasted = pastedCharacterAt(line.substr(i));
-    if (line[i] == '=' || (pasted && pasted->meant == "=")) {
-      return i + (pasted ? pasted->size : 1);
-    }
-  }
-  return line.size();
-}
-
 Pastes pastesInEnvFile(std::string_view text) {
   if (isAscii(text)) {
     return {};
@@ -38,7 +27,7 @@ Pastes pastesInEnvFile(std::string_view text) {
       continue;
     }
 
-    const std::size_t nameLength = assignedNameLength(line);
+    const std::size_t nameLength = lengthThroughEquals(line).value_or(line.size());
     finder.addInName(line.substr(0, nameLength));
     if (!isMeant) {
       finder.addInValue(line.substr(nameLength));
@@ -55,9 +44,7 @@ Pastes pastesInEnvFile(std::string_view text) {
   return pastes;
 }
 
-}  // namespace
-
-Node parseEnvFile(const SourcePtr& source) {
+Node variablesInEnvFile(const SourcePtr& source) {
   const std::string_view text = source->text();
   Node env(Node::Kind::Object, Origin::in(source, 0));
 
@@ -81,10 +68,12 @@ Node parseEnvFile(const SourcePtr& source) {
   return env;
 }
 
+}  // namespace
+
 Node parseEnvFile(const SourcePtr& source, Findings& findings) {
   // These count only if the file turns out to be an env file.
   Findings pasted;
-  Node env = parseEnvFile(asMeant(source, pastesInEnvFile(source->text()), pasted));
+  Node env = variablesInEnvFile(asMeant(source, pastesInEnvFile(source->text()), pasted));
   if (env.size() > 0) {
     findings.adopt(std::move(pasted));
   }
@@ -93,7 +82,7 @@ Node parseEnvFile(const SourcePtr& source, Findings& findings) {
 
 void checkEnvFileStorage(const SourcePtr& file, const Source& script, Findings& findings) {
   const Storage& storage = file->storage();
-  const bool stripsCarriageReturns = contains(script.text(), R"(\r')");
+  const bool stripsCarriageReturns = contains(script.text(), R"(\r)");
 
   std::string problem;
   if (storage.utf16) {

@@ -95,7 +95,11 @@ class ScriptPasteScanner {
     keepHarmfulPastes();
 
     const bool endsLine = cursor_.peek() == '\n';
-    cursor_.skip(1);
+    if (cursor_.rest().starts_with("((")) {
+      cursor_.takeBracketed("(", ')');
+    } else {
+      cursor_.skip(1);
+    }
     if (endsLine) {
       passHereDocuments();
     }
@@ -226,8 +230,8 @@ class ScriptPasteScanner {
   void passQuoted() {
     const std::size_t opening = cursor_.offset();
     const char quote = cursor_.peek();
-    const std::size_t end =
-        finder_.passQuoted(opening, quote == '"' ? Backslash::Escapes : Backslash::IsText);
+    const std::size_t end = finder_.passQuoted(
+        opening, quote == '"' ? Backslash::Escapes : Backslash::IsText, Paste::Harm::Certain);
     cursor_.moveTo(end);
 
     if (end == opening + 1 || text_[end - 1] != quote) {
@@ -269,13 +273,12 @@ class ScriptPasteScanner {
     finder_.addInValue(piece);
   }
 
-  static std::size_t nameLength(std::string_view word) {
-    for (const std::string_view equals : {"=", "＝"}) {
-      if (const std::size_t end = word.find(equals); end != std::string_view::npos) {
-        return end + equals.size();
-      }
-    }
-    return asTyped(word).starts_with('-') ? word.size() : 0;
+  /// The length of the flag, of the variable with its `=`, or of the command's name.
+  std::size_t nameLength(std::string_view word) const {
+    const auto length = lengthThroughEquals(word);
+    const std::string typed = asTyped(word.substr(0, length.value_or(word.size())));
+    const bool isName = length ? madeOf(typed, "_=") : words_.empty() && madeOf(typed, "_");
+    return isName || looksLikeFlag(typed) ? length.value_or(word.size()) : 0;
   }
 
   /// The delimiter follows `<<` or `<<-`, in the same word or in the next.
@@ -295,14 +298,14 @@ class ScriptPasteScanner {
   }
 
   void addHereDocument(std::string_view word) {
-    static constexpr auto kNameCharacters = CharacterSet::alphanumericAnd("_");
+    static constexpr CharacterSet kQuotes("'\"");
 
     if (word.starts_with("<<<")) {
       return;
     }
     word.remove_prefix(std::min(word.find_first_not_of("<-'\"\\"), word.size()));
-    if (const std::string_view name = kNameCharacters.prefixOf(word); isVariableName(name)) {
-      hereDocumentEnds_.push_back(name);
+    if (!word.empty()) {
+      hereDocumentEnds_.push_back(kQuotes.textBefore(word));
     }
   }
 
@@ -312,24 +315,33 @@ class ScriptPasteScanner {
     }
   }
 
-  /// Pasted characters up to this offset change what the command does. Later ones are its text.
-  std::size_t endOfHarm() const {
-    const auto printer = std::ranges::find_if(words_, printsText, &ScannedWord::typed);
-    if (printer != words_.end()) {
-      return printer->end;
-    }
-
-    const auto name = std::ranges::find_if_not(words_, comesBeforeCommand, &ScannedWord::typed);
-    if (name == words_.end() || setsVariables(name->typed) ||
-        std::ranges::any_of(words_, looksLikeFlag, &ScannedWord::typed)) {
-      return text_.size();
-    }
-
+  /// True for a launch, and for a command that sets variables.
+  bool readsEveryWord(const ScannedWord& name) const {
     ShellWords command;
     for (const ScannedWord& word : words_) {
       command.push_back({.text = word.typed});
     }
-    return wanted_(command) ? text_.size() : name->end;
+    return setsVariables(name.typed) || wanted_(command);
+  }
+
+  /// Any other command may be given text for people, or a pattern. If it has flags, they must be
+  /// right all the same.
+  void spareArguments(Pastes& pastes) const {
+    const auto name = std::ranges::find_if_not(words_, comesBeforeCommand, &ScannedWord::typed);
+    if (name == words_.end() || readsEveryWord(*name)) {
+      return;
+    }
+
+    const bool hasFlags =
+        !printsText(name->typed) && std::ranges::any_of(words_, looksLikeFlag, &ScannedWord::typed);
+    std::erase_if(pastes, [&](const Paste& paste) {
+      return paste.offset > name->end && (!hasFlags || paste.harm == Paste::Harm::Possible);
+    });
+    for (Paste& paste : pastes) {
+      if (paste.offset > name->end && paste.character.isQuote()) {
+        paste.harm = Paste::Harm::Possible;
+      }
+    }
   }
 
   void keepHarmfulPastes() {
@@ -338,15 +350,13 @@ class ScriptPasteScanner {
       return;
     }
 
-    const std::size_t end = endOfHarm();
+    spareArguments(pastes);
     for (Paste& paste : pastes) {
       // On a line without a command, bash only complains, unless the script stops at errors.
       if (words_.empty() && !stopsAtErrors_ && paste.character.isHidden()) {
         paste.harm = Paste::Harm::Possible;
       }
-      if (paste.offset <= end) {
-        found_.push_back(paste);
-      }
+      found_.push_back(paste);
     }
   }
 

@@ -76,8 +76,4 @@ std::vector<ShellCommand> readShell(const SourcePtr& source, const ShellVariable
                                     const CommandFilter& wanted, const Reader& reader,
                                     Findings& findings, const VariableFilter& essential = {});
 
-/// Reads `NAME=value` lines without quoting, as `docker --env-file` does. Returns an absent node if
-/// any line is something else.
-Node parseEnvFile(const SourcePtr& source);
-
 }  // namespace moeconf

@@ -163,7 +163,7 @@ class ArgumentParser {
     Node value;
     if (equals != std::string::npos) {
       value = oneValue({word.text.substr(equals + 1), word.origin}, name, form);
-    } else if (takesOneValue(form) && !rest_.empty() && !isFlag(rest_.front().text)) {
+    } else if (atOnlyValue(form)) {
       value = oneValue(takeWord(), name, form);
     } else if (form != FlagForm::Switch) {
       value = takeValues(form);
@@ -181,6 +181,13 @@ class ArgumentParser {
     addFlag(result_.flags, spelling, std::move(value), findings_);
   }
 
+  bool atOnlyValue(FlagForm form) const {
+    if (rest_.empty() || isFlag(rest_.front().text)) {
+      return false;
+    }
+    return takesOneValue(form) || isSplitJson(rest_.front(), form);
+  }
+
   /// The value of a flag that takes one. The other pieces of a value that the shell has split are
   /// skipped.
   Node oneValue(const ShellWord& word, std::string_view name, FlagForm form) {
@@ -195,7 +202,7 @@ class ArgumentParser {
                          name))
           .warningIf(true)
           .help("keep the flags in an array, and pass it as \"${NAME[@]}\"");
-    } else if (form == FlagForm::Json && isSplitJson(word)) {
+    } else if (isSplitJson(word, form)) {
       reportJsonChangedByShell(word.origin, name, findings_);
     } else {
       return typedWord(word);
@@ -206,7 +213,13 @@ class ArgumentParser {
   }
 
   /// In a script of ours, a word's origin is in the spec, which no shell reads.
-  bool isSplitJson(const ShellWord& word) const {
+  bool isSplitJson(const ShellWord& word, FlagForm form) const {
+    if (form != FlagForm::Json) {
+      // A flag that we do not know may take a list, such as `{a,b}`.
+      const bool mayBeJson = form == FlagForm::NotKnown && contains(word.text, ":");
+      return mayBeJson && !isWritten() && isJsonChangedByShell(word);
+    }
+
     const bool isUnclosed = word.text.starts_with('{') && !word.text.ends_with('}');
     return (isUnclosed && atKnownValue()) || (!isWritten() && isJsonChangedByShell(word));
   }

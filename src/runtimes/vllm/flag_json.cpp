@@ -57,7 +57,8 @@ void locateMembers(Node& tree, const Node& holder) {
 /// Points at the first pasted character, if that is what breaks the JSON. Returns false if not.
 bool reportPastedInJson(const Node& value, std::string_view flag, Findings& findings) {
   const Pastes pastes = pastesInJson(value.text());
-  const auto paste = std::ranges::find(pastes, Paste::Harm::Certain, &Paste::harm);
+  const auto isCertain = [](const Paste& each) { return each.harm != Paste::Harm::Possible; };
+  const auto paste = std::ranges::find_if(pastes, isCertain);
   if (paste == pastes.end()) {
     return false;
   }
@@ -142,6 +143,8 @@ void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
   std::string failure;
   Node tree = parseJsonText(value, failure);
   if (tree.isObject()) {
+    // A hidden character in a key leaves the JSON valid.
+    reportPastedInJson(value, flag, findings);
     locateMembers(tree, value);
     value.become(std::move(tree));
   } else if (mustBeJson) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "document/print.hpp"
+#include "document/unicode.hpp"
 #include "runtimes/vllm/flag_json.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
@@ -54,6 +55,20 @@ const Strings& knownFlags() {
     return names;
   }();
   return kKnown;
+}
+
+/// A Cyrillic letter, for example, may look just like a Latin one.
+void reportForeignCharacter(const Node& flag, Findings& findings) {
+  std::string_view rest = flag.key();
+  while (isAscii(rest.front())) {
+    rest.remove_prefix(1);
+  }
+
+  const auto code = static_cast<unsigned>(takeCharacter(rest).value_or(U'\uFFFD'));
+  findings
+      .add("pasted-character", {flag.origin.key()},
+           formatted("this flag has a character that is not ASCII (U+{:04X})", code))
+      .help("type the flag again");
 }
 
 }  // namespace
@@ -152,7 +167,9 @@ void checkSpelling(const Node& flags, Findings& findings) {
       continue;
     }
 
-    if (const auto near = nearest(flag.key(), knownFlags())) {
+    if (!isAscii(flag.key())) {
+      reportForeignCharacter(flag, findings);
+    } else if (const auto near = nearest(flag.key(), knownFlags())) {
       findings
           .add("misspelt-key", {flag.origin.key()},
                formatted("vLLM may not know the flag {}", inQuotes("--" + flag.key())))

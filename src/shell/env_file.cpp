@@ -80,25 +80,6 @@ Node parseEnvFile(const SourcePtr& source, Findings& findings) {
   return env;
 }
 
-void checkEnvFileStorage(const SourcePtr& file, const Source& script, Findings& findings) {
-  const Storage& storage = file->storage();
-  const bool stripsCarriageReturns = contains(script.text(), R"(\r)");
-
-  std::string problem;
-  if (storage.utf16) {
-    problem = "is in UTF-16, which bash cannot read";
-  } else if (storage.byteOrderMark) {
-    problem = "starts with a byte order mark (U+FEFF), which bash takes as part of the first line";
-  } else if (storage.carriageReturns && !stripsCarriageReturns) {
-    problem = "has Windows line ends, so each variable gets a carriage return at its end";
-  } else {
-    return;
-  }
-
-  findings.add("shell-syntax", {Origin::in(file, 0)}, "the file " + problem)
-      .help("save it as UTF-8 with LF line ends (dos2unix)");
-}
-
 std::string envFileLine(std::string_view name, std::string_view value) {
   std::string line(name);
   line.append("=").append(value).append("\n");

@@ -10,9 +10,6 @@ namespace moeconf {
 /// the file as it was meant.
 Node parseEnvFile(const SourcePtr& source, Findings& findings);
 
-/// Reports a file that `script` loads line by line, if it is stored in a way that bash misreads.
-void checkEnvFileStorage(const SourcePtr& file, const Source& script, Findings& findings);
-
 /// A variable's line, with its line end. An env file has no quotes to show that an unusual dash or
 /// space is meant, so a comment before the line says it.
 std::string envFileLine(std::string_view name, std::string_view value);

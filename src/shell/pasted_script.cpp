@@ -374,39 +374,9 @@ class ScriptPasteScanner {
   Pastes found_;
 };
 
-/// Bash takes the mark for a part of the first word. Before a comment or `#!`, that only costs a
-/// message.
-void reportByteOrderMark(const SourcePtr& script, Findings& findings) {
-  const bool losesCommand = !script->text().starts_with('#') && !script->text().starts_with('\n');
-  if (losesCommand) {
-    findings
-        .add("pasted-character", {Origin::in(script, 0)},
-             "the script starts with a byte order mark (U+FEFF), so bash does not run its first "
-             "line")
-        .help("save it as UTF-8 without a byte order mark");
-  }
-}
-
-void checkScriptStorage(const SourcePtr& script, Findings& findings) {
-  const Storage& storage = script->storage();
-  if (storage.byteOrderMark && !storage.utf16 && !storage.carriageReturns) {
-    reportByteOrderMark(script, findings);
-  }
-  if (!storage.utf16 && !storage.carriageReturns) {
-    return;
-  }
-
-  const char* const message =
-      storage.utf16 ? "bash cannot run a script in UTF-16"
-                    : "the script has Windows line ends, which bash takes as part of each line";
-  findings.add("shell-syntax", {Origin::in(script, 0)}, message)
-      .help("save it as UTF-8 with LF line ends (dos2unix)");
-}
-
 }  // namespace
 
 SourcePtr scriptAsMeant(const SourcePtr& script, const CommandFilter& wanted, Findings& findings) {
-  checkScriptStorage(script, findings);
   if (isAscii(script->text())) {
     return script;
   }

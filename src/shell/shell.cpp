@@ -14,6 +14,7 @@
 #include "shell/env_file.hpp"
 #include "shell/expander.hpp"
 #include "shell/pasted_script.hpp"
+#include "shell/storage.hpp"
 #include "shell/tokens.hpp"
 #include "shell/variables.hpp"
 
@@ -104,6 +105,7 @@ class ScriptReader {
       return;
     }
 
+    checkScriptStorage(file, findings_);
     const SourcePtr outerFile = std::exchange(file_, scriptAsMeant(file, wanted_, findings_));
     WordStorage storage;
     readTokens(tokenize(file_, storage, findings_));

@@ -291,7 +291,7 @@ TEST_F(CommandLine, InitGivesASpecThatResolvesAndRendersOnceFilledIn) {
 }
 
 TEST_F(CommandLine, InitChecksItsFlagsAndGivesAValidSpec) {
-  EXPECT_EQ(box.run("init --nodes 2").status, 1);
+  EXPECT_EQ(box.run("init --nodes 0").status, 1);
 
   const Outcome outcome = box.shell(R"(
 moeconf init --engine vllm --hosts inventory.ini --model-path /w/r1 \

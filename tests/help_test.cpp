@@ -9,6 +9,7 @@
 #include "help_reader.hpp"
 #include "launch/runtime.hpp"
 #include "pipeline/engine.hpp"
+#include "program.hpp"
 #include "spec_generator.hpp"
 
 namespace moeconf::test {
@@ -159,12 +160,14 @@ TEST(Help, EachValueThatItSuggestsForASpecClearsItsFinding) {
   int helpsWithNumbers = 0;
   int helpsFollowed = 0;
   std::set<std::string> rulesFollowed;
+  std::set<std::pair<std::string, bool>> kindsFollowed;
   for (int index = 0; index < kSpecs; ++index) {
     Node spec = validSpecs.at(static_cast<std::size_t>(index) % validSpecs.size());
     const std::string brokenRole = breaker.breakRole(spec);
     SCOPED_TRACE(withoutHostList(spec));
 
-    for (const Diagnostic& finding : checkSpecText(toYaml(spec))) {
+    const Diagnostics before = checkSpecText(toYaml(spec));
+    for (const Diagnostic& finding : before) {
       const std::string role = roleOfFinding(finding, brokenRole);
       const std::vector<Node> mended = specsAfterHelp(spec, finding, role);
       if (std::ranges::any_of(finding.help, isDigit)) {
@@ -176,7 +179,10 @@ TEST(Help, EachValueThatItSuggestsForASpecClearsItsFinding) {
         const Diagnostics after = checkSpecText(toYaml(each));
         EXPECT_FALSE(hasSameFinding(after, finding)) << describe({finding}) << describe(after);
         rulesFollowed.insert(finding.rule);
+        kindsFollowed.emplace(spec["engine"].text(), brokenRole == "mixed");
         if (!rulesOf(after).empty()) {
+          EXPECT_NE(rulesOf(before), Strings{}) << "it broke a working spec:\n"
+                                                << describe({finding}) << describe(after);
           expectHelpsToEnd(each, brokenRole);
         }
       }
@@ -185,6 +191,7 @@ TEST(Help, EachValueThatItSuggestsForASpecClearsItsFinding) {
 
   EXPECT_GE(helpsFollowed * 10, helpsWithNumbers * 8);
   EXPECT_GE(rulesFollowed.size(), 12U);
+  EXPECT_EQ(kindsFollowed.size(), kSpecKinds.size());
 }
 
 // Random degrees in a script.
@@ -309,6 +316,60 @@ decode: {dp: 32, tp: 2}
   EXPECT_EQ(rulesOf(findings), Strings{}) << describe(findings);
 }
 
+TEST(Help, AdviceTakesMoreNodesRatherThanRunOutOfMemory) {
+  const Diagnostics findings = checkSpecText(R"(
+{name: t, hardware: A3, maxSeqLen: 8k, image: "img:1", preset: none,
+ model: {id: deepseek-r1, quantization: w8a8, path: /w/m},
+ prefill: {nodesPerInstance: 1, tp: 8}, decode: {nodesPerInstance: 1, tp: 2}}
+)");
+  EXPECT_EQ(rulesOf(findings), Strings{}) << describe(findings);
+  EXPECT_EQ(helpOfRule(findings, "decode-shape"),
+            "set nodesPerInstance: 2 and tp: 1 (3 nodes in all)");
+}
+
+TEST(Help, PrefillIsNotToldToShortenAnswers) {
+  const Diagnostics findings = checkSpecText(R"(
+{name: t, hardware: A2, maxSeqLen: 16k, nodes: 16, image: "img:1",
+ model: {id: deepseek-r1, quantization: w8a8, path: /w/m}, prefill: {options: {npuMemSize: 1}}}
+)");
+  EXPECT_EQ(helpOfRule(findings, "memory-fit"),
+            "it would fit with prefill maxSeqLen, maxInputTokenLen and maxPrefillTokens 14976 or "
+            "less, or no options.npuMemSize");
+}
+
+TEST(Help, AStatedMoeEpGrowsWithTheInstance) {
+  const Diagnostics findings =
+      checkSpecText(oneHostSpec("A2", "deepseek-r1", "{tp: 8, moe_ep: 8}") + "engine: vllm\n");
+  EXPECT_EQ(
+      helpOfRule(findings, "memory-fit"),
+      "it would fit with nodesPerInstance: 2 and moe_ep: 16 (2 nodes in all), or w4a8 weights");
+}
+
+/// Renders a prefill/decode spec, and checks its user_config.json after one edit.
+std::string checkEditedUserConfig(std::string_view engine, std::string_view edit) {
+  const Sandbox box;
+  box.write("spec.yaml", formatted(R"(
+{{name: t, engine: {}, hardware: A3, maxSeqLen: 16k, nodes: 8, image: "img:1",
+ model: {{id: deepseek-r1, quantization: w8a8, path: /w/m}}}})",
+                                   engine));
+  return box
+      .shell(formatted("moeconf render spec.yaml -o out && sed -i '{}' out/user_config.json && "
+                       "moeconf check out/user_config.json",
+                       edit))
+      .out;
+}
+
+TEST(Help, OtherDegreesComeBeforeALargerInstance) {
+  const std::string report = checkEditedUserConfig(
+      "pymotor", R"(s/"tensor_parallel_size": 1,/"tensor_parallel_size": 8,/)");
+  EXPECT_TRUE(contains(report, "help: set tensor_parallel_size: 1")) << report;
+}
+
+TEST(Help, ALayoutSuitsTheOutputProjectionsOwnTp) {
+  const std::string report = checkEditedUserConfig("mindie", R"(s/"tp": 1,/"tp": 4,/)");
+  EXPECT_TRUE(contains(report, "help: set tp: 1\n")) << report;
+}
+
 // Releases.
 
 Diagnostics checkWithRelease(std::string_view engine, std::string_view release) {
@@ -326,6 +387,11 @@ TEST(Release, OneThatOnlyAnotherEngineHasIsAnError) {
                        "(engine mindie)"));
   EXPECT_EQ(rulesOf(checkServeCommand({}, {parseSetting("engineVersion=3.0")})),
             Strings{"invalid-value"});
+}
+
+TEST(Release, OneThatAnotherEngineHasButThatMayComeNextIsAWarning) {
+  const Diagnostics findings = checkWithRelease("vllm", "1.0.RC3");
+  EXPECT_EQ(complaints(findings), Strings{"invalid-value?"}) << describe(findings);
 }
 
 TEST(Release, OneThatIsMerelyNewIsTaken) {

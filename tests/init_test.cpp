@@ -74,10 +74,11 @@ TEST(Init, ACompletedStarterHasOnlyTheErrorsThatInitNamed) {
         const Starter starter = starterFor(flags);
         const auto findings = checkInMemory({{"spec.yaml", toYaml(completedStarter(starter))}}, {});
 
-        EXPECT_EQ(rulesOf(starter.diagnostics), Strings{}) << describe(starter.diagnostics);
-        EXPECT_EQ(rulesOf(findings), rulesOf(starter.obstacles)) << describe(findings);
+        const Strings errors = rulesOf(starter.diagnostics);
+        EXPECT_EQ(rulesOf(findings), errors) << describe(findings);
+        EXPECT_TRUE(errors.empty() || errors == Strings{"memory-fit"}) << join(errors, " ");
         ++starters;
-        clean += starter.obstacles.empty() ? 1 : 0;
+        clean += errors.empty() ? 1 : 0;
       }
     }
   }
@@ -94,7 +95,7 @@ TEST(Init, KeepsTheVendorsSplitWhereTheNodesAllowIt) {
 TEST(Init, IsMixedWhereTheNodesAreTooFewToSplit) {
   const Starter starter = starterFor({"engine=vllm", "hardware=A3", "nodes=1"});
   EXPECT_EQ(toCompactJson(starter.spec["mixed"]), "{}");
-  EXPECT_TRUE(starter.obstacles.empty());
+  EXPECT_EQ(rulesOf(starter.diagnostics), Strings{});
 }
 
 TEST(Init, SplitsWithoutAPresetIfItIsAskedTo) {
@@ -102,7 +103,7 @@ TEST(Init, SplitsWithoutAPresetIfItIsAskedTo) {
       starterFor({"engine=vllm", "model.id=qwen3-30b-a3b", "prefill.instances=2", "nodes=3"});
   EXPECT_EQ(starter.spec.at("/prefill/instances").integer(), 2);
   EXPECT_EQ(starter.spec.at("/decode/tp").integer(), 8);
-  EXPECT_TRUE(starter.obstacles.empty()) << describe(starter.obstacles);
+  EXPECT_EQ(rulesOf(starter.diagnostics), Strings{}) << describe(starter.diagnostics);
 }
 
 TEST(Init, SaysSoIfItLeavesNodesUnused) {
@@ -111,26 +112,46 @@ TEST(Init, SaysSoIfItLeavesNodesUnused) {
   EXPECT_TRUE(contains(describe(starter.diagnostics), "uses 6 of the 7 nodes"));
 }
 
-TEST(Init, SaysWhatMustChangeWhereNothingFits) {
+TEST(Init, AsksForMoreNodesIfItMustSplitTooFew) {
+  const Starter starter =
+      starterFor({"engine=vllm", "model.id=qwen3-30b-a3b", "prefill.instances=2", "nodes=1"});
+  ASSERT_EQ(rulesOf(starter.diagnostics), Strings{"no-layout"}) << describe(starter.diagnostics);
+  EXPECT_EQ(starter.diagnostics.front().help, "use 3 nodes");
+}
+
+TEST(Init, KeepsThePresetIfItsLackOfMemoryIsWaived) {
+  const Strings flags{"hardware=A2", "model.quantization=bf16"};
+  EXPECT_TRUE(starterFor(flags).spec["mixed"].present());
+
+  const Outcome waived =
+      Sandbox().run("init --hardware A2 --quantization bf16 --ignore memory-fit");
+  EXPECT_EQ(waived.status, 0);
+  EXPECT_FALSE(parse(waived.out)["mixed"].present()) << waived.out;
+}
+
+TEST(Init, StaysWithinTheInstancesThatALauncherTakes) {
+  const Starter starter = starterFor({"engine=pymotor", "model.id=qwen3-30b-a3b", "nodes=4096"});
+  EXPECT_EQ(rulesOf(starter.diagnostics), Strings{}) << describe(starter.diagnostics);
+  EXPECT_TRUE(contains(describe(starter.diagnostics), "uses 128 of the 4096 nodes"));
+}
+
+TEST(Init, FailsButStillPrintsAStarterWhereNothingFits) {
   const Outcome outcome = Sandbox().run("init --hardware A2 --nodes 1");
-  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(contains(outcome.out, "# MUST CHANGE (memory-fit)")) << outcome.out;
   EXPECT_EQ(parse(outcome.out).at("/mixed/tp").integer(), 8);
-  EXPECT_TRUE(contains(outcome.err, "note[memory-fit]") && contains(outcome.err, "2 nodes in all"))
+  EXPECT_TRUE(contains(outcome.err, "error[memory-fit]") && contains(outcome.err, "2 nodes in all"))
       << outcome.err;
 }
 
-TEST(Init, TakesAModelThatIsNotBuiltIn) {
-  const Outcome outcome = Sandbox().run("init --model my-own-moe --nodes 2");
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(parse(outcome.out).at("/model/id").text(), kOtherModelId);
-  EXPECT_TRUE(contains(outcome.err, "--model-config")) << outcome.err;
-}
-
-TEST(Init, StillFailsForAMistakeInItsFlags) {
+TEST(Init, FailsForAMistakeInItsFlags) {
   const Sandbox box;
   EXPECT_EQ(box.run("init --nodes many").status, 1);
   EXPECT_EQ(box.run("init --set mixed.tp=3").status, 1);
+
+  const Outcome misspelt = box.run("init --model deepsek-r1");
+  EXPECT_EQ(misspelt.status, 1);
+  EXPECT_TRUE(contains(misspelt.err, "did you mean deepseek-r1?")) << misspelt.err;
 }
 
 TEST(RulesCommand, ShowsNoMarkerOfTheExamples) {

@@ -46,9 +46,14 @@ std::string commentedYaml(const Node& section, Fields fields, const std::string&
   return text;
 }
 
-std::string obstacleComments(const std::vector<Diagnostic>& obstacles) {
+/// The file keeps its errors in view after the terminal has lost them.
+std::string errorComments(const std::vector<Diagnostic>& diagnostics) {
   std::string text;
-  for (const Diagnostic& each : obstacles) {
+  for (const Diagnostic& each : diagnostics) {
+    if (each.severity != Severity::Error || each.waived) {
+      continue;
+    }
+
     text += formatted("# MUST CHANGE ({}): {}\n", each.rule, each.message);
     if (!each.help.empty()) {
       text += formatted("#   {}\n", each.help);
@@ -57,40 +62,19 @@ std::string obstacleComments(const std::vector<Diagnostic>& obstacles) {
   return text.empty() ? text : text + "\n";
 }
 
-/// A model that is not built in still gets a starter. Other invalid flags give an absent spec.
-Node loadFlags(Session& session) {
-  Findings findings;
-  Node spec = session.loadSpec(std::nullopt, findings);
-
-  const Node& id = spec.at("/model/id");
-  const bool onlyModelIsUnknown = id.isUnknown() && findings.fatalCount() == 1;
-  if (!onlyModelIsUnknown) {
-    session.findings.adopt(std::move(findings));
-    return session.findings.failed() ? Node() : spec;
-  }
-
-  session.findings
-      .add("adjusted-default", {id},
-           formatted("this model is not built in, so the starter has the id {}", kOtherModelId))
-      .note(findings.diagnostics().front().help)
-      .help("give its config.json with --model-config, so that the layout is checked against it");
-  spec.setAt("/model/id", {kOtherModelId, id.origin});
-  return spec;
-}
-
 Exit runInit(Session& session) {
-  Node spec = loadFlags(session);
-  if (!spec.present()) {
+  Node spec = session.loadSpec(std::nullopt, session.findings);
+  if (session.findings.failed()) {
     return session.report();
   }
 
   Starter starter = makeStarter(std::move(spec), session.workspace());
+  shortenLength(starter.spec);
+  printData(std::string(kStarterHeader) + errorComments(starter.diagnostics) +
+            commentedYaml(starter.spec, specFields(), "", starter.placeholders));
+
   std::vector<Diagnostic> diagnostics = session.findings.diagnostics();
   std::ranges::move(starter.diagnostics, std::back_inserter(diagnostics));
-
-  shortenLength(starter.spec);
-  printData(std::string(kStarterHeader) + obstacleComments(starter.obstacles) +
-            commentedYaml(starter.spec, specFields(), "", starter.placeholders));
   return reportFindings(diagnostics);
 }
 

@@ -40,44 +40,37 @@ bool hasAnyKey(const Node& spec, Words keys) {
   return std::ranges::any_of(keys, [&](std::string_view key) { return spec[key].present(); });
 }
 
-enum class MemoryState {
-  Enough,
-  Tight,
-  /// By the estimate of the overhead, no room is left for one request. That is no error.
-  Doubtful,
-  Lacking,
-};
-
 /// A spec after a compile.
 struct StarterTrial {
   Node spec;
   /// Nothing if the spec did not resolve.
   std::optional<Deployment> deployment;
   std::vector<Diagnostic> diagnostics;
-  MemoryState memory = MemoryState::Enough;
+
+  bool lacksPreset = false;
+  Headroom memory = Headroom::Ample;
+  /// The errors that are not about memory.
   Int otherErrors = 0;
 
-  bool works() const { return deployment && otherErrors == 0 && memory != MemoryState::Lacking; }
+  bool works() const { return deployment && otherErrors == 0 && memory != Headroom::None; }
 
-  /// Lower is better. Where memory lacks, the largest instance comes nearest.
+  /// Higher is better. Where memory lacks, the largest instance comes nearest.
   auto rank() const {
     Int instanceNodes = 0;
-    if (deployment && memory == MemoryState::Lacking) {
+    if (deployment && memory == Headroom::None) {
       instanceNodes = deployment->roles.front().nodesPerInstance.valueOr(0);
     }
-    return std::tuple(!deployment, otherErrors, memory, -instanceNodes);
+    return std::tuple(deployment.has_value(), !lacksPreset, -otherErrors, memory, instanceNodes);
   }
 };
 
-bool stopsRender(const Diagnostic& diagnostic) {
-  return diagnostic.severity == Severity::Error && !diagnostic.waived;
-}
-
-MemoryState tightnessOf(const Deployment& deployment) {
-  const bool holdsRequests = std::ranges::all_of(deployment.roles, [&](const Role& role) {
-    return estimateMemory(deployment, role).holdsOneRequest();
-  });
-  return holdsRequests ? MemoryState::Tight : MemoryState::Doubtful;
+/// Only a finding says that there is none, because the user may have waived that rule.
+Headroom leastHeadroom(const Deployment& deployment) {
+  Headroom least = Headroom::Ample;
+  for (const Role& role : deployment.roles) {
+    least = std::min(least, estimateMemory(deployment, role).headroom());
+  }
+  return std::max(least, Headroom::Doubtful);
 }
 
 StarterTrial compileStarter(Node spec, const Workspace& workspace) {
@@ -87,15 +80,19 @@ StarterTrial compileStarter(Node spec, const Workspace& workspace) {
   StarterTrial trial{.spec = std::move(spec), .diagnostics = findings.diagnostics()};
   if (compiled) {
     trial.deployment = std::move(compiled->stated);
+    trial.memory = leastHeadroom(compiled->effective);
   }
 
   for (const Diagnostic& each : trial.diagnostics) {
-    if (each.rule == "memory-tight") {
-      trial.memory = std::max(trial.memory, tightnessOf(compiled->effective));
-    } else if (each.rule == "memory-fit" && stopsRender(each)) {
-      trial.memory = MemoryState::Lacking;
-    } else if (stopsRender(each)) {
+    if (each.severity != Severity::Error || each.waived) {
+      continue;
+    }
+
+    if (each.rule == "memory-fit") {
+      trial.memory = Headroom::None;
+    } else {
       ++trial.otherErrors;
+      trial.lacksPreset |= each.rule == "no-preset";
     }
   }
   return trial;
@@ -165,13 +162,17 @@ class StarterSearch {
     const RoleKind kind = isSplitAskedFor() ? RoleKind::Decode : RoleKind::Mixed;
     const auto& limits = base_.engine.launcherOf(kind).limits;
 
-    std::set<Int, std::greater<>> counts;
+    std::set<Int, std::greater<>> counts{most};
+    if (limits) {
+      most = std::min(most, limits->instances * kLargestStarterInstance);
+    }
     for (Int size = 1; size <= std::min(most, kLargestStarterInstance); ++size) {
       counts.insert(most - size + 1);
       if (limits) {
         counts.insert(std::min(most, limits->instances * size));
       }
     }
+    counts.erase(0);
     return {counts.begin(), counts.end()};
   }
 
@@ -243,14 +244,14 @@ class StarterSearch {
       }
 
       StarterTrial trial = compileStarter(withNodes(draft.spec, nodes), workspace_);
-      if (!trial.deployment || takesTooManyNodes(*trial.deployment)) {
+      if (trial.deployment && takesTooManyNodes(*trial.deployment)) {
         continue;
       }
 
       markSpent(draft, trial);
-      const MemoryState acceptable = draft.own ? MemoryState::Enough : MemoryState::Tight;
-      const bool isFinal = trial.works() && trial.memory <= acceptable;
-      if (trial.rank() < best_.rank()) {
+      const Headroom enough = draft.own ? Headroom::Ample : Headroom::Tight;
+      const bool isFinal = trial.works() && trial.memory >= enough;
+      if (trial.rank() > best_.rank()) {
         best_ = std::move(trial);
       }
       if (isFinal) {
@@ -274,8 +275,8 @@ class StarterSearch {
 
   /// A smaller tp needs more memory on the same nodes.
   void markSpent(StarterDraft& tried, const StarterTrial& trial) {
-    tried.isSpent = true;
-    if (!tried.own || trial.memory == MemoryState::Enough || trial.otherErrors > 0) {
+    tried.isSpent = trial.deployment.has_value();
+    if (!tried.own || trial.memory == Headroom::Ample || trial.otherErrors > 0) {
       return;
     }
 
@@ -347,15 +348,7 @@ Starter makeStarter(Node spec, const Workspace& workspace) {
     starter.diagnostics = unusedNodesNote(deployment, search.availableNodes());
   }
 
-  for (Diagnostic& each : trial.diagnostics) {
-    if (stopsRender(each)) {
-      starter.obstacles.push_back(each);
-    }
-    if (each.rule == "memory-fit") {
-      each.severity = Severity::Note;
-    }
-    starter.diagnostics.push_back(std::move(each));
-  }
+  std::ranges::move(trial.diagnostics, std::back_inserter(starter.diagnostics));
   return starter;
 }
 

@@ -11,10 +11,8 @@ using Placeholders = std::map<std::string_view, std::string_view>;
 struct Starter {
   Node spec;
   Placeholders placeholders;
-  /// A lack of memory is a note here, because it is no mistake in what the user asked for.
+  /// It has errors only if nothing that agrees with the user's values works.
   std::vector<Diagnostic> diagnostics;
-  /// The findings that will be errors until the user changes the spec.
-  std::vector<Diagnostic> obstacles;
 };
 
 /// Completes a normalised spec. It prefers the vendor's prefill/decode layout, then the vendor's

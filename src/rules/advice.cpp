@@ -1,5 +1,7 @@
 #include "rules/advice.hpp"
 
+#include <map>
+
 namespace moeconf {
 namespace {
 
@@ -98,7 +100,10 @@ class LayoutWording {
   bool followsByItself(const DegreeKey& degree) const {
     const bool isDerived =
         isSpec(deployment_) && (role_.*degree.fact).origin.standing == Standing::Derived;
-    const bool fillsExperts = degree.key == "moe_ep" && !changes(&InstanceLayout::moeTp);
+
+    // Files that have only a flag for moe_ep do not tell whether the spec states it.
+    const bool fillsExperts = degree.key == "moe_ep" && !changes(&InstanceLayout::moeTp) &&
+                              !deployment_.runtime().expertParallelFlag;
     return isDerived && (degree.key == "dp" || fillsExperts);
   }
 
@@ -199,28 +204,30 @@ std::string layoutChange(const Deployment& deployment, const Role& role,
 
 std::string layoutHelp(const Deployment& deployment, const Role& role,
                        const std::vector<LayoutTest>& alternatives) {
-  const std::optional<InstanceLayout> current = layoutOf(deployment, role);
-
-  Strings onSameNodes;
-  Strings onOtherNodes;
+  // The key holds a layout's drawbacks, so the first entry has the best changes.
+  std::map<std::pair<bool, bool>, Strings> changesByDrawbacks;
   for (const LayoutTest& isWanted : alternatives) {
-    const std::optional<InstanceLayout> layout = nearestLayout(deployment, role, isWanted);
-    if (!layout) {
+    const auto nearest = nearestLayout(deployment, role, isWanted);
+    if (!nearest) {
       continue;
     }
 
-    Strings& changes = layout->nodes == current->nodes ? onSameNodes : onOtherNodes;
-    std::string change = layoutChange(deployment, role, *layout);
-    if (!change.empty() && !holds(changes, change)) {
-      changes.push_back(std::move(change));
+    const std::string change = layoutChange(deployment, role, nearest->layout);
+    if (change.empty()) {
+      continue;
+    }
+
+    const bool takesOtherNodes = nearest->layout.nodes != layoutOf(deployment, role)->nodes;
+    Strings& changes = changesByDrawbacks[{nearest->runsOutOfMemory, takesOtherNodes}];
+    if (!holds(changes, change)) {
+      changes.push_back(change);
     }
   }
 
-  const Strings& changes = onSameNodes.empty() ? onOtherNodes : onSameNodes;
-  if (changes.empty()) {
+  if (changesByDrawbacks.empty()) {
     return "choose other degrees; moeconf plan searches for a layout";
   }
-  return "set " + join(changes, ", or ");
+  return "set " + join(changesByDrawbacks.begin()->second, ", or ");
 }
 
 std::string layoutHelp(const Deployment& deployment, const Role& role) {

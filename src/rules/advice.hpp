@@ -23,8 +23,8 @@ std::string releaseAdvice(const Deployment& deployment, std::string_view release
 std::string layoutChange(const Deployment& deployment, const Role& role,
                          const InstanceLayout& layout);
 
-/// "set tp: 4, or dp: 8": the nearest layout that passes each test. Alternatives that take other
-/// nodes are left out if there is one that does not.
+/// "set tp: 4, or dp: 8": the nearest layout that passes each test. Alternatives that run out of
+/// memory or take other nodes are left out if there is one that does not.
 std::string layoutHelp(const Deployment& deployment, const Role& role,
                        const std::vector<LayoutTest>& alternatives);
 /// For a rule that every sound layout passes.

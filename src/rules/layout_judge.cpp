@@ -32,7 +32,7 @@ bool LayoutJudge::expertsAreSound(const InstanceLayout& layout) const {
 
 bool LayoutJudge::attentionIsSound(const InstanceLayout& layout) const {
   return tpIsSound(layout) && cpIsSound(layout) && spIsSound(layout) && suitsKimi(layout) &&
-         suitsOtherRole(layout);
+         suitsOutputTp(layout) && suitsOtherRole(layout);
 }
 
 bool LayoutJudge::tpIsSound(const InstanceLayout& layout) const {
@@ -111,6 +111,15 @@ bool LayoutJudge::suitsKimi(const InstanceLayout& layout) const {
   }
   return layout.devices() / layout.tp >= *runtime_.fewestKimiGroups && layout.moeTp == 1 &&
          layout.epLevel == kAllToAllLevel;
+}
+
+/// An output projection with a tp of its own is shared among the dp ranks.
+bool LayoutJudge::suitsOutputTp(const InstanceLayout& layout) const {
+  if (role_.tuning.outputProjectionTp.value_or(1) == 1) {
+    return true;
+  }
+  return layout.tp == 1 && layout.dp > 1 &&
+         layout.epLevel.value_or(kAllToAllLevel) == kAllToAllLevel;
 }
 
 /// The cache can move only if decode's degrees divide prefill's.

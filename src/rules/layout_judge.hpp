@@ -32,6 +32,7 @@ class LayoutJudge {
   bool moeEpIsSound(const InstanceLayout& layout) const;
   bool moeTpIsSound(const InstanceLayout& layout) const;
   bool suitsKimi(const InstanceLayout& layout) const;
+  bool suitsOutputTp(const InstanceLayout& layout) const;
   bool suitsOtherRole(const InstanceLayout& layout) const;
 
   const Deployment& deployment_;

@@ -126,7 +126,8 @@ std::vector<LayoutTest> singleChanges(const Deployment& deployment, const Role& 
 std::string productHelp(const Deployment& deployment, const Role& role,
                         const std::vector<LayoutTest>& alternatives) {
   const auto isPossible = [&](const LayoutTest& test) {
-    return nearestLayout(deployment, role, test).has_value();
+    const auto nearest = nearestLayout(deployment, role, test);
+    return nearest && !nearest->runsOutOfMemory;
   };
   if (std::ranges::any_of(alternatives, isPossible)) {
     return layoutHelp(deployment, role, alternatives);
@@ -240,20 +241,23 @@ Suspects attentionSuspects(const Deployment& deployment, const Role& role, const
 
 std::string attentionProductHelp(const Deployment& deployment, const Role& role,
                                  const Degrees& degrees, std::optional<SizePart> suspectSize) {
-  // Other nodes are the remedy only if they are the likeliest mistake.
   const LayoutTest keepsAll = keepsDegrees(degrees);
-  if (suspectSize) {
-    if (const auto resized = nearestLayout(deployment, role, keepsAll)) {
-      return "set " + layoutChange(deployment, role, *resized);
-    }
-  }
-
   std::vector<LayoutTest> alternatives =
       singleChanges(deployment, role, degrees, {degrees.front().name, "dp"});
   alternatives.emplace_back([&](const InstanceLayout& layout) {
     return role.nodesPerInstance.is(layout.nodes) && keepsAll(layout);
   });
-  return productHelp(deployment, role, alternatives);
+  std::string help = productHelp(deployment, role, alternatives);
+
+  // Other nodes are offered only if they are the likeliest mistake.
+  const auto resized = suspectSize ? nearestLayout(deployment, role, keepsAll) : std::nullopt;
+  if (resized && !resized->runsOutOfMemory) {
+    const std::string change = layoutChange(deployment, role, resized->layout);
+    if (!contains(help, change)) {
+      help += ", or " + change;
+    }
+  }
+  return help;
 }
 
 void attentionProduct(const Deployment& deployment, const Role& role, Findings& findings) {

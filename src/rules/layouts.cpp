@@ -37,29 +37,31 @@ class LayoutFinder {
         judge_(deployment, role, current),
         trial_(role) {}
 
-  std::optional<InstanceLayout> nearest(const LayoutTest& isWanted) {
-    std::optional<InstanceLayout> tooLarge;
+  std::optional<LayoutSuggestion> nearest(const LayoutTest& isWanted) {
+    // On its own nodes, a role may stay as short of memory as it is: that is another finding.
+    const Headroom ownHeadroom = headroomWith(current_);
+    const Headroom leastOnOwnNodes = std::min(ownHeadroom, Headroom::Doubtful);
+
+    std::optional<LayoutSuggestion> lastResort;
     for (const Int nodes : nodeCountsByDistance()) {
       std::vector<InstanceLayout> layouts = soundLayoutsOn(nodes);
       std::erase_if(layouts, std::not_fn(isWanted));
-      if (layouts.empty()) {
-        continue;
-      }
-
       std::ranges::stable_sort(layouts, {}, [&](const auto& each) { return differenceTo(each); });
-      const auto fitting =
-          std::ranges::find_if(layouts, [&](const auto& each) { return mayFit(each); });
-      if (fitting != layouts.end()) {
-        return *fitting;
+
+      std::optional<InstanceLayout> found = firstWith(Headroom::Tight, layouts);
+      if (!found && nodes == current_.nodes) {
+        found = firstWith(leastOnOwnNodes, layouts);
+      }
+      if (found) {
+        return LayoutSuggestion{.layout = *found};
       }
 
-      // The rule on memory has its own say about these nodes.
-      if (nodes == current_.nodes) {
-        return layouts.front();
+      if (!lastResort && !layouts.empty()) {
+        lastResort = {.layout = layouts.front(),
+                      .runsOutOfMemory = headroomWith(layouts.front()) < leastOnOwnNodes};
       }
-      tooLarge = tooLarge.value_or(layouts.front());
     }
-    return tooLarge;
+    return lastResort;
   }
 
  private:
@@ -120,9 +122,7 @@ class LayoutFinder {
   /// `layout` has its size and pp.
   void addStageLayouts(InstanceLayout layout, std::vector<InstanceLayout>& layouts) const {
     const Int stageDevices = layout.devices() / layout.pp;
-    const std::vector<InstanceLayout> expertLayouts = soundExpertLayouts(layout);
-
-    for (const InstanceLayout& experts : expertLayouts) {
+    for (const InstanceLayout& experts : soundExpertLayouts(layout)) {
       layout = experts;
       for (const Int cp : atMost(current_.cp, stageDevices)) {
         for (const Int tp : divisors(stageDevices / cp)) {
@@ -191,10 +191,18 @@ class LayoutFinder {
             distanceBetween(layout.devices(), current_.devices())};
   }
 
-  bool mayFit(const InstanceLayout& layout) {
+  // What fits.
+
+  Headroom headroomWith(const InstanceLayout& layout) {
     applyLayout(layout, trial_);
-    const MemoryEstimate memory = estimateMemory(deployment_, trial_);
-    return memory.verdict == Verdict::Unknown || memory.holdsOneRequest();
+    return estimateMemory(deployment_, trial_).headroom();
+  }
+
+  std::optional<InstanceLayout> firstWith(Headroom least,
+                                          const std::vector<InstanceLayout>& layouts) {
+    const auto found = std::ranges::find_if(
+        layouts, [&](const InstanceLayout& layout) { return headroomWith(layout) >= least; });
+    return found == layouts.end() ? std::nullopt : std::optional(*found);
   }
 
   const Deployment& deployment_;
@@ -247,8 +255,8 @@ void applyLayout(const InstanceLayout& layout, Role& role) {
   role.epLevel.value = layout.epLevel;
 }
 
-std::optional<InstanceLayout> nearestLayout(const Deployment& deployment, const Role& role,
-                                            const LayoutTest& isWanted) {
+std::optional<LayoutSuggestion> nearestLayout(const Deployment& deployment, const Role& role,
+                                              const LayoutTest& isWanted) {
   const std::optional<InstanceLayout> current = layoutOf(deployment, role);
   if (!current) {
     return std::nullopt;

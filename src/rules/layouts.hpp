@@ -35,9 +35,15 @@ std::optional<InstanceLayout> layoutOf(const Deployment& deployment, const Role&
 /// The values keep their origins.
 void applyLayout(const InstanceLayout& layout, Role& role);
 
+struct LayoutSuggestion {
+  InstanceLayout layout;
+  /// The rule on memory would refuse it, though it does not refuse the role as it is.
+  bool runsOutOfMemory = false;
+};
+
 /// The layout that is sound (layout_judge.hpp), passes `isWanted`, and differs least from the
-/// role's. The role's own number of nodes comes first, and then a layout that fits in memory.
-std::optional<InstanceLayout> nearestLayout(const Deployment& deployment, const Role& role,
-                                            const LayoutTest& isWanted);
+/// role's. It takes other nodes only if no layout on the role's own will do.
+std::optional<LayoutSuggestion> nearestLayout(const Deployment& deployment, const Role& role,
+                                              const LayoutTest& isWanted);
 
 }  // namespace moeconf

@@ -2,7 +2,6 @@
 #include "rules/memory_remedies.hpp"
 
 #include "rules/advice.hpp"
-#include "sizing/memory.hpp"
 
 namespace moeconf {
 namespace {
@@ -21,7 +20,7 @@ constexpr std::array kLengthLimits{LengthLimit{"maxInputTokenLen", &Role::maxInp
 
 class RemedySearch {
  public:
-  RemedySearch(const Deployment& deployment, const Role& role, MemoryGoal goal)
+  RemedySearch(const Deployment& deployment, const Role& role, Headroom goal)
       : deployment_(deployment), role_(role), goal_(goal) {}
 
   Remedy shorterLength() const {
@@ -34,7 +33,8 @@ class RemedySearch {
     for (const LengthLimit& limit : kLengthLimits) {
       const Count& value = role_.*limit.fact;
       const bool followsLength = value.origin.standing == Standing::Derived;
-      if (value.above(*length) && !followsLength) {
+      const bool limitsNothing = role_.kind == RoleKind::Prefill && limit.key == "maxIterTimes";
+      if (value.above(*length) && !followsLength && !limitsNothing) {
         limits.emplace_back(limit.key);
       }
     }
@@ -79,11 +79,11 @@ class RemedySearch {
       return reachesGoal(deployment_, changed);
     };
 
-    const std::optional<InstanceLayout> layout = nearestLayout(deployment_, role_, isEnough);
-    if (!layout) {
+    const auto nearest = nearestLayout(deployment_, role_, isEnough);
+    if (!nearest) {
       return std::nullopt;
     }
-    return layoutChange(deployment_, role_, *layout);
+    return layoutChange(deployment_, role_, nearest->layout);
   }
 
   Remedy smallerWeights() const {
@@ -107,8 +107,7 @@ class RemedySearch {
  private:
   bool reachesGoal(const Deployment& deployment, const Role& role) const {
     const MemoryEstimate memory = estimateMemory(deployment, role);
-    return memory.holdsOneRequest() &&
-           (goal_ == MemoryGoal::Starts || memory.verdict == Verdict::Fits);
+    return memory.verdict != Verdict::Unknown && memory.headroom() >= goal_;
   }
 
   /// Other changes of a layout go against the vendor's advice, or save nothing.
@@ -155,12 +154,12 @@ class RemedySearch {
 
   const Deployment& deployment_;
   const Role& role_;
-  MemoryGoal goal_;
+  Headroom goal_;
 };
 
 }  // namespace
 
-std::string memoryRemedies(const Deployment& deployment, const Role& role, MemoryGoal goal) {
+std::string memoryRemedies(const Deployment& deployment, const Role& role, Headroom goal) {
   const RemedySearch search(deployment, role, goal);
 
   Strings changes;
@@ -174,8 +173,7 @@ std::string memoryRemedies(const Deployment& deployment, const Role& role, Memor
 
   if (changes.empty()) {
     return "no single change is enough: combine more devices, smaller weights, a shorter length "
-           "and "
-           "a larger share of the memory; moeconf plan searches for a layout";
+           "and a larger share of the memory; moeconf plan searches for a layout";
   }
   return "it would fit with " + join(changes, ", or ");
 }

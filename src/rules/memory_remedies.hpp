@@ -1,18 +1,10 @@
 #pragma once
 
-#include "deployment/deployment.hpp"
+#include "sizing/memory.hpp"
 
 namespace moeconf {
 
-/// What a remedy must reach.
-enum class MemoryGoal {
-  /// The cache holds one request.
-  Starts,
-  /// The memory is not tight either.
-  LeavesMargin,
-};
-
 /// The help for a role that lacks memory. Each change that it names reaches the goal by itself.
-std::string memoryRemedies(const Deployment& deployment, const Role& role, MemoryGoal goal);
+std::string memoryRemedies(const Deployment& deployment, const Role& role, Headroom goal);
 
 }  // namespace moeconf

@@ -20,9 +20,9 @@ void memoryTight(const Deployment& deployment, const Role& role, const MemoryEst
     return;
   }
 
-  const std::string help = estimate.holdsOneRequest()
+  const std::string help = estimate.headroom() == Headroom::Tight
                                ? "moeconf estimate shows where the memory goes"
-                               : memoryRemedies(deployment, role, MemoryGoal::LeavesMargin);
+                               : memoryRemedies(deployment, role, Headroom::Ample);
   findings
       .add("memory-tight", {role.maxSeqLen},
            formatted("{}; with about {:.1f} GiB of overhead, that is tight in {:.1f} GiB",
@@ -73,7 +73,7 @@ void memoryFit(const Deployment& deployment, const Role& role, const MemoryEstim
                      estimate.limit / kGibibyte))
       .note(fixedCacheNote(deployment, role))
       .warningIf(fractionInDoubt || lengthInDoubt)
-      .help(memoryRemedies(deployment, role, MemoryGoal::Starts));
+      .help(memoryRemedies(deployment, role, Headroom::Tight));
 }
 
 void checkRoleMemory(const Deployment& deployment, const Role& role, Findings& findings) {

@@ -37,21 +37,29 @@ bool releaseMayExist(const RuntimeTraits& runtime, Version release) {
 void checkRelease(const Deployment& deployment, Findings& findings) {
   const RuntimeTraits& runtime = deployment.runtime();
   const std::optional<Version> release = deployment.version();
-  if (!release || releaseMayExist(runtime, *release)) {
+  if (!release || isAmongReleases(runtime, *release)) {
+    return;
+  }
+
+  // A number that may be the runtime's next is in doubt only if another runtime has it.
+  const std::optional<EngineFacts> other = engineWithRelease(*release);
+  const bool mayExist = releaseMayExist(runtime, *release);
+  if (mayExist && !other) {
     return;
   }
 
   const std::string& named = *deployment.engineVersion;
   std::string help = releaseAdvice(deployment, runtime.defaultVersion);
   help += formatted(", or the release of {} that you run", runtime.title);
-  if (const auto other = engineWithRelease(*release)) {
+  if (other) {
     help += formatted("; {} looks like a release of {} (engine {})", named, other->runtime->title,
                       other->name);
   }
 
   findings
       .add("invalid-value", {deployment.engineVersion},
-           formatted("{} has no release {}", runtime.title, named))
+           formatted("{} has no {}release {}", runtime.title, mayExist ? "known " : "", named))
+      .warningIf(mayExist)
       .help(std::move(help));
 }
 

@@ -88,6 +88,16 @@ Verdict verdictOf(const Instance& instance, const MemoryEstimate& memory) {
 
 }  // namespace
 
+Headroom MemoryEstimate::headroom() const {
+  if (verdict == Verdict::DoesNotFit) {
+    return Headroom::None;
+  }
+  if (kvTokens < requestTokens) {
+    return Headroom::Doubtful;
+  }
+  return verdict == Verdict::Tight ? Headroom::Tight : Headroom::Ample;
+}
+
 MemoryEstimate estimateMemory(const Instance& instance) {
   const Stage stage = heaviestStage(instance);
 

@@ -10,6 +10,16 @@ template <>
 inline constexpr std::array<std::string_view, 4> kNames<Verdict> = {"fits", "tight", "does-not-fit",
                                                                     "unknown"};
 
+/// How much memory is left beside the weights and one request of the longest length, which the
+/// engine needs to start. More is later in the list.
+enum class Headroom {
+  None,
+  /// None by the estimate of the overhead, which alone gives no error.
+  Doubtful,
+  Tight,
+  Ample,
+};
+
 /// The memory of one device of one role, in bytes. If the verdict is `Unknown`, only
 /// `unknownBecause` is set.
 struct MemoryEstimate {
@@ -37,12 +47,8 @@ struct MemoryEstimate {
   /// The requests of `requestTokens` that one instance holds at once.
   Int concurrentRequests = 0;
 
-  /// Whether the weights fit beside a cache for one request of the longest length, which the engine
-  /// needs to start.
-  bool holdsOneRequest() const {
-    const bool mayFit = verdict == Verdict::Fits || verdict == Verdict::Tight;
-    return mayFit && kvTokens >= requestTokens;
-  }
+  /// An unknown verdict counts as ample, because no rule reports it.
+  Headroom headroom() const;
 };
 
 /// Uses the role's degrees and not its node count, so it also works for scripts that name no hosts.

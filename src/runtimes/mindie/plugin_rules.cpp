@@ -106,19 +106,19 @@ void mtpAdviceOnLength(const Role& role, const RuntimeTraits& traits, Findings& 
                          *longest));
 }
 
-void mtpAdviceOnDrafts(const Role& role, Findings& findings) {
-  const Count& drafts = role.speculativeTokens;
-  if (drafts.above(2)) {
-    findings.add(
-        "mtp-advice", {drafts},
-        formatted("{} drafts more than the 1 or 2 tokens that the manual allows", role.name()));
+void mtpAdviceOnDrafts(const Deployment& deployment, const Role& role, Findings& findings) {
+  const bool allowsOnlyOne = role.kind == RoleKind::Mixed && splitsContext(role);
+  const Int most = allowsOnlyOne ? 1 : 2;
+  if (!role.speculativeTokens.above(most)) {
+    return;
   }
 
-  if (role.kind == RoleKind::Mixed && splitsContext(role) && drafts.above(1)) {
-    findings.add("mtp-advice", {drafts},
-                 formatted("{} drafts more than the 1 token that the manual allows with cp or sp",
-                           role.name()));
-  }
+  const std::string_view allowed = allowsOnlyOne ? "1 token that the manual allows with cp or sp"
+                                                 : "1 or 2 tokens that the manual allows";
+  findings
+      .add("mtp-advice", {role.speculativeTokens},
+           formatted("{} drafts more than the {}", role.name(), allowed))
+      .help("set " + keySetTo(deployment, "speculativeTokens", most));
 }
 
 void mtpAdviceOnRoles(const Switch& prefill, const Switch& decode, Findings& findings) {
@@ -149,7 +149,7 @@ void checkRolePlugins(const Deployment& deployment, const Role& role, Findings& 
   mtpAdviceOnFeatures(role, features, findings);
   if (!usesTorch(role)) {
     mtpAdviceOnLength(role, deployment.runtime(), findings);
-    mtpAdviceOnDrafts(role, findings);
+    mtpAdviceOnDrafts(deployment, role, findings);
   }
 }
 

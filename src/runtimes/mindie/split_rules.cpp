@@ -79,9 +79,14 @@ void smallInstance(const Deployment& deployment, const Role& role, Findings& fin
     return;
   }
 
-  findings.add("small-instance", {nodes},
-               formatted("{} has {} an instance; the vendor advises {} or more on {}", role.name(),
-                         counted(*nodes, "pod"), fewestNodes, deployment.hardware->generation));
+  const auto isLargeEnough = [&](const InstanceLayout& layout) {
+    return layout.nodes >= fewestNodes;
+  };
+  findings
+      .add("small-instance", {nodes},
+           formatted("{} has {} an instance; the vendor advises {} or more on {}", role.name(),
+                     counted(*nodes, "pod"), fewestNodes, deployment.hardware->generation))
+      .help(layoutHelp(deployment, role, {isLargeEnough}));
 }
 
 void kvLinkTp(const Deployment& deployment, Findings& findings) {

@@ -57,9 +57,11 @@ void dpRankRange(const Process& process, Findings& findings) {
   }
 
   if (process.localRanks.above(*dp)) {
-    findings.add("dp-rank", {process.localRanks, dp},
-                 formatted("--data-parallel-size-local {} is above --data-parallel-size {}",
-                           *process.localRanks, *dp));
+    findings
+        .add("dp-rank", {process.localRanks, dp},
+             formatted("--data-parallel-size-local {} is above --data-parallel-size {}",
+                       *process.localRanks, *dp))
+        .help(formatted("set --data-parallel-size-local {} or less", *dp));
     return;
   }
 

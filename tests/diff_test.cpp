@@ -107,6 +107,26 @@ TEST_F(Diff, AServedNameIsAChangeFromNone) {
 
 TEST_F(Diff, OtherCommandsAreNamedWhereTheyDiffer) {
   EXPECT_EQ(outcomeOfScripts("ulimit -n 1024\nSERVE", "ulimit -n 4096\nSERVE"), "| new.sh:2");
+  EXPECT_EQ(outcomeOfScripts("ulimit -n 1 -l 2\nSERVE", "ulimit -n 2 -l 1\nSERVE"), "| new.sh:2");
+  EXPECT_EQ(outcomeOfScripts("sysctl a=0 b=1\nSERVE", "sysctl a=1 b=0\nSERVE"), "| new.sh:2");
+}
+
+TEST_F(Diff, AFileThatAScriptLoadsIsNamed) {
+  disk.files["common.sh"] = "ulimit -n 1024\n";
+  EXPECT_EQ(outcomeOfScripts(". ./common.sh\nSERVE", ". ./common.sh\nSERVE"), "| new.sh:2");
+  EXPECT_EQ(outcomeOfScripts(". /opt/env.sh\nSERVE", ". /opt/env.sh\nSERVE"), "|");
+
+  disk.files["common.sh"] = "vllm serve /w/q\n";
+  EXPECT_EQ(outcomeOfScripts("ulimit -n 1\n. ./common.sh", "ulimit -n 2\n. ./common.sh"),
+            "| old.sh");
+}
+
+TEST_F(Diff, AVariableThatIsPassedAsASecretIsNotShown) {
+  outcomeOfScripts("export K=example-1 N=one\nSERVE --api-key $K",
+                   "export K=example-2 N=two\nSERVE --api-key $K");
+  const std::string shown = toCompactJson(differenceTree(between("old.sh", "new.sh")));
+  EXPECT_TRUE(contains(shown, "mixed.env.K") && contains(shown, "two")) << shown;
+  EXPECT_FALSE(contains(shown, "example-")) << shown;
 }
 
 TEST_F(Diff, AFileThatIsPassedOverIsNamed) {

@@ -20,6 +20,24 @@ inline std::vector<Setting> settingsFrom(std::string_view assignments) {
 inline constexpr std::string_view kQwenOnA2 =
     "hardware=A2 model.id=qwen3-30b-a3b model.quantization=bf16";
 
+/// The names count down, so that neither they nor the addresses give the order. At most 40.
+inline std::string hostsWithDevices(Int count) {
+  std::string text = "nic: eth0\nhosts:\n";
+  for (Int host = 0; host < count; ++host) {
+    Strings devices;
+    for (Int device = 1; device <= 8; ++device) {
+      devices.push_back(formatted("10.1.{}.{}", host, device));
+    }
+    text += formatted("  - {{name: n{}, address: 192.0.2.{}, deviceIps: [{}]}}\n", count - host,
+                      (host * 41) % count + 1, join(devices, ", "));
+  }
+  return text;
+}
+
+inline const std::string kQwenSpec =
+    "name: t\nhardware: A2\nmaxSeqLen: 16k\n"
+    "model: {id: qwen3-30b-a3b, quantization: bf16, path: /w/q}\n";
+
 struct Imported {
   Node spec;
   std::vector<Diagnostic> diagnostics;

@@ -15,24 +15,6 @@ std::string startScriptOf(const Imported& imported) {
   return renderTexts(imported.yaml(), "hosts=[192.0.2.7]").at("hosts/192.0.2.7/start.sh");
 }
 
-/// The names count down, so that neither they nor the addresses give the order.
-std::string hostsWithDevices(Int count) {
-  std::string text = "nic: eth0\nhosts:\n";
-  for (Int host = 0; host < count; ++host) {
-    Strings devices;
-    for (Int device = 1; device <= 8; ++device) {
-      devices.push_back(formatted("10.1.{}.{}", host, device));
-    }
-    text += formatted("  - {{name: n{}, address: 192.0.2.{}, deviceIps: [{}]}}\n", count - host,
-                      (host * 7) % count + 1, join(devices, ", "));
-  }
-  return text;
-}
-
-const std::string kQwenSpec =
-    "name: t\nhardware: A2\nmaxSeqLen: 16k\n"
-    "model: {id: qwen3-30b-a3b, quantization: bf16, path: /w/q}\n";
-
 TEST(NaturalOrder, CountsNumbersAsNumbers) {
   const Strings sorted{"", "10.0.0.9", "10.0.0.10", "n", "n01", "n1", "n1a", "n2", "n10", "o"};
   for (std::size_t i = 0; i < sorted.size(); ++i) {
@@ -214,6 +196,17 @@ TEST(NotCarried, NamesEachLossAtItsLine) {
       {"unset http_proxy\n@", "2: the spec does not run unset"},
       {"echo 0 > /proc/sys/vm/swappiness\n@", "2: the spec does not run echo"},
       {"nohup @ > out.log 2>&1 &", "2: the spec does not send the output to this file"},
+      {"@ 2>&1 | tee log", "2: the spec does not send the output to this command"},
+      {"cd /templates\n@ --chat-template a.jinja", "2: the spec does not run cd"},
+      {"@ --download-dir ~/hub",
+       "2: the spec keeps this path as text, and does not expand its ~ or *"},
+      {"export PATH=~/bin:$PATH\n@",
+       "2: the spec keeps this path as text, and does not expand its ~ or *"},
+      {"for i in 0 1; do\n@ &\ndone", "3: the spec does not repeat this command in a loop"},
+      {"run() {\n@ \n}\nexport A=1\nrun",
+       "2: the spec is made as if run ran once, where it is defined"},
+      {"function unused { A=1; export A; }\nB=1\n@",
+       "2: the spec is made as if unused ran once, where it is defined"},
       {"@ &\n@ --port 8001", "3: the files start 2 servers on this host, and the spec starts 1"},
   };
 
@@ -228,11 +221,20 @@ TEST(NotCarried, NamesEachLossAtItsLine) {
 TEST(NotCarried, IsSilentAboutCommandsThatChangeNothing) {
   expectLossless({{"common.sh", "export HCCL_BUFFSIZE=512\n"},
                   {"a.sh",
-                   "#!/bin/bash\nset -euo pipefail\ncd /tmp\nsource ./common.sh\n"
+                   "#!/bin/bash\nset -euo pipefail\nsource ./common.sh\n"
                    "log() { echo \"$1\" >&2; }\n[[ -d /w && ( -r /w ) ]] || exit 1\n"
                    "case $HOME in /root | /home/*) log hi ;; esac\n"
                    "cmd=(" +
                        kServeWithLength + ")\n\"${cmd[@]}\" >/dev/null 2>&1 &\nwait\n"}});
+}
+
+TEST(NotCarried, AMissingHostIsOneFinding) {
+  const Imported imported = importTexts(
+      {{"a.sh", kServeWithLength +
+                    " --data-parallel-size 2 --data-parallel-size-local 1 --headless"
+                    " --data-parallel-start-rank 1 --data-parallel-address 192.0.2.1"}});
+  EXPECT_EQ(imported.losses(),
+            Strings{"a.sh:1: the files start servers on 1 host, and the spec on 2"});
 }
 
 TEST(NotCarried, ALossThatHostsRepeatIsOneFinding) {
@@ -273,6 +275,24 @@ TEST(ImportedSecrets, CanComeFromTheEnvironment) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_FALSE(contains(outcome.out + outcome.err, "example-")) << outcome.out;
   EXPECT_TRUE(contains(outcome.out, "fromEnv: API_KEY"));
+}
+
+TEST(ImportedSecrets, OneThatIsAlsoExportedUnderAnOrdinaryNameIsFound) {
+  const Texts files{{"a.sh", "export K=example-key\n" + kServeWithLength + " --api-key \"$K\""}};
+  EXPECT_EQ(importTexts(files).findings("copied-secret"),
+            (Strings{"a.sh:1: the spec holds the secret of K",
+                     "a.sh:2: the spec holds the secret of api-key"}));
+
+  const Imported referring = importTexts(files, {.secrets = SecretHandling::TakeFromEnv});
+  EXPECT_FALSE(contains(referring.story(), "example-key")) << referring.story();
+}
+
+TEST(ImportedSecrets, TwoThatDifferGetTwoVariables) {
+  const Imported imported = importTexts(
+      {{"a.sh", "export API_KEY=example-1\n" + kServeWithLength + " --api-key example-2"}},
+      {.secrets = SecretHandling::TakeFromEnv});
+  EXPECT_EQ(imported.spec.at("/mixed/env/API_KEY/fromEnv").text(), "API_KEY");
+  EXPECT_EQ(imported.spec.at("/mixed/options/api-key/fromEnv").text(), "API_KEY_2");
 }
 
 TEST(ImportedSecrets, OneInsideJsonIsStillAnnounced) {

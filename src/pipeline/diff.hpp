@@ -38,6 +38,8 @@ struct Uncompared {
     OutsideMeaning,
     /// The other side has no script to hold its other commands against.
     OtherCommands,
+    /// A script loads a file, of which only the variables and the launch are known.
+    LoadedFile,
   };
 
   /// A path as in `Change`, or a place in a file.

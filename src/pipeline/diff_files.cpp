@@ -3,6 +3,7 @@
 #include <map>
 
 #include "document/path.hpp"
+#include "pipeline/script_outline.hpp"
 
 namespace moeconf {
 namespace {
@@ -49,24 +50,40 @@ std::optional<std::string> nameOfOnly(FileFormat format, const FilesByName& file
   return std::ranges::find_if(files, hasFormat)->first;
 }
 
+/// Null for a script whose launch stands in another file.
+SourcePtr scriptText(const File& script, const SideFiles& side) {
+  if (side.areRendered) {
+    return std::make_shared<const Source>(script.path, textOf(script), Storage{});
+  }
+  if (script.commands.empty()) {
+    return nullptr;
+  }
+
+  const SourcePtr& source = script.commands.front().env.origin.source;
+  const bool isOwn = source && (source->name() == script.path || script.path == "-");
+  return isOwn ? source : nullptr;
+}
+
 /// A script's text as its words. Their order, quotes, line breaks and comments do not count,
 /// because the comparison of meanings has seen those of the launch.
 class ScriptWords {
  public:
-  ScriptWords(const File& script, const SideFiles& side) {
-    if (side.areRendered) {
-      text_ = textOf(script);
-    } else if (!script.commands.empty() && script.commands.front().env.origin.source) {
-      text_ = script.commands.front().env.origin.source->text();
-    }
-    std::erase_if(text_, [](char c) { return c == '"' || c == '\'' || c == '\\'; });
+  explicit ScriptWords(std::string text) : text_(std::move(text)) {
+    std::erase_if(text_, [](char c) { return c == '"' || c == '\''; });
 
+    std::string_view owner;
     for (const std::string_view line : split(text_, "\n")) {
-      for (const std::string_view word : split(line, " \t\r=")) {
+      for (const std::string_view word : split(line, " \t\r=\\")) {
         if (word.starts_with('#')) {
           break;
         }
-        words_.push_back(word);
+        const bool isOption = word.starts_with('-');
+        words_.emplace_back(isOption ? "" : owner, word);
+        owner = isOption || *(word.data() + word.size()) == '=' ? word : "";
+      }
+
+      if (!trim(line).ends_with('\\')) {
+        owner = {};
       }
     }
   }
@@ -75,21 +92,24 @@ class ScriptWords {
 
   /// The line of the first word that `other` lacks, or has less often.
   std::optional<Int> firstLineBeyond(const ScriptWords& other) const {
-    std::map<std::string_view, Int> unmatched;
-    for (const std::string_view word : other.words_) {
+    std::map<Word, Int> unmatched;
+    for (const Word& word : other.words_) {
       ++unmatched[word];
     }
-    for (const std::string_view word : words_) {
+    for (const Word& word : words_) {
       if (--unmatched[word] < 0) {
-        return 1 + std::count(text_.data(), word.data(), '\n');
+        return 1 + std::count(text_.data(), word.second.data(), '\n');
       }
     }
     return std::nullopt;
   }
 
  private:
+  /// The option or the name whose value it is, if any, and the word itself.
+  using Word = std::pair<std::string_view, std::string_view>;
+
   std::string text_;
-  std::vector<std::string_view> words_;
+  std::vector<Word> words_;
 };
 
 class FileComparer {
@@ -143,8 +163,15 @@ class FileComparer {
   }
 
   void compareScripts(const File& from, const File& to) {
-    const ScriptWords was(from, before_);
-    const ScriptWords now(to, after_);
+    const SourcePtr fromText = scriptText(from, before_);
+    const SourcePtr toText = scriptText(to, after_);
+    if (!fromText || !toText) {
+      add(fromText ? to.path : from.path, Uncompared::Reason::OtherCommands);
+      return;
+    }
+
+    const ScriptWords was(fromText->text());
+    const ScriptWords now(toText->text());
     const std::optional<Int> added = now.firstLineBeyond(was);
     const std::optional<Int> removed = was.firstLineBeyond(now);
 
@@ -153,6 +180,22 @@ class FileComparer {
       add(formatted("{}:{}", to.path, *added));
     } else if (removed) {
       add(formatted("{}:{}", from.path, *removed));
+    }
+    noteLoadedFiles(toText);
+  }
+
+  /// The same relative path names another file on each side.
+  void noteLoadedFiles(const SourcePtr& script) {
+    if (contains(script->text(), kWrittenScriptMark)) {
+      return;
+    }
+
+    const ScriptOutline outline(script);
+    for (const Statement& statement : outline.statements()) {
+      const shell::Token* file = loadedFileOf(statement);
+      if (file != nullptr && !file->parts.front().text.starts_with('/')) {
+        add(Origin::in(script, file->offset).describe(), Uncompared::Reason::LoadedFile);
+      }
     }
   }
 

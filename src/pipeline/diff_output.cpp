@@ -3,6 +3,7 @@
 
 #include "document/secrets.hpp"
 #include "pipeline/diff.hpp"
+#include "pipeline/script_secrets.hpp"
 
 namespace moeconf {
 namespace {
@@ -23,6 +24,8 @@ std::string_view explanationOf(Uncompared::Reason reason) {
       return "not compared, because it is no file of the deployment:";
     case Uncompared::Reason::OutsideMeaning:
       return "not compared, although the text differs:";
+    case Uncompared::Reason::LoadedFile:
+      return "not compared, apart from its variables: the file that is loaded at";
     case Uncompared::Reason::OtherCommands:
       break;
   }
@@ -33,6 +36,18 @@ std::string_view explanationOf(Uncompared::Reason reason) {
 std::string_view tellingKey(const Strings& keys) {
   const auto secret = std::ranges::find_if(keys, isSecretName);
   return secret == keys.end() ? keys.back() : *secret;
+}
+
+/// A variable may have an ordinary name, and still be passed to a secret flag.
+Node withoutPassedSecrets(const std::string& path, Node values) {
+  ScriptSecrets secrets;
+  values.visit([&](Node& value) {
+    const bool isVariable = contains(path + "." + value.key(), "env.");
+    if (isVariable && secrets.include(value)) {
+      value.become(kMask);
+    }
+  });
+  return values;
 }
 
 Node changeTree(const Change& change) {
@@ -46,8 +61,8 @@ Node changeTree(const Change& change) {
 
 Change withoutSecrets(Change change) {
   const std::string_view name = tellingKey(change.keys);
-  change.from = masked(name, std::move(change.from));
-  change.to = masked(name, std::move(change.to));
+  change.from = withoutPassedSecrets(change.path, masked(name, std::move(change.from)));
+  change.to = withoutPassedSecrets(change.path, masked(name, std::move(change.to)));
   return change;
 }
 

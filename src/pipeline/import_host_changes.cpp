@@ -1,9 +1,9 @@
-// Compares what a reader has recorded about each host with the files that a spec renders for it.
+#include "pipeline/import_host_changes.hpp"
+
 #include <map>
 
 #include "document/path.hpp"
 #include "document/print.hpp"
-#include "pipeline/import_host_patch.hpp"
 #include "pipeline/import_overrides.hpp"
 #include "pipeline/import_patch.hpp"
 #include "runtimes/host_folders.hpp"
@@ -270,7 +270,7 @@ class HostComparer {
 
   void reportMissingScripts() {
     const bool startsProcesses = !subject_.deployment.runtime().hasConfigFile;
-    if (!startsProcesses || hasOtherProcessCount_ || match_.hostsInFiles >= match_.hostsInSpec) {
+    if (!startsProcesses || hasOtherProcessCount_ || match_.hasAllHosts()) {
       return;
     }
 

@@ -15,14 +15,12 @@ bool changesVariable(const FileChanges& file, const Node& change) {
 }
 
 CommonChanges commonChanges(const HostChanges& changes, const HostMatch& match) {
-  // A host whose script was not given has other ranks, but probably the same variables.
-  const bool knowsAllHosts = match.hostsInFiles >= match.hostsInSpec;
-
   CommonChanges common;
   for (const FileChanges& file : changes) {
     Node& values = common.try_emplace(baseName(file.path), file.values).first->second;
     values.eraseIf([&](const Node& change) {
-      const bool mayHoldForAll = knowsAllHosts || changesVariable(file, change);
+      // A host whose script was not given has other ranks, but probably the same variables.
+      const bool mayHoldForAll = match.hasAllHosts() || changesVariable(file, change);
       return !mayHoldForAll || !equal(change, file.values[change.key()]);
     });
   }
@@ -67,6 +65,12 @@ bool addHostPatch(Node& spec, const HostChanges& changes, const HostMatch& match
 }
 
 void addLostChanges(const HostChanges& changes, const HostMatch& match, Losses& losses) {
+  // The missing hosts have been named, and without them a script may be matched with the wrong
+  // host.
+  if (match.names == HostNames::StandIns && !match.hasAllHosts()) {
+    return;
+  }
+
   const std::string help = match.names == HostNames::StandIns
                                ? "give --hosts, so that the spec can have a patch for each host"
                                : "change the rendered file, or do without the difference";

@@ -36,6 +36,8 @@ struct HostMatch {
   std::set<std::string> hostsWithNewInterface;
   std::size_t hostsInFiles = 0;
   std::size_t hostsInSpec = 0;
+
+  bool hasAllHosts() const { return hostsInFiles >= hostsInSpec; }
 };
 
 /// Where the spec does not have a host of `actual`, that host takes the address of the spec's host

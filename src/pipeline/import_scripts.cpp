@@ -2,7 +2,7 @@
 
 #include "document/path.hpp"
 #include "pipeline/engine.hpp"
-#include "pipeline/import_statements.hpp"
+#include "pipeline/script_outline.hpp"
 
 namespace moeconf {
 namespace {
@@ -11,12 +11,12 @@ constexpr std::string_view kRunItYourself = "do that before you run the rendered
 
 /// The commands that cannot change how a server runs, or whose effect the shell reader follows.
 constexpr auto kHarmlessCommands = std::to_array<std::string_view>(
-    {":",     "[",      "test",    "true",   "false", "for",      "select",  "case",
-     "esac",  "fi",     "done",    "}",      "break", "continue", "return",  "exit",
-     "shift", "set",    "shopt",   "export", "local", "declare",  "typeset", "readonly",
-     "read",  "let",    "getopts", "trap",   "wait",  "kill",     "sleep",   "disown",
-     "echo",  "printf", "date",    "pwd",    "ls",    "which",    "type",    "mkdir",
-     "touch", "tail",   "grep",    "ps",     "curl",  "hostname", "npu-smi", "-v"});
+    {":",     "[",        "test",    "true",     "false", "for",    "select",  "case",
+     "break", "continue", "return",  "exit",     "shift", "set",    "shopt",   "export",
+     "local", "declare",  "typeset", "readonly", "read",  "let",    "getopts", "trap",
+     "wait",  "kill",     "sleep",   "disown",   "echo",  "printf", "date",    "pwd",
+     "ls",    "which",    "type",    "mkdir",    "touch", "tail",   "grep",    "ps",
+     "curl",  "hostname", "npu-smi", "-v"});
 
 bool writesSystemFile(const Statement& statement) {
   if (statement.outputFile == nullptr) {
@@ -26,8 +26,10 @@ bool writesSystemFile(const Statement& statement) {
   return isUnder(path, "/proc") || isUnder(path, "/sys") || isUnder(path, "/etc");
 }
 
-bool isRelativePath(const ShellWord& word) {
-  return word.text.starts_with("./") || word.text.starts_with("../");
+/// A path with `~` or `*`, which bash expands and the shell reader takes as text.
+bool isPathPattern(std::string_view text) {
+  return text.starts_with("~/") || containsAny(text, {"=~/", ":~/"}) ||
+         (text.starts_with('/') && contains(text, "*"));
 }
 
 /// The text of the scripts that a spec renders. The hosts' scripts have their commands in common.
@@ -94,6 +96,7 @@ class ScriptComparer {
     if (source && isRenderedAgain(*source)) {
       return;
     }
+    isOurs_ = source && contains(source->text(), kWrittenScriptMark);
     if (source) {
       compareFile(source);
     }
@@ -122,6 +125,9 @@ class ScriptComparer {
     if (parts.wrapper > 0 && !functions_.contains(first.text) && !first.text.starts_with('-')) {
       addWrapper(first.origin, first.isUnknown ? "this command" : first.text);
     }
+    if (!isOurs_) {
+      addPathPatterns(command);
+    }
     if (!parts.isProxy) {
       return;
     }
@@ -135,6 +141,24 @@ class ScriptComparer {
                     formatted("the spec does not give the proxy {}", variable.key()),
                     std::string(kRunItYourself));
       }
+    }
+  }
+
+  void addPathPatterns(const ShellCommand& command) {
+    const auto addIfPattern = [&](const Node& value) {
+      if (value.isString() && isPathPattern(value.text())) {
+        losses_.add(value.origin,
+                    "the spec keeps this path as text, and does not expand its ~ or *",
+                    "write the full path");
+      }
+    };
+
+    for (const ShellWord& word : std::span(command.words).subspan(1)) {
+      addIfPattern(word.node());
+    }
+    for (const Node& variable : command.env) {
+      addIfPattern(variable);
+      std::ranges::for_each(variable, addIfPattern);
     }
   }
 
@@ -166,16 +190,20 @@ class ScriptComparer {
     if (first.text == "sudo" || (first.text == "env" && hasOption)) {
       addWrapper(Origin::in(file, first.offset), first.text);
     }
-    if (statement.outputFile == nullptr) {
-      return;
+    if (statement.isInLoop) {
+      losses_.add(Origin::in(file, first.offset), "the spec does not repeat this command in a loop",
+                  "write one command for each server");
     }
 
-    const bool isKept = logPath_ && isUnder(literalText(*statement.outputFile), *logPath_);
-    if (!isKept) {
-      losses_.add(Origin::in(file, statement.outputFile->offset),
-                  "the spec does not send the output to this file",
-                  "set logPath, or redirect the output of the rendered script");
+    const shell::Token* log = statement.outputFile;
+    if (log != nullptr && !(logPath_ && isUnder(literalText(*log), *logPath_))) {
+      addOutput(Origin::in(file, log->offset), "file");
     }
+  }
+
+  void addOutput(const Origin& place, std::string_view target) {
+    losses_.add(place, formatted("the spec does not send the output to this {}", target),
+                "set logPath, or redirect the output of the rendered script");
   }
 
   // The other commands.
@@ -186,29 +214,50 @@ class ScriptComparer {
       functions_.emplace(name);
     }
 
+    bool followsLaunch = false;
     for (const Statement& statement : outline.statements()) {
-      const std::string_view program = statement.words.front().text;
-      if (oneOf(program, {"source", "."}) && statement.words.size() > 1) {
-        compareLoadedFile(statement.words[1], file);
-      } else if (holds(kHarmlessCommands, program) && !writesSystemFile(statement)) {
-        continue;
-      } else if (launches(statement, file)) {
+      const shell::Token& first = statement.words.front();
+      const bool isHarmless = statement.onlyAssigns || (holds(kHarmlessCommands, first.text) &&
+                                                        !writesSystemFile(statement));
+      const bool isLaunch = !isHarmless && launches(statement, file);
+
+      if (const shell::Token* loaded = loadedFileOf(statement)) {
+        compareLoadedFile(*loaded, file);
+      } else if (isLaunch) {
         compareLaunchStatement(statement, file);
-      } else {
-        compareCommand(statement, Origin::in(file, statement.words.front().offset));
+      } else if (followsLaunch && statement.followsPipe) {
+        addOutput(Origin::in(file, first.offset), "command");
+      } else if (!isHarmless) {
+        compareCommand(statement, Origin::in(file, first.offset));
       }
+
+      if (isLaunch || statement.onlyAssigns || first.text == "export") {
+        addIfInFunction(statement, file);
+      }
+      followsLaunch = isLaunch;
     }
   }
 
-  bool launchNamesRelativePath() const {
-    return std::ranges::any_of(script_->commands, [](const ShellCommand& command) {
-      return std::ranges::any_of(std::span(command.words).subspan(1), isRelativePath);
+  /// The shell reader does not follow calls, so the values may be those of another moment.
+  void addIfInFunction(const Statement& statement, const SourcePtr& file) {
+    if (statement.function != nullptr && !isOurs_) {
+      losses_.add(Origin::in(file, statement.function->offset),
+                  formatted("the spec is made as if {} ran once, where it is defined",
+                            statement.function->text),
+                  "check the spec's values, or write the function's commands in place of its call");
+    }
+  }
+
+  /// Any argument may be a relative path.
+  bool folderMatters() const {
+    return std::ranges::any_of(script_->commands, [&](const ShellCommand& command) {
+      return command.words.size() > runtime_.launchWordsOf(command.words).wrapper + 1;
     });
   }
 
   void compareCommand(const Statement& statement, const Origin& place) {
     const std::string program = literalText(statement.words.front());
-    const bool movesOnly = oneOf(program, {"cd", "pushd", "popd"}) && !launchNamesRelativePath();
+    const bool movesOnly = oneOf(program, {"cd", "pushd", "popd"}) && !folderMatters();
     if (movesOnly || functions_.contains(program) || renderedLines_.contains(lineAt(place))) {
       return;
     }
@@ -272,6 +321,8 @@ class ScriptComparer {
   std::map<std::string_view, const File*> renderedScripts_;
 
   const File* script_ = nullptr;
+  /// Some release of moeconf wrote it.
+  bool isOurs_ = false;
   /// Those of the script and of the files that it loads.
   std::set<std::string> functions_;
   std::string lastNamedLine_;

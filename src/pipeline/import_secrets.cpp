@@ -4,7 +4,8 @@
 
 #include "document/launch_value.hpp"
 #include "document/path.hpp"
-#include "document/secrets.hpp"
+#include "pipeline/script_secrets.hpp"
+#include "pipeline/spec_secrets.hpp"
 
 namespace moeconf {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 /// What a value is to the server. Only a whole variable or flag can be completed at launch.
 enum class ValueUse { Variable, Flag, Other };
 
-/// `keys` lead from the top of a spec to a value.
+/// `keys` are `patch`, a file and a JSON Pointer.
 ValueUse useOfPatched(const Strings& keys) {
   constexpr std::size_t kPatchDepth = 3;
 
@@ -31,6 +32,7 @@ ValueUse useOfPatched(const Strings& keys) {
   return holder == "env" ? ValueUse::Variable : ValueUse::Flag;
 }
 
+/// `keys` lead from the top of a spec to a value.
 ValueUse useOf(const Strings& keys) {
   if (keys.front() == "patch") {
     return useOfPatched(keys);
@@ -47,118 +49,93 @@ ValueUse useOf(const Strings& keys) {
   return keys[mapDepth] == "options" ? ValueUse::Flag : ValueUse::Other;
 }
 
-/// `API_KEY` for `api-key`.
-std::string variableForFlag(std::string_view flag) {
-  std::string name;
-  for (const char character : flag) {
-    const bool isSmall = character >= 'a' && character <= 'z';
-    if (isSmall) {
-      name += static_cast<char>(character - 'a' + 'A');
-    } else {
-      name += isAlphanumeric(character) ? character : '_';
-    }
+/// A list may also have items that are no secrets.
+std::string spellingOfForm(const Node& form) {
+  if (!form.isArray()) {
+    return isLaunchValue(form) ? spelling(launchValueOf(form).value()) : "...";
   }
-  return name;
+
+  Strings items;
+  std::ranges::transform(form, std::back_inserter(items), spellingOfForm);
+  return formatted("[{}]", join(items, ", "));
 }
 
-class SecretFinder {
+class SecretHandler {
  public:
-  SecretFinder(SecretHandling handling, const Deployment& deployment, Findings& findings)
+  SecretHandler(SecretHandling handling, const Deployment& deployment, Findings& findings)
       : handling_(handling), deployment_(deployment), findings_(findings) {}
 
-  void searchMembers(Node& map) {
+  /// `referring` is the same map with `fromEnv` in place of each secret.
+  void handleMembers(Node& map, const Node& referring) {
     for (Node& value : map) {
       keys_.push_back(value.key());
-      search(value);
+      handleValue(value, referring[value.key()]);
       keys_.pop_back();
     }
   }
 
  private:
-  void search(Node& value) {
-    if (!holdsSecret(value.key(), value)) {
-      return;
-    }
-
-    const auto hasSecret = [](const Node& member) { return holdsSecret(member.key(), member); };
-    if (value.isObject() && !isLaunchValue(value) && std::ranges::any_of(value, hasSecret)) {
-      searchMembers(value);
-      return;
-    }
-
-    const std::string name = baseName(value.key());
-    const Node form = formFor(value, name);
-    if (handling_ == SecretHandling::TakeFromEnv && form.present()) {
-      replace(value, name, form);
-    } else {
-      announce(value, name, form);
+  void handleValue(Node& value, const Node& referring) {
+    if (value.isObject() && !isLaunchValue(value) && !isLaunchValue(referring)) {
+      handleMembers(value, referring);
+    } else if (!equal(value, referring)) {
+      handleSecret(value, referring);
+    } else if (useOf(keys_) == ValueUse::Variable && scriptSecrets_.include(value)) {
+      handleSecret(value, launchNode(FromEnv{baseName(value.key())}));
     }
   }
 
-  /// Absent if this value cannot be taken from the environment.
-  Node formFor(const Node& value, const std::string& name) const {
+  bool canComeFromEnv() const {
     const LauncherTraits& launcher = deployment_.launcher();
-    const ValueUse use = useOf(keys_);
-    if (use == ValueUse::Variable && launcher.completesVariables && value.isScalar()) {
-      return launchNode(FromEnv{name});
+    switch (useOf(keys_)) {
+      case ValueUse::Variable:
+        return launcher.completesVariables;
+      case ValueUse::Flag:
+        return launcher.completesArguments && !deployment_.runtime().hasConfigFile;
+      case ValueUse::Other:
+        break;
     }
-
-    const bool takesArguments = launcher.completesArguments && !deployment_.runtime().hasConfigFile;
-    if (use != ValueUse::Flag || !takesArguments || value.isObject()) {
-      return {};
-    }
-    if (value.isScalar()) {
-      return launchNode(FromEnv{variableForFlag(name)});
-    }
-
-    Node list = Node::array();
-    for (std::size_t number = 1; number <= value.size(); ++number) {
-      list.push(launchNode(FromEnv{formatted("{}_{}", variableForFlag(name), number)}));
-    }
-    return list;
+    return false;
   }
 
-  static std::string spellingOfForm(const Node& form) {
-    if (!form.isArray()) {
-      return spelling(launchValueOf(form).value());
-    }
-
-    Strings items;
-    std::ranges::transform(form, std::back_inserter(items), spellingOfForm);
-    return formatted("[{}]", join(items, ", "));
-  }
-
-  void replace(Node& value, const std::string& name, const Node& form) {
-    if (reported_.insert(name).second) {
-      findings_
-          .add("adjusted-default", {value.origin.derived()},
-               formatted("the spec has {}: {} in place of the secret", name, spellingOfForm(form)))
-          .help("set that variable where the server starts");
-    }
-    value.become(form);
-  }
-
-  void announce(const Node& value, const std::string& name, const Node& form) {
-    if (!reported_.insert(name).second) {
-      return;
-    }
-
+  void handleSecret(Node& value, const Node& form) {
+    const std::string name = baseName(value.key());
+    const std::string line = formatted("{}: {}", name, spellingOfForm(form));
     // As a derived place, it is not hidden by another finding about the same value.
-    Finding& finding = findings_.add("copied-secret", {value.origin.derived()},
-                                     formatted("the spec holds the secret of {}", name));
-    if (form.present()) {
-      finding.help(
-          formatted("write {}: {}, or import with --secrets-from-env", name, spellingOfForm(form)));
+    const Origin place = value.origin.derived();
+
+    if (!canComeFromEnv()) {
+      announce(place, name,
+               "fromEnv cannot stand here; move the value to a file that is not shared, and add "
+               "that file with extends");
+    } else if (handling_ == SecretHandling::Copy) {
+      announce(place, name, formatted("write {}, or import with --secrets-from-env", line));
     } else {
-      finding.help(
-          "fromEnv cannot stand here; move the value to a file that is not shared, and add that "
-          "file with extends");
+      noteReplacement(place, line);
+      value.become(form);
+    }
+  }
+
+  void announce(const Origin& place, const std::string& name, std::string help) {
+    if (reported_.insert(name).second) {
+      findings_.add("copied-secret", {place}, formatted("the spec holds the secret of {}", name))
+          .help(std::move(help));
+    }
+  }
+
+  void noteReplacement(const Origin& place, const std::string& line) {
+    if (reported_.insert(line).second) {
+      findings_
+          .add("adjusted-default", {place},
+               formatted("the spec has {} in place of the secret", line))
+          .help("set that variable where the server starts");
     }
   }
 
   SecretHandling handling_;
   const Deployment& deployment_;
   Findings& findings_;
+  ScriptSecrets scriptSecrets_;
 
   /// The keys from the top of the spec to the value at hand.
   Strings keys_;
@@ -170,7 +147,9 @@ class SecretFinder {
 
 void handleSecrets(Node& spec, SecretHandling handling, const Deployment& deployment,
                    Findings& findings) {
-  SecretFinder(handling, deployment, findings).searchMembers(spec);
+  Node referring = spec;
+  referToSecrets(referring);
+  SecretHandler(handling, deployment, findings).handleMembers(spec, referring);
 }
 
 }  // namespace moeconf

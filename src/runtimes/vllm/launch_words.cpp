@@ -32,12 +32,11 @@ bool expectsValue(const ShellWord& word) {
   if (!isFlag(text) || contains(text, "=")) {
     return false;
   }
-  const std::size_t dashes = text.starts_with("--") ? 2 : 1;
-  return !isSwitch(replaced(text, "_", "-").substr(dashes));
+  return !isSwitch(longName(text.substr(text.starts_with("--") ? 2 : 1)));
 }
 
 bool takesInheritedValue(std::string_view flag) {
-  return !isSwitch(flag) && !holds(split(builtInDefaults()["flags"]["json"].text(), " "), flag);
+  return !isSwitch(flag) && !takesJsonObject(flag);
 }
 
 }  // namespace

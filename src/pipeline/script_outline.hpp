@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <set>
 
 #include "shell/tokens.hpp"
@@ -11,11 +10,19 @@ namespace moeconf {
 struct Statement {
   /// Without the keywords and assignments in front of the command. Never empty.
   shell::Tokens words;
+  /// It has no command, and its only word is its last assignment.
+  bool onlyAssigns = false;
+  bool isInLoop = false;
+  /// The name of the function that it is a part of, or null.
+  const shell::Token* function = nullptr;
   /// Null if it has none, or only one to another descriptor or to /dev/null.
   const shell::Token* outputFile = nullptr;
   /// It reads the output of the statement before it.
   bool followsPipe = false;
 };
+
+/// The word that names the file of `source FILE`. Null for any other statement.
+const shell::Token* loadedFileOf(const Statement& statement);
 
 /// A word with its variables and substitutions left out.
 std::string literalText(const shell::Token& word);
@@ -34,6 +41,8 @@ class ScriptOutline {
  private:
   void readRedirection(shell::Token::Kind kind, shell::Tokens& rest);
   void endStatement(shell::Token::Kind end, shell::Tokens& rest);
+  shell::Tokens readKeywords(shell::Tokens words);
+  void startFunction(const shell::Token& name);
 
   shell::WordStorage storage_;
   std::vector<shell::Token> tokens_;
@@ -45,7 +54,14 @@ class ScriptOutline {
   // The statement that has not ended yet.
   Statement open_;
   std::size_t firstWord_ = 0;
+
+  // What is open around it.
   int openSubshells_ = 0;
+  int openLoops_ = 0;
+  int openBraces_ = 0;
+  /// The outermost function, and the number of braces that are open around its body.
+  const shell::Token* function_ = nullptr;
+  int bracesAroundFunction_ = 0;
 };
 
 }  // namespace moeconf

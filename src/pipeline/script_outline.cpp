@@ -1,4 +1,4 @@
-#include "pipeline/import_statements.hpp"
+#include "pipeline/script_outline.hpp"
 
 #include <algorithm>
 
@@ -17,8 +17,7 @@ bool assignsVariable(const Token& word) {
 
 bool precedesCommand(const Token& word) {
   return assignsVariable(word) ||
-         oneOf(word.text, {"if", "then", "elif", "else", "while", "until", "do", "{", "!", "time",
-                           "exec", "nohup", "setsid", "command", "builtin"});
+         oneOf(word.text, {"exec", "nohup", "setsid", "command", "builtin"});
 }
 
 /// Removes the tokens up to the first that `isLast` accepts, and that one too.
@@ -49,6 +48,11 @@ bool isCasePattern(Token::Kind end, Tokens rest) {
 }
 
 }  // namespace
+
+const Token* loadedFileOf(const Statement& statement) {
+  const Tokens words = statement.words;
+  return words.size() > 1 && oneOf(words.front().text, {"source", "."}) ? &words[1] : nullptr;
+}
 
 std::string literalText(const Token& word) {
   std::string text;
@@ -97,34 +101,73 @@ void ScriptOutline::readRedirection(Token::Kind kind, Tokens& rest) {
   }
 }
 
+void ScriptOutline::startFunction(const Token& name) {
+  functions_.insert(name.text);
+  if (function_ == nullptr) {
+    function_ = &name;
+    bracesAroundFunction_ = openBraces_;
+  }
+}
+
+/// Returns the words after the keywords.
+Tokens ScriptOutline::readKeywords(Tokens words) {
+  for (; !words.empty(); words = words.subspan(1)) {
+    const std::string_view word = words.front().text;
+    if (word == "function" && words.size() > 1) {
+      words = words.subspan(1);
+      startFunction(words.front());
+    } else if (word == "do") {
+      ++openLoops_;
+    } else if (word == "done") {
+      --openLoops_;
+    } else if (word == "{") {
+      ++openBraces_;
+    } else if (word == "}") {
+      if (--openBraces_ == bracesAroundFunction_) {
+        function_ = nullptr;
+      }
+    } else if (!oneOf(word, {"if", "then", "elif", "else", "fi", "while", "until", "esac", "!",
+                             "time"})) {
+      break;
+    }
+  }
+  return words;
+}
+
 void ScriptOutline::endStatement(Token::Kind end, Tokens& rest) {
-  const Tokens words = Tokens(words_).subspan(firstWord_);
-  Statement statement = std::exchange(open_, {.followsPipe = end == Token::Kind::Pipe});
-  statement.words = {std::ranges::find_if_not(words, precedesCommand), words.end()};
+  const Tokens words = readKeywords(Tokens(words_).subspan(firstWord_));
   firstWord_ = words_.size();
 
-  const bool opensBracket = end == Token::Kind::OpenBracket;
-  if (opensBracket && !words.empty() && assignsVariable(words.back())) {
-    skipThrough(rest, closesBracket);
-    return;
-  }
-  if (opensBracket && !words.empty() && !rest.empty() && closesBracket(rest.front())) {
-    functions_.insert(words.back().text);
-    rest = rest.subspan(1);
-    return;
-  }
-  if (words.size() > 1 && words.front().text == "function") {
-    functions_.insert(words[1].text);
-    return;
+  Statement statement = std::exchange(open_, {.followsPipe = end == Token::Kind::Pipe});
+  statement.words = {std::ranges::find_if_not(words, precedesCommand), words.end()};
+  statement.onlyAssigns =
+      statement.words.empty() && !words.empty() && assignsVariable(words.back());
+  statement.isInLoop = openLoops_ > 0;
+  statement.function = function_;
+  if (statement.onlyAssigns) {
+    statement.words = words.last(1);
   }
 
-  const bool isPattern = openSubshells_ == 0 && isCasePattern(end, rest);
-  if (opensBracket) {
+  const bool opensBracket = end == Token::Kind::OpenBracket;
+  const bool definesFunction = opensBracket && !rest.empty() && closesBracket(rest.front());
+  if (opensBracket && !words.empty() && assignsVariable(words.back())) {
+    // These are the items of an array.
+    skipThrough(rest, closesBracket);
+  } else if (definesFunction) {
+    rest = rest.subspan(1);
+    if (!words.empty()) {
+      startFunction(words.back());
+    }
+    return;
+  } else if (opensBracket) {
     ++openSubshells_;
-  } else if (end == Token::Kind::CloseBracket && openSubshells_ > 0) {
+  } else if (openSubshells_ == 0 && isCasePattern(end, rest)) {
+    return;
+  } else if (end == Token::Kind::CloseBracket) {
     --openSubshells_;
   }
-  if (!statement.words.empty() && !isPattern) {
+
+  if (!statement.words.empty()) {
     statements_.push_back(statement);
   }
 }

@@ -24,32 +24,10 @@ TEST(RandomImport, RenderedFoldersOfEveryEngine) {
   }
 }
 
-/// Scripts as people write them: one for each host, and one for the proxy.
-class ScriptGenerator {
+class Dice {
  public:
-  explicit ScriptGenerator(unsigned seed) : random_(seed) {}
+  explicit Dice(unsigned seed) : random_(seed) {}
 
-  /// A host's script is `<its address>.sh`.
-  Texts next() {
-    files_.clear();
-    proxyFlags_.clear();
-    names_ = anyOf({"", " --served-model-name chat", " --served_model_name chat chat-v2"});
-
-    if (coin()) {
-      addRole("", 1 + below(3));
-      return files_;
-    }
-
-    addRole("producer", 1 + below(2));
-    addRole("consumer", 1);
-    if (coin()) {
-      files_["proxy.sh"] = "python3 load_balance_proxy_server_example.py" + proxyFlags_ +
-                           someOf({" --port 1999", " --host 0.0.0.0", " --max-retries 5"});
-    }
-    return files_;
-  }
-
- private:
   /// The distributions of the standard library differ between its versions.
   Int below(Int bound) { return static_cast<Int>(random_() % static_cast<unsigned>(bound)); }
   bool coin() { return below(2) == 0; }
@@ -65,6 +43,60 @@ class ScriptGenerator {
     return text;
   }
 
+ private:
+  std::mt19937 random_;
+};
+
+TEST(RandomImport, ManyInstancesOfEveryEngine) {
+  Dice dice(11);
+  for (const std::string engine : {"mindie", "vllm", "pymotor"}) {
+    for (const bool isMixed : {true, false}) {
+      const Int instances = 11 + dice.below(6);
+      const Int nodesEach = engine == "pymotor" ? 1 : 1 + dice.below(2);
+      const std::string role =
+          formatted("{{tp: 4, nodesPerInstance: {}, instances: {}}}\n", nodesEach, instances);
+      std::string spec =
+          kQwenSpec + "engine: " + engine + "\n" +
+          (isMixed ? "mixed: " + role
+                   : "decode: {tp: 4, nodesPerInstance: 1, instances: 2}\nprefill: " + role);
+
+      const bool runsOnHosts = engine == "vllm" || (engine == "mindie" && isMixed);
+      spec += runsOnHosts ? hostsWithDevices(instances * nodesEach + (isMixed ? 0 : 2))
+                          : "image: a:1\n";
+      SCOPED_TRACE(spec);
+
+      const Texts files = renderTexts(spec);
+      EXPECT_TRUE(renderTexts(expectLossless(files, {.forSpec = "name=t"}).yaml()) == files);
+    }
+  }
+}
+
+/// vLLM scripts as people write them: one for each host, and one for the proxy.
+class ScriptGenerator : private Dice {
+ public:
+  using Dice::Dice;
+
+  /// A host's script is `<its address>.sh`.
+  Texts next(Int leastInstances = 1) {
+    files_.clear();
+    proxyFlags_.clear();
+    names_ = anyOf({"", " --served-model-name chat", " --served_model_name chat chat-v2"});
+
+    if (coin()) {
+      addRole("", leastInstances + below(3));
+      return files_;
+    }
+
+    addRole("producer", leastInstances + below(2));
+    addRole("consumer", 1);
+    if (coin()) {
+      files_["proxy.sh"] = "python3 load_balance_proxy_server_example.py" + proxyFlags_ +
+                           someOf({" --port 1999", " --host 0.0.0.0", " --max-retries 5"});
+    }
+    return files_;
+  }
+
+ private:
   std::string roleVariables() {
     return someOf({"export HCCL_BUFFSIZE=512\n", "export NOTE='a b $c'\n", "export EMPTY=\n",
                    "export LD_PRELOAD=/lib/a.so:$LD_PRELOAD\n", "export TOKEN_FILE=$INHERITED\n",
@@ -145,7 +177,6 @@ class ScriptGenerator {
         formatted(" --{0}-hosts {1} --{0}-ports {2}", side, join(hosts, " "), join(ports, " "));
   }
 
-  std::mt19937 random_;
   Texts files_;
   std::string names_;
   std::string proxyFlags_;
@@ -153,8 +184,8 @@ class ScriptGenerator {
 
 TEST(RandomImport, HandWrittenScripts) {
   ScriptGenerator generator(11);
-  for (int round = 0; round < 12; ++round) {
-    const Texts files = generator.next();
+  for (int round = 0; round < 8; ++round) {
+    const Texts files = generator.next(round < 7 ? 1 : 11);
     SCOPED_TRACE(testing::PrintToString(files));
     expectLossless(files);
   }
@@ -213,8 +244,8 @@ Node variablesIn(const std::string& record) {
   return variables;
 }
 
-/// Runs a script under bash, and returns what each of its servers got, by port.
-Node serversOf(const Sandbox& box, const std::string& script) {
+/// Runs a script under bash with the stand-ins in `bin`, and returns the paths of their records.
+Strings recordsOfRun(const Sandbox& box, const std::string& script) {
   const Outcome outcome = box.shell(formatted(
       "rm -rf records; mkdir records\n"
       "env -i PATH=\"$PWD/bin:/usr/bin:/bin\" RECORDS=\"$PWD/records\" LD_PRELOAD=libm.so.6 "
@@ -222,44 +253,125 @@ Node serversOf(const Sandbox& box, const std::string& script) {
       script));
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 
-  Node servers = Node::object();
+  Strings records;
   for (const std::string_view path : split(outcome.out, "\n")) {
-    Node flags = flagsIn(box.read(std::string(path)));
+    records.push_back(replaced(path, ".arguments", ""));
+  }
+  return records;
+}
+
+/// What each of a script's servers got, by port.
+Node serversOf(const Sandbox& box, const std::string& script) {
+  Node servers = Node::object();
+  for (const std::string& record : recordsOfRun(box, script)) {
+    Node flags = flagsIn(box.read(record + ".arguments"));
     const std::string port = flags["--port"].item(0).text();
-    Node variables = variablesIn(box.read(replaced(path, ".arguments", ".variables")));
+    Node variables = variablesIn(box.read(record + ".variables"));
     servers.set(port, Node::object({{"flags", std::move(flags)}, {"env", std::move(variables)}}));
   }
   return servers;
 }
 
+/// The proxy's flags. The rendered script has its own path for the program.
+Node proxyOf(const Sandbox& box, const std::string& script) {
+  Node flags = flagsIn(box.read(recordsOfRun(box, script).at(0) + ".arguments"));
+  flags.take("positional");
+  return flags;
+}
+
+/// Writes the files, and into `out` those that their imported spec renders.
+void writeBoth(const Sandbox& box, const Texts& files, const Imported& imported) {
+  for (const auto& [path, text] : files) {
+    box.write(path, text);
+  }
+  for (const auto& [path, text] : renderTexts(imported.yaml())) {
+    box.write("out/" + path, text);
+  }
+}
+
+void expectSameStart(const Node& original, const Node& again) {
+  ASSERT_GT(original.size(), 0U);
+  forEachDifference(original, again, [](const std::string& at, const Node& was, const Node& is) {
+    ADD_FAILURE() << at << ": " << toCompactJson(was) << " became " << toCompactJson(is);
+  });
+}
+
 /// Bash is the judge here, so that a mistake in moeconf's reader cannot hide itself.
 TEST(RandomImport, ServersGetTheSameArgumentsAndVariablesUnderBash) {
   ScriptGenerator generator(12);
-  for (int round = 0; round < 4; ++round) {
-    const Texts files = generator.next();
+  for (int round = 0; round < 6; ++round) {
+    const Texts files = generator.next(round < 5 ? 1 : 11);
     const Imported imported = importTexts(files);
+    SCOPED_TRACE(imported.story());
+
     const Sandbox box;
     box.write("bin/vllm", std::string(kStandIn), 0750);
-    for (const auto& [path, text] : renderTexts(imported.yaml())) {
-      box.write("out/" + path, text);
-    }
+    box.write("bin/python3", std::string(kStandIn), 0750);
+    writeBoth(box, files, imported);
 
     for (const auto& [path, text] : files) {
       if (path == "proxy.sh") {
-        continue;
+        expectSameStart(proxyOf(box, path), proxyOf(box, "out/proxy.sh"));
+      } else {
+        const std::string again = formatted("out/hosts/{}/start.sh", replaced(path, ".sh", ""));
+        expectSameStart(serversOf(box, path), serversOf(box, again));
       }
-      box.write(path, text);
-      const Node original = serversOf(box, path);
-      const Node again =
-          serversOf(box, formatted("out/hosts/{}/start.sh", replaced(path, ".sh", "")));
+    }
+  }
+}
 
-      ASSERT_GT(original.size(), 0U);
-      forEachDifference(original, again,
-                        [&](const std::string& at, const Node& was, const Node& is) {
-                          ADD_FAILURE() << at << ": " << toCompactJson(was) << " became "
-                                        << toCompactJson(is) << "\n"
-                                        << imported.story();
-                        });
+/// A folder for each MindIE node, with its config, a copy of its rank table and a script.
+Texts nodeFolders(Dice& dice, Int instances) {
+  const Texts rendered =
+      renderTexts(kQwenSpec + hostsWithDevices(2 * instances) +
+                  formatted("mixed: {{tp: 4, nodesPerInstance: 2, instances: {}}}", instances));
+  const std::string variables = dice.someOf(
+      {"export NPU_MEMORY_FRACTION=0.9\n", "export LD_PRELOAD=/lib/a.so:$LD_PRELOAD\n",
+       "export NOTE='a b $c'\n", "export TOKEN_FILE=$INHERITED\n", "export WORLD_SIZE=16\n",
+       "export GLOO_SOCKET_IFNAME=eth1\n", "export OMP_NUM_THREADS=10\n"});
+
+  Texts files;
+  for (Int number = 1; number <= 2 * instances; ++number) {
+    const std::string node = formatted("n{}", number);
+    const std::string& config = rendered.at("hosts/" + node + "/config.json");
+    files[node + "/config.json"] = replaced(
+        config, "\"maxLinkNum\": 1000", "\"maxLinkNum\": " + dice.anyOf({"1000", "500", "200"}));
+    files[node + "/hccl.json"] =
+        rendered.at(formatted("ranktable-{}.json", instances - (number + 1) / 2));
+    files[node + "/run.sh"] = formatted(
+        "export MIES_CONTAINER_IP={1} MIES_CONFIG_JSON_PATH={0}/config.json\n"
+        "export RANK_TABLE_FILE={0}/hccl.json RANKTABLEFILE={0}/hccl.json\n{2}{3}"
+        "mindieservice_daemon\n",
+        node, parse(config).at("/ServerConfig/ipAddress").text(), variables,
+        dice.someOf({"export ONLY_HERE=1\n"}));
+  }
+  return files;
+}
+
+/// The daemon's variables, with the content of each file in place of its path.
+Node daemonOf(const Sandbox& box, const std::string& script) {
+  const std::string record = recordsOfRun(box, script).at(0);
+  Node variables = variablesIn(box.read(record + ".variables"));
+  for (const char* name : {"MIES_CONFIG_JSON_PATH", "RANK_TABLE_FILE", "RANKTABLEFILE"}) {
+    variables.set(name, parse(box.shell("cat " + variables[name].text()).out));
+  }
+  return variables;
+}
+
+TEST(RandomImport, DaemonsGetTheSameFilesAndVariablesUnderBash) {
+  Dice dice(13);
+  for (const Int instances : {2, 11}) {
+    const Texts files = nodeFolders(dice, instances);
+    const Imported imported = expectLossless(files);
+    SCOPED_TRACE(imported.story());
+
+    const Sandbox box;
+    box.write("bin/mindieservice_daemon", std::string(kStandIn), 0750);
+    writeBoth(box, files, imported);
+
+    for (Int number = 1; number <= 2 * instances; ++number) {
+      expectSameStart(daemonOf(box, formatted("n{}/run.sh", number)),
+                      daemonOf(box, formatted("out/hosts/n{}/start.sh", number)));
     }
   }
 }

@@ -3,6 +3,7 @@
 #include "cli/confined_folder.hpp"
 #include "cli/exit.hpp"
 #include "document/path.hpp"
+#include "shell/shell.hpp"
 
 namespace moeconf::cli {
 namespace {
@@ -52,7 +53,7 @@ bool isWrittenScript(const std::string& path) {
   if (const OpenedFile file = DiskReader().open(path); file.stream) {
     readUpTo(*file.stream, kHeaderBytes, start);
   }
-  return contains(start, "\n# Written by moeconf");
+  return contains(start, formatted("\n{}", kWrittenScriptMark));
 }
 
 }  // namespace

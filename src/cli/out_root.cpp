@@ -10,13 +10,11 @@ namespace moeconf::cli {
 namespace {
 
 bool onlyLacksValues(const std::vector<Diagnostic>& findings) {
-  const auto lacksValue = [](const Diagnostic& each) {
-    return oneOf(each.rule, {"missing-value", "no-preset", "no-layout"});
-  };
   const auto isOtherError = [&](const Diagnostic& each) {
-    return each.severity == Severity::Error && !each.waived && !lacksValue(each);
+    return each.severity == Severity::Error && !each.waived && !onlyMeansIncomplete(each);
   };
-  return std::ranges::any_of(findings, lacksValue) && std::ranges::none_of(findings, isOtherError);
+  return std::ranges::any_of(findings, onlyMeansIncomplete) &&
+         std::ranges::none_of(findings, isOtherError);
 }
 
 bool specExtends(const std::string& spec, const std::string& parent, const Reader& reader) {

@@ -125,6 +125,9 @@ TEST_F(HostsFolder, APathCannotControlTheTerminal) {
     EXPECT_FALSE(contains(outcome.err, "\x1b")) << outcome.err;
   }
   EXPECT_FALSE(contains(box.run("render one.yaml -o $'one.yaml/\\e[31m'").err, "\x1b"));
+
+  box.write("a\x1b.yaml", box.read("one.yaml"));
+  EXPECT_TRUE(contains(box.run("resolve --explain $'a\\e.yaml'").out, "a?.yaml"));
 }
 
 TEST_F(HostsFolder, APlotReplacesOnlyAnSvgOrAnEmptyFile) {

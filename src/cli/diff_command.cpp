@@ -80,8 +80,7 @@ Strings changeRow(const Change& change) {
   const std::string from = changedValueText(shown.from);
   const std::string to = changedValueText(shown.to);
   const std::string_view remark = from == to ? " (a secret differs)" : "";
-  return {std::string(nameOf(shown.action)), printable(shown.path),
-          printable(formatted("{} -> {}{}", from, to, remark))};
+  return {std::string(nameOf(shown.action)), shown.path, formatted("{} -> {}{}", from, to, remark)};
 }
 
 void printDifferenceText(const Difference& difference) {

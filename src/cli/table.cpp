@@ -19,8 +19,12 @@ std::vector<std::size_t> columnWidths(const Rows& rows) {
 
 }  // namespace
 
-std::string table(const Rows& rows, std::string_view indent) {
+std::string table(Rows rows, std::string_view indent) {
   constexpr std::size_t kGap = 2;
+
+  for (Strings& row : rows) {
+    std::ranges::transform(row, row.begin(), printable);
+  }
   const std::vector<std::size_t> widths = columnWidths(rows);
 
   std::string text;

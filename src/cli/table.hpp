@@ -8,7 +8,8 @@ namespace moeconf::cli {
 using Rows = std::vector<Strings>;
 
 /// The rows as aligned columns, two spaces apart.
-std::string table(const Rows& rows, std::string_view indent = "");
+/// No cell keeps a control character.
+std::string table(Rows rows, std::string_view indent = "");
 
 /// A rounded number with thousands separators: `12,500`.
 std::string withCommas(double number);

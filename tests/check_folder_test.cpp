@@ -388,6 +388,25 @@ TEST_F(RenderedFolder, OtherCommandsSayWhatTheyDidNotRead) {
   }
 }
 
+TEST(CheckFolder, NamesAFileThatAScriptLoadsInVain) {
+  const Sandbox box;
+  box.write("s.sh", R"sh(source /usr/local/Ascend/ascend-toolkit/set_env.sh
+source ~/.bashrc
+source ./common.sh
+while read -r line; do export "$line"; done <"$here/env"
+vllm serve /m
+)sh");
+
+  const std::string report = box.run("check s.sh").out;
+  EXPECT_TRUE(contains(report, "what s.sh loads from common.sh")) << report;
+  EXPECT_TRUE(contains(report, "what s.sh loads from env")) << report;
+  EXPECT_FALSE(containsAny(report, {"set_env.sh", ".bashrc"})) << report;
+
+  box.write("common.sh", "export A=1\n");
+  box.write("env", "B=1\n");
+  EXPECT_FALSE(contains(box.run("check s.sh").out, "loads from"));
+}
+
 TEST(CheckFolder, NoFormatHasARawControlCharacter) {
   const Sandbox box;
   box.write("d/a\x1b[31m.yaml", kSplitSpec + "x: 1\n");

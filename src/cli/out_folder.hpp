@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cli/disk.hpp"
-#include "cli/fingerprint.hpp"
 #include "cli/folder_update.hpp"
 #include "launch/file.hpp"
+#include "pipeline/fingerprint.hpp"
 
 namespace moeconf::cli {
 

@@ -286,7 +286,8 @@ class ScriptReader {
   /// script. Returns null otherwise.
   SourcePtr fileBesideScript(const Token& word) {
     const WordPart& last = word.parts.back();
-    const bool isAbsolutePath = word.parts.size() == 1 && last.text.starts_with('/');
+    const bool isAbsolutePath =
+        word.parts.size() == 1 && (last.text.starts_with('/') || last.text.starts_with('~'));
     if (!last.isLiteral() || isAbsolutePath) {
       return nullptr;
     }
@@ -294,6 +295,8 @@ class ScriptReader {
     const std::string path = joinPath(parentPath(file_->name()), baseName(last.text));
     const auto status = reader_.status(path);
     if (!status || status->isFolder) {
+      findings_.skipped(formatted("what {} loads from {}", file_->name(), baseName(last.text)),
+                        "put a copy of that file beside the script");
       return nullptr;
     }
     if (loadedFiles_ == kMostLoadedFiles) {

@@ -514,7 +514,7 @@ rules:
     bad: '"HCCL_BUFFSIZE": [512]'
     good: '"HCCL_BUFFSIZE": 512'
   env-reference:
-    finds: A value under `env` that looks as if it used another variable
+    finds: Text under `env` or `options` that looks as if it used another variable
     why: Plain text stays text, so `$PATH` is not expanded. Use `prepend`, `append` or `fromEnv`.
     source: moeconf
     base: mixed

@@ -19,7 +19,7 @@ spec:
   mixed: &mixed One role for both phases, in place of the two
   kvConnector: "vLLM: how the cache travels. Default: MooncakeConnectorV1"
   ports: For targets that run on hosts
-  env: Environment variables of all roles
+  env: "Environment variables of all roles. A value is text, `{prepend, append, separator}`, `{fromEnv: NAME}` or `{fromSecret: {name, key}}`"
   tls: "False, or certificate files. Default: as the vendor has it"
   logPath: The log folder on the hosts
   mounts: "More folders for the containers: host path to container path"
@@ -59,8 +59,8 @@ role:
   maxBatchedTokens: "vLLM: tokens in one step"
   launch: "vLLM: one process a node (internal) or a DP rank (external)"
   speculativeMethod: "vLLM: the draft method. Default: mtp"
-  env: Environment variables of this role. Null removes a default
-  options: Engine options, passed through. Null removes a default
+  env: Environment variables of this role, as in the top-level `env`. Null removes a default
+  options: "Engine options, passed through. A value may be `{fromEnv: NAME}` or `{fromSecret: {name, key}}`. Null removes a default"
 
 model:
   id: A built-in model, or `other` for one whose shape is unknown

@@ -1,6 +1,8 @@
 #include "launch/launch_values.hpp"
 
 #include "document/print.hpp"
+#include "launch/env_reference.hpp"
+#include "launch/reading.hpp"
 
 namespace moeconf {
 namespace {
@@ -107,6 +109,27 @@ void refuseVariableForms(Deployment& deployment, Findings& findings) {
   }
 }
 
+void checkPlainTexts(const Deployment& deployment, Findings& findings) {
+  const LauncherTraits& launcher = deployment.launcher();
+  const auto formsIf = [](bool available) {
+    return available ? Forms::Available : Forms::Unavailable;
+  };
+
+  for (const Role& role : deployment.roles) {
+    for (const Node& option : role.options) {
+      envReferenceOfOption(option, formsIf(deployment.takesOptionsFromEnv()), findings);
+    }
+
+    // Where a `$` is expanded after all, `env-value` says so.
+    if (launcher.expandsDollars) {
+      continue;
+    }
+    for (const Node& variable : role.env) {
+      envReferenceOfVariable(variable, formsIf(launcher.completesVariables), findings);
+    }
+  }
+}
+
 void refuseNestedReferences(Node& arguments, Findings& findings) {
   for (Node& argument : arguments) {
     const auto refuseIfReference = [&](Node& value) {
@@ -157,6 +180,35 @@ std::string argumentWord(const Node& value) {
     return formatted("\"${{{}}}\"", reference->variable);
   }
   return shellWord(toBareText(value));
+}
+
+std::string requiredVariable(std::string_view name) {
+  return formatted("${{{}:?is empty or not set, and the spec names it under fromEnv}}", name);
+}
+
+std::optional<LaunchValue> formInDoubleQuotes(std::string_view name, std::string_view text) {
+  if (!isVariableName(name)) {
+    return std::nullopt;
+  }
+
+  std::string escaped(text);
+  for (const std::string_view special : {"\\", "\"", "`"}) {
+    escaped = replaced(escaped, special, formatted("\\{}", special));
+  }
+  const std::string script = formatted("export {}=\"{}\"\nserver\n", name, escaped);
+
+  Findings ignored;
+  const auto everyCommand = [](const ShellWords& /*words*/) { return true; };
+  const std::vector<ShellCommand> commands = commandsInText("", script, everyCommand, ignored);
+  if (commands.empty()) {
+    return std::nullopt;
+  }
+
+  const Node& value = commands.back().env[name];
+  if (const std::optional<std::string> variable = value.inheritedVariable()) {
+    return FromEnv{*variable};
+  }
+  return launchValueOf(value);
 }
 
 ShellExtension shellExtension(std::string_view variable, const Extension& extension) {

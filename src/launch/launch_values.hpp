@@ -14,6 +14,9 @@ void refuseOptionForms(Deployment& deployment, Findings& findings);
 /// Runs after that, because a form that extends a default has become plain text by then.
 void refuseVariableForms(Deployment& deployment, Findings& findings);
 
+/// Runs the rule `env-reference` on the roles' own values.
+void checkPlainTexts(const Deployment& deployment, Findings& findings);
+
 /// A reference can be a whole argument or an item of its list. This reports one that lies deeper.
 void refuseNestedReferences(Node& arguments, Findings& findings);
 
@@ -26,6 +29,13 @@ void addNeededVariables(const Node& tree, Strings& names);
 
 /// One shell word for a value. Only a `fromEnv` is expanded.
 std::string argumentWord(const Node& value);
+
+/// Expands to the variable's value, or stops the shell with a message. An empty value counts as
+/// missing, because an empty key may turn a server's authentication off.
+std::string requiredVariable(std::string_view name);
+
+/// The form that does what `export NAME="text"` does, where only a `$` is special in the text.
+std::optional<LaunchValue> formInDoubleQuotes(std::string_view name, std::string_view text);
 
 /// An extension as a shell spells it. The caller quotes the three parts and joins them.
 struct ShellExtension {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "document/path.hpp"
+#include "launch/env_reference.hpp"
 #include "launch/launch_values.hpp"
 #include "spec/launch_forms.hpp"
 
@@ -52,6 +53,11 @@ bool isEmptyExtension(const Node& variable) {
 // that the script loads.
 
 void settleVariables(Node& variables, const Node& envFile, Findings& findings) {
+  for (const Node& variable : variables) {
+    if (variable.origin.standing == Standing::Patch) {
+      envReferenceOfVariable(variable, Forms::Available, findings);
+    }
+  }
   if (std::ranges::none_of(variables, &Node::isObject)) {
     return;
   }
@@ -68,7 +74,8 @@ void settleVariables(Node& variables, const Node& envFile, Findings& findings) {
 
 void settleArguments(Node& arguments, const Node& envFile, Findings& findings) {
   for (Node& argument : arguments) {
-    if (argument.isContainer() && argument.origin.standing == Standing::Patch) {
+    if (argument.origin.standing == Standing::Patch) {
+      envReferenceOfOption(argument, Forms::Available, findings);
       normaliseFormsOfOption(argument, argument.key(), findings);
     }
   }

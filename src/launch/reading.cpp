@@ -77,11 +77,15 @@ bool scriptLaunches(const File& script, const Runtime& runtime) {
   });
 }
 
+std::vector<ShellCommand> commandsInText(const std::string& name, std::string text,
+                                         const CommandFilter& wanted, Findings& findings) {
+  const auto source = std::make_shared<Source>(name, std::move(text), Storage{});
+  return readShell(source, {}, wanted, NoFiles(), findings);
+}
+
 std::vector<ShellCommand> printedCommands(const File& script, const CommandFilter& wanted,
                                           Findings& findings) {
-  const auto source = std::make_shared<Source>(script.path, textOf(script), Storage{});
-
-  return readShell(source, {}, wanted, NoFiles(), findings);
+  return commandsInText(script.path, textOf(script), wanted, findings);
 }
 
 Node variablesAsText(Node env) {

@@ -45,6 +45,10 @@ bool scriptLaunches(const File& script, const Runtime& runtime);
 std::vector<ShellCommand> printedCommands(const File& script, const CommandFilter& wanted,
                                           Findings& findings);
 
+/// The commands of a script that loads no other file.
+std::vector<ShellCommand> commandsInText(const std::string& name, std::string text,
+                                         const CommandFilter& wanted, Findings& findings);
+
 /// A process gets each variable as text, however a file wrote it. A launch value gets its one
 /// usual spelling.
 Node variablesAsText(Node env);

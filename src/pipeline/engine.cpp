@@ -19,6 +19,7 @@ void completeDeployment(Deployment& deployment, Findings& findings) {
   refuseOptionForms(deployment, findings);
   runtimeOf(deployment).complete(deployment, findings);
   refuseVariableForms(deployment, findings);
+  checkPlainTexts(deployment, findings);
   launcherOf(deployment).complete(deployment, findings);
 }
 

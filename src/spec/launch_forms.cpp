@@ -7,9 +7,6 @@
 namespace moeconf {
 namespace {
 
-/// The characters that need no quoting inside a shell's `${X:+...}`.
-constexpr std::string_view kSeparatorCharacters = ":;,| ";
-
 const Strings& formKeys() {
   static const Strings kKeys{std::string(kPrependKey), std::string(kAppendKey),
                              std::string(kSeparatorKey), std::string(kFromEnvKey),
@@ -44,7 +41,8 @@ Node partText(const Node& part, const std::string& name, Findings& findings) {
 }
 
 Node separatorPart(const Node& part, const std::string& name, Findings& findings) {
-  if (part.isString() && part.text().find_first_not_of(kSeparatorCharacters) == std::string::npos) {
+  const std::string& text = part.text();
+  if (!text.empty() && text.find_first_not_of(kSeparatorCharacters) == std::string::npos) {
     return part;
   }
   return refusePart(part, formatted("{} cannot be {}", name, shown(part)),

@@ -7,6 +7,9 @@
 // path, for messages. After an error, each function gives an `Unknown` node.
 namespace moeconf {
 
+/// The characters that need no quoting inside a shell's `${X:+...}`.
+inline constexpr std::string_view kSeparatorCharacters = ":;,| ";
+
 /// Checks a form's keys and their values. It may lack a key, which another layer can give.
 Node normaliseForm(const Node& given, const std::string& name, Findings& findings);
 

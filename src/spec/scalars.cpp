@@ -4,6 +4,7 @@
 
 #include "catalog/hardware_catalog.hpp"
 #include "deployment/version.hpp"
+#include "document/launch_value.hpp"
 #include "document/path.hpp"
 #include "document/unicode.hpp"
 
@@ -220,6 +221,9 @@ Node wrongShape(const Node& value, const std::string& name, std::string_view wan
                                   formatted("{} must be {}, not {}", name, wanted, shown(value)));
   if (value.isPlain() && contains(value.text(), ":")) {
     finding.help("is a space missing after a colon?");
+  } else if (formKindOf(value)) {
+    finding.help(formatted("write the value itself; {} works only for a value under env or options",
+                           value.begin()->key()));
   }
   return unknownAt(value.origin);
 }

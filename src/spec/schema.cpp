@@ -1,7 +1,9 @@
 #include "spec/schema.hpp"
 
 #include "catalog/hardware_catalog.hpp"
+#include "document/launch_value.hpp"
 #include "spec/fields.hpp"
+#include "spec/launch_forms.hpp"
 
 namespace moeconf {
 namespace {
@@ -56,6 +58,43 @@ Node numberIn(const Range& range) {
   return Node::object({{"type", "number"}, {"minimum", range.least()}, {"maximum", range.most()}});
 }
 
+Node mapWithOnly(Node properties) {
+  return Node::object(
+      {{"type", "object"}, {"properties", std::move(properties)}, {"additionalProperties", false}});
+}
+
+/// No key of a form is required, because another layer may give it.
+Node formWithOnly(Node properties) {
+  Node form = mapWithOnly(std::move(properties));
+  form.set("minProperties", 1);
+  return form;
+}
+
+Node extensionSchema() {
+  const Node separator = textMatching(formatted("^[{}]+$", kSeparatorCharacters));
+  return formWithOnly(Node::object(
+      {{kPrependKey, anyScalar()}, {kAppendKey, anyScalar()}, {kSeparatorKey, separator}}));
+}
+
+Node fromEnvSchema() {
+  return formWithOnly(Node::object({{kFromEnvKey, textMatching("^[A-Za-z_][A-Za-z0-9_]*$")}}));
+}
+
+Node fromSecretSchema() {
+  const Node secret =
+      formWithOnly(Node::object({{kSecretNameKey, anyScalar()}, {kSecretKeyKey, anyScalar()}}));
+  return formWithOnly(Node::object({{kFromSecretKey, secret}}));
+}
+
+/// Any value of the engine's own, unless it has the key of a form.
+Node optionSchema() {
+  const auto hasKey = [](std::string_view key) {
+    return Node::object({{"type", "object"}, {"required", Node::array({Node(key)})}});
+  };
+  const Node plain = Node::object({{"not", anyOf({hasKey(kFromEnvKey), hasKey(kFromSecretKey)})}});
+  return anyOf({plain, fromEnvSchema(), fromSecretSchema()});
+}
+
 Node sectionSchema(Fields fields);
 
 /// A schema for each form that the field's value may take, apart from null.
@@ -100,9 +139,9 @@ std::vector<Node> schemasOf(const Field& field) {
       return {sectionSchema(field.children()), ofType("boolean")};
 
     case FieldType::Env:
-      return {mapOf(anyScalar())};
+      return {mapOf(anyOf({anyScalar(), extensionSchema(), fromEnvSchema(), fromSecretSchema()}))};
     case FieldType::Options:
-      return {ofType("object")};
+      return {mapOf(optionSchema())};
     case FieldType::Mounts:
       return {mapOf(anyScalar()), listOf(ofType("string"))};
     case FieldType::Patch:
@@ -123,8 +162,7 @@ Node sectionSchema(Fields fields) {
   for (const Field& field : fields) {
     properties.set(field.name, propertySchema(field));
   }
-  return Node::object(
-      {{"type", "object"}, {"properties", properties}, {"additionalProperties", false}});
+  return mapWithOnly(std::move(properties));
 }
 
 // The reference page.

@@ -1,8 +1,13 @@
 
 # The vendor's own set-up scripts, where the image has them. They come first, so that the env file wins.
-for vendor_script in /usr/local/Ascend/{ascend-toolkit,cann,nnal/atb,atb-models,mindie}/set_env.sh \
-  /usr/local/lib/python3*/site-packages/mindie_llm/set_env.sh; do
-  # shellcheck source=/dev/null
-  if [[ -f $vendor_script ]]; then source "$vendor_script"; fi
-done
+# In a function they do not see this script's arguments, which are for the daemon.
+run_vendor_scripts() {
+  local vendor_script
+  for vendor_script in /usr/local/Ascend/{ascend-toolkit,cann,nnal/atb,atb-models,mindie}/set_env.sh \
+    /usr/local/lib/python3*/site-packages/mindie_llm/set_env.sh; do
+    # shellcheck source=/dev/null
+    if [[ -f $vendor_script ]]; then source "$vendor_script"; fi
+  done
+}
+run_vendor_scripts
 

@@ -3,6 +3,7 @@
 #include "document/path.hpp"
 #include "launch/reading.hpp"
 #include "launchers/deploy_script.hpp"
+#include "launchers/pymotor/exports.hpp"
 #include "launchers/pymotor/file_keys.hpp"
 #include "launchers/pymotor/pymotor.hpp"
 #include "launchers/pymotor/rules.hpp"
@@ -27,7 +28,9 @@ Node checkedEnv(Node env, const ReadContext& context) {
   checkKeys(env, envFileKeys(), "the file", context.known, context.findings);
   for (Node& section : env) {
     if (section.isObject()) {
+      Node forms = takeLaunchValues(section);
       checkExports(section, Dollars::Expand, context.findings);
+      merge(section, std::move(forms));
     }
   }
   return env;

@@ -1,6 +1,7 @@
 // Prints a launch plan as user_config.json and env.json.
 #include "launch/reading.hpp"
 #include "launchers/deploy_script.hpp"
+#include "launchers/pymotor/exports.hpp"
 #include "launchers/pymotor/file_keys.hpp"
 #include "launchers/pymotor/pymotor.hpp"
 #include "runtimes/vllm/flags.hpp"
@@ -94,9 +95,8 @@ Node envConfigOf(const Deployment& deployment, const LaunchPlan& plan) {
   common.set("MOTOR_LOG_ROOT_PATH", deployment.logPath.node());
   Node env = Node::object({{"version", kEnvVersion}, {kCommonEnvSection, std::move(common)}});
 
-  // The values are text, because the deploy script would export JSON's false as `False`.
   for (const RolePlan& role : plan.roles) {
-    env.set(envSection(role.kind), variablesAsText(role.variables));
+    env.set(envSection(role.kind), exportsOf(role.variables));
   }
   return env;
 }

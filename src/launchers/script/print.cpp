@@ -5,14 +5,16 @@
 #include "document/unicode.hpp"
 #include "launch/launch_values.hpp"
 #include "launch/printable.hpp"
+#include "shell/shell.hpp"
 
 namespace moeconf::script {
 namespace {
 
 std::string header(std::string_view about) {
   return formatted(
-      "#!/usr/bin/env bash\n# {}\n# Written by moeconf: change the spec, not this file.\n",
-      printable(about));
+      "#!/usr/bin/env bash\n# {}\n{}: change the spec, not this file.\n"
+      "# shellcheck disable=SC2016 # Single quotes keep a $ as text.\n",
+      printable(about), kWrittenScriptMark);
 }
 
 std::string_view loadEnvCode() {
@@ -50,16 +52,14 @@ std::string assignment(const Node& variable) {
   return formatted("{}={}", name, argumentWord(variable));
 }
 
-/// Stops the script before any server starts. An empty value counts as missing, because an empty
-/// key may turn a server's authentication off.
+/// Stops the script before any server starts.
 std::string neededVariablesCode(const Node& tree) {
   Strings names;
   addNeededVariables(tree, names);
 
   std::string text;
   for (const std::string& name : names) {
-    text += formatted(": \"${{{}:?is empty or not set, and the spec names it under fromEnv}}\"\n",
-                      name);
+    text += formatted(": \"{}\"\n", requiredVariable(name));
   }
   return text;
 }
@@ -119,7 +119,6 @@ std::string printStartScript(const Node& tree, const StartCode& code) {
 
 std::string printStartScript(const Node& tree, const CommandLine& command) {
   std::string text = header(tree["about"].text());
-  text += "# shellcheck disable=SC2016 # Single quotes keep a $ as text.\n";
   text += variablesCode(tree);
 
   if (const Node& logs = tree["logPath"]; logs.isString()) {
@@ -130,10 +129,10 @@ std::string printStartScript(const Node& tree, const CommandLine& command) {
   text += formatted("\nshared=({}\n)\n\n", argumentsText(tree["flags"], command.spell, "\n  "));
   std::size_t index = 0;
   for (const Node& process : tree["processes"]) {
-    text +=
-        formatted("{}{} \"${{shared[@]}}\" \\\n {} </dev/null{} &\npids+=(\"$!\")\n",
-                  assignmentsText(process["env"]), command.program,
-                  argumentsText(process["flags"], command.spell, " "), logRedirection(tree, index));
+    text += formatted(
+        "{}run_server {} \"${{shared[@]}}\" \\\n {} \"$@\" </dev/null{} &\npids+=(\"$!\")\n",
+        assignmentsText(process["env"]), command.program,
+        argumentsText(process["flags"], command.spell, " "), logRedirection(tree, index));
     ++index;
   }
   return text + "\nsupervise\n";

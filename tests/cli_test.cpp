@@ -301,6 +301,10 @@ moeconf check new.yaml)");
 }
 
 TEST_F(CommandLine, ARealValidatorAcceptsEveryExampleAndRefusesMistakes) {
+  box.write("forms.yaml", R"(
+env: {A: {prepend: a, append: b, separator: " "}, B: {fromSecret: {name: hub, key: token}}}
+mixed: {options: {api-key: {fromEnv: KEY}, additional-config: {a: 1}, seed: 7, dtype: null}}
+)");
   box.write("validate.py", R"(
 import glob, json, jsonschema, yaml
 
@@ -312,7 +316,10 @@ examples = glob.glob('*.yaml')
 assert len(examples) > 7
 print('refused:', [name for name in examples if not is_valid(yaml.safe_load(open(name)))])
 
-mistakes = [{'nodez': 8}, {'nodes': 0}, {'hardware': 'H100'}, {'decode': {'tp': 'x'}}]
+mistakes = [{'nodez': 8}, {'nodes': 0}, {'hardware': 'H100'}, {'decode': {'tp': 'x'}},
+            {'env': {'A': {'prepnd': 'a'}}}, {'env': {'A': {'prepend': 'a', 'fromEnv': 'B'}}},
+            {'env': {'A': {'fromEnv': '$B'}}}, {'env': {'A': {'append': 'a', 'separator': '-'}}},
+            {'mixed': {'options': {'api-key': {'fromEnv': 'A', 'default': 'b'}}}}]
 print('accepted:', [spec for spec in mistakes if is_valid(spec)])
 )");
 

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "check_support.hpp"
+#include "document/launch_value.hpp"
 #include "document/print.hpp"
 
 namespace moeconf::test {
@@ -29,6 +30,9 @@ class SpecDraw {
 
     addCommonSettings();
     addRoleSettings(isMixed() ? "mixed" : "decode");
+    if (kind_ != SpecKind::MindieSplit) {
+      addLaunchValues(isMixed() ? "/mixed" : "/decode");
+    }
     return std::move(spec_);
   }
 
@@ -158,6 +162,18 @@ class SpecDraw {
     }
     if (isVllm()) {
       maybeSet(prefix + "/launch", anyOf({"internal", "external"}));
+    }
+  }
+
+  void addLaunchValues(const std::string& role) {
+    maybeSet("/env/LD_PRELOAD", launchNode(Extension{.prepend = "/usr/lib/libjemalloc.so.2"}));
+    maybeSet(role + "/env/LD_PRELOAD", launchNode(Extension{.append = "/opt/my trace.so"}));
+    maybeSet("/env/LD_LIBRARY_PATH",
+             launchNode(Extension{.prepend = "/opt/a", .append = "/opt/z"}));
+    maybeSet("/env/CFLAGS", launchNode(Extension{.append = "-O2 -g", .separator = " "}));
+    maybeSet("/env/HF_TOKEN", launchNode(FromEnv{anyOf({"HF_TOKEN", "SITE_TOKEN"})}));
+    if (isVllm()) {
+      maybeSet(role + "/options/api-key", launchNode(FromEnv{"API_KEY"}));
     }
   }
 

@@ -151,14 +151,15 @@ void mergeVariables(Node& base, const Node& over) {
   Node upper = over;
   for (Node& variable : upper) {
     const auto outer = launchValueAs<Extension>(variable);
-    const auto inner = outer ? launchValueAs<Extension>(base[variable.key()]) : std::nullopt;
-    if (!inner) {
+    if (!outer || !isLaunchValue(base[variable.key()])) {
       continue;
     }
 
-    base.take(variable.key());
-    if (inner->separator == outer->separator) {
+    const auto inner = launchValueAs<Extension>(base.take(variable.key()));
+    if (inner && inner->separator == outer->separator) {
       variable.become(launchNode(combined(*inner, *outer), variable.origin));
+    } else {
+      variable.become(Node(Node::Kind::Unknown, variable.origin));
     }
   }
   merge(base, std::move(upper), Nulls::Keep);

@@ -77,7 +77,8 @@ Node launchNode(const LaunchValue& value, const Origin& origin = {});
 std::string spelling(const LaunchValue& value);
 
 /// Lays a map of variables over those of a wider scope, such as a role's over a preset's. Unlike in
-/// `merge`, an extension adds to the one below it. Nulls stay, and `over` may be absent.
+/// `merge`, an extension adds to the form below it; if no one form can say both, the value is
+/// unknown. Nulls stay, and `over` may be absent.
 void mergeVariables(Node& base, const Node& over);
 
 }  // namespace moeconf

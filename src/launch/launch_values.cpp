@@ -79,6 +79,24 @@ void refuseChainedReference(Node& value, const Node& variables, Findings& findin
       std::move(help), findings);
 }
 
+/// In a search path, an empty item stands for the working folder.
+void checkOwnSeparator(const Node& variable, Findings& findings) {
+  const std::optional<Extension> extension = launchValueAs<Extension>(variable);
+  if (!extension) {
+    return;
+  }
+
+  const std::string& separator = extension->separator;
+  if (extension->prepend.ends_with(separator) || extension->append.starts_with(separator)) {
+    findings
+        .add("env-value", {variable},
+             formatted("{} gets {} twice, because moeconf adds the separator too", variable.key(),
+                       inQuotes(separator)))
+        .warningIf(true)
+        .help("remove it from the text");
+  }
+}
+
 }  // namespace
 
 void refuseOptionForms(Deployment& deployment, Findings& findings) {
@@ -120,12 +138,13 @@ void checkPlainTexts(const Deployment& deployment, Findings& findings) {
       envReferenceOfOption(option, formsIf(deployment.takesOptionsFromEnv()), findings);
     }
 
-    // Where a `$` is expanded after all, `env-value` says so.
-    if (launcher.expandsDollars) {
-      continue;
-    }
     for (const Node& variable : role.env) {
-      envReferenceOfVariable(variable, formsIf(launcher.completesVariables), findings);
+      checkOwnSeparator(variable, findings);
+
+      // Where a `$` is expanded after all, `env-value` says so.
+      if (!launcher.expandsDollars) {
+        envReferenceOfVariable(variable, formsIf(launcher.completesVariables), findings);
+      }
     }
   }
 }
@@ -155,6 +174,22 @@ void refuseChainedReferences(Node& values, const Node& variables, Findings& find
       refuseChainedReferences(value, variables, findings);
     } else if (value.isObject()) {
       refuseChainedReference(value, variables, findings);
+    }
+  }
+}
+
+void markReferencesUnknown(Deployment& deployment) {
+  const auto mark = [](Node& value) {
+    if (const std::optional<FromEnv> reference = launchValueAs<FromEnv>(value)) {
+      value.become(Node::inherited(reference->variable, value.origin));
+    }
+  };
+
+  for (Role& role : deployment.roles) {
+    for (Node* values : {&role.env, &role.options}) {
+      for (Node& value : *values) {
+        value.visit(mark);
+      }
     }
   }
 }

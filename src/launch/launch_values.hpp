@@ -14,7 +14,7 @@ void refuseOptionForms(Deployment& deployment, Findings& findings);
 /// Runs after that, because a form that extends a default has become plain text by then.
 void refuseVariableForms(Deployment& deployment, Findings& findings);
 
-/// Runs the rule `env-reference` on the roles' own values.
+/// Warns of text in the roles' values that is written as for a shell.
 void checkPlainTexts(const Deployment& deployment, Findings& findings);
 
 /// A reference can be a whole argument or an item of its list. This reports one that lies deeper.
@@ -23,6 +23,10 @@ void refuseNestedReferences(Node& arguments, Findings& findings);
 /// Reports a `fromEnv` that names another of the `variables` that is a form too. Its value would
 /// depend on the order in which they are set.
 void refuseChainedReferences(Node& values, const Node& variables, Findings& findings);
+
+/// Makes each `fromEnv` what a script's `$NAME` is read as. The rules take that as set, but
+/// unknown.
+void markReferencesUnknown(Deployment& deployment);
 
 /// The variables that the `fromEnv` forms in a tree name. Each is added once.
 void addNeededVariables(const Node& tree, Strings& names);

@@ -1,5 +1,6 @@
 #include "pipeline/compile.hpp"
 
+#include "launch/launch_values.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/patch.hpp"
 #include "resolve/resolve.hpp"
@@ -144,6 +145,7 @@ void checkPatchedSize(const Node& spec, const Deployment& deployment, Findings& 
 }  // namespace
 
 void runRules(Deployment& deployment, const Reader& reader, Findings& findings) {
+  markReferencesUnknown(deployment);
   const Runtime& runtime = runtimeOf(deployment);
   runtime.tune(deployment, reader);
 

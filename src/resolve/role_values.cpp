@@ -128,6 +128,34 @@ void settleSpeculation(Role& role, const Node& given) {
   }
 }
 
+/// An extension without a separator takes that of the one it adds to.
+void fitToWiderForm(Node& variable, const Node& wider, Findings& findings) {
+  const std::optional<Extension> extension = launchValueAs<Extension>(variable);
+  const std::optional<LaunchValue> widerForm = launchValueOf(wider);
+  if (!extension || !widerForm) {
+    return;
+  }
+
+  const auto* widerExtension = std::get_if<Extension>(&*widerForm);
+  if (widerExtension != nullptr && !variable[kSeparatorKey].present()) {
+    variable.set(kSeparatorKey, widerExtension->separator);
+  } else if (widerExtension == nullptr || widerExtension->separator != extension->separator) {
+    findings
+        .add("invalid-value", {variable},
+             formatted("{} is already {}, and {} cannot be added to that", variable.key(),
+                       spelling(*widerForm), spelling(*extension)))
+        .help(widerExtension != nullptr ? "use the same separator in both places"
+                                        : "keep one of the two");
+  }
+}
+
+void addVariables(Role& role, Node variables, Findings& findings) {
+  for (Node& variable : variables) {
+    fitToWiderForm(variable, role.env[variable.key()], findings);
+  }
+  mergeVariables(role.env, variables);
+}
+
 }  // namespace
 
 Role roleFromSpec(const Node& spec, RoleKind kind) {
@@ -145,8 +173,8 @@ void resolveValues(Role& role, const Node& spec, const Deployment& deployment, c
     applyPreset(role, given, *preset, findings);
   }
 
-  mergeVariables(role.env, spec["env"]);
-  mergeVariables(role.env, given["env"]);
+  addVariables(role, spec["env"], findings);
+  addVariables(role, given["env"], findings);
   mergeIfMap(role.options, given["options"]);
   role.maxSeqLen.fill(deployment.requestedSeqLen);
 

@@ -51,12 +51,15 @@ Node separatorPart(const Node& part, const std::string& name, Findings& findings
 
 /// The value is not repeated, because it may be the secret itself.
 Node variablePart(const Node& part, const std::string& name, Findings& findings) {
-  if (isVariableName(part.text())) {
+  const bool isSwitch = part.boolean().has_value();
+  if (isVariableName(part.text()) && !isSwitch) {
     return {part.text(), part.origin};
   }
 
   std::string help = "use letters, digits and _, and no digit first";
-  if (part.text().starts_with('$')) {
+  if (isSwitch) {
+    help = "name the variable to read, as in {fromEnv: HF_TOKEN}";
+  } else if (part.text().starts_with('$')) {
     help = "write the name alone, without $ and braces";
   }
   return refusePart(part, formatted("{} must be the name of a variable", name), std::move(help),

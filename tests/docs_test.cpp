@@ -96,9 +96,18 @@ TEST(Docs, TheRecipesWork) {
 TEST(Docs, TheSpecPagesExamplesWork) {
   const Sandbox box;
   const std::vector<FencedBlock> blocks = blocksOf("docs/spec.md");
-  ASSERT_EQ(blocks.size(), 2U);
-  box.write("patch.yaml", blocks[0].text);
-  box.write("presets.yaml", blocks[1].text);
+  ASSERT_EQ(blocks.size(), 3U);
+  box.write("forms.yaml", blocks[0].text);
+  box.write("patch.yaml", blocks[1].text);
+  box.write("presets.yaml", blocks[2].text);
+
+  const Outcome forms = box.run(
+      "render forms.yaml --engine vllm --hardware A2 --model qwen3-30b-a3b --model-path /w"
+      " --quantization bf16"
+      " --max-seq-len 16k --set mixed.tp=8 --set nic=eth0 --set 'hosts=[192.0.2.1]' -o out");
+  ASSERT_EQ(forms.status, 0) << forms.err;
+  EXPECT_TRUE(contains(box.read("out/hosts/192.0.2.1/start.sh"), "--api-key=\"${API_KEY}\""));
+
   const Outcome outcome =
       box.run(formatted("render {} --overlay patch.yaml --presets presets.yaml --max-seq-len 32k",
                         shellWord(sourcePath("configs/examples/a3-64k.yaml"))));

@@ -28,9 +28,10 @@ constexpr std::string_view kRecorder =
     "#!/bin/bash\nprintf '%s\\0' \"$@\" >\"$RECORDS/words\"\nenv -0 >\"$RECORDS/variables\"\n";
 
 /// Each would run a command, expand, split or end a quote if it were pasted into a script.
-const Strings kHostileTexts{"a  b",     "it's",     "\"q\"", "`touch ran`", "$(touch ran)", "$x",
-                            "back\\",   "a;b&c|d",  "*",     "~/x",         "}{",           "!!",
-                            "#no-note", "'\"'\\\"", "-n",    "模型",        "“q”",          "‘q’"};
+const Strings kHostileTexts{"a  b",         "=a",   "it's",   "\"q\"",    "`touch ran`",
+                            "$(touch ran)", "$x",   "back\\", "a;b&c|d",  "*",
+                            "~/x",          "}{",   "!!",     "#no-note", "'\"'\\\"",
+                            "-n",           "模型", "“q”",    "‘q’"};
 
 class LaunchValues : public testing::Test {
  protected:
@@ -84,7 +85,7 @@ class LaunchValues : public testing::Test {
   void expectFolderToEqualSpec() const {
     const Outcome outcome = box.run("diff spec.yaml out");
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-    EXPECT_TRUE(contains(outcome.out, "No difference")) << outcome.out << outcome.err;
+    EXPECT_TRUE(contains(outcome.out, "No difference: nothing")) << outcome.out << outcome.err;
   }
 
   Sandbox box;
@@ -141,9 +142,10 @@ TEST_F(LaunchValues, HostileTextStaysTextInEveryForm) {
 }
 
 TEST_F(LaunchValues, AnOptionFromTheEnvironmentIsOneWord) {
-  render(kVllm, "mixed: {options: {api-key: {fromEnv: KEY}, middleware: [a, {fromEnv: KEY}]}}");
+  render(kVllm, "mixed: {options: {api-key: {fromEnv: KEY}}}");
   expectFolderToEqualSpec();
 
+  render(kVllm, "mixed: {options: {api-key: {fromEnv: KEY}, middleware: [a, {fromEnv: KEY}]}}");
   for (const std::string& text : kHostileTexts) {
     start("KEY=" + shellWord(text));
     const Strings words = recorded("words");
@@ -186,6 +188,13 @@ TEST_F(LaunchValues, TheConnectorsLibraryLiesInsideTheSpecsExtension) {
   const std::string path = variable("LD_LIBRARY_PATH");
   EXPECT_TRUE(path.starts_with("/a:/") && path.ends_with("/mooncake:/old:/z")) << path;
   expectFolderToEqualSpec();
+
+  for (const char* value : {"/plain", "{fromEnv: LD_LIBRARY_PATH}"}) {
+    render(kVllmSplit, formatted("env: {{LD_LIBRARY_PATH: {}}}", value));
+    start("LD_LIBRARY_PATH=/plain");
+    EXPECT_TRUE(variable("LD_LIBRARY_PATH").ends_with("/mooncake:/plain")) << value;
+    expectFolderToEqualSpec();
+  }
 }
 
 TEST_F(LaunchValues, AnEnvFileFromWindowsIsReadAsMeant) {

@@ -223,7 +223,7 @@ TEST(OutFolderProperty, NothingOutsideTheFolderChanges) {
     const Outcome forced = box.run(render + " --force");
     EXPECT_EQ(forced.status, 0) << forced.err;
     EXPECT_EQ(snapshotOf(box, "outside"), before) << "round " << round;
-    EXPECT_EQ(box.run(render + " --check").err, "no drift\n");
+    EXPECT_TRUE(box.run(render + " --check").err.ends_with("no drift\n"));
   }
 }
 

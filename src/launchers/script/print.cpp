@@ -13,7 +13,7 @@ namespace {
 std::string header(std::string_view about) {
   return formatted(
       "#!/usr/bin/env bash\n# {}\n{}: change the spec, not this file.\n"
-      "# shellcheck disable=SC1003,SC1112,SC2016,SC2088 # What stands in single quotes is text.\n",
+      "# shellcheck disable=SC1003,SC1097,SC1112,SC2016,SC2088 # The spec's values are text.\n",
       printable(about), kWrittenScriptMark);
 }
 

@@ -254,6 +254,12 @@ void refuseUnknownDevices(Role& role, Findings& findings) {
 void completeVariables(Role& role, Findings& findings) {
   refuseUnknownDevices(role, findings);
 
+  // A launch with the connector's library folder passes the inherited path on in any case.
+  const auto source = launchValueAs<FromEnv>(role.env[kLibraryPathVariable]);
+  if (role.kind != RoleKind::Mixed && source && source->variable == kLibraryPathVariable) {
+    role.env.take(kLibraryPathVariable);
+  }
+
   Node env = roleDefaults(role, "env");
   merge(env, std::move(role.env));
   role.env = std::move(env);

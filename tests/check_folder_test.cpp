@@ -398,8 +398,8 @@ vllm serve /m
 )sh");
 
   const std::string report = box.run("check s.sh").out;
-  EXPECT_TRUE(contains(report, "what s.sh loads from common.sh")) << report;
-  EXPECT_TRUE(contains(report, "what s.sh loads from env")) << report;
+  EXPECT_TRUE(contains(report, "what a script loads from common.sh")) << report;
+  EXPECT_TRUE(contains(report, "what a script loads from env")) << report;
   EXPECT_FALSE(containsAny(report, {"set_env.sh", ".bashrc"})) << report;
 
   box.write("common.sh", "export A=1\n");

@@ -295,8 +295,7 @@ class ScriptReader {
     const std::string path = joinPath(parentPath(file_->name()), baseName(last.text));
     const auto status = reader_.status(path);
     if (!status || status->isFolder) {
-      findings_.skipped(formatted("what {} loads from {}", file_->name(), baseName(last.text)),
-                        "put a copy of that file beside the script");
+      reportMissingFile(baseName(last.text));
       return nullptr;
     }
     if (loadedFiles_ == kMostLoadedFiles) {
@@ -306,6 +305,14 @@ class ScriptReader {
     }
     ++loadedFiles_;
     return readSource(reader_, path, Origin::in(file_, word.offset), findings_);
+  }
+
+  void reportMissingFile(std::string_view name) {
+    // A script that is not written yet has no folder in which the file could be.
+    if (reader_.status(file_->name())) {
+      findings_.skipped(formatted("what a script loads from {}", name),
+                        "put a copy of that file beside the script");
+    }
   }
 
   const CommandFilter& wanted_;

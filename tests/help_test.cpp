@@ -345,6 +345,13 @@ TEST(Help, AStatedMoeEpGrowsWithTheInstance) {
       "it would fit with nodesPerInstance: 2 and moe_ep: 16 (2 nodes in all), or w4a8 weights");
 }
 
+TEST(Help, OneSplitOfTheExpertsCoversAllDevices) {
+  const Diagnostics findings =
+      checkSpecText(oneHostSpec("A3", "qwen3-30b-a3b", "{tp: 4, moe_ep: 3}") + "engine: vllm\n");
+  EXPECT_EQ(helpOfRule(findings, "unsupported-value"),
+            "use moe_ep: 16 with moe_tp: 1, or moe_ep: 1 with moe_tp: 16");
+}
+
 /// Renders a prefill/decode spec, and checks its user_config.json after one edit.
 std::string checkEditedUserConfig(std::string_view engine, std::string_view edit) {
   const Sandbox box;

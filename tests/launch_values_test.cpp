@@ -206,6 +206,7 @@ TEST_F(LaunchValues, AnEnvFileFromWindowsIsReadAsMeant) {
     start();
     EXPECT_EQ(variable("FIRST"), "1");
     EXPECT_EQ(variable("LAST"), "a b");
+    EXPECT_FALSE(contains(box.run("check out").out, "[shell-syntax]"));
   }
 }
 

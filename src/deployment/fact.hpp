@@ -115,6 +115,15 @@ inline Count countIn(const Node& value) {
   return count;
 }
 
+/// It is rounded down, so that a remainder gives one error from the rule on the product.
+inline Count quotient(const Count& whole, const Count& part) {
+  const Count& cause = part.origin.standing >= whole.origin.standing ? part : whole;
+  if (!whole || !part) {
+    return {std::nullopt, cause.origin.derived()};
+  }
+  return {std::max<Int>(*whole / *part, 1), cause.origin.derived()};
+}
+
 /// Unknown if any factor is. It stops growing far above any real size, so that no input overflows
 /// it.
 inline Count product(std::initializer_list<Count> factors) {

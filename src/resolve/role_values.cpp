@@ -56,15 +56,6 @@ void mergeIfMap(Node& tree, const Node& over) {
   }
 }
 
-/// It is rounded down, so that a remainder gives one error from the rule on the product.
-Count quotient(const Count& whole, const Count& part) {
-  const Count& cause = part.origin.standing >= whole.origin.standing ? part : whole;
-  if (!whole || !part) {
-    return {std::nullopt, cause.origin.derived()};
-  }
-  return {std::max<Int>(*whole / *part, 1), cause.origin.derived()};
-}
-
 void deriveAttentionDegrees(Role& role, const Deployment& deployment) {
   const Origin derived = role.origin.derived();
   role.cp.fill(1, derived);

@@ -33,10 +33,11 @@ void checkScriptStorage(const SourcePtr& script, Findings& findings) {
 void checkEnvFileStorage(const SourcePtr& file, const Source& script, Findings& findings) {
   const Storage& storage = file->storage();
   const bool stripsCarriageReturns = contains(script.text(), R"(\r)");
+  const bool stripsMark = contains(script.text(), R"(\xEF\xBB\xBF)");
 
   if (storage.utf16) {
     reportStorage(file, "the file is in UTF-16, which bash cannot read", findings);
-  } else if (storage.byteOrderMark) {
+  } else if (storage.byteOrderMark && !stripsMark) {
     reportStorage(file,
                   "the file starts with a byte order mark (U+FEFF), which bash takes as part of "
                   "the first line",

@@ -57,9 +57,9 @@ void refuseTwoExpertSplits(const Role& role, const RuntimeTraits& runtime, Findi
   }
 
   const Count& blamed = role.moeTp.origin.fromUser() ? role.moeTp : role.moeEp;
+  const Int stageDevices = quotient(role.devices(), role.pp).valueOr(*role.moeEp * *role.moeTp);
   refuse(blamed.origin, "a split into both moe_ep and moe_tp", runtime.title,
-         formatted("use moe_ep: {0} with moe_tp: 1, or moe_ep: 1 with moe_tp: {0}",
-                   *role.moeEp * *role.moeTp),
+         formatted("use moe_ep: {0} with moe_tp: 1, or moe_ep: 1 with moe_tp: {0}", stageDevices),
          findings);
 }
 

@@ -37,7 +37,7 @@ DynamicEplb dynamicEplbOf(const Deployment& deployment, const Role& role) {
   if (!hasDynamicEplbInConfig(role) && deployment.since(kEplbConfigAdded)) {
     return DynamicEplb::Ignored;
   }
-  if (lacksSwitch(role, "DYNAMIC_EPLB") && !isOn(role.env["EXPERT_MAP_RECORD"])) {
+  if (lacksSwitch(role, "DYNAMIC_EPLB") && lacksSwitch(role, "EXPERT_MAP_RECORD")) {
     return DynamicEplb::LacksVariable;
   }
   if (role.moeEp.is(1)) {

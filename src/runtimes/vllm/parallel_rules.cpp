@@ -122,7 +122,8 @@ void prefillCp(const Deployment& deployment, const Role& role, Findings& finding
   }
 
   const bool predatesRefusal = deployment.before(kCpRefused);
-  if (!predatesRefusal && !isOn(role.env["VLLM_USE_V2_MODEL_RUNNER"])) {
+  const bool mayUseV2Runner = role.env.present() && !lacksSwitch(role, "VLLM_USE_V2_MODEL_RUNNER");
+  if (!predatesRefusal && !mayUseV2Runner) {
     findings
         .add(
             "prefill-cp", {role.cp},

@@ -34,6 +34,8 @@ struct Uncompared {
     HiddenOptions,
     OtherEngine,
     PassedOver,
+    /// An engine's file that no compared value comes from.
+    UnusedFile,
     /// It differs, but it is no part of a deployment's meaning.
     OutsideMeaning,
     /// The other side has no script to hold its other commands against.

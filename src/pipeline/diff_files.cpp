@@ -208,7 +208,7 @@ class FileComparer {
     if (file.format == FileFormat::Script) {
       add(file.path, Uncompared::Reason::OtherCommands);
     } else if (!isFileOfHost(file) && !side.compared.coverAny(file.tree)) {
-      add(file.path, Uncompared::Reason::PassedOver);
+      add(file.path, Uncompared::Reason::UnusedFile);
     }
   }
 

@@ -22,6 +22,8 @@ std::string_view explanationOf(Uncompared::Reason reason) {
       return "not compared, because the engines differ:";
     case Uncompared::Reason::PassedOver:
       return "not compared, because it is no file of the deployment:";
+    case Uncompared::Reason::UnusedFile:
+      return "not compared, because it repeats another file or is not in use:";
     case Uncompared::Reason::OutsideMeaning:
       return "not compared, although the text differs:";
     case Uncompared::Reason::LoadedFile:

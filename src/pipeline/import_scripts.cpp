@@ -203,7 +203,7 @@ class ScriptComparer {
 
   void addOutput(const Origin& place, std::string_view target) {
     losses_.add(place, formatted("the spec does not send the output to this {}", target),
-                "set logPath, or redirect the output of the rendered script");
+                "redirect the output of the rendered script");
   }
 
   // The other commands.

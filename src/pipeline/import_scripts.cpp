@@ -1,5 +1,7 @@
 #include "pipeline/import_scripts.hpp"
 
+#include <utility>
+
 #include "document/path.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/script_outline.hpp"

@@ -1,6 +1,7 @@
 #include "pipeline/script_outline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace moeconf {
 namespace {

@@ -1,5 +1,7 @@
 #include "runtimes/mindie/host_files.hpp"
 
+#include <utility>
+
 #include "document/natural_order.hpp"
 #include "document/path.hpp"
 #include "runtimes/mindie/options.hpp"

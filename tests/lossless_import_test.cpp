@@ -113,6 +113,27 @@ TEST(LosslessImport, ManyInstancesComeBackByteForByte) {
   }
 }
 
+TEST(LosslessImport, AnEditInALargeFolderIsKeptOrNamed) {
+  Texts files = renderTexts(kQwenSpec + "engine: vllm\nmixed: {tp: 8, instances: 17}\n" +
+                            hostsWithDevices(17));
+  const std::string env = files["hosts/n5/env"];
+  files["hosts/n5/env"] += "A=1\n";
+  EXPECT_EQ(renderTexts(expectLossless(files).yaml()).at("hosts/n5/env"), env + "A=1\n");
+
+  files["hosts/n5/env"] = env;
+  files["hosts/n6/start.sh"] += "ulimit -n 9\n";
+  EXPECT_EQ(importTexts(files).losses().size(), 1U);
+}
+
+TEST(LosslessImport, HostsMayInheritFromDifferentVariables) {
+  const Imported imported =
+      expectLossless({{"a.sh", "export HCCL_IF_IP=192.0.2.1 A=$X\n" + kServeWithLength},
+                      {"b.sh", "export HCCL_IF_IP=192.0.2.2 A=$Y\n" + kServeWithLength}});
+  const Texts again = renderTexts(imported.yaml());
+  EXPECT_TRUE(contains(again.at("hosts/192.0.2.1/start.sh"), "${X"));
+  EXPECT_TRUE(contains(again.at("hosts/192.0.2.2/start.sh"), "${Y"));
+}
+
 class NodeFolders : public testing::Test {
  protected:
   NodeFolders() {

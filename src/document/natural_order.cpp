@@ -18,6 +18,9 @@ std::string_view takeLeadingNumber(std::string_view& text) {
 }  // namespace
 
 bool naturalLess(std::string_view one, std::string_view other) {
+  if (one == other) {
+    return false;
+  }
   std::string_view left = one;
   std::string_view right = other;
 

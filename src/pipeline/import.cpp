@@ -7,6 +7,7 @@
 #include "pipeline/import_losses.hpp"
 #include "pipeline/import_overrides.hpp"
 #include "pipeline/import_patch.hpp"
+#include "pipeline/import_same_files.hpp"
 #include "pipeline/import_scripts.hpp"
 #include "pipeline/import_secrets.hpp"
 #include "pipeline/import_shorten.hpp"
@@ -94,6 +95,7 @@ class Importer {
   /// This takes many renders, so a large deployment is cut down for it.
   bool workOutSharedValues() {
     const Node fullSize = cutDownIfLarge(spec_, subject_.deployment);
+    isLarge_ = fullSize.present();
 
     Findings ignored;
     if (std::optional<Compiled> draft = compileDraft(spec_, workspace_, ignored)) {
@@ -105,7 +107,7 @@ class Importer {
     }
 
     addSharedPatch(spec_, subject_, draft->files, losses_);
-    shortenSpec(spec_, fullSize.present() ? Sizes::Keep : Sizes::Shorten, workspace_);
+    shortenSpec(spec_, isLarge_ ? Sizes::Keep : Sizes::Shorten, workspace_);
     merge(spec_, fullSize);
     spec_.set("patch", spec_.take("patch"));
     return true;
@@ -120,6 +122,11 @@ class Importer {
 
   /// Renders a second time only if some host needs a patch.
   bool patchAndVerify() {
+    // Nothing of a folder that comes back unchanged can be lost.
+    if (isLarge_ && rendersSameFiles(spec_, subject_, workspace_)) {
+      return true;
+    }
+
     std::optional<Compiled> rendered = compileForAllHosts();
     if (!rendered) {
       return false;
@@ -154,6 +161,7 @@ class Importer {
   /// They are large, so they are kept apart from the deployment, which several steps copy.
   Node records_;
   Node spec_;
+  bool isLarge_ = false;
   Losses losses_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "document/path.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/import_same_files.hpp"
 #include "pipeline/script_outline.hpp"
 
 namespace moeconf {
@@ -50,14 +51,6 @@ std::string renderedScriptText(const Compiled& rendered) {
     text += rendered.plan.proxy->setUp;
   }
   return text;
-}
-
-/// The comments at the top of our scripts name the deployment, which may have another name by now.
-std::string_view withoutHeader(std::string_view script) {
-  while (script.starts_with('#') && contains(script, "\n")) {
-    script.remove_prefix(script.find('\n') + 1);
-  }
-  return script;
 }
 
 /// Null if it cannot be read again.
@@ -111,8 +104,7 @@ class ScriptComparer {
  private:
   /// This spares a second reading of each script in a rendered folder.
   bool isRenderedAgain(const Source& script) const {
-    const Host host{.name = baseName(parentPath(script.name()))};
-    const auto found = renderedScripts_.find(hostFile(host, baseName(script.name())));
+    const auto found = renderedScripts_.find(renderedPathOf(script.name()));
     return found != renderedScripts_.end() &&
            withoutHeader(textOf(*found->second)) == withoutHeader(script.text());
   }

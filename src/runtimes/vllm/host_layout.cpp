@@ -46,21 +46,45 @@ std::vector<Instance> rankedInstances(const std::vector<Process>& processes) {
   return instances;
 }
 
+/// Keeps the order of processes with equal keys. A process is large, so each is moved only once.
+template <class KeyOf, class Less = std::less<>>
+void sortProcesses(std::vector<Process>& processes, KeyOf keyOf, Less less = {}) {
+  using Entry = std::pair<std::invoke_result_t<KeyOf, const Process&>, Process*>;
+  std::vector<Entry> entries;
+  for (Process& process : processes) {
+    entries.emplace_back(keyOf(process), &process);
+  }
+  if (std::ranges::is_sorted(entries, less, &Entry::first)) {
+    return;
+  }
+  std::ranges::stable_sort(entries, less, &Entry::first);
+
+  std::vector<Process> sorted;
+  sorted.reserve(processes.size());
+  for (const Entry& entry : entries) {
+    sorted.push_back(std::move(*entry.second));
+  }
+  processes = std::move(sorted);
+}
+
 /// Each script's position among the others, by its path.
 std::map<std::string, std::size_t> scriptPositions(const std::vector<Process>& processes,
                                                    const Files& files) {
-  std::map<std::string, Int> writtenNumbers;
+  std::map<std::string_view, Int> writtenNumbers;
   for (const File& file : files) {
-    writtenNumbers[file.path] = writtenInstanceNumber(file).value_or(0);
+    if (const std::optional<Int> number = writtenInstanceNumber(file)) {
+      writtenNumbers[file.path] = *number;
+    }
   }
 
-  std::vector<Instance> instances = rankedInstances(processes);
-  std::ranges::stable_sort(instances, {}, [&](const Instance& instance) {
-    return std::pair(instance.front()->kind, writtenNumbers[instance.front()->file]);
-  });
+  std::multimap<std::pair<RoleKind, Int>, Instance> instances;
+  for (Instance& instance : rankedInstances(processes)) {
+    const Process& leader = *instance.front();
+    instances.emplace(std::pair(leader.kind, writtenNumbers[leader.file]), std::move(instance));
+  }
 
   std::map<std::string, std::size_t> positions;
-  for (const Instance& instance : instances) {
+  for (const auto& [place, instance] : instances) {
     for (const Process* process : instance) {
       positions.try_emplace(process->file, positions.size());
     }
@@ -99,12 +123,12 @@ void nameScriptHosts(std::vector<ScriptHost>& hosts) {
 }  // namespace
 
 void sortByPlace(std::vector<Process>& processes, const Files& files) {
-  std::ranges::stable_sort(processes, naturalLess, &Process::file);
+  const auto scriptOf = [](const Process& process) { return std::string_view(process.file); };
+  sortProcesses(processes, scriptOf, naturalLess);
 
   // The commands of one script stay together, in their order.
   const auto positions = scriptPositions(processes, files);
-  std::ranges::stable_sort(processes, {},
-                           [&](const Process& process) { return positions.at(process.file); });
+  sortProcesses(processes, [&](const Process& process) { return positions.at(process.file); });
 }
 
 HostLayout hostLayoutOf(const std::vector<Process>& processes) {

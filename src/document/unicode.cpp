@@ -74,11 +74,11 @@ char32_t utf16Unit(char first, char second, std::endian byteOrder) {
 
 bool isAscii(std::string_view text) {
   // Without an early exit, the compiler tests many bytes at once.
-  char allBits = 0;
+  unsigned char allBits = 0;
   for (const char byte : text) {
-    allBits |= byte;
+    allBits |= static_cast<unsigned char>(byte);
   }
-  return isAscii(allBits);
+  return isAscii(static_cast<char>(allBits));
 }
 
 std::optional<char32_t> takeCharacter(std::string_view& text) {

@@ -64,7 +64,7 @@ class SecretVariables {
     const std::string secret = keys.back() + toCompactJson(spec_.at(pointer));
 
     for (int number = 1;; ++number) {
-      const std::string name = number == 1 ? stem : formatted("{}_{}", stem, number);
+      std::string name = number == 1 ? stem : formatted("{}_{}", stem, number);
       const bool belongsToAnother = isVariableOfSpec(name, spec_) && name != keys.back();
       if (!belongsToAnother && secrets_.try_emplace(name, secret).first->second == secret) {
         return name;

@@ -94,6 +94,12 @@ class SpecDraw {
       setModel(id, anyOf({"w8a8", "bf16"}));
       nodesPerInstance = anyOf({1, 1, 2});
       spec_.setAt("/mixed/tp", anyOf({2, 4, 8}));
+
+      const bool rankSpansNodes = isVllm() && nodesPerInstance == 2 && oneIn(2);
+      if (rankSpansNodes) {
+        spec_.setAt("/mixed/tp", devicesPerNode());
+        spec_.setAt("/mixed/pp", 2);
+      }
     }
 
     spec_.setAt("/mixed/instances", instances);
@@ -139,6 +145,7 @@ class SpecDraw {
     spec_.set("hosts", std::move(hosts));
     spec_.set("nic", anyOf({"eth0", "bond1"}));
     maybeSet("/ports/http", anyOf({8900, 9100}));
+    maybeSet("/ports/rpc", 13000);
   }
 
   void addCommonSettings() {

@@ -68,8 +68,9 @@ Node unusualPlacement(const Node& record, const ProcessSite& site) {
   keepUnless(isUsualPort(port, ports.http, site.index), "port", port);
   const Node& rpcPort = record["/flags/data-parallel-rpc-port"];
   keepUnless(isUsualPort(rpcPort, ports.rpc, 0), "rpcPort", rpcPort);
+  // Without an rpc port in the files, only a spec tells the port from which this one follows.
   const Node& masterPort = record["/flags/master-port"];
-  keepUnless(isUsualPort(masterPort, ports.rpc, 1), "masterPort", masterPort);
+  keepUnless(rpcPort.present() && isUsualPort(masterPort, ports.rpc, 1), "masterPort", masterPort);
   const Node& address = record["/flags/host"];
   keepUnless(isUsualListenAddress(address, site), "host", address);
   const Node& devices = record["/env" + pointerToken(kVisibleDevices)];

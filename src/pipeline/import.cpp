@@ -120,10 +120,14 @@ class Importer {
     return compileOrReport(withStandInHosts(spec_));
   }
 
+  /// Nothing of such a folder can be lost, and it saves a large deployment the reading back.
+  bool comesBackUnchanged() const {
+    return isLarge_ && rendersSameFiles(spec_, subject_, workspace_);
+  }
+
   /// Renders a second time only if some host needs a patch.
   bool patchAndVerify() {
-    // Nothing of a folder that comes back unchanged can be lost.
-    if (isLarge_ && rendersSameFiles(spec_, subject_, workspace_)) {
+    if (comesBackUnchanged()) {
       return true;
     }
 
@@ -139,6 +143,10 @@ class Importer {
     HostChanges changes = findHostChanges(subject_, records_, match, *rendered, losses_);
     if (addHostPatch(spec_, changes, match)) {
       rendered.reset();
+      if (comesBackUnchanged()) {
+        return true;
+      }
+
       rendered = compileForAllHosts();
       if (!rendered) {
         return false;

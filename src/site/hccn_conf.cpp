@@ -3,6 +3,7 @@
 #include <map>
 
 #include "document/pasted.hpp"
+#include "document/unicode.hpp"
 #include "site/inventory.hpp"
 
 namespace moeconf {

@@ -4,6 +4,7 @@
 #include "site/address.hpp"
 #include "site/host_range.hpp"
 #include "site/host_titles.hpp"
+#include "site/hosts.hpp"
 #include "site/inventory_forms.hpp"
 
 namespace moeconf {

@@ -32,6 +32,11 @@ function(moeconf_target target)
     # When it optimises, GCC 12 raises these falsely inside std::optional and std::string.
     target_compile_options(${target} PRIVATE "$<$<NOT:$<CONFIG:Debug>>:-Wno-maybe-uninitialized;-Wno-restrict>")
   endif()
+  if(NOT CMAKE_UNITY_BUILD)
+    # These take half of a small file's time. None of our own is among them, so that a missing #include still shows.
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <deque> <functional> <map> <memory>
+      <optional> <set> <span> <string> <variant> <vector>)
+  endif()
   if(MOECONF_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${MOECONF_SANITIZE} -fno-sanitize-recover=all)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
@@ -40,7 +45,7 @@ function(moeconf_target target)
 endfunction()
 
 file(GLOB_RECURSE configs CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/configs" configs/*.json configs/*.yaml
-     configs/*.sh)
+     configs/*.sh configs/*.txt)
 list(FILTER configs EXCLUDE REGEX "^examples/")
 list(TRANSFORM configs PREPEND "${PROJECT_SOURCE_DIR}/configs/" OUTPUT_VARIABLE config_paths)
 add_custom_command(

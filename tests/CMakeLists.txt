@@ -13,6 +13,9 @@ target_compile_definitions(moeconf_tests PRIVATE
   MOECONF_PROGRAM="$<TARGET_FILE:moeconf>" MOECONF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests' own code gains nothing from optimisation, and takes three times as long to compile with it.
 target_compile_options(moeconf_tests PRIVATE -O0)
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(moeconf_tests PRIVATE <filesystem> <random> <gtest/gtest.h>)
+endif()
 add_dependencies(moeconf_tests moeconf)
 set_target_properties(moeconf_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
 

@@ -1,7 +1,6 @@
 #include "deployment/version.hpp"
 
 #include <charconv>
-#include <limits>
 
 #include "document/text.hpp"
 
@@ -9,7 +8,7 @@ namespace moeconf {
 
 std::optional<Version> parseVersion(std::string_view text) {
   if (oneOf(lower(text), {"main", "master", "latest"})) {
-    return Version{std::numeric_limits<int>::max(), 0};
+    return kMainBranch;
   }
   if (text.starts_with('v') || text.starts_with('V')) {
     text.remove_prefix(1);

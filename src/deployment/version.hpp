@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -13,7 +14,10 @@ struct Version {
   auto operator<=>(const Version&) const = default;
 };
 
-/// `3.0.0`, `2.1.RC1`, `v0.23.0rc1`, `3`; `main` is later than every release.
+/// It is later than every release.
+inline constexpr Version kMainBranch{std::numeric_limits<int>::max(), 0};
+
+/// `3.0.0`, `2.1.RC1`, `v0.23.0rc1`, `3` or `main`.
 std::optional<Version> parseVersion(std::string_view text);
 /// The release that an image's tag names, as in `engine:dev-2.1.RC1-py311`.
 std::optional<Version> versionInImage(std::string_view image);

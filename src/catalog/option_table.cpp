@@ -1,0 +1,86 @@
+#include "catalog/option_table.hpp"
+
+namespace moeconf {
+namespace {
+
+constexpr std::string_view kConditionMark = " if ";
+/// The name, the releases and the type.
+constexpr int kColumns = 3;
+
+std::string_view takeUpTo(char separator, std::string_view& text) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(part.size() + 1, text.size()));
+  return part;
+}
+
+std::string_view afterWords(int count, std::string_view text) {
+  for (int i = 0; i < count; ++i) {
+    takeWord(text);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string_view takeLine(std::string_view& text) {
+  return takeUpTo('\n', text);
+}
+
+std::string_view takeWord(std::string_view& text) {
+  return takeUpTo(' ', text);
+}
+
+std::string_view OptionRow::column(int index) const {
+  std::string_view rest = afterWords(index, line_);
+  return takeWord(rest);
+}
+
+std::string_view OptionRow::attributes() const {
+  return afterWords(kColumns, line_.substr(0, line_.find(kConditionMark)));
+}
+
+std::optional<std::string_view> OptionRow::attribute(std::string_view key) const {
+  for (std::string_view rest = attributes(); !rest.empty();) {
+    std::string_view value = takeWord(rest);
+    if (takeUpTo('=', value) == key) {
+      return value;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string_view> OptionRow::attributeKeys() const {
+  std::vector<std::string_view> keys;
+  for (std::string_view word : split(attributes(), " ")) {
+    keys.push_back(takeUpTo('=', word));
+  }
+  return keys;
+}
+
+std::string_view OptionRow::condition() const {
+  const std::size_t mark = line_.find(kConditionMark);
+  return mark == std::string_view::npos ? "" : line_.substr(mark + kConditionMark.size());
+}
+
+OptionTable::OptionTable(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = takeLine(text);
+    if (!line.empty() && !line.starts_with('#')) {
+      rows_.emplace_back(line);
+    }
+  }
+}
+
+OptionRows OptionTable::named(std::string_view name) const {
+  const auto first = std::ranges::lower_bound(rows_, name, {}, &OptionRow::name);
+  const auto isOther = [&](const OptionRow& row) { return row.name() != name; };
+  return {first, std::find_if(first, rows_.end(), isOther)};
+}
+
+OptionRows OptionTable::startingWith(std::string_view prefix) const {
+  const auto first = std::ranges::lower_bound(rows_, prefix, {}, &OptionRow::name);
+  const auto startsSo = [&](const OptionRow& row) { return row.name().starts_with(prefix); };
+  return {first, std::partition_point(first, rows_.end(), startsSo)};
+}
+
+}  // namespace moeconf

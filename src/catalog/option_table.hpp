@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+
+#include "deployment/releases.hpp"
+#include "document/text.hpp"
+
+// A runtime's options.txt, as docs/option-tables.md describes it. The runtime gives the types and
+// the attributes their meaning. All views point into the built-in text.
+namespace moeconf {
+
+/// `NAME RELEASES TYPE ATTRIBUTE…`. A part is parsed when it is asked for.
+class OptionRow {
+ public:
+  explicit OptionRow(std::string_view line) : line_(line) {}
+
+  std::string_view name() const { return line_.substr(0, line_.find(' ')); }
+  Releases releases() const { return Releases(column(1)); }
+  std::string_view type() const { return column(2); }
+
+  /// What follows `key=`. It is empty for an attribute that is only a word.
+  std::optional<std::string_view> attribute(std::string_view key) const;
+  bool has(std::string_view key) const { return attribute(key).has_value(); }
+  /// Without their values.
+  std::vector<std::string_view> attributeKeys() const;
+  /// What follows `if`. It is empty if the row has none.
+  std::string_view condition() const;
+
+ private:
+  std::string_view column(int index) const;
+  std::string_view attributes() const;
+
+  std::string_view line_;
+};
+
+using OptionRows = std::span<const OptionRow>;
+
+class OptionTable {
+ public:
+  /// `text` is built in, and so outlives the table. Its rows are sorted.
+  explicit OptionTable(std::string_view text);
+
+  OptionRows rows() const { return rows_; }
+  /// One row for each form that the option has had.
+  OptionRows named(std::string_view name) const;
+  OptionRows startingWith(std::string_view prefix) const;
+
+ private:
+  std::vector<OptionRow> rows_;
+};
+
+/// Removes the first line from `text`, and returns it without its end.
+std::string_view takeLine(std::string_view& text);
+/// The same for the first word. Only a space ends one.
+std::string_view takeWord(std::string_view& text);
+
+}  // namespace moeconf

@@ -110,6 +110,7 @@ bases:
     files:
       example.yaml: "@EXAMPLE@"
       vllm.yaml: |
+        version: 2
         name: r1
         engine: vllm
         hardware: A910_93
@@ -122,6 +123,10 @@ bases:
     about: the flags of a vLLM server for a model with 32 attention heads and 4 KV heads
     command: moeconf check start.sh --model qwen3-30b-a3b
     files: {start.sh: vllm serve /data/qwen @EXAMPLE@}
+  deepseek:
+    about: the flags of a vLLM server for a model with MLA
+    command: moeconf check start.sh --model deepseek-r1
+    files: {start.sh: vllm serve /data/r1 @EXAMPLE@}
   script:
     about: a launch script
     command: moeconf check start.sh
@@ -207,8 +212,8 @@ rules:
     why: Its keys may mean something else here.
     source: moeconf
     base: split
-    bad: "version: 2"
-    good: "version: 1"
+    bad: "version: 3"
+    good: "version: 2"
   extends-cycle:
     finds: A spec that extends itself, directly or through others
     why: There is no order in which to merge the files.
@@ -286,6 +291,13 @@ rules:
     base: edited
     bad: "echo 'replicas: 2' > values.yaml"
     good: "true"
+  newer-defaults:
+    finds: A spec of an earlier version, for which a later one has better defaults
+    why: An upgrade of moeconf changes no rendered value, so new defaults wait until you raise `version`.
+    source: moeconf
+    base: vllm
+    bad: "version: 1"
+    good: "version: 2"
   manifest:
     finds: A rendered folder whose manifest is damaged, or lists a file that is empty, gone or of no use
     why: The launch needs every file that moeconf wrote. A failed copy or a merge often loses one without a message.
@@ -370,7 +382,7 @@ rules:
         - {address: 192.0.2.1, deviceIps: [198.51.100.1], superDeviceIds: [0]}
         - {address: 192.0.2.2, deviceIps: [198.51.100.2], superDeviceIds: [4194304]}
   network-interface:
-    finds: A host with peers and no network interface named
+    finds: A host or a script with peers and no network interface named
     why: Gloo may pick the loopback interface, and its connections to the other nodes are refused.
     source: Ascend/MindIE-LLM, docs/zh/faq/faq.md
     base: pair
@@ -443,7 +455,7 @@ rules:
     good: "mixed: {MTP: false}"
   quantization-mismatch:
     finds: A quantization other than the one in the model's own files
-    why: The memory check and the engine's flags follow the spec, and would be for other weights.
+    why: The memory check and the engine's flags would be for other weights. That is a warning, but vLLM stops if it gets --quantization ascend for a folder without quant_model_description.json.
     source: moeconf
     base: model-config
     bad: '"quantize": "w8a8_dynamic"'
@@ -565,8 +577,8 @@ rules:
     bad: "/ServerConfig/maxLinkNum: 5000"
     good: "/ServerConfig/maxLinkNum: 4096"
   misspelt-key:
-    finds: A key in an engine's file that is nearly a known one
-    why: The engine ignores keys that it does not know, and runs with the default.
+    finds: A key, flag or variable that is nearly a known one
+    why: The engine ignores keys and variables that it does not know, and runs with the default.
     source: Ascend/MindIE-LLM, src/config_manager/server_config.cpp
     base: config
     bad: "/ServerConfig/maxlinknum: 500"
@@ -833,8 +845,8 @@ rules:
     bad: "model: {servedName: Qwen/Qwen3}"
     good: "model: {servedName: Qwen3}"
   listen-address:
-    finds: Listening on all addresses without allowAllZeroIpListening
-    why: The engine exits while it reads its config.
+    finds: An address that a server or the layerwise proxy cannot listen on
+    why: MindIE exits on 0.0.0.0 without allowAllZeroIpListening. Decode calls the layerwise proxy back, so that needs a real IPv4 address.
     source: Ascend/MindIE-LLM, src/config_manager/server_config.cpp
     base: config
     bad: "/ServerConfig: {ipAddress: 0.0.0.0}"
@@ -937,7 +949,7 @@ rules:
     bad: vllm serve /data/qwen --served-model-name 'qwen
     good: vllm serve /data/qwen --served-model-name 'qwen'
   flag-value:
-    finds: A vLLM flag with a malformed or impossible value
+    finds: A vLLM flag, or a key in its JSON, with a value that the release refuses
     why: vLLM exits while it reads its arguments. In a config file it drops a false instead, and the default applies.
     source: vllm-project/vllm, vllm/utils/argparse_utils.py
     base: flags
@@ -945,25 +957,25 @@ rules:
     good: --gpu-memory-utilization 0.9
   prefill-cp:
     finds: Prefill context parallelism that this release does not allow
-    why: Early releases need a variable for it, 0.22 to 0.24 need dp 1, and later ones refuse it.
+    why: Early releases may need a variable for it, those from 0.22 need dp 1, and from 0.25 only the second model runner takes it.
     source: vllm-project/vllm-ascend, vllm_ascend/platform.py
     base: vllm
     bad: "{engineVersion: 0.25, prefill: {dp: 1, cp: 2}}"
     good: "{engineVersion: 0.23, prefill: {dp: 1, cp: 2}}"
   decode-cp:
-    finds: A decode context parallel size (sp) that does not suit tp
-    why: It reuses the devices of a tp group, so vLLM refuses a size that does not divide tp.
+    finds: A decode context parallel size (sp) that does not suit tp, the KV heads or the block size
+    why: It reuses the devices of a tp group that hold the same KV head, so vLLM refuses any other size.
     source: vllm-project/vllm, vllm/config/parallel.py
     base: vllm
     bad: "prefill: {sp: 3}"
     good: "prefill: {sp: 4}"
   decode-cp-advice:
     finds: Decode context parallelism where the manual advises against it
-    why: With GQA it must divide tp / KV heads, and with sparse attention on one role only it lowers accuracy.
+    why: With GQA it should divide tp / KV heads. The manual excludes it with speculation in a mixed instance, and with sparse attention on one role only it lowers accuracy.
     source: vllm-project/vllm-ascend, docs/source/user_guide/feature_guide/context_parallel.md
-    base: flags
-    bad: --tensor-parallel-size 8 --decode-context-parallel-size 4
-    good: --tensor-parallel-size 8 --decode-context-parallel-size 2
+    base: deepseek
+    bad: -tp 8 -dcp 8 -sc '{"method":"mtp","num_speculative_tokens":1}'
+    good: -tp 8 -dcp 8
   dp-rank:
     finds: Data parallel ranks that are out of range, repeated or missing
     why: vLLM refuses a rank out of range, and an instance that lacks one waits for ever.
@@ -979,7 +991,7 @@ rules:
     bad: --tensor-parallel-size 16 --nnodes 2 --node-rank 1
     good: --tensor-parallel-size 16 --nnodes 2 --node-rank 1 --headless
   visible-devices:
-    finds: A process that sees too few devices, or the wrong ones
+    finds: A process that sees too few devices, the wrong ones, or lists them out of order
     why: ASCEND_RT_VISIBLE_DEVICES takes positions, not the slots that npu-smi shows, and the error names the wrong device.
     source: https://github.com/vllm-project/vllm-ascend/pull/10227
     base: script
@@ -997,7 +1009,7 @@ rules:
       vllm serve /data/qwen -dp 2 -dpa 192.0.2.1 --data-parallel-rank 0 --port 7100 -tp 4 &
       vllm serve /data/qwen -dp 2 -dpa 192.0.2.1 --data-parallel-rank 1 --port 7101 -tp 4
   batched-tokens:
-    finds: Fewer batched tokens than sequences, or than the model length without chunked prefill
+    finds: Too few batched tokens for the sequences and their drafts, or for whole prompts
     why: vLLM refuses to start.
     source: https://github.com/vllm-project/vllm-ascend/pull/4365
     base: vllm
@@ -1023,7 +1035,7 @@ rules:
         "kv_connector_extra_config": {"prefill": {"dp_size": 1, "tp_size": 8}, "decode": {"dp_size": 4, "tp_size": 1}}}'
     good: *producer
   kv-layout:
-    finds: Prefill and decode degrees between which the connector cannot move a cache
+    finds: Prefill and decode degrees or blocks between which the connector cannot move a cache
     why: Most are refused at start. A mismatch in context parallelism starts, and fails at the first transfer.
     source: vllm-project/vllm-ascend, vllm_ascend/distributed/kv_transfer/kv_p2p/mooncake_connector.py
     base: vllm
@@ -1058,14 +1070,14 @@ rules:
     bad: "decode: {options: {additional-config: {finegrained_tp_config: {lmhead_tensor_parallel_size: 12}}}}"
     good: "decode: {options: {additional-config: {finegrained_tp_config: {lmhead_tensor_parallel_size: 16}}}}"
   additional-config:
-    finds: Keys of --additional-config that exclude each other or do not suit the role
+    finds: Keys of --additional-config that have a wrong value, exclude each other or do not suit the role
     why: vLLM-Ascend refuses them, or switches one of them off.
     source: vllm-project/vllm-ascend, vllm_ascend/ascend_config.py
     base: vllm
     bad: "prefill: {options: {additional-config: {enable_kv_nz: true}}}"
     good: "decode: {options: {additional-config: {enable_kv_nz: true}}}"
   eplb-config:
-    finds: Expert balancing with an unknown key, or without its variable or expert parallelism
+    finds: Expert balancing with an unknown key or a wrong value, or without what it needs
     why: vLLM-Ascend refuses to start.
     source: vllm-project/vllm-ascend, vllm_ascend/ascend_config.py
     base: vllm
@@ -1086,7 +1098,7 @@ rules:
     bad: "prefill: {speculativeTokens: 3}"
     good: "decode: {speculativeTokens: 3}"
   graph-mode:
-    finds: Graph mode with blocking launches, or with a head count that it does not take
+    finds: Graph mode with blocking launches, or with sizes or a head count that it does not take
     why: The launch fails. Device errors advise ASCEND_LAUNCH_BLOCKING=1, so it lingers in scripts after debugging.
     source: https://github.com/vllm-project/vllm-ascend/pull/3574
     base: script
@@ -1101,8 +1113,36 @@ rules:
     good: "decode: {maxBatchSize: 28, env: {HCCL_BUFFSIZE: 1024}}"
   reserved-port:
     finds: A port in the range from which Mooncake picks its own
-    why: Now and then the port is already taken, so the same launch works one day and fails the next.
+    why: Now and then the port is already taken, so the same launch works one day and fails the next. It is said once for a deployment.
     source: https://github.com/vllm-project/vllm-ascend/pull/6455
     base: vllm
     bad: "ports: {kv: 30000}"
     good: "ports: {kv: 36000}"
+  unknown-option:
+    finds: A flag, or a key in a flag's JSON, that the release refuses
+    why: vLLM exits while it reads its arguments. Each release adds some names and removes others.
+    source: vllm-project/vllm, vllm/engine/arg_utils.py
+    base: vllm
+    bad: "{engineVersion: 0.23, decode: {options: {swap-space: 4}}}"
+    good: "{engineVersion: 0.13, decode: {options: {swap-space: 4}}}"
+  ignored-option:
+    finds: A key of --additional-config or a variable that the release does not read
+    why: The server starts without the feature that you asked for, and says nothing.
+    source: vllm-project/vllm-ascend, vllm_ascend/ascend_config.py
+    base: vllm
+    bad: "decode: {options: {additional-config: {enable_npugraph_ex: true}}}"
+    good: "decode: {options: {additional-config: {ascend_compilation_config: {enable_npugraph_ex: true}}}}"
+  flag-conflict:
+    finds: A flag that needs or excludes another, or that this platform or model does not take
+    why: vLLM refuses to start, or switches the feature off.
+    source: vllm-project/vllm, vllm/engine/arg_utils.py and vllm/config/
+    base: vllm
+    bad: "decode: {options: {enable-auto-tool-choice: true}}"
+    good: "decode: {options: {enable-auto-tool-choice: true, tool-call-parser: deepseek_v3}}"
+  speculative-config:
+    finds: A speculative method without what it needs, or in a layout that it does not take
+    why: vLLM refuses to start.
+    source: vllm-project/vllm, vllm/config/speculative.py
+    base: vllm
+    bad: "decode: {speculativeMethod: eagle3}"
+    good: "decode: {speculativeMethod: eagle3, options: {speculative-config: {model: /data/eagle3}}}"

@@ -87,7 +87,7 @@ TEST(Init, ACompletedStarterHasOnlyTheErrorsThatInitNamed) {
 
 TEST(Init, KeepsTheVendorsSplitWhereTheNodesAllowIt) {
   const Node expected = parse(
-      "{version: 1, name: my-service, hardware: A910_93, maxSeqLen: 16384, nodes: 8, "
+      "{version: 2, name: my-service, hardware: A910_93, maxSeqLen: 16384, nodes: 8, "
       "model: {id: deepseek-r1, quantization: w8a8}}");
   EXPECT_TRUE(equal(starterFor({}).spec, expected)) << toYaml(starterFor({}).spec);
 }

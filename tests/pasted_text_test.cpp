@@ -83,7 +83,7 @@ TEST(PastedText, IsNamedOnceInACommand) {
            {"--dtype ‘auto'", "U+2018"},
            {"\u00A0# 注释：“你好”", "U+00A0"},
            {"--served-model-name qwen–3", "U+2013", "pasted-character?"},
-           {"--dtype \"auto\u200B\"", "U+200B", "pasted-character?"},
+           {"--chat-template \"auto\u200B\"", "U+200B", "pasted-character?"},
            {"--max-num-seqs \"１６\"", "U+FF11", "flag-value"},
            {"--max-num-seqs \"16\u200B\"", "U+200B", "flag-value"},
        }) {
@@ -267,16 +267,16 @@ TEST(PastedText, IsNamedInAnEnvFile) {
 
 TEST(SplitValues, JsonThatTheShellChangesIsAnError) {
   for (const Mistake& mistake :
-       std::vector<Mistake>{{R"(--additional-config {"a": true})", "gets no JSON"},
-                            {R"(--additional-config={"a":1})", "gets no JSON"},
-                            {R"(--additional-config {\"a\":1,\"b\":2})", "gets no JSON"},
+       std::vector<Mistake>{{R"(--override-generation-config {"a": true})", "gets no JSON"},
+                            {R"(--override-generation-config={"a":1})", "gets no JSON"},
+                            {R"(--override-generation-config {\"a\":1,\"b\":2})", "gets no JSON"},
                             {R"(--compilation-config "{"a": 1}")", "gets no JSON"},
                             {R"(--limit-mm-per-prompt "{"image": $N}")", "gets no JSON"},
                             {R"(--flag-of-a-plugin {"a": 1})", "gets no JSON"},
                             {R"(--allowed-origins ["*"])", "needs a JSON list"},
-                            {"--additional-config ‘{“a”: true}’", "U+2018"},
-                            {"--additional-config “{\"a\": true}”", "U+201C"},
-                            {"--additional-config '{\"a\"：true}'", "U+FF1A"},
+                            {"--override-generation-config ‘{“a”: true}’", "U+2018"},
+                            {"--override-generation-config “{\"a\": true}”", "U+201C"},
+                            {"--override-generation-config '{\"a\"：true}'", "U+FF1A"},
                             {"--max-num-seqs 16 32", "'32' belongs to no flag"},
                             {"--dtype auto max-num-seqs 16", "'max-num-seqs' belongs to no flag"},
                             {"--seed", "has no value"}}) {
@@ -284,9 +284,9 @@ TEST(SplitValues, JsonThatTheShellChangesIsAnError) {
   }
 
   for (const char* flags :
-       {R"(--additional-config "{\"a\": 1, \"b\": 2}")", R"(--additional-config {\"a\":1})",
-        R"(--allowed-origins '["*"]')", "--flag-of-a-plugin a b", "--flag-of-a-plugin {a,b}",
-        "--seed -1 \"$@\""}) {
+       {R"(--override-generation-config "{\"a\": 1, \"b\": 2}")",
+        R"(--override-generation-config {\"a\":1})", R"(--allowed-origins '["*"]')",
+        "--flag-of-a-plugin a b", "--flag-of-a-plugin {a,b}", "--seed -1 \"$@\""}) {
     expectNothing(flags, checkFlags(flags));
   }
 }
@@ -300,7 +300,7 @@ TEST(Numbers, AreReadAsTheEngineReadsThem) {
 
   for (const char* flags :
        {"--max-num-seqs 1k", "--max-num-batched-tokens 16.5K", "--gpu-memory-utilization 90%",
-        "--block-size 128.0", "--swap-space 4GB", "--kv-cache-memory-bytes 10GiB",
+        "--block-size 128.0", "--cpu-offload-gb 4GB", "--kv-cache-memory-bytes 10GiB",
         "--cudagraph-capture-sizes 1,2,4",
         R"(--compilation-config '{"cudagraph_capture_sizes": ["1k"]}')"}) {
     expectOnly({flags, "must be", "flag-value"}, checkFlags(flags));
@@ -309,8 +309,8 @@ TEST(Numbers, AreReadAsTheEngineReadsThem) {
 
 TEST(Numbers, InVariablesTakeNoUnit) {
   expectOnly({"", "'1024M'", "env-value"}, checkLines("export HCCL_BUFFSIZE=1024M"));
-  expectOnly({"", "'120s'", "env-value?"}, checkLines("export HCCL_CONNECT_TIMEOUT=120s"));
-  expectOnly({"", "'1h'", "env-value?"}, checkLines("export VLLM_RPC_TIMEOUT=1h"));
+  expectOnly({"", "'120s'", "env-value"}, checkLines("export HCCL_CONNECT_TIMEOUT=120s"));
+  expectOnly({"", "'1h'", "env-value?"}, checkLines("export HCCL_EXEC_TIMEOUT=1h"));
   expectNothing("", checkLines("export OMP_NUM_THREADS=4,2 SITE_TIMEOUT=30s"));
 }
 

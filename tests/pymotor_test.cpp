@@ -171,7 +171,9 @@ moeconf diff in spec.yaml)");
 TEST_F(PyMotorSamples, PrefillAndDecode) {
   box.write("in/user_config.json", readFile(dataPath("pymotor/deepseek-v3_1.user_config.json")));
   box.write("in/env.json", readFile(dataPath("pymotor/deepseek-v3_1.env.json")));
-  expectRoundTrip("env-value scheduler-role reserved-port weight-mount reserved-port");
+  expectRoundTrip(
+      "env-value ignored-option ignored-option scheduler-role reserved-port weight-mount "
+      "ignored-option");
 
   const Outcome outcome = box.shell(R"(
 moeconf render spec.yaml -o more --set nodes=5 --set prefill.instances=3

@@ -55,6 +55,7 @@ void addAwkwardValues(Node& spec, AwkwardTexts& texts) {
     }
   }
   if (takesFlags) {
+    spec.set("ignore", Node::array({"unknown-option", "ignored-option"}));
     spec.setAt(roleOf(spec) + "/options/additional-config/note", texts.anyText());
   }
 
@@ -75,9 +76,9 @@ std::vector<Diagnostic> checkFolderOf(const Node& spec, const Compiled& compiled
   }
 
   const Presets presets;
-  const std::string facts =
-      formatted("hardware={} model.id={} model.quantization={}", spec["hardware"].text(),
-                spec["model"]["id"].text(), spec["model"]["quantization"].text());
+  const std::string facts = formatted(
+      "ignore=unknown-option,ignored-option hardware={} model.id={} model.quantization={}",
+      spec["hardware"].text(), spec["model"]["id"].text(), spec["model"]["quantization"].text());
   return check({{"out"}, {}, serving::settingsOf(facts), {}}, {disk, presets}).diagnostics;
 }
 
@@ -114,6 +115,7 @@ TEST(RenderThenCheck, BashPassesOnWhatTheSpecGave) {
 
   Node spec = parse(
       "{name: t, engine: vllm, hardware: A2, maxSeqLen: 16k, nic: eth0, mixed: {tp: 8},"
+      " ignore: [unknown-option],"
       " model: {id: qwen3-30b-a3b, quantization: bf16, path: /w/q},"
       " hosts: [{name: n1, address: 192.0.2.1}]}");
   AwkwardTexts texts(13);

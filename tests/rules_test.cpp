@@ -63,8 +63,9 @@ TEST(Rules, EveryEntryIsWholeAndFitsThePage) {
 }
 
 TEST(Rules, EachBadExampleGivesItsRuleOnceAndNothingElse) {
-  // In doubt, an error is a warning: here, a later checkpoint may have a longer context.
-  const Strings inDoubt{"model-context"};
+  // In doubt, an error is a warning: a later checkpoint may have a longer context, and an engine
+  // goes by the weights' own quantization.
+  const Strings inDoubt{"model-context", "quantization-mismatch"};
   for (const Rule& rule : kRules) {
     const ExampleRun run = runExample(rule, ExampleKind::Bad);
     const Severity severity = holds(inDoubt, rule.id) ? Severity::Warning : rule.severity;

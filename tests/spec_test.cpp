@@ -121,7 +121,7 @@ TEST(Spec, NamesTheCauseAndLineOfWhatIsAmbiguous) {
       {"env: {A-B: 1}\n", "invalid-value", 4, "variable name"},
       {"decode: {options: {tp: 2}}\n", "invalid-value", 4, "use the key tp"},
       {"mixed: {}\ndecode: {tp: 1}\n", "invalid-value", 4, "excludes"},
-      {"version: 2\nnovelty: 1\n", "spec-version", 4, "version 2"},
+      {"version: 3\nnovelty: 1\n", "spec-version", 4, "version 3"},
       {"extends: spec.yaml\n", "extends-cycle", 4, "spec.yaml -> spec.yaml"},
       {"ignore: [syntax]\n", "invalid-value", 4, "cannot be ignored"},
       {"ignore: [atention-product]\n", "invalid-value", 4, "attention-product"},

@@ -229,7 +229,7 @@ TEST_F(VllmLaunch, Ipv6HostsListenOnIpv6) {
 
 const char* const kAwkwardValues = R"yaml(logPath: "@/log $(touch ran) dir"
 env: {NOTE: "a \"b\" 'c' $(touch ran) `touch ran` \\ #"}
-prefill: {options: {chat-template: "it's $(touch ran) \"*\"\n;", additional-config: {note: "'$HOME'"}}}
+prefill: {options: {chat-template: "it's $(touch ran) \"*\"\n;", hf-overrides: {note: "'$HOME'"}}}
 )yaml";
 
 TEST_F(VllmLaunch, ValuesStayText) {
@@ -239,7 +239,7 @@ TEST_F(VllmLaunch, ValuesStayText) {
   EXPECT_EQ(call.words.at(1), "/my weights/$(touch ran)");
   EXPECT_EQ(call.env.at("NOTE"), "a \"b\" 'c' $(touch ran) `touch ran` \\ #");
   EXPECT_EQ(call.values("--chat-template"), Strings{"it's $(touch ran) \"*\"\n;"});
-  EXPECT_EQ(parse(call.value("--additional-config"))["note"].text(), "'$HOME'");
+  EXPECT_EQ(parse(call.value("--hf-overrides"))["note"].text(), "'$HOME'");
   EXPECT_TRUE(box.has("logs/log $(touch ran) dir/10.0.0.1-1.log"));
 }
 

@@ -53,6 +53,10 @@ Node roleOfRow(const Node& row, const Node& role) {
   if (role["enforce_eager"].isTrue()) {
     section.setAt("/options/enforce-eager", true);
   }
+  // The rows do not name their draft models.
+  if (oneOf(role["speculative_method"].text(), {"eagle3", "dflash"})) {
+    section.setAt("/options/speculative-config/model", "/weights/draft");
+  }
   if (role["block_size"].integer()) {
     section.setAt("/options/block-size", role["block_size"]);
   }

@@ -55,8 +55,8 @@ std::string drafts(std::string_view tokens) {
 }
 
 const std::string kServe = "vllm serve /m ";
-const std::string kPrefill = kServe + "-dp 2 -tp 8 -ep";
-const std::string kDecode = kServe + "-dp 4 -tp 4 -ep";
+const std::string kPrefill = kServe + "-dp 2 -tp 8 --enable-expert-parallel";
+const std::string kDecode = kServe + "-dp 4 -tp 4 --enable-expert-parallel";
 const std::string kProducer = kPrefill + transfer("producer");
 const std::string kConsumer = kDecode + transfer("consumer");
 const std::string kInterleave = " --cp-kv-cache-interleave-size 128";
@@ -92,8 +92,8 @@ TEST(VllmFailedLaunches, AreReportedAndTheirFixesPass) {
        kServe + "-dp 4 -dpl 1 -tp 8 -ep --gpu-memory-utilization 0.95 --max-model-len @", "200000",
        "19328", "memory-fit"},
       {"HCCL buffer", "model.id=qwen3-30b-a3b hardware=A3 engineVersion=0.13",
-       "@\n" + kServe + "-dp 2 -ep --max-num-seqs 512", "", "export HCCL_BUFFSIZE=1024",
-       "hccl-buffer"},
+       "@\n" + kServe + "-dp 2 --enable-expert-parallel --max-num-seqs 512", "",
+       "export HCCL_BUFFSIZE=1024", "hccl-buffer"},
       {"HCCL buffer's bound", "model.id=qwen3-30b-a3b hardware=A3",
        "export HCCL_BUFFSIZE=@\n" + kServe + "-dp 2 -ep --max-num-seqs 512", "608", "609",
        "hccl-buffer"},
@@ -146,7 +146,7 @@ TEST(VllmWorkingLaunches, GiveNoError) {
       checkTogether(
           {{"d.sh",
             "export HCCL_BUFFSIZE=1100\n" + kServe +
-                R"(-dp 32 -dpn 0 -ep --trust-remote-code --max-num-seqs 48 --speculative-config '{"method":"eagle3","num_speculative_tokens":3}')"}},
+                R"(-dp 32 -dpn 0 -ep --trust-remote-code --max-num-seqs 48 --speculative-config '{"method":"eagle3","model":"/draft","num_speculative_tokens":3}')"}},
           "model.id=kimi-k2 hardware=A3"),
       "hccl-buffer?");
 }
@@ -163,7 +163,7 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
       {"prefill cp refused", "engineVersion=main", kServe + "-tp 8 -pcp @", "2", "1", "prefill-cp"},
       {"prefill cp with dp", r23, kServe + "-tp 4 -pcp 2 -dp @", "2", "1", "prefill-cp"},
       {"prefill cp's variable", "engineVersion=0.18", "@\n" + kServe + "-tp 4 -pcp 2 -dp 2", "",
-       "export VLLM_ASCEND_ENABLE_CONTEXT_PARALLEL=1", "prefill-cp"},
+       "export VLLM_ASCEND_ENABLE_CONTEXT_PARALLEL=1", "prefill-cp?"},
       {"decode cp divides tp", r23, kServe + "-tp 8 -dcp @", "3", "4", "decode-cp"},
       {"decode cp, sparse model", sparse, kServe + "-tp 8 -dcp @", "4", "8", "decode-cp"},
       {"local dp size", "", kServe + "-dp 4 -dpl @", "8", "4", "dp-rank"},
@@ -227,11 +227,11 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
            extra(
                R"("recompute_scheduler_enable":@,"finegrained_tp_config":{"embedding_tensor_parallel_size":4})"),
        "false", "true", "finegrained-tp"},
-      {"embedding tp in 0.18", "engineVersion=0.18",
+      {"embedding tp", r23,
        wide +
            extra(
                R"("recompute_scheduler_enable":@,"finegrained_tp_config":{"embedding_tensor_parallel_size":4})"),
-       "false", "true", "finegrained-tp?"},
+       "false", "true", "finegrained-tp"},
       {"NZ cache's role", mla, "@" + extra(R"("enable_kv_nz":true)"), kProducer, kConsumer,
        "additional-config"},
       {"NZ cache's model", sparse, kConsumer + extra(R"("enable_kv_nz":@)"), "true", "false",
@@ -253,7 +253,9 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
       {"EPLB needs EP", r23,
        balancing + kServe + "-tp 8 @" + extra(R"("eplb_config":{"dynamic_eplb":true})"), "", "-ep",
        "eplb-config"},
-      {"redundant experts", mla, kDecode + extra(R"("eplb_config":{"num_redundant_experts":@})"),
+      {"redundant experts", mla,
+       "DYNAMIC_EPLB=true " + kDecode +
+           extra(R"("eplb_config":{"dynamic_eplb":true,"num_redundant_experts":@})"),
        "8", "16", "expert-split"},
       {"most draft tokens", "", kServe + drafts("@"), "16", "15", "speculative-limit"},
       {"connector for a C8 cache", gqa + " model.quantization=w8a8c8",
@@ -268,7 +270,7 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
        "1",
        "speculative-advice?",
        {{"d.sh", kConsumer + drafts("3")}}},
-      {"decode cp and KV heads", gqa, kServe + "-tp 8 -dcp @", "4", "2", "decode-cp-advice?"},
+      {"decode cp and KV heads", gqa, kServe + "-tp 8 -dcp @", "4", "2", "decode-cp"},
       {"decode cp with drafts", mla, kServe + "-tp 8 -dcp 8@", drafts("1"), "",
        "decode-cp-advice?"},
       {"decode cp on one side",
@@ -290,8 +292,8 @@ TEST(VllmConstraints, AreReportedAndTheirFixesPass) {
 }
 
 TEST(VllmScripts, AreCheckedAgainstEachOther) {
-  const std::string first = "export HCCL_IF_IP=10.0.0.1\n";
-  const std::string second = "export HCCL_IF_IP=10.0.0.2\n";
+  const std::string first = "export HCCL_IF_IP=10.0.0.1 GLOO_SOCKET_IFNAME=eth0\n";
+  const std::string second = "export HCCL_IF_IP=10.0.0.2 GLOO_SOCKET_IFNAME=eth0\n";
   const std::string group = kServe + "-dpa 10.0.0.1 -dpp 13389 -dp 4 -dpl 2 ";
   const std::string ranks = kServe + "-dp 2 -dpa 127.0.0.1 -dpn ";
   expectTold({
@@ -330,7 +332,7 @@ TEST(VllmScripts, AreCheckedAgainstEachOther) {
        {{"a.sh", first + ranks + "0 &\n" + ranks + "1 --port 8001"}}},
       {"copied address",
        "",
-       "export HCCL_IF_IP=10.0.0.@ ASCEND_RT_VISIBLE_DEVICES=0\n" + kServe +
+       "export HCCL_IF_IP=10.0.0.@ GLOO_SOCKET_IFNAME=eth0 ASCEND_RT_VISIBLE_DEVICES=0\n" + kServe +
            "-dp 2 -dpa 10.0.0.1 -dpn 1",
        "1",
        "2",
@@ -362,15 +364,16 @@ TEST(VllmScripts, FlagsAreReadAsVllmReadsThem) {
   expectTold({
       {"trailing comma", "", kServe + "--compilation-config '{\n\"cudagraph_mode\": \"NONE\"@\n}'",
        ",", "", "flag-value"},
-      {"unquoted JSON", "", kServe + "--additional-config @{\"a\":1}@", "", "'", "flag-value"},
+      {"unquoted JSON", "", kServe + "--hf-overrides @{\"a\":1}@", "", "'", "flag-value"},
       {"no value", "", kServe + "--port @ --enforce-eager", "", "80", "flag-value"},
       {"switch with a value", "", kServe + "--enforce-eager @", "true", "", "flag-value"},
       {"fraction", "", kServe + "--gpu_memory_utilization=@", "90", "0.9", "flag-value"},
       {"misspelt", "", kServe + "--@ 8", "tensor-paralel-size", "tensor-parallel", "misspelt-key?"},
       {"placeholder", "", "export RANK=@\n" + kServe + "-dp 4 -dpn $RANK", "<1_OR_2>", "1",
        "placeholder?"},
-      {"dotted key", "", kServe + "--speculative-config.num_speculative_tokens @", "16", "3",
-       "speculative-limit"},
+      {"dotted key", "",
+       kServe + "--speculative-config.method mtp --speculative-config.num_speculative_tokens @",
+       "16", "3", "speculative-limit"},
       {"module", "", "python3 -m vllm.entrypoints.openai.api_server --model /m -tp @", "0", "1",
        "flag-value"},
       {"container", "", "export ASCEND_LAUNCH_BLOCKING=1\ndocker run @ image " + kServe,
@@ -402,7 +405,7 @@ TEST(VllmScripts, FlagsAreReadAsVllmReadsThem) {
        "",
        "'",
        "flag-value?",
-       {{"c.yaml", "port: 80\nadditional-config: @{\"a\": 1}@\n"}}},
+       {{"c.yaml", "port: 80\nhf-overrides: @{\"a\": 1}@\n"}}},
   });
 }
 
@@ -410,7 +413,8 @@ TEST(VllmScripts, EachMistakeInsideJsonHasItsOwnPlace) {
   const auto found = checkTogether(
       {{"a.sh",
         kServe +
-            "--additional-config '{\n\"enable_kv_nz\": true,\n\"eplb_config\": {\"x\": 1}}'\n"}});
+            "--additional-config '{\n\"enable_kv_nz\": true,\n\"eplb_config\": {\"x\": 1}}'\n"}},
+      "engineVersion=0.23");
   ASSERT_EQ(verdictOf(found), "additional-config eplb-config");
   EXPECT_EQ(std::pair(found[0].line, found[0].column), std::pair(2, 17));
   EXPECT_EQ(std::pair(found[1].line, found[1].column), std::pair(3, 17));

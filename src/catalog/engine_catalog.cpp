@@ -199,6 +199,7 @@ LauncherTraits readLauncherTraits(std::string_view name, const Node& file) {
                           .completesArguments = record.boolean("completesArguments"),
                           .readsSecrets = record.boolean("readsSecrets"),
                           .expandsDollars = record.boolean("expandsDollars"),
+                          .ownOptions = record.texts("ownOptions"),
                           .limits = readLauncherLimits(record)};
   record.finish();
   return launcher;

@@ -150,6 +150,15 @@ void readDeclaredQuantization(const Node& config, WeightFacts& weights) {
   }
 }
 
+ModelOutline outlineOf(const Node& config) {
+  const Node& text = textConfig(config);
+  const auto isLinear = [](const Node& kind) { return kind.text() == "linear_attention"; };
+  return {.type = config["model_type"].text(),
+          .heads = aboveZero(text["num_attention_heads"].integer()),
+          .isHybrid = text["full_attention_interval"].integer() > 1 ||
+                      std::ranges::any_of(text["layer_types"], isLinear)};
+}
+
 void readModelConfig(const Text& path, Model& model, const Reader& reader, Findings& findings) {
   model.weights.config = path.origin;
   const SourcePtr source = readSource(reader, *path, path.origin, findings);
@@ -163,6 +172,7 @@ void readModelConfig(const Text& path, Model& model, const Reader& reader, Findi
 
   ShapeReading reading = readShape(config);
   model.shape = reading.shape;
+  model.outline = outlineOf(config);
   model.unknownBecause = std::move(reading.failure);
   model.weights.fixedContext = hasFixedContext(textConfig(config));
   readDeclaredQuantization(config, model.weights);
@@ -225,6 +235,12 @@ void describeModel(Model& model, const Text& config, const Reader& reader, Findi
   const std::string folder = weightFolder ? *weightFolder : parentPath(*configPath);
   if (const auto description = findQuantizationDescription(folder, reader)) {
     readQuantizationDescription(*description, model, reader, findings);
+  } else if (model.weights.inWeightFolder) {
+    // A copy of the config alone, as CI may have, tells nothing of the real folder.
+    const auto holdsTensors = [](const std::string& name) {
+      return name.ends_with(".safetensors");
+    };
+    model.weights.lacksDescription = std::ranges::any_of(reader.list(folder), holdsTensors);
   }
   model.quantization.fill(model.weights.quantization);
 }

@@ -34,6 +34,8 @@ struct Workload {
 /// Everything known about one deployment, from a spec or from an engine's files.
 struct Deployment {
   EngineFacts engine;
+  /// The spec's `version`, which chooses the defaults. Engine files have none.
+  Count specVersion;
   /// Not given for engine files of unknown version.
   Text engineVersion;
   /// Null for engine files that do not tell it. The catalog owns it.

@@ -70,10 +70,21 @@ struct WeightFacts {
   bool fixedContext = false;
   /// Set when the config declares FP8 weights.
   Origin fp8;
+  /// The weight folder has its tensors, but no `quant_model_description.json`.
+  bool lacksDescription = false;
   /// From `quant_model_description.json`, or the config's `quantize`.
   Fact<Quantization> quantization;
   Switch hasMtpLayer;
   Fact<Quantization> sharedExpertQuantization;
+};
+
+/// What a config.json tells even of a model whose shape we do not understand.
+struct ModelOutline {
+  /// Its `model_type`.
+  std::string type;
+  std::optional<Int> heads;
+  /// Some of its layers keep a state in place of a KV cache.
+  bool isHybrid = false;
 };
 
 /// The `model.id` of a model whose shape is not built in.
@@ -83,6 +94,8 @@ struct Model {
   /// A built-in id, or `other`.
   Text id;
   std::optional<ModelShape> shape;
+  /// Nothing unless a config was read.
+  std::optional<ModelOutline> outline;
   /// Why there is no shape although a config was read.
   std::string unknownBecause;
   Fact<Quantization> quantization;

@@ -158,6 +158,8 @@ struct LauncherTraits {
   bool readsSecrets = false;
   /// A shell expands a `$` in the text of a variable.
   bool expandsDollars = false;
+  /// Its own settings, which stand among the runtime's options.
+  Strings ownOptions;
   std::optional<LauncherLimits> limits;
 };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <stdexcept>
 #include <tuple>
 
 namespace moeconf {
@@ -29,6 +30,13 @@ Strings ruleIds() {
     ids.emplace_back(rule.id);
   }
   return ids;
+}
+
+RuleId ruleNamed(std::string_view id) {
+  if (const Rule* rule = findRule(id)) {
+    return RuleId(*rule);
+  }
+  throw std::logic_error(formatted("there is no rule {}", id));
 }
 
 std::string ruleSuggestion(std::string_view id) {

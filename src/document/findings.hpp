@@ -45,6 +45,8 @@ class Finding {
 };
 
 Strings ruleIds();
+/// For an id in a built-in file. One that is not in the table throws `std::logic_error`.
+RuleId ruleNamed(std::string_view id);
 
 /// For an id that is not in the table: the nearest id, or where to find the list.
 std::string ruleSuggestion(std::string_view id);
@@ -64,6 +66,8 @@ class Findings {
   /// Sets the place for findings that have no place of their own.
   void setHome(Origin home) { home_ = std::move(home); }
 
+  /// For a rule that speaks once for the whole deployment.
+  bool has(RuleId id) const { return identitiesByRule_.contains(id.rule.id); }
   bool failed() const;
   /// The number of errors so far that cannot be waived. A stage uses it to tell whether it added
   /// any.

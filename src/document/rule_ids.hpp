@@ -39,8 +39,8 @@ inline constexpr std::array kRules{
     fatal("spec-version"), fatal("extends-cycle"), fatal("no-preset"), fatal("no-layout"),
     fatal("unsupported-value"), fatal("invalid-patch"), fatal("unknown-file"),
     fatal("running-mismatch"), note("layout-not-vendor"), note("adjusted-default"), note("skipped"),
-    note("passed-over"), error("manifest"), error("pasted-character"), warning("not-carried"),
-    warning("copied-secret"),
+    note("passed-over"), note("newer-defaults"), error("manifest"), error("pasted-character"),
+    warning("not-carried"), warning("copied-secret"),
     // Hosts.
     fatal("host-count"), fatal("host-address"), fatal("host-devices"), fatal("host-hardware"),
     fatal("host-pin"), note("unused-hosts"), warning("super-pod"), warning("network-interface"),
@@ -48,7 +48,7 @@ inline constexpr std::array kRules{
     // Every engine.
     error("attention-product"), error("expert-product"), error("instance-limits"),
     error("attention-heads"), error("expert-split"), error("model-context"), error("fp8-weights"),
-    error("mtp-weights"), warning("quantization-mismatch"), error("trust-remote-code"),
+    error("mtp-weights"), error("quantization-mismatch"), error("trust-remote-code"),
     error("memory-fit"), note("memory-tight"), error("namespace"), warning("image-tag"),
     warning("image-version"), warning("weight-mount"), error("placeholder"), error("env-value"),
     warning("env-reference"), error("port-clash"),
@@ -77,7 +77,8 @@ inline constexpr std::array kRules{
     error("kv-layout"), error("kv-connector"), error("sequence-parallel"), error("scheduler-role"),
     error("finegrained-tp"), error("additional-config"), error("eplb-config"),
     error("speculative-limit"), warning("speculative-advice"), error("graph-mode"),
-    error("hccl-buffer"), warning("reserved-port")};
+    error("hccl-buffer"), warning("reserved-port"), error("unknown-option"),
+    warning("ignored-option"), error("flag-conflict"), error("speculative-config")};
 }  // namespace rule_table
 
 using rule_table::kRules;
@@ -95,6 +96,7 @@ constexpr const Rule* findRule(std::string_view id) {
 struct RuleId {
   Rule rule;
   consteval RuleId(const char* id) : rule(*findRule(id)) {}  // NOLINT(google-explicit-constructor)
+  explicit constexpr RuleId(const Rule& known) : rule(known) {}
 };
 
 }  // namespace moeconf

@@ -84,6 +84,11 @@ void envReferenceOfOption(const Node& option, Forms forms, Findings& findings) {
     for (const Node& item : option) {
       checkOptionText(item, option.key(), forms, findings);
     }
+  } else {
+    // The launch cannot complete a part of a JSON value.
+    for (const Node& member : option) {
+      envReferenceOfOption(member, Forms::Unavailable, findings);
+    }
   }
 }
 

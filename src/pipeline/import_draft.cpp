@@ -146,7 +146,8 @@ Count specLength(const Deployment& deployment) {
 
 Node generalKeys(const Deployment& deployment, const Node& flags, const Preset* preset,
                  Findings& findings) {
-  return Node::object({{"name", specName(deployment, flags)},
+  return Node::object({{"version", kSpecVersion},
+                       {"name", specName(deployment, flags)},
                        {"namespace", ifKnown(deployment.jobId)},
                        {"engine", engineUnlessDefault(deployment)},
                        {"engineVersion", ifKnown(deployment.engineVersion)},

@@ -72,8 +72,8 @@ void removeNeedlessKeys(Node& spec, std::span<const std::string> pointers, const
 }
 
 bool isAlwaysKept(const Node& section) {
-  return oneOf(section.key(), {"name", "image", "engine", "hardware", "maxSeqLen", "nodes", "hosts",
-                               "nic", "logPath", "patch", "env"});
+  return oneOf(section.key(), {"version", "name", "image", "engine", "hardware", "maxSeqLen",
+                               "nodes", "hosts", "nic", "logPath", "patch", "env"});
 }
 
 bool isAlwaysKept(const Node& section, const Node& member) {

@@ -3,6 +3,7 @@
 #include "pipeline/plan_basis.hpp"
 #include "pipeline/plan_candidates.hpp"
 #include "resolve/resolve.hpp"
+#include "spec/fields.hpp"
 
 namespace moeconf {
 namespace {
@@ -75,6 +76,14 @@ Int lowerBoundOnNodes(const Workload& workload, double mostTokensPerNode) {
   return static_cast<Int>(std::clamp(nodes, 1.0, kTooManyNodes));
 }
 
+/// A plan's specs are new ones, so they take the newest defaults unless the user names a version.
+Node withVersion(Node spec) {
+  Node versioned = Node::object({{"version", kSpecVersion}});
+  versioned.origin = spec.origin;
+  merge(versioned, std::move(spec), Nulls::Keep);
+  return versioned;
+}
+
 Finding& reportTargetsNotMet(const Workload& workload, Int mostNodes, Findings& findings) {
   return findings
       .add("no-layout", {workload.tpotMs, workload.ttftMs, workload.outputTokensPerSecond},
@@ -142,7 +151,7 @@ std::optional<Plan> plan(Node spec, std::size_t shortlist, const Volume& volume,
     return std::nullopt;
   }
 
-  std::optional<PlanBasis> basis = planBasis(std::move(spec), workspace, findings);
+  std::optional<PlanBasis> basis = planBasis(withVersion(std::move(spec)), workspace, findings);
   if (!basis) {
     return std::nullopt;
   }

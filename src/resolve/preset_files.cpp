@@ -116,7 +116,7 @@ std::optional<Node> parsePresetFile(const std::string& path, const Reader& reade
     return std::nullopt;
   }
   const Node root = parseDocument(source, findings);
-  if (!root.present() || !checkFormatVersion(root, findings)) {
+  if (!root.present() || !checkFormatVersion(root, kPresetFileVersion, findings)) {
     return std::nullopt;
   }
 

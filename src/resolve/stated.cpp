@@ -100,6 +100,7 @@ void applyWaiver(const Node& id, Findings& findings) {
 Deployment statedFacts(const Node& spec) {
   Deployment deployment;
   deployment.engine = statedEngine(Text(spec["engine"]));
+  deployment.specVersion = Count(spec["version"]);
   deployment.engineOrigin = spec["engine"].origin;
   deployment.engineVersion = Text(spec["engineVersion"]);
   deployment.hardware = statedHardware(Text(spec["hardware"]));

@@ -84,9 +84,11 @@ void quantizationMismatch(const Model& model, Findings& findings) {
     return;
   }
 
-  findings.add("quantization-mismatch", {given},
-               formatted("the quantization is given as {}, but the model's files say {}",
-                         nameOf(*given), nameOf(*inFiles)));
+  findings
+      .add("quantization-mismatch", {given},
+           formatted("the quantization is given as {}, but the model's files say {}",
+                     nameOf(*given), nameOf(*inFiles)))
+      .warningIf(true);
 }
 
 // attention-heads
@@ -100,6 +102,21 @@ std::string attentionHeadsHelp(const Deployment& deployment, const Role& role,
   std::vector<Int> values = divisors(shape.heads);
   std::erase_if(values, [&](Int tp) { return !suitsHeads(shape, tp); });
   return formatted("set {} to {}", keyInInput(deployment, "tp"), listed(asText(values)));
+}
+
+/// All that can be said of a model whose shape is not known.
+void attentionHeadsOfOutline(const Deployment& deployment, const Role& role, Findings& findings) {
+  const auto& outline = deployment.model.outline;
+  if (!outline || !outline->heads || !role.tp || deployment.runtime().padsHeads ||
+      *outline->heads % *role.tp == 0) {
+    return;
+  }
+
+  findings
+      .add("attention-heads", {role.tp},
+           formatted("{} has tp {}, which does not divide the model's {} attention heads",
+                     role.name(), *role.tp, *outline->heads))
+      .help(formatted("set {} to a divisor of {}", keyInInput(deployment, "tp"), *outline->heads));
 }
 
 void attentionHeads(const Deployment& deployment, const Role& role, const ModelShape& shape,
@@ -175,7 +192,11 @@ void expertSplit(const Deployment& deployment, const Role& role, const ModelShap
 
 bool extendsContext(const RuntimeTraits& runtime, const Role& role) {
   const auto hasOption = [&](const std::string& name) { return role.options[name].present(); };
-  const auto hasVariable = [&](const std::string& name) { return role.env[name].present(); };
+  const auto hasVariable = [&](const std::string& name) {
+    const Node& value = role.env[name];
+    return value.present() &&
+           (!value.isScalar() || oneOf(lower(trim(value.text())), {"1", "true"}));
+  };
   return std::ranges::any_of(runtime.contextOptions, hasOption) ||
          std::ranges::any_of(runtime.contextVariables, hasVariable);
 }
@@ -279,6 +300,9 @@ void checkModel(const Deployment& deployment, Findings& findings) {
   quantizationMismatch(model, findings);
 
   if (!model.shape) {
+    for (const Role& role : deployment.roles) {
+      attentionHeadsOfOutline(deployment, role, findings);
+    }
     findings.skipped("the model's heads, experts, context and memory", missingShapeRemedy(model));
     return;
   }

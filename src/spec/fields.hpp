@@ -5,7 +5,8 @@
 // The tables of the keys that a spec and a preset file may have.
 namespace moeconf {
 
-inline constexpr Int kSpecVersion = 1;
+inline constexpr Int kSpecVersion = 2;
+inline constexpr Int kPresetFileVersion = 1;
 
 Fields specFields();
 Fields roleFields();

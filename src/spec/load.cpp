@@ -96,7 +96,7 @@ Node parseSpecFile(const SourcePtr& source, Findings& findings) {
         .help("moeconf init prints one to start from");
     return {};
   }
-  if (!checkFormatVersion(root, findings)) {
+  if (!checkFormatVersion(root, kSpecVersion, findings)) {
     return {};
   }
   return root;

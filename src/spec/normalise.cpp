@@ -217,7 +217,7 @@ Node normalise(const Node& section, Fields fields, const std::string& prefix, Fi
   return Normaliser(findings, kind).section(section, fields, prefix);
 }
 
-bool checkFormatVersion(const Node& root, Findings& findings) {
+bool checkFormatVersion(const Node& root, Int newest, Findings& findings) {
   const auto isVersion = [](const Node& member) { return folded(member.key()) == "version"; };
   const auto version = std::ranges::find_if(root, isVersion);
   if (version == root.end()) {
@@ -226,14 +226,14 @@ bool checkFormatVersion(const Node& root, Findings& findings) {
 
   // `normalise` reports a version that is not a number.
   const auto number = parseInteger(trim(version->text()));
-  if (!number || *number <= kSpecVersion) {
+  if (!number || *number <= newest) {
     return true;
   }
 
   findings
       .add("spec-version", {*version},
            formatted("this file has format version {}, and this moeconf reads up to version {}",
-                     version->text(), kSpecVersion))
+                     version->text(), newest))
       .help("use a newer moeconf");
   return false;
 }

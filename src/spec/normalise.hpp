@@ -16,6 +16,6 @@ Node normalise(const Node& section, Fields fields, const std::string& prefix, Fi
                FileKind kind = FileKind::Spec);
 
 /// Reports a file that was written for a later moeconf, and returns false for it.
-bool checkFormatVersion(const Node& root, Findings& findings);
+bool checkFormatVersion(const Node& root, Int newest, Findings& findings);
 
 }  // namespace moeconf

@@ -74,7 +74,8 @@ struct EngineFlags {
   bool isReadable = false;
 };
 
-EngineFlags takeEngineFlags(Node& config, const std::string& section, Findings& findings) {
+EngineFlags takeEngineFlags(Node& config, const std::string& section, const vllm::Release& release,
+                            Findings& findings) {
   Node entries = config.takeAt(pointerToken(section) + "/engine_config");
   const bool isForVllm = config[section]["engine_type"].text() == "vllm";
   if (entries.isObject() && !isForVllm) {
@@ -83,7 +84,7 @@ EngineFlags takeEngineFlags(Node& config, const std::string& section, Findings& 
 
   const bool isReadable = entries.isObject() && isForVllm;
   entries.eraseIf([&](const Node& flag) { return !isReadable || isDroppedFlag(flag); });
-  return {.flags = vllm::canonicalFlags(entries, findings),
+  return {.flags = vllm::flagsOfConfig(entries, release, findings),
           .origin = entries.origin,
           .isReadable = isReadable};
 }
@@ -103,10 +104,11 @@ void addRole(RoleKind kind, Node& config, const Node& env, Deployment& deploymen
     takePodCounts(*deploy, podPrefix(kind), role);
   }
 
-  EngineFlags engine = takeEngineFlags(config, section, findings);
+  EngineFlags engine = takeEngineFlags(config, section, vllm::releaseOf(deployment), findings);
   takeRpcPort(engine.flags, deployment.ports, findings);
   if (engine.isReadable) {
     kvConfig(role, engine.flags, engine.origin, findings);
+    kvConnectorPool(role, engine.flags, findings);
   }
 
   // PyMotor takes what engine_config lacks from this older section.

@@ -47,6 +47,32 @@ void kvConfig(const Role& role, const Node& flags, const Origin& origin, Finding
   }
 }
 
+// From motor/engine_server/core/vllm/vllm_config.py, _process_multi_connector.
+void kvConnectorPool(const Role& role, const Node& flags, Findings& findings) {
+  const Node& config = flags[vllm::kTransferFlag];
+  if (role.kind == RoleKind::Mixed || config["kv_connector"].text() != "MultiConnector") {
+    return;
+  }
+
+  const Node& connectors = config["kv_connector_extra_config"]["connectors"];
+  const Node& store = connectors.item(1);
+  const auto report = [&](const Node& place, std::string_view need) {
+    findings.add("kv-connector", {place, connectors, config},
+                 formatted("in {}'s MultiConnector, PyMotor needs {}", role.name(), need));
+  };
+
+  if (connectors.size() < 2) {
+    report(connectors, "two connectors");
+  } else if (vllm::isMooncake(store["kv_connector"].text())) {
+    report(store, "the Mooncake connector first, and the store second");
+  } else if (!oneOf(store["kv_connector"].text(),
+                    {"AscendStoreConnector", "MooncakeConnectorStoreV1"})) {
+    report(store["kv_connector"], "AscendStoreConnector or MooncakeConnectorStoreV1 as the second");
+  } else if (!store["kv_connector_extra_config"].present()) {
+    report(store, "a kv_connector_extra_config in the store's entry, which may be empty");
+  }
+}
+
 void instanceMismatch(const Node& prefill, const Node& decode, Findings& findings) {
   for (const std::string_view key : {"model", "served_model_name"}) {
     const Node& ofPrefill = prefill[key];

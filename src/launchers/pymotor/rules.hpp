@@ -16,6 +16,7 @@ void unsupportedValue(const Deployment& deployment, Findings& findings);
 void keyType(const Node& config, Findings& findings);
 /// `flags` were read from the `engine_config` at `origin`.
 void kvConfig(const Role& role, const Node& flags, const Origin& origin, Findings& findings);
+void kvConnectorPool(const Role& role, const Node& flags, Findings& findings);
 /// Each of the two maps has a role's `model` and `served_model_name`.
 void instanceMismatch(const Node& prefill, const Node& decode, Findings& findings);
 /// Reports the devices of a pod that no rank uses. Returns the number in use if it reported them.

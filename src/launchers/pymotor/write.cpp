@@ -5,6 +5,7 @@
 #include "launchers/pymotor/file_keys.hpp"
 #include "launchers/pymotor/pymotor.hpp"
 #include "runtimes/vllm/flags.hpp"
+#include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/placement.hpp"
 
 namespace moeconf::pymotor {
@@ -48,7 +49,19 @@ Node engineFlags(const Deployment& deployment, const Role& role, const RolePlan&
   return flags;
 }
 
+/// PyMotor writes a port into the extra config of a cache pool, and fails if there is none.
+void addStoreConfig(Node& transfer) {
+  Node* store = transfer.findAt("/kv_connector_extra_config/connectors/1");
+  if (store != nullptr && store->isObject() && !(*store)["kv_connector_extra_config"].present()) {
+    store->set("kv_connector_extra_config", Node(Node::Kind::Object, store->origin.derived()));
+  }
+}
+
 void addEngineEntry(Node& config, Node flag) {
+  if (flag.key() == vllm::kTransferFlag) {
+    addStoreConfig(flag);
+  }
+
   // To turn off a switch that is on by default, its negated name must be true.
   if (isDroppedFlag(flag)) {
     if (const auto negated = vllm::negatedName(flag.key())) {

@@ -3,6 +3,7 @@
 #include "document/print.hpp"
 #include "launch/reading.hpp"
 #include "runtimes/vllm/flag_json.hpp"
+#include "runtimes/vllm/flag_spelling.hpp"
 
 namespace moeconf::vllm {
 namespace {
@@ -25,11 +26,6 @@ bool startsWith(std::span<const ShellWord> words, const FlagWords& flag) {
                             &ShellWord::text);
 }
 
-/// The form of `--flag.key`.
-FlagForm formOfKey(std::string_view flag) {
-  return takesJsonObject(flag) ? FlagForm::Text : FlagForm::NotKnown;
-}
-
 class ArgumentParser {
  public:
   ArgumentParser(std::span<const ShellWord> words, const ParseContext& context, Findings& findings)
@@ -43,6 +39,7 @@ class ArgumentParser {
         readFlag();
       }
     }
+    applyDottedKeys();
     return std::move(result_);
   }
 
@@ -148,29 +145,39 @@ class ArgumentParser {
     }
 
     rest_ = rest_.subspan(1 + words->values.size());
-    addFlag(result_.flags, flag.key(), flag, findings_);
+    addFlag(result_.flags, completed(replaced(flag.key(), "_", "-")), flag, findings_);
     return true;
+  }
+
+  std::string completed(std::string name) const {
+    return context_.release ? completedName(std::move(name), *context_.release) : name;
+  }
+
+  FlagForm formOf(const SpeltFlag& flag) const {
+    if (!context_.release) {
+      const bool listsServers = containsAny(flag.name, {"prefiller-", "decoder-"});
+      return listsServers ? FlagForm::Texts : formOfFlag(flag.name);
+    }
+    return flag.keys.empty() ? formOfFlag(flag.name) : FlagForm::Text;
   }
 
   void readFlag() {
     const ShellWord word = takeWord();
-    const std::size_t equals = word.text.find('=');
-    const std::string spelling = word.text.substr(0, equals);
-    const std::string name = longName(spelling.substr(0, spelling.find('.')));
-    // `--speculative-config.method mtp` sets one key of a JSON value.
-    const FlagForm form = contains(spelling, ".") ? formOfKey(name) : formOfFlag(name);
+    const SpeltFlag flag = readSpelling(word, context_.release, findings_);
+    const FlagForm form = formOf(flag);
 
     Node value;
-    if (equals != std::string::npos) {
-      value = oneValue({word.text.substr(equals + 1), word.origin}, name, form);
-    } else if (atOnlyValue(form)) {
-      value = oneValue(takeWord(), name, form);
+    if (flag.attached) {
+      value = attachedValue({*flag.attached, word.origin}, flag.name, form);
+    } else if (atOnlyValue(form) || (!flag.keys.empty() && !rest_.empty())) {
+      value = oneValue(takeWord(), flag.name, form);
     } else if (form != FlagForm::Switch) {
       value = takeValues(form);
     }
-    strayHelp_ = form == FlagForm::Switch
-                     ? "a switch takes no value"
-                     : formatted("--{} takes one value; put one that has spaces in quotes", name);
+    strayHelp_ =
+        form == FlagForm::Switch
+            ? "a switch takes no value"
+            : formatted("--{} takes one value; put one that has spaces in quotes", flag.name);
 
     if (!value.present()) {
       value = Node(true, word.origin);
@@ -178,7 +185,41 @@ class ArgumentParser {
 
     const bool sameFile = word.origin.source == value.origin.source;
     value.origin.keyOffset = sameFile ? word.origin.offset : value.origin.offset;
-    addFlag(result_.flags, spelling, std::move(value), findings_);
+    if (flag.keys.empty()) {
+      addFlag(result_.flags, flag.name, std::move(value), findings_);
+    } else {
+      addDottedKey(dotted_, flag, value);
+    }
+  }
+
+  /// The value of `--flag=value`.
+  Node attachedValue(const ShellWord& word, std::string_view name, FlagForm form) {
+    const bool isKnownSwitch = form == FlagForm::Switch && context_.release &&
+                               newestRow(flagName(name.substr(name.starts_with("no-") ? 3 : 0)));
+    if (!isKnownSwitch) {
+      return oneValue(word, name, form);
+    }
+
+    const bool meansOff = parseSwitch(word.text) == false || word.text == "0";
+    findings_
+        .add("flag-value", {word.origin}, formatted("--{} is a switch, and takes no value", name))
+        .help(meansOff && isNegatable(name) ? formatted("write --no-{}", name)
+                                            : "give the flag alone, or leave it out");
+    return Node(Node::Kind::Unknown, word.origin);
+  }
+
+  /// The parser makes one JSON value of a flag's dotted keys and puts it last, so it wins.
+  void applyDottedKeys() {
+    for (const Node& keys : dotted_) {
+      if (const Node& whole = result_.flags[keys.key()]; whole.present()) {
+        findings_
+            .add("ignored-option", {whole},
+                 formatted("vLLM drops this value, because --{} is also given with a dotted key",
+                           keys.key()))
+            .help("move the dotted keys into the JSON");
+      }
+      result_.flags.set(keys.key(), keys);
+    }
   }
 
   bool atOnlyValue(FlagForm form) const {
@@ -256,6 +297,8 @@ class ArgumentParser {
   const ParseContext& context_;
   Findings& findings_;
   Arguments result_;
+  /// The JSON values that were given key by key.
+  Node dotted_;
   /// For a word that follows the last flag and its values.
   std::string strayHelp_ = "put a path that has spaces in quotes";
 };

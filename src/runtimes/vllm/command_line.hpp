@@ -20,6 +20,8 @@ struct Arguments {
 };
 
 struct ParseContext {
+  /// Nothing for the proxy, whose flags are not in the table.
+  std::optional<Release> release;
   /// The words continue a command that has named its model.
   bool hasModel = false;
   /// For a script of ours, the maps of flags that it was printed from. Words that spell one of

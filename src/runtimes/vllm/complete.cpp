@@ -4,6 +4,7 @@
 #include "launch/completing.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/vllm/flags.hpp"
+#include "runtimes/vllm/graph_sizes.hpp"
 #include "runtimes/vllm/hccl_buffer.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/placement.hpp"
@@ -83,6 +84,12 @@ void completeLimits(Role& role) {
 
 // Options.
 
+constexpr std::string_view kInterleaveFlag = "cp-kv-cache-interleave-size";
+
+bool movesSplitCache(const Role& role) {
+  return splitsCache(role) && hasConnector(role);
+}
+
 void refuseTypedFlags(Role& role, Findings& findings) {
   // moeconf writes no connector for a mixed role, so the user may give it that of a cache pool.
   const bool usesCachePool =
@@ -99,7 +106,7 @@ void refuseUnfitReferences(Role& role, Findings& findings) {
     if (!isReference(flag)) {
       return false;
     }
-    const bool isJson = holds(split(builtInDefaults()["flags"]["json"].text(), " "), flag.key());
+    const bool isJson = takesJsonObject(flag.key());
     if (!isJson && !isSwitch(flag.key())) {
       return false;
     }
@@ -138,11 +145,9 @@ Node defaultOptions(const Deployment& deployment, const Role& role) {
     options.set("quantization", {"ascend", quantization.origin.derived()});
   }
 
-  // The connector moves whole blocks, so a split cache must be split by blocks.
-  if (role.kind != RoleKind::Mixed && splitsCache(role)) {
-    const Node& blockSize = role.options["block-size"];
-    const Node blockTokens(countIn(blockSize).valueOr(kStockBlockTokens), role.origin.derived());
-    options.set("cp-kv-cache-interleave-size", isReference(blockSize) ? blockSize : blockTokens);
+  // `completeInterleave` works out its value.
+  if (movesSplitCache(role)) {
+    options.set(kInterleaveFlag, {kStockBlockTokens, role.origin.derived()});
   }
 
   // The role's choice between eager mode and graph mode replaces the default one.
@@ -173,6 +178,39 @@ void dropUnfitHeadSplit(Role& role, Findings& findings) {
   dropDefault(role.options, kHeadSplit, role, "tp 1 and a dp that it divides", findings);
   if (role.options.at(kSplits).size() == 0) {
     role.options.takeAt(kSplits);
+  }
+}
+
+/// A switch takes no value, so a 1 or a 0 can only mean on or off.
+void completeSwitches(Role& role) {
+  for (Node& option : role.options) {
+    const auto meant = option.isScalar() && !option.boolean() ? looseBoolean(option) : std::nullopt;
+    const OptionRow* row = meant ? newestRow(flagName(option.key())) : nullptr;
+    if (row != nullptr && isSwitch(option.key())) {
+      option.become({*meant, option.origin});
+    }
+  }
+}
+
+/// A connector moves whole blocks, so a split cache must be split by blocks.
+void completeInterleave(const Deployment& deployment, Role& role) {
+  if (!movesSplitCache(role)) {
+    return;
+  }
+
+  // Without the flag, vLLM's own small blocks may stay.
+  const Node stated = role.options["block-size"];
+  const Setting inEffect = Settings(deployment, role)["block-tokens"];
+  const Origin origin = role.origin.derived();
+  if (!stated.present() && inEffect.isKnown() && inEffect.number != kStockBlockTokens) {
+    role.options.set("block-size", {kStockBlockTokens, origin});
+  }
+
+  if (role.options[kInterleaveFlag].origin.standing == Standing::Derived) {
+    const Int tokens = stated.present() && inEffect.isKnown()
+                           ? static_cast<Int>(inEffect.number)
+                           : countIn(stated).valueOr(kStockBlockTokens);
+    role.options.set(kInterleaveFlag, isReference(stated) ? stated : Node(tokens, origin));
   }
 }
 
@@ -226,6 +264,7 @@ void completeOptions(const Deployment& deployment, Role& role, Findings& finding
   role.options = canonicalFlags(role.options, findings);
   refuseTypedFlags(role, findings);
   refuseUnfitReferences(role, findings);
+  completeSwitches(role);
 
   Node options = defaultOptions(deployment, role);
   merge(options, std::move(role.options));
@@ -251,7 +290,51 @@ void refuseUnknownDevices(Role& role, Findings& findings) {
       .help("write the ids, such as \"4,5,6,7\"");
 }
 
-void completeVariables(Role& role, Findings& findings) {
+/// The engine reads these with `int`, which refuses the word true.
+void spellSwitchesAsNumbers(Node& env) {
+  for (Node& variable : env) {
+    const std::string word = lower(variable.text());
+    const OptionRow* row =
+        oneOf(word, {"true", "false"}) ? newestRow(variableName(variable.key())) : nullptr;
+    if (row != nullptr && typeOf(*row) == OptionType::Integer) {
+      variable.become({word == "true" ? 1 : 0, variable.origin});
+    }
+  }
+}
+
+/// From spec version 2.
+void renewVariables(const Deployment& deployment, Node& defaults) {
+  const Release release = releaseOf(deployment);
+  defaults.eraseIf([&](const Node& variable) {
+    const OptionRow* row = rowFor(variableName(variable.key()), release);
+    return variable.key().starts_with("VLLM_") && (row == nullptr || !isRead(*row));
+  });
+
+  if (!deployment.launcher().placesRanks) {
+    defaults.set(kAdvertisedVariable, {kEachHostsAddress, Origin::engineDefault()});
+  }
+}
+
+void noteNewerDefaults(const Deployment& deployment, Findings& findings) {
+  const auto needsAddress = [&](const Role& role) {
+    const bool hasPeers = role.kind != RoleKind::Mixed || role.nodesPerInstance.above(1);
+    return hasPeers && !role.env[kAdvertisedVariable].present();
+  };
+  const bool wouldGainIt = !deployment.specVersion.above(1) && !deployment.launcher().placesRanks;
+  if (!wouldGainIt || std::ranges::none_of(deployment.roles, needsAddress)) {
+    return;
+  }
+
+  findings
+      .add("newer-defaults", {deployment.specVersion},
+           formatted("spec version 2 would set {} on each host; without it, vLLM gives its peers "
+                     "the address of the default route",
+                     kAdvertisedVariable))
+      .help("when you can restart the servers, raise the spec's version to 2");
+}
+
+void completeVariables(const Deployment& deployment, Role& role, Findings& findings) {
+  spellSwitchesAsNumbers(role.env);
   refuseUnknownDevices(role, findings);
 
   // A launch with the connector's library folder passes the inherited path on in any case.
@@ -261,6 +344,9 @@ void completeVariables(Role& role, Findings& findings) {
   }
 
   Node env = roleDefaults(role, "env");
+  if (deployment.specVersion.above(1)) {
+    renewVariables(deployment, env);
+  }
   merge(env, std::move(role.env));
   role.env = std::move(env);
 }
@@ -359,6 +445,11 @@ const Node& builtInDefaults() {
   return defaults;
 }
 
+bool isStockVariable(const Node& variable) {
+  const Node& stock = builtInDefaults()["split"]["env"][variable.key()];
+  return stock.present() && stock.text() == variable.text();
+}
+
 void completeRoles(Deployment& deployment, Findings& findings) {
   completeTransfer(deployment, findings);
 
@@ -368,12 +459,15 @@ void completeRoles(Deployment& deployment, Findings& findings) {
     completeLimits(role);
 
     completeOptions(deployment, role, findings);
-    completeVariables(role, findings);
+    completeVariables(deployment, role, findings);
     adaptToRelease(deployment, role);
     dropEmptyOptions(role);
 
+    completeInterleave(deployment, role);
+    completeGraphSizes(deployment, role);
     raiseDefaultBuffer(deployment, role);
   }
+  noteNewerDefaults(deployment, findings);
 }
 
 }  // namespace moeconf::vllm

@@ -7,7 +7,11 @@
 namespace moeconf::vllm {
 namespace {
 
-void checkConfigEntry(const Node& entry, Findings& findings) {
+/// Earlier releases pass a map on as Python text, and drop a switch that is false.
+constexpr Version kConfigMapsAreJson{0, 16};
+constexpr Version kConfigSwitchesAreNegated = kMainBranch;
+
+void checkConfigEntry(const Node& entry, const Deployment& deployment, Findings& findings) {
   const auto negated = negatedName(replaced(entry.key(), "_", "-"));
 
   if (entry.isNull()) {
@@ -15,17 +19,18 @@ void checkConfigEntry(const Node& entry, Findings& findings) {
         .add("flag-value", {entry},
              formatted("{} is null, which vLLM passes on as the text None", entry.key()))
         .help("remove it");
-  } else if (entry.boolean() == false && negated) {
+  } else if (entry.boolean() == false && negated && !deployment.since(kConfigSwitchesAreNegated)) {
     findings
         .add("flag-value", {entry},
              formatted("vLLM drops {}: false, so its default applies", entry.key()))
         .warningIf(true)
         .help(formatted("write {}: true", *negated));
-  } else if (entry.isObject()) {
+  } else if (entry.isObject() && !deployment.since(kConfigMapsAreJson)) {
     findings
         .add("flag-value", {entry.origin.key().derived()},
-             formatted("some releases pass the map under {} as Python text, not JSON", entry.key()))
-        .warningIf(true)
+             formatted("releases before {} pass the map under {} as Python text, not JSON",
+                       releaseName(kConfigMapsAreJson), entry.key()))
+        .warningIf(!deployment.version())
         .help("write it as JSON in single quotes");
   }
 }
@@ -46,26 +51,29 @@ bool isConfigFile(const Node& tree) {
                           "maxnumseqs", "kvtransferconfig", "enableexpertparallel", "port"});
 }
 
-Node configFlags(const Node& config, Findings& findings) {
+Node configFlags(const Node& config, const ReadContext& context) {
   for (const Node& entry : config) {
-    checkConfigEntry(entry, findings);
+    checkConfigEntry(entry, context.known, context.findings);
   }
 
+  const bool keepsFalse = context.known.since(kConfigSwitchesAreNegated);
   Node flags = config;
-  flags.eraseIf([](const Node& entry) { return entry.isNull() || entry.boolean() == false; });
-  return canonicalFlags(flags, findings);
+  flags.eraseIf([&](const Node& entry) {
+    return entry.isNull() || (entry.boolean() == false && !keepsFalse);
+  });
+  return flagsOfConfig(flags, releaseOf(context.known), context.findings);
 }
 
 Node ConfigFiles::flagsFor(const File& script, const Node& path) {
   for (const File& file : files_) {
     if (file.format == FileFormat::Json && baseName(file.path) == baseName(path.text())) {
       named_.insert(&file);
-      return configFlags(file.tree, context_.findings);
+      return configFlags(file.tree, context_);
     }
   }
 
   if (const Node config = readBeside(script, path); config.isObject()) {
-    return configFlags(config, context_.findings);
+    return configFlags(config, context_);
   }
   context_.findings.skipped("the flags in the --config file", "name that file too");
   return {};

@@ -10,7 +10,7 @@ namespace moeconf::vllm {
 bool isConfigFile(const Node& tree);
 
 /// vLLM turns the file's entries into flags, and drops those that are false.
-Node configFlags(const Node& config, Findings& findings);
+Node configFlags(const Node& config, const ReadContext& context);
 
 /// Finds the file that a script names: among those being read, or beside the script.
 class ConfigFiles {

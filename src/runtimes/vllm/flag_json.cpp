@@ -126,7 +126,7 @@ bool hasUnquotedComma(std::string_view spelling) {
 
 void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
   // vLLM takes this word for "not set".
-  if (!value.isScalar() || value.text() == "None") {
+  if (!value.isScalar() || value.boolean() || value.text() == "None") {
     return;
   }
   if (takesJsonList(flag)) {
@@ -134,8 +134,11 @@ void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
     return;
   }
 
-  const bool isOptimisationLevel = flag == "compilation-config" && allDigits(value.text());
-  const bool mustBeJson = takesJsonObject(flag) && !isOptimisationLevel;
+  // Some flags take JSON or a word. The table tells in which releases a level may stand for a map.
+  const bool isLevel = flag == "compilation-config" && allDigits(value.text());
+  const bool opensObject =
+      trim(value.text()).starts_with('{') && formOfFlag(flag) == FlagForm::Json;
+  const bool mustBeJson = opensObject || (takesJsonObject(flag) && !isLevel);
   if (!mustBeJson && !trim(value.text()).starts_with("{\"")) {
     return;
   }

@@ -1,6 +1,5 @@
 #include "runtimes/vllm/flag_numbers.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "rules/rules.hpp"
@@ -8,31 +7,6 @@
 
 namespace moeconf::vllm {
 namespace {
-
-/// The keys inside JSON values whose numbers the rules and the sizing use. A key that holds a list
-/// or a map stands for all its values.
-struct NumberKey {
-  std::string_view flag;
-  std::string_view pointer;
-};
-
-constexpr auto kWholeNumberKeys = std::to_array<NumberKey>({
-    {"additional-config", "/finegrained_tp_config"},
-    {"additional-config", "/init_redundancy_expert"},
-    {"additional-config", "/eplb_config/num_redundant_experts"},
-    {"additional-config", "/eplb_config/expert_heat_collection_interval"},
-    {"additional-config", "/eplb_config/algorithm_execution_interval"},
-    {"compilation-config", "/cudagraph_capture_sizes"},
-    {"compilation-config", "/max_cudagraph_capture_size"},
-    {"eplb-config", "/num_redundant_experts"},
-    {"eplb-config", "/step_interval"},
-    {"eplb-config", "/window_size"},
-    {"kv-transfer-config", "/kv_parallel_size"},
-    {"kv-transfer-config", "/kv_port"},
-    {"kv-transfer-config", "/kv_rank"},
-    {"speculative-config", "/draft_tensor_parallel_size"},
-    {"speculative-config", "/max_model_len"},
-});
 
 /// Python takes one underscore between any two digits.
 std::string withoutDigitSeparators(std::string_view text) {
@@ -89,14 +63,9 @@ void refuseValue(Node& value, std::string message, std::string help, Findings& f
 
 void readNumberValue(Node& value, const std::string& name, FlagForm form, Findings& findings) {
   const bool isReadAlready = value.integer() || (form == FlagForm::Number && value.number());
-  // Where a value is optional, vLLM takes `None` and empty text for "not set".
-  if (!value.isScalar() || isReadAlready || value.text() == "None") {
-    return;
-  }
-  if (value.text().empty()) {
-    findings.add("flag-value", {value}, name + " is empty, which only some flags allow")
-        .warningIf(true)
-        .help("give a number, or remove the flag");
+  // Where a value is optional, vLLM takes `None` and empty text for "not set". The table tells
+  // where that is.
+  if (!value.isScalar() || isReadAlready || oneOf(value.text(), {"None", ""})) {
     return;
   }
 
@@ -113,16 +82,16 @@ bool isTakenForFlag(const Node& item) {
   return isFlag(item.text()) && !contains(item.text(), " ");
 }
 
-void readFlagValue(Node& flag, ListItems lists, Findings& findings) {
+void readFlagValue(Node& flag, Findings& findings) {
   const FlagForm form = formOfFlag(flag.key());
   const std::string name = "--" + flag.key();
 
   if (takesOneValue(form) && flag.isTrue()) {
     refuseValue(flag, name + " has no value", "give one, or remove the flag", findings);
-  } else if (takesOneValue(form) && flag.size() > 1 && lists == ListItems::AreWords) {
+  } else if (takesOneValue(form) && flag.size() > 1) {
     refuseValue(flag, name + " takes one value, not a list",
                 "give one value; if it is JSON, put it in single quotes", findings);
-  } else if (lists == ListItems::AreWords && std::ranges::any_of(flag, isTakenForFlag)) {
+  } else if (std::ranges::any_of(flag, isTakenForFlag)) {
     refuseValue(flag, name + " has an item that starts with a dash, and so is read as a flag",
                 "remove the dash", findings);
   } else if (form == FlagForm::WholeNumbers && flag.isArray()) {
@@ -132,18 +101,6 @@ void readFlagValue(Node& flag, ListItems lists, Findings& findings) {
   } else if (takesNumbers(form)) {
     readNumberValue(flag, name, form, findings);
   }
-}
-
-/// Their readers convert a text or a real number that is whole, so only other text is refused.
-void checkNumberKey(Node& entry, Findings& findings) {
-  entry.visit([&](Node& value) {
-    const std::string& name = value.key().empty() ? entry.key() : value.key();
-    const bool isOtherText = value.isString() && !pythonReal(value.text());
-    if (isOtherText && !reportPlaceholder(Text(value), name, true, findings)) {
-      refuseValue(value, formatted("{} must be a whole number, not {}", name, shown(value)),
-                  numberHelp(value.text()), findings);
-    }
-  });
 }
 
 }  // namespace
@@ -201,17 +158,10 @@ std::string numberHelp(std::string_view text) {
                              : "";
 }
 
-void readFlagValues(Node& flags, ListItems lists, Findings& findings) {
+void readFlagValues(Node& flags, Findings& findings) {
   for (Node& flag : flags) {
     if (!flag.isObject() && !flag.integer()) {
-      readFlagValue(flag, lists, findings);
-    }
-  }
-
-  for (const NumberKey& key : kWholeNumberKeys) {
-    Node* config = flags.find(key.flag);
-    if (Node* entry = config == nullptr ? nullptr : config->findAt(key.pointer)) {
-      checkNumberKey(*entry, findings);
+      readFlagValue(flag, findings);
     }
   }
 }

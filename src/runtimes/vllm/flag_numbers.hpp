@@ -18,11 +18,8 @@ std::optional<double> pythonReal(std::string_view text);
 /// What to write in place of a text that is nearly a number. It may be empty.
 std::string numberHelp(std::string_view text);
 
-/// Whether each item of a list becomes a word of its own, as in a script or a `--config` file.
-enum class ListItems { AreWords, AreOneWord };
-
 /// Reports the values that do not have the form that their flag takes, and makes them unknown. A
 /// number in any spelling that vLLM reads becomes that number.
-void readFlagValues(Node& flags, ListItems lists, Findings& findings);
+void readFlagValues(Node& flags, Findings& findings);
 
 }  // namespace moeconf::vllm

@@ -1,87 +1,116 @@
 #include "runtimes/vllm/flags.hpp"
 
-#include <array>
-
 #include "document/print.hpp"
-#include "document/unicode.hpp"
 #include "runtimes/vllm/flag_json.hpp"
-#include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
 namespace {
 
 constexpr std::string_view kNegation = "no-";
 
-struct FormList {
-  std::string_view name;
-  FlagForm form;
-};
-
-/// The lists under `flags` in defaults.json.
-constexpr auto kFormLists = std::to_array<FormList>({
-    {"switches", FlagForm::Switch},
-    {"json", FlagForm::Json},
-    {"json lists", FlagForm::Json},
-    {"lists", FlagForm::Texts},
-    {"lists of whole numbers", FlagForm::WholeNumbers},
-    {"whole numbers", FlagForm::WholeNumber},
-    {"sizes", FlagForm::Size},
-    {"numbers", FlagForm::Number},
-    {"texts", FlagForm::Text},
-});
-
-/// Searches the list's text, because a render asks for too few flags to pay for a table.
-bool isListedAs(std::string_view list, std::string_view flag) {
-  static const Node& kLists = builtInDefaults()["flags"];
-
-  const std::string_view names = kLists[list].text();
-  for (std::size_t at = names.find(flag); at != names.npos; at = names.find(flag, at + 1)) {
-    const std::size_t end = at + flag.size();
-    if ((at == 0 || names[at - 1] == ' ') && (end == names.size() || names[end] == ' ')) {
-      return true;
-    }
-  }
-  return false;
+const OptionRow* rowOfFlag(std::string_view name) {
+  return newestRow(flagName(name));
 }
 
-const Strings& knownFlags() {
-  static const Strings kKnown = [] {
-    Strings names;
-    for (const Node& kind : builtInDefaults()["flags"]) {
-      for (const std::string_view name : split(kind.text(), " ")) {
-        names.emplace_back(name);
-      }
-    }
-    return names;
-  }();
-  return kKnown;
+bool hasType(std::string_view name, OptionType type) {
+  const OptionRow* row = rowOfFlag(name);
+  return row != nullptr && typeOf(*row) == type;
 }
 
-/// A Cyrillic letter, for example, may look just like a Latin one.
-void reportForeignCharacter(const Node& flag, Findings& findings) {
-  std::string_view rest = flag.key();
-  while (isAscii(rest.front())) {
-    rest.remove_prefix(1);
+FlagForm formOfRow(const OptionRow& row) {
+  const auto values = row.attribute("values");
+
+  switch (typeOf(row)) {
+    case OptionType::Switch:
+    case OptionType::Toggle:
+      return FlagForm::Switch;
+    case OptionType::Integer:
+      return values ? FlagForm::WholeNumbers : FlagForm::WholeNumber;
+    case OptionType::Number:
+      return FlagForm::Number;
+    case OptionType::Size:
+    case OptionType::Length:
+      return FlagForm::Size;
+    case OptionType::Map:
+    case OptionType::List:
+      return FlagForm::Json;
+    case OptionType::Any:
+      return values ? FlagForm::Texts : FlagForm::Json;
+    default:
+      return values ? FlagForm::Texts : FlagForm::Text;
+  }
+}
+
+bool isFlagOf(const OptionRow& row, const Release& release) {
+  return !contains(row.name(), ".") && row.attribute("status") != "refused" &&
+         rowFor(row.name(), release) == &row;
+}
+
+/// `spelling` may go on with keys of a JSON value, as `speculative-config.method` does.
+void addEntry(Node& flags, std::string name, std::string_view spelling, const Node& value,
+              Findings& findings) {
+  const auto innerKeys = split(spelling.substr(std::min(spelling.find('.'), spelling.size())), ".");
+  if (innerKeys.empty() || innerKeys.size() > kMaxDepth) {
+    addFlag(flags, std::move(name), value, findings);
+    return;
   }
 
-  const auto code = static_cast<unsigned>(takeCharacter(rest).value_or(U'\uFFFD'));
-  findings
-      .add("pasted-character", {flag.origin.key()},
-           formatted("this flag has a character that is not ASCII (U+{:04X})", code))
-      .help("type the flag again");
+  std::string pointer = pointerToken(name);
+  for (const std::string_view key : innerKeys) {
+    pointer += pointerToken(key);
+  }
+  flags.setAt(pointer, value);
+}
+
+std::string_view beforeDot(std::string_view spelling) {
+  return spelling.substr(0, spelling.find('.'));
 }
 
 }  // namespace
 
 std::string longName(std::string_view spelling) {
-  const std::size_t dashes = std::min(spelling.find_first_not_of("-_"), spelling.size());
-  std::string name(spelling.substr(dashes));
-  std::ranges::replace(name, '_', '-');
+  // No short form is longer.
+  constexpr std::size_t kLongestShortForm = 3;
 
-  if (const Node& expanded = builtInDefaults()["short flags"][name]; expanded.present()) {
-    name = expanded.text();
+  const std::size_t dashes = std::min(spelling.find_first_not_of("-_"), spelling.size());
+  std::string name = replaced(spelling.substr(dashes), "_", "-");
+
+  const OptionRow* alias = name.size() <= kLongestShortForm ? newestRow("-" + name) : nullptr;
+  return alias != nullptr ? std::string(alias->attribute("successor").value().substr(2)) : name;
+}
+
+Strings flagsStartingWith(std::string_view start, const Release& release) {
+  Strings names;
+  for (const OptionRow& row : optionTable().startingWith(start)) {
+    if (isFlagOf(row, release)) {
+      names.emplace_back(row.name());
+    }
   }
-  return name;
+
+  const std::string negated = flagName(kNegation);
+  if (start.starts_with(negated)) {
+    for (const OptionRow& row :
+         optionTable().startingWith(flagName(start.substr(negated.size())))) {
+      if (typeOf(row) == OptionType::Toggle && isFlagOf(row, release)) {
+        names.push_back(negated + std::string(row.name().substr(2)));
+      }
+    }
+  }
+  return names;
+}
+
+std::string completedName(std::string name, const Release& release) {
+  const std::string flag = flagName(name);
+  if (rowFor(flag, release) != nullptr) {
+    return name;
+  }
+
+  // A release that is not known may be one that has this very name.
+  if (!release.isInTable() && newestRow(flag) != nullptr) {
+    return name;
+  }
+  const Strings longer = flagsStartingWith(flag, release);
+  return longer.size() == 1 ? longer.front().substr(2) : name;
 }
 
 bool isFlag(std::string_view word) {
@@ -92,10 +121,8 @@ bool isFlag(std::string_view word) {
 }
 
 FlagForm formOfFlag(std::string_view name) {
-  for (const FormList& list : kFormLists) {
-    if (isListedAs(list.name, name)) {
-      return list.form;
-    }
+  if (const OptionRow* row = rowOfFlag(name)) {
+    return formOfRow(*row);
   }
 
   const bool soundsLikeSwitch =
@@ -118,69 +145,50 @@ bool isSwitch(std::string_view name) {
 }
 
 bool takesJsonObject(std::string_view name) {
-  return isListedAs("json", name);
+  return hasType(name, OptionType::Map);
 }
 
 bool takesJsonList(std::string_view name) {
-  return isListedAs("json lists", name);
+  return hasType(name, OptionType::List);
 }
 
-void addFlag(Node& flags, std::string_view spelling, Node value, Findings& findings) {
-  // `--speculative-config.method mtp` sets one key of a JSON value.
-  const std::size_t dot = std::min(spelling.find('.'), spelling.size());
-  const auto innerKeys = split(spelling.substr(dot), ".");
+bool isNegatable(std::string_view name) {
+  return rowOfFlag(name) == nullptr || hasType(name, OptionType::Toggle);
+}
 
-  std::string name = longName(spelling.substr(0, dot));
-  if (name.starts_with(kNegation) && value.boolean()) {
+void addFlag(Node& flags, std::string name, Node value, Findings& findings) {
+  if (name.starts_with(kNegation) && value.boolean() &&
+      isNegatable(name.substr(kNegation.size()))) {
     name.erase(0, kNegation.size());
     value = Node(!value.isTrue(), value.origin);
   }
 
-  if (innerKeys.empty()) {
-    parseJsonValue(value, name, findings);
-  }
-  if (innerKeys.empty() || innerKeys.size() > kMaxDepth) {
-    flags.set(name, std::move(value));
-    return;
-  }
-
-  std::string pointer = pointerToken(name);
-  for (const std::string_view key : innerKeys) {
-    pointer += pointerToken(key);
-  }
-  flags.setAt(pointer, std::move(value));
+  parseJsonValue(value, name, findings);
+  flags.set(name, std::move(value));
 }
 
-Node canonicalFlags(const Node& flags, Findings& findings) {
-  Node result(Node::Kind::Object, flags.origin);
-  for (const Node& flag : flags) {
-    addFlag(result, flag.key(), flag, findings);
+Node canonicalFlags(const Node& options, Findings& findings) {
+  Node flags(Node::Kind::Object, options.origin);
+  for (const Node& option : options) {
+    addEntry(flags, longName(beforeDot(option.key())), option.key(), option, findings);
   }
-  return result;
+  return flags;
 }
 
-void checkSpelling(const Node& flags, Findings& findings) {
-  for (const Node& flag : flags) {
-    // argparse takes any unambiguous beginning of a flag.
-    const auto beginsSo = [&](const std::string& name) { return name.starts_with(flag.key()); };
-    if (!flag.origin.fromUser() || std::ranges::any_of(knownFlags(), beginsSo)) {
-      continue;
-    }
-
-    if (!isAscii(flag.key())) {
-      reportForeignCharacter(flag, findings);
-    } else if (const auto near = nearest(flag.key(), knownFlags())) {
-      findings
-          .add("misspelt-key", {flag.origin.key()},
-               formatted("vLLM may not know the flag {}", inQuotes("--" + flag.key())))
-          .help(formatted("did you mean --{}?", *near));
-    }
+Node flagsOfConfig(const Node& config, const Release& release, Findings& findings) {
+  Node flags(Node::Kind::Object, config.origin);
+  for (const Node& entry : config) {
+    std::string name = completedName(replaced(beforeDot(entry.key()), "_", "-"), release);
+    addEntry(flags, std::move(name), entry.key(), entry, findings);
   }
+  return flags;
 }
 
 std::optional<std::string> negatedName(std::string_view flag) {
+  const OptionRow* row = rowOfFlag(flag);
   const bool enablesFeature = flag.starts_with("enable-") && flag != "enable-expert-parallel";
-  if (!enablesFeature && !isListedAs("on by default", flag)) {
+  const bool mayBeOn = enablesFeature || (row != nullptr && row->has("maybe-on"));
+  if (!mayBeOn || !isNegatable(flag)) {
     return std::nullopt;
   }
   return std::string(kNegation).append(flag);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "document/findings.hpp"
-#include "document/node.hpp"
+#include "runtimes/vllm/options.hpp"
 
 // `vllm serve`'s flags as a map. Keys are long flag names with dashes, `--no-x` is `x: false`, JSON
 // values are trees, and the model is the key `model`.
@@ -13,6 +13,10 @@ namespace moeconf::vllm {
 bool isFlag(std::string_view word);
 /// The long name for any spelling of a flag, without its leading dashes.
 std::string longName(std::string_view spelling);
+/// The flags of a release that start so, with their dashes. The `--no-` forms are among them.
+Strings flagsStartingWith(std::string_view start, const Release& release);
+/// The name that the parser takes `--name` for: itself, or the only one that starts so.
+std::string completedName(std::string name, const Release& release);
 
 /// What follows a flag.
 enum class FlagForm {
@@ -36,13 +40,15 @@ FlagForm formOfFlag(std::string_view name);
 bool isSwitch(std::string_view name);
 bool takesJsonObject(std::string_view name);
 bool takesJsonList(std::string_view name);
+/// Whether it has a `--no-` form, as far as we know.
+bool isNegatable(std::string_view name);
 
-/// Adds a flag in any spelling to a map in the form above.
-void addFlag(Node& flags, std::string_view spelling, Node value, Findings& findings);
-/// The same for a whole map, such as a spec's options or a `--config` file.
-Node canonicalFlags(const Node& flags, Findings& findings);
-/// Reports flags that are nearly, but not quite, ones that we know.
-void checkSpelling(const Node& flags, Findings& findings);
+/// Adds a flag to a map in the form above. `name` is a long name, which may start with `no-`.
+void addFlag(Node& flags, std::string name, Node value, Findings& findings);
+/// For a spec's options, whose keys may have any spelling and may name a key of a JSON value.
+Node canonicalFlags(const Node& options, Findings& findings);
+/// For a map whose keys become flags as they stand, such as a `--config` file.
+Node flagsOfConfig(const Node& config, const Release& release, Findings& findings);
 
 /// The name under which a switch that is off must be passed, or nothing if off is its default.
 std::optional<std::string> negatedName(std::string_view flag);

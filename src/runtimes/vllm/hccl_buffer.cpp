@@ -11,13 +11,12 @@
 #include <cmath>
 
 #include "document/reader.hpp"
+#include "runtimes/vllm/graph_sizes.hpp"
 #include "runtimes/vllm/role_settings.hpp"
 
 namespace moeconf::vllm {
 namespace {
 
-/// The most tokens in a step that vLLM captures as a graph, unless it is told otherwise.
-constexpr Int kStockLargestGraph = 512;
 /// The most tokens that a rank sends through the operator. A larger step takes another route.
 constexpr Int kMostDispatchedTokens = 512;
 

@@ -105,7 +105,8 @@ void checkInstanceRanks(const Instance& instance, Findings& findings) {
 void instanceMismatchService(const Instance& instance, const Process& reference,
                              Findings& findings) {
   for (const Process* process : instance) {
-    for (const std::string_view flag : {"model", "served-model-name", "max-model-len"}) {
+    for (const std::string_view flag : {"model", "served-model-name", "max-model-len", "block-size",
+                                        "quantization", "kv-cache-dtype"}) {
       const Node& own = otherFlag(*process, flag);
       const Node& usual = otherFlag(reference, flag);
       if (!own.isScalar() || !usual.isScalar() || own.text() == usual.text()) {
@@ -122,15 +123,44 @@ void instanceMismatchService(const Instance& instance, const Process& reference,
   }
 }
 
+/// A spec's hosts have a rule of their own.
+void networkInterfaceOfScripts(const Instance& instance, Findings& findings) {
+  const Process& leader = *instance.front();
+  const auto isElsewhere = [&](const Process* process) {
+    const bool joinsLeader = process->headless.is(true) || process->address != leader.address;
+    return process->file != leader.file && joinsLeader;
+  };
+  const auto lacksInterface = [](const Process* process) {
+    return process->env->present() && !process->nic.given();
+  };
+
+  const auto lacking = std::ranges::find_if(instance, lacksInterface);
+  if (lacking == instance.end() || std::ranges::none_of(instance, isElsewhere) ||
+      findings.has("network-interface")) {
+    return;
+  }
+
+  findings
+      .add("network-interface", {(*lacking)->origin.derived()},
+           "this instance spans hosts, but this script names no network interface, so Gloo and "
+           "HCCL may choose one that the peers cannot reach")
+      .help(formatted(
+          "export {}, and {}", kOwnAddressVariable,
+          listed(Strings(kInterfaceVariables.begin(), kInterfaceVariables.end()), "and")));
+}
+
 }  // namespace
 
-void checkInstances(const Launches& launches, Findings& findings) {
+void checkInstances(const Launches& launches, const Deployment& known, Findings& findings) {
   // Behind a proxy, all instances of a role are one service. Otherwise each may be its own.
   const bool hasProxy = !launches.proxies.empty();
   std::map<RoleKind, const Process*> firstOfRole;
 
   for (const Instance& instance : instancesOf(launches.processes)) {
     checkInstanceRanks(instance, findings);
+    if (known.roles.empty()) {
+      networkInterfaceOfScripts(instance, findings);
+    }
 
     const Process* leader = instance.front();
     firstOfRole.try_emplace(leader->kind, leader);

@@ -136,6 +136,16 @@ bool kindIsKnown(const Role& role) {
   return !role.options[kTransferFlag].isUnknown();
 }
 
+bool hasConnector(const Role& role) {
+  return role.kind != RoleKind::Mixed || role.options[kTransferFlag].isObject();
+}
+
+bool movesCacheByMooncake(const Role& role) {
+  const Node& connector = transferConfig(role.options)["kv_connector"];
+  return role.kind != RoleKind::Mixed && kindIsKnown(role) &&
+         (!connector.present() || isMooncake(connector.text()));
+}
+
 Int firstKvPort(const Deployment& deployment, const Role& role, Int instance) {
   const Int lowest = *deployment.ports.kv;
   const Int rangeSize = kvPortsPerInstance(deployment);

@@ -12,6 +12,9 @@ inline constexpr std::string_view kPullConnector = "MooncakeConnectorV1";
 inline constexpr std::string_view kLayerwiseConnector = "MooncakeLayerwiseConnector";
 inline constexpr std::string_view kHybridConnector = "MooncakeHybridConnector";
 
+inline constexpr std::string_view kLayerwiseProxy =
+    "load_balance_proxy_layerwise_server_example.py";
+
 /// Whether this is one of the three connectors above.
 bool isMooncake(std::string_view connector);
 
@@ -26,6 +29,10 @@ const Node& transferConfig(const Node& flags);
 RoleKind kindOf(const Node& flags);
 /// False if the flag could not be read. The role may then be of any kind.
 bool kindIsKnown(const Role& role);
+/// A mixed role may have one too, for a cache pool.
+bool hasConnector(const Role& role);
+/// Whether it is prefill or decode with a Mooncake connector. Other connectors have other needs.
+bool movesCacheByMooncake(const Role& role);
 
 // Writing the flag.
 

@@ -82,7 +82,7 @@ void checkLaunches(const Launches& launches, const Deployment& known, Findings& 
   for (const Process& process : launches.processes) {
     checkProcess(process, known, findings);
   }
-  checkInstances(launches, findings);
+  checkInstances(launches, known, findings);
 
   const ProcessesByHost hosts = groupByHost(launches.processes);
   checkHosts(hosts, launches.proxies, findings);

@@ -16,7 +16,7 @@ using ProcessesByHost = std::map<std::string, std::vector<const Process*>>;
 void checkProcess(const Process& process, const Deployment& known, Findings& findings);
 
 // instance_rules.cpp
-void checkInstances(const Launches& launches, Findings& findings);
+void checkInstances(const Launches& launches, const Deployment& known, Findings& findings);
 
 // host_rules.cpp
 void checkHosts(const ProcessesByHost& hosts, const std::vector<Proxy>& proxies,

@@ -5,6 +5,7 @@
 #include "document/launch_value.hpp"
 #include "document/path.hpp"
 #include "runtimes/vllm/config_file.hpp"
+#include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/launch_script.hpp"
 #include "runtimes/vllm/proxy.hpp"
 #include "runtimes/vllm/server_settings.hpp"
@@ -92,13 +93,14 @@ void removeConnectorLibrary(Process& process) {
 /// that the commands have in common are parsed once.
 class ServerReader {
  public:
-  ServerReader(const LaunchScript& script, Findings& findings)
-      : script_(script), findings_(findings) {}
+  ServerReader(const LaunchScript& script, const Release& release, Findings& findings)
+      : script_(script), release_(release), findings_(findings) {}
 
   void read(const std::vector<ServeCommand>& commands, std::vector<Process>& processes) {
     commonWords_ = commands.front().arguments().first(commonWordCount(commands));
-    common_ = parseArguments(commonWords_, {.written = script_.writtenFlags(commands.front())},
-                             findings_);
+    common_ = parseArguments(
+        commonWords_, {.release = release_, .written = script_.writtenFlags(commands.front())},
+        findings_);
 
     for (const ServeCommand& serve : commands) {
       processes.push_back(readProcess(serve));
@@ -127,7 +129,8 @@ class ServerReader {
   }
 
   Arguments parseOwnWords(const ServeCommand& serve) const {
-    const ParseContext context{.hasModel = common_.flags["model"].present(),
+    const ParseContext context{.release = release_,
+                               .hasModel = common_.flags["model"].present(),
                                .written = script_.writtenFlags(serve)};
     return parseArguments(serve.arguments().subspan(commonWords_.size()), context, findings_);
   }
@@ -143,11 +146,13 @@ class ServerReader {
   /// A later flag may change a part of an earlier one, so the whole command is parsed.
   ServerSettings ownSettings(const ServeCommand& serve) const {
     Arguments all =
-        parseArguments(serve.arguments(), {.written = script_.writtenFlags(serve)}, findings_);
+        parseArguments(serve.arguments(),
+                       {.release = release_, .written = script_.writtenFlags(serve)}, findings_);
     return serverSettings(script_.completed(std::move(all), serve), findings_);
   }
 
   const LaunchScript& script_;
+  Release release_;
   Findings& findings_;
 
   std::span<const ShellWord> commonWords_;
@@ -237,15 +242,19 @@ class LaunchReader {
     }
 
     if (!servers.empty()) {
-      ServerReader(script, context_.findings).read(servers, launches_.processes);
+      ServerReader(script, release_, context_.findings).read(servers, launches_.processes);
     }
   }
 
   void readProxy(const ShellWords& words, const ParseContext& context) {
     const auto isLongFlag = [](const ShellWord& word) { return word.text.starts_with("--"); };
     const std::span arguments(std::ranges::find_if(words, isLongFlag), words.end());
+    const auto namesLayerwise = [](const ShellWord& word) {
+      return word.text.ends_with(kLayerwiseProxy);
+    };
     launches_.proxies.push_back(
-        {.flags = parseArguments(arguments, context, context_.findings).flags});
+        {.flags = parseArguments(arguments, context, context_.findings).flags,
+         .isLayerwise = std::ranges::any_of(words, namesLayerwise)});
   }
 
   /// A `--config` file that no script names stands for one server.
@@ -254,13 +263,14 @@ class LaunchReader {
     Process process{
         .origin = file.tree.origin, .file = file.path, .env = std::make_shared<const Node>()};
     const Node none;
-    place(process, serverSettings({.flags = configFlags(file.tree, findings)}, findings), none,
+    place(process, serverSettings({.flags = configFlags(file.tree, context_)}, findings), none,
           {.own = none, .shared = none}, findings);
     launches_.processes.push_back(std::move(process));
   }
 
   const Files& files_;
   const ReadContext& context_;
+  Release release_ = releaseOf(context_.known);
   ConfigFiles configs_;
   Launches launches_;
 };

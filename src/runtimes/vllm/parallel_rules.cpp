@@ -1,7 +1,6 @@
 // The rules on a role's degrees of parallelism.
 #include "rules/advice.hpp"
 #include "rules/rules.hpp"
-#include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/placement.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_rules.hpp"
@@ -55,63 +54,47 @@ std::string spHelp(const Deployment& deployment, const Role& role) {
   return layoutHelp(deployment, role, {keepsSpOn, turnsSpOff});
 }
 
-// Sequence parallelism.
-
-const Node& flashCommSwitch(const Role& role) {
-  const Node& variable = firstPresent(role.env["VLLM_ASCEND_ENABLE_FLASHCOMM"],
-                                      role.env["VLLM_ASCEND_ENABLE_FLASHCOMM1"]);
-  return firstPresent(additional(role, "enable_flashcomm1"), variable);
-}
-
-/// The setting that turns sequence parallelism on. Null if it is off.
-const Node* sequenceParallelSwitch(const Deployment& deployment, const Role& role) {
-  const Node& passes = role.options["compilation-config"]["pass_config"];
-  const Node& pass = firstPresent(passes["enable_sp"], passes["enable_sequence_parallelism"]);
-  if (isOn(pass)) {
-    return &pass;
+/// Empty if vLLM takes the role's sp with a GQA model.
+std::string kvHeadProblem(const ModelShape& shape, const Role& role) {
+  if (*role.sp > *role.tp / shape.kvHeads) {
+    return formatted("is above tp {} divided by the model's {} KV heads", *role.tp, shape.kvHeads);
   }
 
-  const Node& flashComm = flashCommSwitch(role);
-  if (isOn(flashComm) && !deployment.since(kFlashCommIgnored)) {
-    return &flashComm;
+  const Int queriesPerHead = shape.heads / shape.kvHeads;
+  if (queriesPerHead % *role.sp != 0) {
+    return formatted("does not divide the {} query heads of a KV head", queriesPerHead);
   }
-  return nullptr;
+  return {};
 }
 
-// Fine-grained tensor parallelism.
+/// Empty if vLLM takes the role's sp with its tp and cp.
+std::string degreeProblem(const Deployment& deployment, const Role& role) {
+  if (role.cp.above(1) && deployment.since(kSpSpansCp)) {
+    const bool spansCp = role.sp.is(*role.cp) || role.sp.is(*role.cp * *role.tp);
+    return spansCp ? "" : formatted("is neither cp {} nor cp × tp", *role.cp);
+  }
+  return spDividesTp(role) ? "" : formatted("does not divide tp {}", *role.tp);
+}
 
-/// `entry` is a key of `finegrained_tp_config`, which splits one kind of tensor across dp ranks.
-void finegrainedTpEntry(const Node& entry, const Deployment& deployment, const Role& role,
-                        Findings& findings) {
-  const Count size = countIn(entry);
-  if (!size.above(0)) {
+// Prefill context parallelism.
+
+/// Only the experts' all-gather reads the variable. Hardware with a fast all-to-all does not use
+/// that with expert parallelism (vllm_ascend/ascend_forward_context.py, select_moe_comm_method).
+void prefillCpVariable(const Deployment& deployment, const Role& role, Findings& findings) {
+  const auto& shape = deployment.model.shape;
+  const bool isAlwaysRead = deployment.before(kCpRarelyNeedsVariable);
+  const bool avoidsAllGather =
+      (shape && !shape->isMoe()) ||
+      (role.moeEp.above(1) && deployment.hardwareHas(&Hardware::fastAllToAll));
+  if (!isAlwaysRead && avoidsAllGather) {
     return;
   }
 
-  const auto reportNeed = [&](std::string_view need) -> Finding& {
-    return findings.add(
-        "finegrained-tp", {size},
-        formatted("{} has {} {}, which needs {}", role.name(), entry.key(), *size, need));
-  };
-  const auto& shape = deployment.model.shape;
-  const bool splitsOutput = entry.key() == "oproj_tensor_parallel_size";
-  const bool splitsEmbedding = entry.key() == "embedding_tensor_parallel_size";
-
-  if (shape && !shape->isMoe()) {
-    reportNeed("an MoE model").warningIf(!deployment.since(kFinegrainedTpNeedsMoe));
-  }
-  if (role.dp && *role.dp % *size != 0) {
-    reportNeed(formatted("to divide dp {}", *role.dp));
-  }
-  if (splitsOutput && (!mayBeDecode(role) || !usesGraphs(role))) {
-    reportNeed("a decode role in graph mode");
-  }
-  if (splitsOutput && role.tp.above(1)) {
-    reportNeed("tp 1").warningIf(!deployment.since(kFinegrainedTpRestricted));
-  }
-  if ((splitsOutput || splitsEmbedding) && !isOn(additional(role, kRecomputeKey))) {
-    reportNeed(kRecomputeKey).warningIf(!deployment.since(kFinegrainedTpRestricted));
-  }
+  findings
+      .add("prefill-cp", {role.cp, role.env[kCpVariable]},
+           formatted("{} uses prefill context parallelism without {}=1", role.name(), kCpVariable))
+      .warningIf(!isAlwaysRead && !(shape && role.moeEp.is(1)))
+      .help(formatted("set {}=1", kCpVariable));
 }
 
 }  // namespace
@@ -134,22 +117,18 @@ void prefillCp(const Deployment& deployment, const Role& role, Findings& finding
     return;
   }
 
-  if (role.dp.above(1) && predatesRefusal && deployment.since(kCpWithDpRefused)) {
+  if (role.dp.above(1) && deployment.since(kCpWithDpRefused)) {
     const auto keepsCp = [&](const InstanceLayout& layout) { return role.cp.is(layout.cp); };
     findings
         .add("prefill-cp", {role.cp, role.dp},
-             formatted("{} has both cp and dp above 1, which releases 0.22 to 0.24 refuse",
+             formatted("{} has both cp and dp above 1, which releases from 0.22 on refuse",
                        role.name()))
         .help(layoutHelp(deployment, role, {keepsCp, hasNoCp}));
     return;
   }
 
   if (deployment.before(kCpNeedsNoVariable) && lacksSwitch(role, kCpVariable)) {
-    findings
-        .add(
-            "prefill-cp", {role.cp, role.env[kCpVariable]},
-            formatted("{} uses prefill context parallelism without {}=1", role.name(), kCpVariable))
-        .help(formatted("set {}=1", kCpVariable));
+    prefillCpVariable(deployment, role, findings);
   }
 }
 
@@ -158,12 +137,17 @@ void decodeCp(const Deployment& deployment, const Role& role, Findings& findings
     return;
   }
 
-  if (!spDividesTp(role)) {
+  std::string problem = degreeProblem(deployment, role);
+  if (problem.empty() && hasAttention(deployment, Attention::Gqa) &&
+      !deployment.before(kSpChecked)) {
+    problem = kvHeadProblem(*deployment.model.shape, role);
+  }
+  if (!problem.empty()) {
     findings
         .add("decode-cp", {role.sp, role.tp},
-             formatted("{} has decode context parallel size (sp) {}, which does not divide tp {}",
-                       role.name(), *role.sp, *role.tp))
-        .warningIf(role.cp.above(1))
+             formatted("{} has decode context parallel size (sp) {}, which {}", role.name(),
+                       *role.sp, problem))
+        .warningIf(role.cp.above(1) && !deployment.version())
         .help(spHelp(deployment, role));
     return;
   }
@@ -216,34 +200,6 @@ void dpRankPacking(const Deployment& deployment, const Role& role, Findings& fin
                      "span whole nodes",
                      role.name(), *role.groupDevices(), *role.devicesPerNode))
       .help(layoutHelp(deployment, role));
-}
-
-void sequenceParallel(const Deployment& deployment, const Role& role, Findings& findings) {
-  const Node* enabled = sequenceParallelSwitch(deployment, role);
-  if (enabled == nullptr || !role.tp) {
-    return;
-  }
-
-  if (role.tp.is(1)) {
-    findings.add("sequence-parallel", {*enabled, role.tp},
-                 formatted("{} turns on sequence parallelism (FlashComm1), which needs tp above 1",
-                           role.name()));
-    return;
-  }
-
-  const auto& shape = deployment.model.shape;
-  if (shape && shape->isMoe() && role.moeEp.is(1)) {
-    findings.add("sequence-parallel", {*enabled},
-                 formatted("{} turns on sequence parallelism (FlashComm1), which needs expert "
-                           "parallelism in an MoE model",
-                           role.name()));
-  }
-}
-
-void finegrainedTp(const Deployment& deployment, const Role& role, Findings& findings) {
-  for (const Node& entry : additional(role, "finegrained_tp_config")) {
-    finegrainedTpEntry(entry, deployment, role, findings);
-  }
 }
 
 }  // namespace moeconf::vllm

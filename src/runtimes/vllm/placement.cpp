@@ -5,6 +5,7 @@
 #include "launch/completing.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
@@ -192,6 +193,11 @@ NodePlan planNode(const Deployment& deployment, const Role& role, Int instance,
   } else {
     node.processes.push_back(internalProcess(role, share, deployment.ports, position));
   }
+
+  if (position == NodePosition::Leader && onlyLeaderCountsServers(deployment, role)) {
+    node.processes.front().arguments.push_back(
+        {std::string(kServerCountFlag), role.options[kServerCountFlag]});
+  }
   return node;
 }
 
@@ -227,14 +233,17 @@ void completePorts(Deployment& deployment, Findings& findings) {
   }
 }
 
-void completeLaunch(Role& role, Findings& findings) {
+void completeLaunch(const Deployment& deployment, Role& role, Findings& findings) {
   const bool spansNodes = ranksSpanNodes(role);
   if (spansNodes && role.launch.is(Launch::External)) {
     refuse(role.launch.origin, "launch: external", "a layout whose ranks span nodes",
            "remove launch", findings);
   }
 
-  const bool internal = role.kind == RoleKind::Mixed || spansNodes;
+  const auto& shape = deployment.model.shape;
+  const bool needsOneProcess =
+      shape && !shape->isMoe() && role.dp.above(1) && deployment.since(kExternalRanksNeedExperts);
+  const bool internal = role.kind == RoleKind::Mixed || spansNodes || needsOneProcess;
   role.launch.fill(internal ? Launch::Internal : Launch::External);
 }
 
@@ -280,6 +289,16 @@ bool ranksSpanNodes(const Role& role) {
   return role.devicesPerNode && role.groupDevices().above(*role.devicesPerNode);
 }
 
+bool onlyLeaderCountsServers(const Deployment& deployment, const Role& role) {
+  if (!countIn(role.options[kServerCountFlag]).above(0) || !packsIntoNodes(role)) {
+    return false;
+  }
+
+  const bool hasHeadlessNodes = role.nodesPerInstance.above(1) && !nodeShareOf(role).processPerRank;
+  const bool isSingle = countIn(role.options[kServerCountFlag]).is(1);
+  return hasHeadlessNodes && (!isSingle || deployment.since(kHeadlessRefusesOneServer));
+}
+
 bool portsAreKnown(const Deployment& deployment) {
   const Ports& ports = deployment.ports;
   const bool transferIsKnown = deployment.isMixed() || (ports.kv && ports.proxy);
@@ -290,7 +309,7 @@ void completePlacement(Deployment& deployment, Findings& findings) {
   refuseSharedAddress(deployment, findings);
   completePorts(deployment, findings);
   for (Role& role : deployment.roles) {
-    completeLaunch(role, findings);
+    completeLaunch(deployment, role, findings);
   }
   for (Host& host : deployment.hosts) {
     assignPorts(host, deployment, findings);

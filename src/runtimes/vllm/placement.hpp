@@ -15,4 +15,8 @@ bool portsAreKnown(const Deployment& deployment);
 /// empty follower.
 InstanceNodes planNodes(const Deployment& deployment, const Role& role, Int instance);
 
+inline constexpr std::string_view kServerCountFlag = "api-server-count";
+/// Whether the role has that flag, and headless nodes that would refuse it.
+bool onlyLeaderCountsServers(const Deployment& deployment, const Role& role);
+
 }  // namespace moeconf::vllm

@@ -55,8 +55,15 @@ std::optional<Symbol> listenAddress(const Deployment& deployment, const Role& ro
   return std::nullopt;
 }
 
-NamedValues networkVariables() {
+bool advertisesOwnAddress(const Role& role) {
+  return role.env[kAdvertisedVariable].text() == kEachHostsAddress;
+}
+
+NamedValues networkVariables(const Role& role) {
   NamedValues variables{{std::string(kOwnAddressVariable), Symbol::OwnAddress}};
+  if (advertisesOwnAddress(role)) {
+    variables.push_back({std::string(kAdvertisedVariable), Symbol::OwnAddress});
+  }
   for (const std::string_view name : kInterfaceVariables) {
     variables.push_back({std::string(name), Symbol::OwnInterface});
   }
@@ -78,7 +85,7 @@ InstancePlan planInstance(const Deployment& deployment, const Role& role, Int in
     if (listenOn) {
       instance.arguments.push_back({"host", *listenOn});
     }
-    instance.variables = networkVariables();
+    instance.variables = networkVariables(role);
     instance.nodes = planNodes(deployment, role, index);
   }
 
@@ -92,9 +99,15 @@ InstancePlan planInstance(const Deployment& deployment, const Role& role, Int in
 RolePlan planRole(const Deployment& deployment, const Role& role) {
   RolePlan plan{.kind = role.kind, .arguments = flagsOf(deployment, role), .variables = role.env};
 
-  // Each process gets its own share of these devices.
+  // These differ between the processes, which get them one by one.
   if (!deployment.launcher().placesRanks) {
     plan.variables.take(kVisibleDevices);
+    if (advertisesOwnAddress(role)) {
+      plan.variables.take(kAdvertisedVariable);
+    }
+    if (onlyLeaderCountsServers(deployment, role)) {
+      plan.arguments.take(kServerCountFlag);
+    }
   }
 
   const std::optional<Symbol> listenOn = listenAddress(deployment, role);
@@ -106,15 +119,15 @@ RolePlan planRole(const Deployment& deployment, const Role& role) {
 
 ProxyPlan planProxy(const Deployment& deployment) {
   const bool layerwise = deployment.kvConnector.is(std::string(kLayerwiseConnector));
-  return {.setUp = builtInText("runtimes/vllm/proxy_set_up.sh"),
-          .commandPrefix = "python3 \"$examples\"/",
-          .program = layerwise ? "load_balance_proxy_layerwise_server_example.py"
-                               : "load_balance_proxy_server_example.py",
-          .spell = spellArgument,
-          // The layerwise proxy is called back by decode, and so refuses a wildcard address.
-          .arguments = {{"host", Symbol::OwnAddress}, {"port", deployment.ports.proxy.node()}},
-          .backends = {{RoleKind::Prefill, "prefiller-hosts", "prefiller-ports"},
-                       {RoleKind::Decode, "decoder-hosts", "decoder-ports"}}};
+  return {
+      .setUp = builtInText("runtimes/vllm/proxy_set_up.sh"),
+      .commandPrefix = "python3 \"$examples\"/",
+      .program = std::string(layerwise ? kLayerwiseProxy : "load_balance_proxy_server_example.py"),
+      .spell = spellArgument,
+      // The layerwise proxy is called back by decode, and so refuses a wildcard address.
+      .arguments = {{"host", Symbol::OwnAddress}, {"port", deployment.ports.proxy.node()}},
+      .backends = {{RoleKind::Prefill, "prefiller-hosts", "prefiller-ports"},
+                   {RoleKind::Decode, "decoder-hosts", "decoder-ports"}}};
 }
 
 }  // namespace

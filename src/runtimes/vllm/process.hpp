@@ -47,6 +47,8 @@ struct Process {
 
 struct Proxy {
   Node flags;
+  /// It is the example for the layerwise connector, which decode calls back.
+  bool isLayerwise = false;
   /// What `routingGaps` finds between its lists and the processes.
   Node gaps;
 };

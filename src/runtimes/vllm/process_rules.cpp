@@ -72,10 +72,14 @@ void dpRankRange(const Process& process, Findings& findings) {
   const Int statedRanks = process.localRanks ? *ranksOf(process) : 1;
   const Int last = *first + statedRanks - 1;
   if (last >= *dp) {
+    // A start rank counts only with local ranks, or on a headless node.
+    const bool isIgnored =
+        !process.rank.given() && !process.localRanks.given() && process.headless.is(false);
     findings
         .add("dp-rank", {first, dp},
              formatted("this process runs rank {}, which is not below --data-parallel-size {}",
                        last, *dp))
+        .warningIf(isIgnored)
         .help("ranks count from 0");
   }
 }
@@ -147,6 +151,17 @@ void visibleDevicesList(const Text& visible, const Count& needed, const NodeDevi
   if (needed.above(std::ssize(*ids))) {
     findings.add("visible-devices", {visible, needed},
                  formatted("this process needs {} devices, but sees {}", *needed, ids->size()));
+    return;
+  }
+
+  // The CANN runtime refuses another order (gpustack/gpustack, issue 2527).
+  if (!std::ranges::is_sorted(*ids)) {
+    std::vector<Int> sorted = *ids;
+    std::ranges::sort(sorted);
+    findings
+        .add("visible-devices", {visible},
+             formatted("{} must list its devices in rising order", kVisibleDevices))
+        .help(formatted("write {}", join(asText(sorted), ",")));
     return;
   }
 

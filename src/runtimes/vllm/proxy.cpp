@@ -228,6 +228,21 @@ void headlessGaps(const Node& gaps, Findings& findings) {
       .warningIf(true);
 }
 
+/// It gives decode its own address in a URL, and puts no brackets around it.
+void listenAddressOfLayerwiseProxy(const Node& host, Findings& findings) {
+  if (oneOf(host.text(), {"0.0.0.0", "::", "0:0:0:0:0:0:0:0"})) {
+    findings
+        .add("listen-address", {host},
+             "the layerwise proxy refuses a wildcard address, because decode calls it back")
+        .help("give its host's own address");
+  } else if (contains(host.text(), ":")) {
+    findings
+        .add("listen-address", {host},
+             "decode cannot call the layerwise proxy back at an IPv6 address")
+        .help(formatted("give the proxy's host an IPv4 address, or use {}", kPullConnector));
+  }
+}
+
 bool mayHaveMoreFlags(const Node& flags) {
   return std::ranges::any_of(flags, [](const Node& flag) {
     return std::ranges::any_of(valuesOfFlag(flag), &Node::isUnknown);
@@ -265,6 +280,10 @@ void checkProxy(const Proxy& proxy, const ProcessesByHost& hosts, Findings& find
     }
   }
   headlessGaps(proxy.gaps, findings);
+
+  if (proxy.isLayerwise) {
+    listenAddressOfLayerwiseProxy(proxy.flags["host"], findings);
+  }
 }
 
 }  // namespace moeconf::vllm

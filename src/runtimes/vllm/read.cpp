@@ -3,6 +3,7 @@
 #include "runtimes/host_folders.hpp"
 #include "runtimes/vllm/host_records.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/placement_rules.hpp"
 #include "runtimes/vllm/process.hpp"
 #include "runtimes/vllm/role_flags.hpp"
 #include "runtimes/vllm/vllm.hpp"
@@ -34,11 +35,12 @@ class Variants {
     facts_.roles.clear();
   }
 
-  const Role& roleOf(const Process& process) {
+  /// The reference is valid until the next call.
+  const Variant& of(const Process& process) {
     if (const Variant* known = find(process)) {
-      return known->role;
+      return *known;
     }
-    return all_.emplace_back(variantOf(process)).role;
+    return all_.emplace_back(variantOf(process));
   }
 
   /// Each variant of prefill or decode is paired with the first variant of the other.
@@ -207,13 +209,15 @@ std::vector<Deployment> read(const Files& files, const ReadContext& context) {
 
   Variants variants(context);
   const Process* previous = nullptr;
-  const Role* role = nullptr;
+  const Variant* variant = nullptr;
+  PlacementChecker placements(context.findings);
   for (Process& process : launches.processes) {
     if (previous == nullptr || !repeats(process, *previous)) {
-      role = &variants.roleOf(process);
+      variant = &variants.of(process);
     }
-    process.dp = role->dp;
-    process.groupDevices = role->groupDevices();
+    process.dp = variant->role.dp;
+    process.groupDevices = variant->role.groupDevices();
+    placements.check(process, variant->facts, variant->role);
     previous = &process;
   }
   checkLaunches(launches, context.known, context.findings);

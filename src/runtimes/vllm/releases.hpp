@@ -2,31 +2,29 @@
 
 #include "deployment/version.hpp"
 
-// The releases of vLLM-Ascend that changed what a role needs. Each constant is the first release
-// with the change.
+// The releases that the rules in code and the defaults depend on. Each constant is the first
+// release with the change. What concerns only a name, a value or a simple relation is in the
+// tables.
 namespace moeconf::vllm {
 
 // Context parallelism.
 
-/// Earlier releases need VLLM_ASCEND_ENABLE_CONTEXT_PARALLEL for cp.
+/// Only one way of sending tokens to the experts still needs VLLM_ASCEND_ENABLE_CONTEXT_PARALLEL.
+inline constexpr Version kCpRarelyNeedsVariable{0, 13};
 inline constexpr Version kCpNeedsNoVariable{0, 21};
 inline constexpr Version kCpWithDpRefused{0, 22};
-inline constexpr Version kSparseAttentionTiesSpToTp{0, 23};
 /// Only the second model runner still takes cp.
 inline constexpr Version kCpRefused{0, 25};
 
-// Tensor and sequence parallelism.
-
-inline constexpr Version kFinegrainedTpNeedsMoe{0, 21};
-/// A split output projection needs tp 1. It and a split embedding need the recompute scheduler.
-inline constexpr Version kFinegrainedTpRestricted{0, 23};
-inline constexpr Version kFlashCommIgnored{0, 26};
+/// It checks sp against the KV heads, and the interleave size against the block size.
+inline constexpr Version kSpChecked{0, 12};
+inline constexpr Version kSparseAttentionTiesSpToTp{0, 23};
+/// With cp, sp need not divide tp. It spans cp, or both.
+inline constexpr Version kSpSpansCp{0, 26};
 
 // Schedulers.
 
 inline constexpr Version kAscendSchedulerRemoved{0, 13};
-/// It refuses a scheduler that does not suit the role.
-inline constexpr Version kSchedulerRoleChecked{0, 18};
 /// Balance scheduling is a key of `--additional-config`. Earlier releases read a variable.
 inline constexpr Version kBalanceSchedulingIsKey{0, 23};
 /// The schedulers' keys are under `scheduler_config`.
@@ -34,19 +32,39 @@ inline constexpr Version kSchedulerConfigAdded{0, 25};
 
 // Experts.
 
-/// The keys for expert load balancing are under `eplb_config`.
+/// The keys for expert load balancing are read only under `eplb_config`.
 inline constexpr Version kEplbConfigAdded{0, 14};
-/// It refuses `dynamic_eplb` without the variable DYNAMIC_EPLB.
-inline constexpr Version kEplbVariableChecked{0, 18};
 /// Fused MC2 is a key of `--additional-config`. Earlier releases read a variable.
 inline constexpr Version kFusedMc2IsKey{0, 20};
-/// `enable_fused_mc2` takes only 0 and 1.
-inline constexpr Version kFusedMc2IsSwitch{0, 24};
 
-// Graph mode and KV transfer.
+// Graph mode.
 
 /// Graph mode takes MLA with any number of heads a rank.
 inline constexpr Version kGraphsTakeAnyHeadCount{0, 10};
-inline constexpr Version kHybridConnectorAdded{0, 20};
+/// Graph sizes are rounded to whole requests with their draft tokens.
+inline constexpr Version kGraphSizesRounded{0, 12};
+/// With FlashComm1, they are rounded to tp as well.
+inline constexpr Version kFlashCommAlignsGraphs{0, 16};
+/// The limit on a step's tokens is a graph size too, if it is small enough.
+inline constexpr Version kFullStepIsCaptured{0, 20};
+
+// The command line.
+
+/// `-O.key` no longer stands for a key of `--compilation-config`.
+inline constexpr Version kLevelFlagLosesKeys{0, 13};
+/// The keys of `--speculative-config` may have dashes for their underscores.
+inline constexpr Version kSpeculativeKeysTakeDashes{0, 25};
+
+// Processes and KV transfer.
+
+/// A headless node refuses even `--api-server-count 1`.
+inline constexpr Version kHeadlessRefusesOneServer{0, 15};
+inline constexpr Version kLayerwiseTakesAnyTp{0, 15};
+/// With the pull connector, each request tells decode the tp of its prefill.
+inline constexpr Version kRequestsCarryPrefillTp{0, 15};
+/// A dense model cannot have one process for each dp rank.
+inline constexpr Version kExternalRanksNeedExperts{0, 21};
+/// The pull connector moves a cache between block sizes of which one divides the other.
+inline constexpr Version kBlockSizesMayDiffer{0, 21};
 
 }  // namespace moeconf::vllm

@@ -4,6 +4,7 @@
 #include "rules/rules.hpp"
 #include "runtimes/vllm/flag_numbers.hpp"
 #include "runtimes/vllm/flags.hpp"
+#include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
@@ -141,13 +142,21 @@ Count validCount(Count count, const Node& value, std::string_view flag, Int leas
   return count;
 }
 
-Count takeLimit(Node& flags, std::string_view flag, Findings& findings) {
+/// Whether vLLM chooses the length when it starts.
+bool isAutomaticLength(const Node& value, std::string_view flag, const Release& release) {
+  if (!oneOf(lower(value.text()), {"auto", "-1"})) {
+    return false;
+  }
+
+  const std::string name = flagName(flag);
+  const OptionRow* row = release.isInTable() ? rowFor(name, release) : newestRow(name);
+  return row != nullptr && typeOf(*row) == OptionType::Length;
+}
+
+Count takeLimit(Node& flags, std::string_view flag, const Release& release, Findings& findings) {
   const Node value = flags.take(flag);
   Count count = countOfFlag(value, flag);
-
-  // vLLM then chooses the length when it starts.
-  const bool isAutomatic = flag == "max-model-len" && oneOf(lower(value.text()), {"auto", "-1"});
-  if (isAutomatic) {
+  if (isAutomaticLength(value, flag, release)) {
     count.value.reset();
     return count;
   }
@@ -155,12 +164,13 @@ Count takeLimit(Node& flags, std::string_view flag, Findings& findings) {
   return validCount(std::move(count), value, flag, 1, kLargestLimit, findings);
 }
 
-void takeCountFlags(Node& flags, MissingFlag missing, Role& role, Findings& findings) {
+void takeCountFlags(Node& flags, MissingFlag missing, const Release& release, Role& role,
+                    Findings& findings) {
   for (const CountFlag& entry : kCountFlags) {
     const bool isDegree = entry.kind != CountKind::Limit;
     Count& count = role.*entry.member;
     count = isDegree ? takeCount(flags, entry.flag, 1, kLargestDegree, findings)
-                     : takeLimit(flags, entry.flag, findings);
+                     : takeLimit(flags, entry.flag, release, findings);
 
     if (missing == MissingFlag::IsUnknown) {
       count.fill(std::nullopt);
@@ -207,6 +217,19 @@ Switch speculationSwitch(const Node& config, MissingFlag missing, const Role& ro
     return {std::nullopt, role.origin.derived()};
   }
   return {false, role.origin.derived()};
+}
+
+void spellSpeculativeKeys(Node& flags, const Release& release) {
+  Node* config = flags.find("speculative-config");
+  if (config == nullptr || release.judgedAs < kSpeculativeKeysTakeDashes) {
+    return;
+  }
+
+  for (const std::string& key : config->keys()) {
+    if (contains(key, "-")) {
+      config->set(replaced(key, "-", "_"), config->take(key));
+    }
+  }
 }
 
 void takeSpeculation(Node& flags, MissingFlag missing, Role& role, Findings& findings) {
@@ -284,17 +307,17 @@ Node flagsOf(const Deployment& deployment, const Role& role) {
 }
 
 void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Findings& findings) {
-  checkSpelling(flags, findings);
-
   const MissingFlag missing = open ? MissingFlag::IsUnknown : MissingFlag::HasDefault;
-  takeCountFlags(flags, missing, role, findings);
+  const Release release = releaseOf(deployment);
+  spellSpeculativeKeys(flags, release);
+
+  takeCountFlags(flags, missing, release, role, findings);
   takeMemoryFraction(flags, missing, role, findings);
   takeSpeculation(flags, missing, role, findings);
   takeExpertDegrees(flags, missing, role);
   takeModelNames(flags, deployment.model);
 
-  const bool isCommandLine = !deployment.launcher().placesRanks;
-  readFlagValues(flags, isCommandLine ? ListItems::AreWords : ListItems::AreOneWord, findings);
+  readFlagValues(flags, findings);
 
   if (role.kind != RoleKind::Mixed) {
     deployment.kvConnector = Text(transferConfig(flags)["kv_connector"]);

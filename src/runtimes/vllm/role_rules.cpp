@@ -1,43 +1,14 @@
-// The order of the rules on one role, and the rules on attention and graph mode.
+// The order of the rules on one role, and the rules on it that depend on the model.
 #include "runtimes/vllm/role_rules.hpp"
 
 #include "rules/advice.hpp"
-#include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/graph_sizes.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_settings.hpp"
-#include "runtimes/vllm/vllm.hpp"
+#include "runtimes/vllm/table_rules.hpp"
 
 namespace moeconf::vllm {
 namespace {
-
-void additionalConfigKvNz(const Deployment& deployment, const Role& role, Findings& findings) {
-  const Node& nzLayout = additional(role, "enable_kv_nz");
-  if (!isOn(nzLayout)) {
-    return;
-  }
-
-  const bool lacksPlainMla =
-      hasAttention(deployment, Attention::Gqa) || hasAttention(deployment, Attention::SparseMla);
-  if (!mayBeDecode(role) || lacksPlainMla) {
-    findings.add(
-        "additional-config", {nzLayout},
-        formatted(
-            "{} turns on enable_kv_nz, which only a decode role of a model with plain MLA may",
-            role.name()));
-  }
-}
-
-void graphModeBlocking(const Deployment& deployment, const Role& role, Findings& findings) {
-  const Node& blocking = role.env["ASCEND_LAUNCH_BLOCKING"];
-  if (!isOn(blocking) || !usesGraphs(role)) {
-    return;
-  }
-
-  findings
-      .add("graph-mode", {blocking},
-           formatted("{} has ASCEND_LAUNCH_BLOCKING=1, which graph mode excludes", role.name()))
-      .help("set ASCEND_LAUNCH_BLOCKING=0, or " + optionSetTo(deployment, "enforce-eager", true));
-}
 
 /// If the release is not known, only TorchAir's switch points to the early graph mode.
 bool usesEarlyGraphMode(const Deployment& deployment, const Role& role) {
@@ -72,6 +43,60 @@ void graphModeHeads(const Deployment& deployment, const Role& role, Findings& fi
       .help(layoutHelp(deployment, role, {hasSupportedHeads}) + ", or run eager");
 }
 
+/// Reported for 0.11 only (vllm-project/vllm, pull request 27556).
+void modelContextUnlimited(const Deployment& deployment, const Role& role, Findings& findings) {
+  constexpr Int kLongestSeenToStart = 65536;
+
+  const auto& shape = deployment.model.shape;
+  const bool isLong = shape && shape->longestContext > kLongestSeenToStart;
+  if (!isLong || role.maxSeqLen.given() || deployment.version() != kFirstInTable) {
+    return;
+  }
+
+  findings
+      .add("model-context", {role},
+           formatted("{} has no length, so it takes the model's {} tokens; this release has hung "
+                     "at its start above {}",
+                     role.name(), *shape->longestContext, kLongestSeenToStart))
+      .warningIf(true)
+      .help("set " + keySetTo(deployment, "maxSeqLen", kLongestSeenToStart));
+}
+
+void quantizationMismatchUndescribed(const Settings& settings, Findings& findings) {
+  if (!settings.deployment().model.weights.lacksDescription) {
+    return;
+  }
+
+  if (const Setting method = settings["--quantization"];
+      method.source != nullptr && method.text == "ascend") {
+    findings
+        .add("quantization-mismatch", {*method.source},
+             "--quantization ascend needs quant_model_description.json, which the weight folder "
+             "does not have")
+        .help("use converted weights, or load these without that quantization");
+  }
+}
+
+/// The shared rule allows for a config.json from before the weights were converted. Here neither
+/// the user nor the command names another quantization.
+void fp8WeightsUnconverted(const Settings& settings, Findings& findings) {
+  const Deployment& deployment = settings.deployment();
+  const Model& model = deployment.model;
+  const auto& convertsSince = deployment.runtime().convertsFp8Since;
+
+  const bool cannotLoad = deployment.hardwareLacks(&Hardware::fp8) && convertsSince &&
+                          deployment.before(*convertsSince);
+  if (!model.weights.fp8.source || model.quantization.given() || !cannotLoad ||
+      !settings["--quantization"].isOff()) {
+    return;
+  }
+
+  findings
+      .add("fp8-weights", {model.weights.fp8},
+           "the model's config.json declares FP8 weights, which these devices cannot load")
+      .help("convert the weights; if they are converted, name their quantization");
+}
+
 }  // namespace
 
 bool hasAttention(const Deployment& deployment, Attention attention) {
@@ -79,34 +104,30 @@ bool hasAttention(const Deployment& deployment, Attention attention) {
   return shape && shape->attention == attention;
 }
 
-bool mayBeDecode(const Role& role) {
-  return role.kind == RoleKind::Decode || !kindIsKnown(role);
-}
-
 // If two findings blame one value, the user sees the earlier one, so the order matters.
-void checkRole(const Deployment& deployment, const Role& role, Findings& findings) {
+void checkRole(const Settings& settings, Findings& findings) {
+  const Deployment& deployment = settings.deployment();
+  const Role& role = settings.role();
+
+  checkFlags(settings.flags(), settings, findings);
+  checkVariableNames(settings, findings);
+
   prefillCp(deployment, role, findings);
   decodeCp(deployment, role, findings);
   decodeCpAdvice(deployment, role, findings);
   dpRankPacking(deployment, role, findings);
-
   batchedTokens(deployment, role, findings);
-  speculativeLimit(deployment, role, findings);
-  sequenceParallel(deployment, role, findings);
-  if (kindIsKnown(role)) {
-    schedulerRole(deployment, role, findings);
-    additionalConfigProfiling(role, findings);
-  }
 
-  finegrainedTp(deployment, role, findings);
-  additionalConfigKvNz(deployment, role, findings);
-  additionalConfigFusedMc2(deployment, role, findings);
-  eplbConfig(deployment, role, findings);
-  eplbAdvice(deployment, role, findings);
+  checkRelations(roleRelations(), settings, findings);
 
-  graphModeBlocking(deployment, role, findings);
+  eplbAdvice(settings, findings);
   graphModeHeads(deployment, role, findings);
+  graphModeSizes(settings, findings);
   hcclBuffer(deployment, role, findings);
+
+  modelContextUnlimited(deployment, role, findings);
+  quantizationMismatchUndescribed(settings, findings);
+  fp8WeightsUnconverted(settings, findings);
 }
 
 }  // namespace moeconf::vllm

@@ -6,7 +6,7 @@
 // releases.
 namespace moeconf::vllm {
 
-/// The block size that applies without `--block-size`.
+/// The block size that Ascend's attention is built for.
 inline constexpr Int kStockBlockTokens = 128;
 
 inline constexpr std::string_view kBalanceKey = "enable_balance_scheduling";

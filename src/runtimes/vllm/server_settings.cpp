@@ -57,6 +57,13 @@ bool isPlacementVariable(const Node& variable) {
          holds(kInterfaceVariables, variable.key());
 }
 
+bool isSameValue(const Node& one, const Node& other) {
+  if (one.isUnknown()) {
+    return !one.expression().empty() && one.expression() == other.expression();
+  }
+  return one.isScalar() && one.text() == other.text();
+}
+
 Node takeMembers(Node& map, bool (*isWanted)(const Node&)) {
   Node taken;
   for (const Node& member : map) {
@@ -95,7 +102,11 @@ ServerSettings serverSettings(Arguments arguments, Findings& findings) {
   // These two differ between the instances of a role.
   Node* transfer = flags.find(kTransferFlag);
   if (transfer != nullptr && settings.kind != RoleKind::Mixed) {
-    settings.engineId = Text(transfer->take("engine_id"));
+    settings.engineId = Text((*transfer)["engine_id"]);
+    // A number stays, so that the rule on types sees it.
+    if (!(*transfer)["engine_id"].number()) {
+      transfer->take("engine_id");
+    }
     takeCount(*transfer, "kv_port", 1, kLastPort, findings);
   }
 
@@ -104,6 +115,13 @@ ServerSettings serverSettings(Arguments arguments, Findings& findings) {
 }
 
 Node takePlacementVariables(Node& env) {
+  // With a symbol in place of the address, the hosts of a role still have equal variables.
+  const Node& address = env[kOwnAddressVariable];
+  if (Node* advertised = env.find(kAdvertisedVariable);
+      advertised != nullptr && isSameValue(*advertised, address)) {
+    advertised->become({kEachHostsAddress, advertised->origin});
+  }
+
   return takeMembers(env, isPlacementVariable);
 }
 

@@ -1,13 +1,11 @@
 // The rules on moving the cache from prefill to decode. They come from vLLM-Ascend's
 // mooncake_connector.py, utils.py (check_kv_extra_config) and ascend_config.py. Each function's
 // name starts with its rule's id.
-#include "catalog/hardware_catalog.hpp"
 #include "rules/advice.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_rules.hpp"
 #include "runtimes/vllm/role_settings.hpp"
-#include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
 namespace {
@@ -55,11 +53,15 @@ void kvSizesKey(const Deployment& deployment, const Role& role, RoleKind side, c
 
   // Transfers go by the other side's tp, and not by its dp.
   const bool isOtherSidesDp = side != role.kind && key.name == kDpSize.name;
+  const bool isReplacedByRequests =
+      role.kind == RoleKind::Decode && side == RoleKind::Prefill && key.name == kTpSize.name &&
+      deployment.kvConnector.value == kPullConnector && deployment.since(kRequestsCarryPrefillTp) &&
+      role.tp && stated.integer() >= *role.tp && *stated.integer() % *role.tp == 0;
   findings
       .add("kv-sizes", {stated, actual},
            formatted("{} gives {}.{} as {}, but {} runs with {}", role.name(), nameOf(side),
                      key.name, shown(stated), nameOf(side), *actual))
-      .warningIf(isOtherSidesDp)
+      .warningIf(isOtherSidesDp || isReplacedByRequests)
       .help(formatted("set it to {}", *actual));
 }
 
@@ -109,23 +111,9 @@ Text connectorNamedBy(const Role& role) {
   return Text(transferConfig(role.options)["kv_connector"]);
 }
 
-/// A role reads as mixed if its `kv_role` is neither of the two sides'.
-void kvConfigRole(const Role& role, Findings& findings) {
-  const Node& config = role.options[kTransferFlag];
-  if (config.isObject() && config["kv_role"].text() != "kv_both") {
-    findings.add("kv-config", {config}, "kv_role must be kv_producer, kv_consumer or kv_both");
-  }
-}
-
 void kvConnector(const Deployment& deployment, const Role& role, Findings& findings) {
   Text connector = connectorNamedBy(role);
   connector.fill(deployment.kvConnector);
-
-  if (connector.value == kHybridConnector && deployment.before(kHybridConnectorAdded)) {
-    findings.add("kv-connector", {connector},
-                 formatted("release {} has no {}", *deployment.engineVersion, kHybridConnector));
-    return;
-  }
 
   const Model& model = deployment.model;
   const bool hasInt8GqaCache = model.hasInt8Cache() && hasAttention(deployment, Attention::Gqa);
@@ -137,29 +125,41 @@ void kvConnector(const Deployment& deployment, const Role& role, Findings& findi
   }
 }
 
-void kvConfigInterleave(const Deployment& deployment, const Role& role, Findings& findings) {
-  // Without the flag, the devices take turns token by token.
-  constexpr Int kStockInterleave = 1;
-
-  if (!splitsCache(role)) {
+/// A connector moves whole blocks. Without one, a block need only hold whole turns.
+void kvConfigInterleave(const Settings& settings, Findings& findings) {
+  const Role& role = settings.role();
+  if (!splitsCache(role) || settings.release().judgedAs < kSpChecked) {
     return;
   }
 
-  const Count& splittingDegree = role.cp.above(1) ? role.cp : role.sp;
-  Count interleave = countIn(role.options["cp-kv-cache-interleave-size"]);
-  interleave.fill(kStockInterleave, splittingDegree.origin);
-  Count blockTokens = countIn(role.options["block-size"]);
-  blockTokens.fill(kStockBlockTokens);
-  if (!interleave || !blockTokens || *interleave == *blockTokens) {
+  Count interleave = settings["--cp-kv-cache-interleave-size"].count();
+  if (!interleave.origin.source) {
+    interleave.origin = (role.cp.above(1) ? role.cp : role.sp).origin;
+  }
+  const Count block = settings["block-tokens"].count();
+  if (!interleave.above(0) || !block || *interleave == *block) {
     return;
   }
 
+  const bool movesCache = hasConnector(role);
+  // With sparse attention, the engine takes the block size by itself.
+  const bool splitsTurn = role.sp.above(1) && *block % *interleave != 0 &&
+                          !hasAttention(settings.deployment(), Attention::SparseMla);
+  if (!movesCache && !splitsTurn) {
+    return;
+  }
+
+  const Count statedBlock = countIn(role.options["block-size"]);
+  const bool isReset = statedBlock && *statedBlock != *block;
   findings
-      .add("kv-config", {interleave},
-           formatted("{} moves a cache that context parallelism splits, so "
-                     "--cp-kv-cache-interleave-size must be the block size",
-                     role.name()))
-      .help("set " + optionSetTo(deployment, "cp-kv-cache-interleave-size", *blockTokens));
+      .add(movesCache ? RuleId("kv-config") : RuleId("decode-cp"), {interleave},
+           formatted("{} {} a cache that context parallelism splits, so "
+                     "--cp-kv-cache-interleave-size must {} the block size, {}",
+                     role.name(), movesCache ? "moves" : "has", movesCache ? "be" : "divide",
+                     *block))
+      .note(isReset ? "with chunked prefill or prefix caching, the engine ignores --block-size"
+                    : "")
+      .help("set " + optionSetTo(settings.deployment(), "cp-kv-cache-interleave-size", *block));
 }
 
 /// Decode's degrees must divide prefill's, so decode is the side to change.
@@ -197,11 +197,15 @@ void kvLayoutTp(const Deployment& deployment, const Role& role, Findings& findin
   }
 
   if (*decode > *prefill) {
+    // With GQA, vllm_ascend/ascend_config.py refuses it for every connector.
+    const bool mayTakeIt = deployment.kvConnector.value == kLayerwiseConnector &&
+                           !deployment.before(kLayerwiseTakesAnyTp) &&
+                           !hasAttention(deployment, Attention::Gqa);
     findings
         .add("kv-layout", {decode, prefill},
-             formatted("decode tp {} is above prefill tp {}, which the KV connector refuses",
-                       *decode, *prefill))
-        .warningIf(deployment.kvConnector.value != kPullConnector)
+             formatted("decode tp {} is above prefill tp {}, which {}", *decode, *prefill,
+                       mayTakeIt ? "no vendor recipe has" : "the KV connector refuses"))
+        .warningIf(mayTakeIt)
         .help(decodeLayoutHelp(deployment, *prefill));
     return;
   }
@@ -214,60 +218,8 @@ void kvLayoutTp(const Deployment& deployment, const Role& role, Findings& findin
   }
 }
 
-// Mooncake picks ports of its own at random, from a range whose size depends on a node's devices.
-
-constexpr Int kFirstReservedPort = 20000;
-constexpr Int kReservedPortsPerDevice = 1000;
-
-/// The side of that range that a help points to. Each kind of port keeps to one, so that they do
-/// not clash with each other.
-enum class FreePorts { Below, Above };
-
-/// The port after that range. If the hardware is not known, the widest range counts.
-Int endOfReservedPorts(const Hardware* hardware) {
-  const Int devices = hardware != nullptr ? hardware->devicesPerNode : mostDevicesPerNode();
-  return kFirstReservedPort + kReservedPortsPerDevice * devices;
-}
-
-void reservedPortRange(std::string_view name, const Count& first, Int count, FreePorts advised,
-                       const Hardware* hardware, Findings& findings) {
-  if (!first || *first + count <= kFirstReservedPort) {
-    return;
-  }
-  const Int end = endOfReservedPorts(hardware);
-  if (*first >= end) {
-    return;
-  }
-
-  const std::string last = hardware != nullptr ? std::to_string(end - 1) : "27999, or 35999 on A3";
-  findings
-      .add("reserved-port", {first},
-           formatted("{} {} lies where Mooncake picks ports at random ({} to {}), so now and then "
-                     "it is taken",
-                     name, *first, kFirstReservedPort, last))
-      .help(advised == FreePorts::Above
-                ? formatted("use {} or above", end)
-                : formatted("use a free port below {}", kFirstReservedPort));
-}
-
-void reservedPort(const Deployment& deployment, const Role& role, Findings& findings) {
-  const Ports& ports = deployment.ports;
-  const Node& stated = transferConfig(role.options)["kv_port"];
-  const Count kvPort = stated.present() ? countIn(stated) : ports.kv;
-  const Int workers = product({role.dp, role.groupDevices()}).valueOr(1);
-
-  reservedPortRange("kv_port", kvPort, workers, FreePorts::Above, deployment.hardware, findings);
-  reservedPortRange("the HTTP port", ports.http, 1, FreePorts::Below, deployment.hardware,
-                    findings);
-  reservedPortRange("the DP handshake port", ports.rpc, 1, FreePorts::Below, deployment.hardware,
-                    findings);
-}
-
 void checkTransferSide(const Deployment& deployment, const Role& role, Findings& findings) {
-  // Other connectors have other needs.
-  const Text connector = connectorNamedBy(role);
-  const bool usesOtherConnector = connector.given() && !isMooncake(connector.valueOr(""));
-  if (!kindIsKnown(role) || usesOtherConnector) {
+  if (!movesCacheByMooncake(role)) {
     return;
   }
 
@@ -276,9 +228,7 @@ void checkTransferSide(const Deployment& deployment, const Role& role, Findings&
     kvConfigSizes(deployment, role, findings);
   }
   kvConnector(deployment, role, findings);
-  kvConfigInterleave(deployment, role, findings);
   kvLayoutPipeline(deployment, role, findings);
-  reservedPort(deployment, role, findings);
   kvLayoutTp(deployment, role, findings);
 }
 
@@ -335,6 +285,53 @@ void decodeCpAdvicePair(const Deployment& deployment, const Role& prefill, const
   }
 }
 
+/// A block is the unit in which the cache moves, so both sides must lay it out alike.
+void kvLayoutBlocks(const Settings& prefill, const Settings& decode, Findings& findings) {
+  const auto isStated = [&](std::string_view flag) {
+    return prefill.mayBeGiven(flag) || decode.mayBeGiven(flag);
+  };
+  if (!isStated("--block-size") && !isStated("--enable-chunked-prefill")) {
+    return;
+  }
+
+  // Some models keep the size that they are given. The shape of those is not known.
+  const auto blockOf = [](const Settings& side) {
+    const Setting tokens = side["block-tokens"];
+    return tokens.isKnown() ? tokens.count() : side["--block-size"].count();
+  };
+  const Count sent = blockOf(prefill);
+  const Count received = blockOf(decode);
+  if (!sent.above(0) || !received.above(0) || *sent == *received) {
+    return;
+  }
+
+  const Deployment& deployment = prefill.deployment();
+  const bool oneDividesOther = *sent % *received == 0 || *received % *sent == 0;
+  const bool isConverted = oneDividesOther && !deployment.before(kBlockSizesMayDiffer);
+  findings
+      .add("kv-layout", {received, sent, decode.role().origin.derived()},
+           formatted("prefill has the block size {}, but decode {}", *sent, *received))
+      .warningIf(isConverted || deployment.kvConnector.value != kPullConnector ||
+                 !deployment.model.shape)
+      .help("give both roles " + optionSetTo(deployment, "block-size", std::max(*sent, *received)));
+}
+
+void kvLayoutCacheType(const Role& prefill, const Role& decode, Findings& findings) {
+  const Node& sent = prefill.options["kv-cache-dtype"];
+  const Node& received = decode.options["kv-cache-dtype"];
+  const bool isInDoubt = sent.isUnknown() || received.isUnknown() || prefill.mayHaveMoreOptions ||
+                         decode.mayHaveMoreOptions;
+  if (isInDoubt || prefill.tuning.int8Cache == decode.tuning.int8Cache) {
+    return;
+  }
+
+  findings
+      .add("kv-layout", {received, sent},
+           "only one of prefill and decode keeps its cache in 8 bits, and the cache moves as it is")
+      .warningIf(true)
+      .help("give both roles the same kv-cache-dtype");
+}
+
 void speculativeAdvice(const Role& prefill, const Role& decode, Findings& findings) {
   if (!prefill.mtp.is(true)) {
     return;
@@ -348,25 +345,24 @@ void speculativeAdvice(const Role& prefill, const Role& decode, Findings& findin
 
 }  // namespace
 
-void checkTransfer(const Deployment& deployment, Findings& findings) {
-  for (const Role& role : deployment.roles) {
-    if (role.kind == RoleKind::Mixed) {
-      kvConfigRole(role, findings);
-    } else {
-      checkTransferSide(deployment, role, findings);
-    }
+void checkTransfer(std::span<const Settings> roles, Findings& findings) {
+  for (const Settings& side : roles) {
+    checkTransferSide(side.deployment(), side.role(), findings);
+    kvConfigInterleave(side, findings);
   }
-
-  const Role* prefill = deployment.role(RoleKind::Prefill);
-  const Role* decode = deployment.role(RoleKind::Decode);
-  if (prefill == nullptr || decode == nullptr) {
+  if (roles.size() != 2) {
     return;
   }
 
-  kvConnectorPair(*prefill, *decode, findings);
-  kvLayoutCacheParts(deployment, *prefill, *decode, findings);
-  decodeCpAdvicePair(deployment, *prefill, *decode, findings);
-  speculativeAdvice(*prefill, *decode, findings);
+  const Deployment& deployment = roles.front().deployment();
+  const Role& prefill = roles.front().role();
+  const Role& decode = roles.back().role();
+  kvConnectorPair(prefill, decode, findings);
+  kvLayoutCacheParts(deployment, prefill, decode, findings);
+  kvLayoutBlocks(roles.front(), roles.back(), findings);
+  kvLayoutCacheType(prefill, decode, findings);
+  decodeCpAdvicePair(deployment, prefill, decode, findings);
+  speculativeAdvice(prefill, decode, findings);
 }
 
 }  // namespace moeconf::vllm

@@ -5,6 +5,7 @@
 #include "runtimes/vllm/config_file.hpp"
 #include "runtimes/vllm/host_records.hpp"
 #include "runtimes/vllm/omitted_flags.hpp"
+#include "runtimes/vllm/role_rules.hpp"
 
 namespace moeconf::vllm {
 namespace {
@@ -90,10 +91,13 @@ class Vllm final : public Runtime {
   }
   void check(const Deployment& deployment, const Reader& /*reader*/,
              Findings& findings) const override {
+    std::vector<Settings> roles;
+    roles.reserve(deployment.roles.size());
     for (const Role& role : deployment.roles) {
-      checkRole(deployment, role, findings);
+      checkRole(roles.emplace_back(deployment, role), findings);
     }
-    checkTransfer(deployment, findings);
+    checkTransfer(roles, findings);
+    reservedPort(deployment, findings);
   }
 };
 

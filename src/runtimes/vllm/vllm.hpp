@@ -10,12 +10,18 @@ const Runtime& runtime();
 
 inline constexpr std::string_view kVisibleDevices = "ASCEND_RT_VISIBLE_DEVICES";
 inline constexpr std::string_view kOwnAddressVariable = "HCCL_IF_IP";
+/// The address that vLLM gives its peers. Without it, vLLM takes that of the default route.
+inline constexpr std::string_view kAdvertisedVariable = "VLLM_HOST_IP";
+/// Its value among a role's variables, where it is each host's own address.
+inline constexpr std::string_view kEachHostsAddress = "each host's address";
 /// Each names the network interface of one communication library.
 inline constexpr std::array<std::string_view, 3> kInterfaceVariables{
     "GLOO_SOCKET_IFNAME", "TP_SOCKET_IFNAME", "HCCL_SOCKET_IFNAME"};
 
 /// The tree of configs/runtimes/vllm/defaults.json.
 const Node& builtInDefaults();
+/// Whether moeconf's own scripts give this variable this value.
+bool isStockVariable(const Node& variable);
 
 // From a spec to a plan.
 
@@ -29,11 +35,9 @@ LaunchPlan plan(const Deployment& deployment);
 
 std::vector<Deployment> read(const Files& files, const ReadContext& context);
 
-// Rules.
+// For sizing.
 
 void tune(Deployment& deployment);
-void checkRole(const Deployment& deployment, const Role& role, Findings& findings);
-void checkTransfer(const Deployment& deployment, Findings& findings);
 
 // For `diff` and `import`.
 

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "deployment/releases.hpp"
+#include "runtimes/vllm/expression.hpp"
+
+// The files of configs/runtimes/vllm/relations/, which docs/option-tables.md describes.
+namespace moeconf::vllm {
+
+/// One row. A part is parsed when it is asked for, and points into the built-in text.
+class Relation {
+ public:
+  Relation(std::string_view head, std::string_view body) : head_(head), body_(body) {}
+
+  std::string_view subject() const { return headWord(0); }
+  Releases releases() const { return Releases(headWord(1)); }
+  std::string_view severity() const { return headWord(2); }
+  std::string_view rule() const { return headWord(3); }
+
+  /// What follows a keyword such as `when`, with the lines that continue it. May be empty.
+  std::string_view line(std::string_view keyword) const;
+
+ private:
+  std::string_view headWord(int index) const;
+
+  std::string_view head_;
+  std::string_view body_;
+};
+
+/// The rows for a role, and those for each of its processes.
+std::span<const Relation> roleRelations();
+std::span<const Relation> processRelations();
+
+/// Null if there is no such term.
+const Expression* findTerm(std::string_view name);
+std::vector<std::string_view> termNames();
+
+}  // namespace moeconf::vllm

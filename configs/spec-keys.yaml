@@ -3,7 +3,7 @@
 # Only the commands that print a description parse this file.
 
 spec:
-  version: &version "The format's version. Default: 1"
+  version: "1 or 2. A later version has better defaults, which may change rendered values. Default: 1"
   name: Names the deployment and its folder
   namespace: "The Kubernetes namespace and job id. Default: `name`"
   image: The engine's container image
@@ -121,7 +121,7 @@ calibration:
   constant: A fitted constant (sizing.md)
 
 presetFile:
-  version: *version
+  version: "The format's version. Default: 1"
   engine: *engine
   hardware: *hardware
   models: &models Built-in ids, or `other`. The first is meant when a spec names none

@@ -272,7 +272,6 @@ TEST(SplitValues, JsonThatTheShellChangesIsAnError) {
                             {R"(--override-generation-config {\"a\":1,\"b\":2})", "gets no JSON"},
                             {R"(--compilation-config "{"a": 1}")", "gets no JSON"},
                             {R"(--limit-mm-per-prompt "{"image": $N}")", "gets no JSON"},
-                            {R"(--flag-of-a-plugin {"a": 1})", "gets no JSON"},
                             {R"(--allowed-origins ["*"])", "needs a JSON list"},
                             {"--override-generation-config ‘{“a”: true}’", "U+2018"},
                             {"--override-generation-config “{\"a\": true}”", "U+201C"},
@@ -283,12 +282,15 @@ TEST(SplitValues, JsonThatTheShellChangesIsAnError) {
     expectOnly({mistake.text, mistake.names, "flag-value"}, checkFlags(mistake.text));
   }
 
-  for (const char* flags :
-       {R"(--override-generation-config "{\"a\": 1, \"b\": 2}")",
-        R"(--override-generation-config {\"a\":1})", R"(--allowed-origins '["*"]')",
-        "--flag-of-a-plugin a b", "--flag-of-a-plugin {a,b}", "--seed -1 \"$@\""}) {
+  for (const char* flags : {R"(--override-generation-config "{\"a\": 1, \"b\": 2}")",
+                            R"(--override-generation-config {\"a\":1})",
+                            R"(--allowed-origins '["*"]')", "--seed -1 \"$@\""}) {
     expectNothing(flags, checkFlags(flags));
   }
+
+  // A flag that we do not know may take a list.
+  EXPECT_EQ(complaints(checkFlags("--new-flag a b --other {a,b}")), Strings(2, "unknown-option?"));
+  EXPECT_EQ(rulesOf(checkFlags(R"(--new-flag {"a": 1})")), Strings{"flag-value"});
 }
 
 TEST(Numbers, AreReadAsTheEngineReadsThem) {

@@ -1,4 +1,5 @@
 # Qwen3-235B on one A3 host with vLLM-Ascend, in a layout of one's own.
+version: 2
 name: qwen3
 engine: vllm
 hardware: A910_93

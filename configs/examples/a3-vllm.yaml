@@ -1,4 +1,5 @@
 # DeepSeek-V3.1 on four A3 hosts with vLLM-Ascend: two prefill instances and one decode instance.
+version: 2
 name: v31-vllm
 engine: vllm
 hardware: A910_93

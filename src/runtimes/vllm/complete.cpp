@@ -330,7 +330,7 @@ void noteNewerDefaults(const Deployment& deployment, Findings& findings) {
            formatted("spec version 2 would set {} on each host; without it, vLLM gives its peers "
                      "the address of the default route",
                      kAdvertisedVariable))
-      .help("when you can restart the servers, raise the spec's version to 2");
+      .help("when you can restart the servers, raise the spec's version");
 }
 
 void completeVariables(const Deployment& deployment, Role& role, Findings& findings) {

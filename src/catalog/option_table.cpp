@@ -3,9 +3,9 @@
 namespace moeconf {
 namespace {
 
-constexpr std::string_view kConditionMark = " if ";
-/// The name, the releases and the type.
-constexpr int kColumns = 3;
+constexpr std::string_view kConditionMark = "if";
+/// The releases and the type.
+constexpr int kColumns = 2;
 
 std::string_view takeUpTo(char separator, std::string_view& text) {
   const std::string_view part = text.substr(0, text.find(separator));
@@ -31,19 +31,22 @@ std::string_view takeWord(std::string_view& text) {
 }
 
 std::string_view OptionRow::column(int index) const {
-  std::string_view rest = afterWords(index, line_);
+  std::string_view rest = afterWords(index, rest_);
   return takeWord(rest);
 }
 
 std::string_view OptionRow::attributes() const {
-  return afterWords(kColumns, line_.substr(0, line_.find(kConditionMark)));
+  return afterWords(kColumns, rest_);
 }
 
 std::optional<std::string_view> OptionRow::attribute(std::string_view key) const {
   for (std::string_view rest = attributes(); !rest.empty();) {
-    std::string_view value = takeWord(rest);
-    if (takeUpTo('=', value) == key) {
-      return value;
+    const std::string_view word = takeWord(rest);
+    if (word == kConditionMark) {
+      break;
+    }
+    if (word.starts_with(key) && (word.size() == key.size() || word[key.size()] == '=')) {
+      return word.substr(std::min(key.size() + 1, word.size()));
     }
   }
   return std::nullopt;
@@ -52,17 +55,25 @@ std::optional<std::string_view> OptionRow::attribute(std::string_view key) const
 std::vector<std::string_view> OptionRow::attributeKeys() const {
   std::vector<std::string_view> keys;
   for (std::string_view word : split(attributes(), " ")) {
+    if (word == kConditionMark) {
+      break;
+    }
     keys.push_back(takeUpTo('=', word));
   }
   return keys;
 }
 
 std::string_view OptionRow::condition() const {
-  const std::size_t mark = line_.find(kConditionMark);
-  return mark == std::string_view::npos ? "" : line_.substr(mark + kConditionMark.size());
+  std::string_view rest = attributes();
+  while (!rest.empty() && takeWord(rest) != kConditionMark) {
+  }
+  return rest;
 }
 
 OptionTable::OptionTable(std::string_view text) {
+  constexpr std::size_t kShortRowBytes = 32;
+
+  rows_.reserve(text.size() / kShortRowBytes);
   while (!text.empty()) {
     const std::string_view line = takeLine(text);
     if (!line.empty() && !line.starts_with('#')) {

@@ -12,11 +12,12 @@ namespace moeconf {
 /// `NAME RELEASES TYPE ATTRIBUTE…`. A part is parsed when it is asked for.
 class OptionRow {
  public:
-  explicit OptionRow(std::string_view line) : line_(line) {}
+  explicit OptionRow(std::string_view line)
+      : name_(line.substr(0, line.find(' '))), rest_(line.substr(name_.size() + 1)) {}
 
-  std::string_view name() const { return line_.substr(0, line_.find(' ')); }
-  Releases releases() const { return Releases(column(1)); }
-  std::string_view type() const { return column(2); }
+  std::string_view name() const { return name_; }
+  Releases releases() const { return Releases(column(0)); }
+  std::string_view type() const { return column(1); }
 
   /// What follows `key=`. It is empty for an attribute that is only a word.
   std::optional<std::string_view> attribute(std::string_view key) const;
@@ -30,7 +31,8 @@ class OptionRow {
   std::string_view column(int index) const;
   std::string_view attributes() const;
 
-  std::string_view line_;
+  std::string_view name_;
+  std::string_view rest_;
 };
 
 using OptionRows = std::span<const OptionRow>;

@@ -26,6 +26,8 @@ struct File {
   Strings hosts;
   /// The commands that launch a runtime, in a script that was read.
   std::vector<ShellCommand> commands;
+  /// A part of a printed script that no spec changes, and that reading it back leaves out.
+  std::string_view fixedCode;
 };
 
 /// The main file comes first.

@@ -85,7 +85,11 @@ std::vector<ShellCommand> commandsInText(const std::string& name, std::string te
 
 std::vector<ShellCommand> printedCommands(const File& script, const CommandFilter& wanted,
                                           Findings& findings) {
-  return commandsInText(script.path, textOf(script), wanted, findings);
+  std::string text = textOf(script);
+  if (const std::size_t fixed = text.find(script.fixedCode); fixed != std::string::npos) {
+    text.erase(fixed, script.fixedCode.size());
+  }
+  return commandsInText(script.path, std::move(text), wanted, findings);
 }
 
 Node variablesAsText(Node env) {

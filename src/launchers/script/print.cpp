@@ -110,6 +110,10 @@ std::string logRedirection(const Node& tree, std::size_t process) {
 
 }  // namespace
 
+std::string_view supervisionCode() {
+  return builtInText("launchers/script/supervise.sh");
+}
+
 std::string printStartScript(const Node& tree, const StartCode& code) {
   return header(tree["about"].text())
       .append(code.setUp)
@@ -124,7 +128,7 @@ std::string printStartScript(const Node& tree, const CommandLine& command) {
   if (const Node& logs = tree["logPath"]; logs.isString()) {
     text += formatted("mkdir -p -- {}\n", shellWord(logs.text()));
   }
-  text += builtInText("launchers/script/supervise.sh");
+  text += supervisionCode();
 
   text += formatted("\nshared=({}\n)\n\n", argumentsText(tree["flags"], command.spell, "\n  "));
   std::size_t index = 0;

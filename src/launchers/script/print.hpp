@@ -15,4 +15,7 @@ std::string printStartScript(const Node& tree, const CommandLine& command);
 /// The tree has the proxy's `program` and `flags`.
 std::string printProxyScript(const Node& tree, const ProxyPlan& proxy);
 
+/// The functions with which a start script runs and stops its servers.
+std::string_view supervisionCode();
+
 }  // namespace moeconf::script

@@ -103,7 +103,8 @@ File startScript(const PlannedHost& planned, const LaunchPlan& plan, const Deplo
           .format = FileFormat::Script,
           .tree = std::move(tree),
           .print = print,
-          .hosts = {host.name}};
+          .hosts = {host.name},
+          .fixedCode = supervisionCode()};
 }
 
 /// The file with the runtime's settings comes first.

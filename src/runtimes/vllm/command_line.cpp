@@ -145,7 +145,9 @@ class ArgumentParser {
     }
 
     rest_ = rest_.subspan(1 + words->values.size());
-    addFlag(result_.flags, completed(replaced(flag.key(), "_", "-")), flag, findings_);
+    const bool isOurs = !flag.origin.fromUser();
+    addFlag(result_.flags, isOurs ? flag.key() : completed(replaced(flag.key(), "_", "-")), flag,
+            findings_);
     return true;
   }
 
@@ -180,7 +182,7 @@ class ArgumentParser {
             : formatted("--{} takes one value; put one that has spaces in quotes", flag.name);
 
     if (!value.present()) {
-      value = Node(true, word.origin);
+      value = withoutValue(word, flag.name, form);
     }
 
     const bool sameFile = word.origin.source == value.origin.source;
@@ -190,6 +192,19 @@ class ArgumentParser {
     } else {
       addDottedKey(dotted_, flag, value);
     }
+  }
+
+  /// The rules on numbers report those that are missing.
+  Node withoutValue(const ShellWord& word, std::string_view name, FlagForm form) {
+    const OptionRow* row = context_.release ? newestRow(flagName(name)) : nullptr;
+    const bool needsText = form == FlagForm::Text || form == FlagForm::Texts;
+    if (row == nullptr || !needsText || row->attribute("values") == "?") {
+      return {true, word.origin};
+    }
+
+    findings_.add("flag-value", {word.origin}, formatted("--{} has no value", name))
+        .help("give one, or remove the flag");
+    return Node(Node::Kind::Unknown, word.origin);
   }
 
   /// The value of `--flag=value`.

@@ -126,7 +126,10 @@ bool hasUnquotedComma(std::string_view spelling) {
 
 void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
   // vLLM takes this word for "not set".
-  if (!value.isScalar() || value.boolean() || value.text() == "None") {
+  if (!value.isString() || value.text() == "None") {
+    return;
+  }
+  if (formOfFlag(flag) != FlagForm::Json && !trim(value.text()).starts_with("{\"")) {
     return;
   }
   if (takesJsonList(flag)) {
@@ -134,11 +137,10 @@ void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
     return;
   }
 
-  // Some flags take JSON or a word. The table tells in which releases a level may stand for a map.
-  const bool isLevel = flag == "compilation-config" && allDigits(value.text());
+  // Some flags take JSON or a word.
   const bool opensObject =
       trim(value.text()).starts_with('{') && formOfFlag(flag) == FlagForm::Json;
-  const bool mustBeJson = opensObject || (takesJsonObject(flag) && !isLevel);
+  const bool mustBeJson = opensObject || takesJsonObject(flag);
   if (!mustBeJson && !trim(value.text()).starts_with("{\"")) {
     return;
   }

@@ -71,15 +71,9 @@ std::string filledIn(std::string_view text, const Settings& settings, Settings::
   return result;
 }
 
-void checkRelation(const Relation& relation, const Settings& settings, Findings& findings) {
-  if (!settings.mayBeGiven(relation.subject()) || !isForRelease(relation, settings.release())) {
-    return;
-  }
-
-  Settings::Scope scope{.subject = settings[relation.subject()]};
-  if (scope.subject.source == nullptr) {
-    return;
-  }
+void checkRelation(const Relation& relation, const Setting& subject, const Settings& settings,
+                   Findings& findings) {
+  Settings::Scope scope{.subject = subject};
   scope.read.emplace_back(*scope.subject.source);
   if (!settings.evaluate(parseExpression(relation.line("when")), scope).isOn()) {
     return;
@@ -99,8 +93,18 @@ void checkRelation(const Relation& relation, const Settings& settings, Findings&
 
 void checkRelations(std::span<const Relation> relations, const Settings& settings,
                     Findings& findings) {
+  // The rows of one subject mostly stand together.
+  std::string_view name;
+  Setting subject;
+
   for (const Relation& relation : relations) {
-    checkRelation(relation, settings, findings);
+    if (relation.subject() != name) {
+      name = relation.subject();
+      subject = settings.mayBeGiven(name) ? settings[name] : Setting();
+    }
+    if (subject.source != nullptr && isForRelease(relation, settings.release())) {
+      checkRelation(relation, subject, settings, findings);
+    }
   }
 }
 

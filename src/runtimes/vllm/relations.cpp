@@ -56,6 +56,9 @@ const RelationFiles& relationFiles() {
 
 }  // namespace
 
+Relation::Relation(std::string_view head, std::string_view body)
+    : subject_(takeWord(head)), head_(head), body_(body) {}
+
 std::string_view Relation::headWord(int index) const {
   std::string_view rest = head_;
   for (int i = 0; i < index; ++i) {

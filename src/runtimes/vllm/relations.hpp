@@ -11,12 +11,12 @@ namespace moeconf::vllm {
 /// One row. A part is parsed when it is asked for, and points into the built-in text.
 class Relation {
  public:
-  Relation(std::string_view head, std::string_view body) : head_(head), body_(body) {}
+  Relation(std::string_view head, std::string_view body);
 
-  std::string_view subject() const { return headWord(0); }
-  Releases releases() const { return Releases(headWord(1)); }
-  std::string_view severity() const { return headWord(2); }
-  std::string_view rule() const { return headWord(3); }
+  std::string_view subject() const { return subject_; }
+  Releases releases() const { return Releases(headWord(0)); }
+  std::string_view severity() const { return headWord(1); }
+  std::string_view rule() const { return headWord(2); }
 
   /// What follows a keyword such as `when`, with the lines that continue it. May be empty.
   std::string_view line(std::string_view keyword) const;
@@ -24,6 +24,8 @@ class Relation {
  private:
   std::string_view headWord(int index) const;
 
+  std::string_view subject_;
+  /// Without the subject.
   std::string_view head_;
   std::string_view body_;
 };

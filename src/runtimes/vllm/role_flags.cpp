@@ -243,8 +243,16 @@ void takeSpeculation(Node& flags, MissingFlag missing, Role& role, Findings& fin
   }
 
   Node& config = *flags.find(kFlag);
+  // To Python, true is the number 1.
+  if (Node* tokens = config.find("num_speculative_tokens"); tokens != nullptr && tokens->isTrue()) {
+    tokens->become({1, tokens->origin});
+  }
   role.speculativeTokens = takeCount(config, "num_speculative_tokens", 1, kLargestDegree, findings);
-  role.speculativeMethod = Text(config.take("method"));
+  role.speculativeMethod = Text(config["method"]);
+  // The rule on types reports a list or a map.
+  if (!config["method"].isContainer()) {
+    config.take("method");
+  }
 
   // A model without a method is a separate draft model.
   if (config["model"].present()) {

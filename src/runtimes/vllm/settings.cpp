@@ -31,6 +31,10 @@ const Node& atDottedPath(const Node& tree, std::string_view path) {
   return atDottedPath(member, path.substr(dot + 1));
 }
 
+const Node& ofConnector(const Node& flags, std::string_view name) {
+  return atDottedPath(transferConfig(flags), name.substr(kConnectorPrefix.size()));
+}
+
 Setting givenAs(std::string_view name, const Node& value, OptionType type) {
   Setting setting = Setting::of(value, type);
   if (setting.isKnown() && setting.kind != Setting::Kind::Null) {
@@ -189,7 +193,23 @@ const Node& Settings::written(std::string_view name) const {
 }
 
 bool Settings::mayBeGiven(std::string_view name) const {
-  return !isOptionName(name) || written(name).present();
+  if (isOptionName(name)) {
+    return written(name).present();
+  }
+  if (name.starts_with(kConnectorPrefix)) {
+    return ofConnector(flags_, name).present();
+  }
+
+  const Expression* term = findTerm(name);
+  return term != nullptr && mayBeGiven(*term);
+}
+
+bool Settings::mayBeGiven(const Expression& expression) const {
+  if (expression.operation == Operation::Name) {
+    return mayBeGiven(expression.word);
+  }
+  return std::ranges::any_of(expression.operands,
+                             [&](const Expression& each) { return mayBeGiven(each); });
 }
 
 Setting Settings::option(std::string_view name) const {
@@ -223,12 +243,9 @@ Setting Settings::named(std::string_view name, Scope& scope) const {
   }
 
   if (isOptionName(name) || name.starts_with(kConnectorPrefix)) {
-    Setting setting =
-        isOptionName(name)
-            ? option(name)
-            : givenAs(name,
-                      atDottedPath(transferConfig(flags_), name.substr(kConnectorPrefix.size())),
-                      OptionType::Any);
+    Setting setting = isOptionName(name)
+                          ? option(name)
+                          : givenAs(name, ofConnector(flags_, name), OptionType::Any);
     if (setting.source != nullptr) {
       scope.read.emplace_back(*setting.source);
     }

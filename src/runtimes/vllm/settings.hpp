@@ -22,7 +22,7 @@ class Settings {
   /// An option, a term or a fact. An unknown name is a fault of the build, and throws
   /// `std::logic_error`.
   Setting operator[](std::string_view name) const;
-  /// A quick test, which may be true of an option that the release does not read.
+  /// A quick test of an option or a term. It may be true of one that the release does not read.
   bool mayBeGiven(std::string_view name) const;
 
   /// What one evaluation knows and learns.
@@ -38,6 +38,7 @@ class Settings {
   Setting named(std::string_view name, Scope& scope) const;
   Setting option(std::string_view name) const;
   const Node& written(std::string_view name) const;
+  bool mayBeGiven(const Expression& expression) const;
 
   const Deployment& deployment_;
   const Role& role_;

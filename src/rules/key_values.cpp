@@ -9,28 +9,29 @@ namespace {
 // placeholder
 
 /// A key that takes any string is left to the rules that know what the string means.
-bool keyPlaceholder(const Node& value, KeyType type, Findings& findings) {
+bool keyPlaceholder(const Node& value, KeyType type, bool inDoubt, Findings& findings) {
   const bool takesNumberOrAddress =
       type == KeyType::Address || type == KeyType::IntegerText || type == KeyType::Integer;
   return takesNumberOrAddress && value.isString() &&
-         reportPlaceholder(Text(value), value.key(), /*inDoubt=*/false, findings);
+         reportPlaceholder(Text(value), value.key(), inDoubt, findings);
 }
 
 // key-type
 
-bool hasKeyType(const Node& value, KeyType type) {
+bool isAddress(std::string_view text, const Key& key) {
+  return canonicalAddress(key.also.brackets ? withoutBrackets(text) : text).has_value();
+}
+
+bool hasKeyType(const Node& value, const Key& key) {
   const bool isBoolean = value.boolean().has_value();
-  switch (type) {
+  switch (key.type) {
     case KeyType::Any:
       return true;
     case KeyType::Bool:
       return isBoolean;
     case KeyType::BoolOrNull:
       return isBoolean || value.isNull();
-    case KeyType::LooseBool:
-      return isBoolean || oneOf(lower(value.text()), {"true", "false"});
     case KeyType::Integer:
-    case KeyType::IntegerOrAuto:
       return value.integer().has_value();
     case KeyType::IntegerText:
       return value.isString() && allDigits(value.text());
@@ -39,14 +40,14 @@ bool hasKeyType(const Node& value, KeyType type) {
     case KeyType::String:
       return value.isString();
     case KeyType::Address:
-      return value.isString() && canonicalAddress(value.text());
+      return value.isString() && isAddress(value.text(), key);
     case KeyType::List:
     case KeyType::StringList:
       return value.isArray();
     case KeyType::Object:
       return value.isObject();
     case KeyType::ObjectList:
-      return value.isArray() && value.size() > 0;
+      return value.isArray() && (value.size() > 0 || key.also.empty);
   }
   return true;
 }
@@ -56,12 +57,10 @@ std::string_view keyTypeText(KeyType type) {
     case KeyType::Any:
       break;
     case KeyType::Bool:
-    case KeyType::LooseBool:
       return "true or false";
     case KeyType::BoolOrNull:
       return "true, false or null";
     case KeyType::Integer:
-    case KeyType::IntegerOrAuto:
       return "a whole number";
     case KeyType::IntegerText:
       return "a whole number in double quotes";
@@ -84,7 +83,7 @@ std::string_view keyTypeText(KeyType type) {
 }
 
 /// Empty unless adding or removing quotes would give the value the right type.
-std::string quotingHelp(const Node& value, KeyType type) {
+std::string quotingHelp(const Node& value, const Key& key) {
   if (!value.isScalar()) {
     return {};
   }
@@ -92,15 +91,15 @@ std::string quotingHelp(const Node& value, KeyType type) {
   const Node requoted = value.isString() ? Node::plain(value.text(), {}) : Node(value.text());
   const bool isYamlOnlyBoolean =
       requoted.boolean().has_value() && !oneOf(value.text(), {"true", "false"});
-  if (!hasKeyType(requoted, type) || isYamlOnlyBoolean) {
+  if (!hasKeyType(requoted, key) || isYamlOnlyBoolean) {
     return {};
   }
   return value.isString() ? "remove the quotes" : "put it in double quotes";
 }
 
 /// Returns whether it reported the value.
-bool keyType(const Node& value, KeyType type, Findings& findings) {
-  if (hasKeyType(value, type)) {
+bool keyType(const Node& value, const Key& key, bool inDoubt, Findings& findings) {
+  if (hasKeyType(value, key)) {
     return false;
   }
 
@@ -108,14 +107,15 @@ bool keyType(const Node& value, KeyType type, Findings& findings) {
   const std::string found = isEmptyList ? "an empty list" : shown(value);
   findings
       .add("key-type", {value},
-           formatted("{} must be {}, not {}", value.key(), keyTypeText(type), found))
-      .help(quotingHelp(value, type));
+           formatted("{} must be {}, not {}", value.key(), keyTypeText(key.type), found))
+      .warningIf(inDoubt)
+      .help(quotingHelp(value, key));
   return true;
 }
 
 // key-range
 
-/// The value of an `IntegerOrAuto` key that means "off" or "automatic".
+/// The value that means "off" or "automatic".
 constexpr Int kAutomaticValue = -1;
 
 enum class RangePosition { Below, Inside, Above };
@@ -129,9 +129,6 @@ RangePosition positionInRange(double amount, KeyRange range) {
 
 /// The value must have the right type.
 RangePosition positionInRange(const Node& value, KeyType type, KeyRange range) {
-  if (type == KeyType::IntegerOrAuto && value.integer() == kAutomaticValue) {
-    return RangePosition::Inside;
-  }
   if (type == KeyType::IntegerText) {
     const std::optional<double> number = parseNumber(value.text());
     return number ? positionInRange(*number, range) : RangePosition::Below;
@@ -146,7 +143,7 @@ RangePosition positionInRange(const Node& value, KeyType type, KeyRange range) {
 
 /// If the value is outside the key's range, describes that range.
 std::optional<std::string> missedRange(const Node& value, const Key& key) {
-  if (!key.range) {
+  if (!key.range || (key.also.automatic && value.integer() == kAutomaticValue)) {
     return std::nullopt;
   }
 
@@ -156,11 +153,11 @@ std::optional<std::string> missedRange(const Node& value, const Key& key) {
     return std::nullopt;
   }
 
-  const bool onlyLeastMatters = position == RangePosition::Below && range.most == kLargestInteger;
+  const bool onlyLeastMatters = position == RangePosition::Below && range.most >= kLargestInteger;
   const std::string bounds = onlyLeastMatters
                                  ? formatted("at least {:.10g}", range.least)
                                  : formatted("from {:.10g} to {:.10g}", range.least, range.most);
-  if (key.type == KeyType::IntegerOrAuto) {
+  if (key.also.automatic) {
     return formatted("{}, or {}", kAutomaticValue, bounds);
   }
   if (key.type == KeyType::String) {
@@ -171,32 +168,67 @@ std::optional<std::string> missedRange(const Node& value, const Key& key) {
 
 /// If the value is not one of the key's choices, lists them.
 std::optional<std::string> missedChoices(const Node& value, const Key& key) {
-  const std::vector<std::string_view> choices = split(key.choices, " ");
-  if (holds(choices, value.text())) {
+  const std::vector<std::string_view> choices = split(key.choices, " ,");
+  if (holds(choices, value.text()) || (key.also.empty && value.text().empty())) {
     return std::nullopt;
   }
-  return listed({choices.begin(), choices.end()});
+
+  Strings allowed(choices.begin(), choices.end());
+  if (key.also.empty) {
+    allowed.emplace_back("empty");
+  }
+  return listed(allowed);
 }
 
 /// Returns whether it reported the value.
-bool keyRange(const Node& value, const Key& key, Findings& findings) {
+bool keyRange(const Node& value, const Key& key, bool inDoubt, Findings& findings) {
   const std::optional<std::string> allowed =
       key.choices.empty() ? missedRange(value, key) : missedChoices(value, key);
   if (!allowed) {
     return false;
   }
 
-  findings.add("key-range", {value},
-               formatted("{} must be {}, not {}", value.key(), *allowed, shown(value)));
+  findings
+      .add("key-range", {value},
+           formatted("{} must be {}, not {}", value.key(), *allowed, shown(value)))
+      .warningIf(inDoubt);
   return true;
 }
 
 }  // namespace
 
-bool checkKeyValue(const Node& value, const Key& key, Findings& findings) {
-  const bool reported = keyPlaceholder(value, key.type, findings) ||
-                        keyType(value, key.type, findings) || keyRange(value, key, findings);
+bool checkKeyValue(const Node& value, const Key& key, bool inDoubt, Findings& findings) {
+  const bool reported = keyPlaceholder(value, key.type, inDoubt, findings) ||
+                        keyType(value, key, inDoubt, findings) ||
+                        keyRange(value, key, inDoubt, findings);
   return !reported;
+}
+
+void unquote(Node& value, KeyType type) {
+  if (type == KeyType::Bool) {
+    if (value.isString() && oneOf(lower(value.text()), {"true", "false"})) {
+      value.become({lower(value.text()) == "true", value.origin});
+    }
+    return;
+  }
+  if (type != KeyType::Integer || value.integer()) {
+    return;
+  }
+
+  std::string_view text = value.text();
+  if (!value.isString() && text.ends_with(".0")) {
+    text.remove_suffix(2);
+  }
+  const std::optional<Int> number = parseInteger(text);
+  if (number && std::to_string(*number) == text) {
+    value.become({*number, value.origin});
+  }
+}
+
+std::string_view withoutBrackets(std::string_view address) {
+  const bool isBracketed =
+      address.starts_with('[') && address.ends_with(']') && contains(address, ":");
+  return isBracketed ? address.substr(1, address.size() - 2) : address;
 }
 
 void markRefused(Node& value) {

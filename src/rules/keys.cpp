@@ -1,6 +1,7 @@
 // Walks a tree beside its table of keys, and reports missing and misspelt keys.
 #include "rules/keys.hpp"
 
+#include "catalog/option_table.hpp"
 #include "rules/key_values.hpp"
 
 namespace moeconf {
@@ -9,31 +10,45 @@ namespace {
 /// Whether the deployment's release needs a key.
 enum class Necessity { NotNeeded, PossiblyNeeded, Needed };
 
-/// Only a runtime with a format change has `Recent` keys in its tables.
-const FormatChange& formatChangeOf(const Deployment& deployment) {
-  return deployment.runtime().formatChange.value();
-}
+/// The release whose checks apply.
+struct CheckedRelease {
+  const RuntimeTraits& runtime;
+  std::optional<Version> version;
 
-Necessity necessityOfRecentKey(const Deployment& deployment) {
-  const FormatChange& change = formatChangeOf(deployment);
-  if (deployment.before(change.newKeysMayBeNeededSince)) {
+  Presence has(const Key& key) const {
+    return key.releases ? key.releases->has(version.value_or(kMainBranch)) : Presence::Present;
+  }
+
+  /// Only a runtime with a format change has `Recent` and `Older` keys in its tables.
+  const FormatChange& formatChange() const { return runtime.formatChange.value(); }
+  bool isBefore(Version release) const { return version && *version < release; }
+};
+
+Necessity necessityOfRecentKey(const CheckedRelease& release) {
+  const FormatChange& change = release.formatChange();
+  if (release.isBefore(change.newKeysMayBeNeededSince)) {
     return Necessity::NotNeeded;
   }
-  return deployment.since(change.release) ? Necessity::Needed : Necessity::PossiblyNeeded;
+  return release.version >= change.release ? Necessity::Needed : Necessity::PossiblyNeeded;
 }
 
-Necessity necessityOf(Need need, const Deployment& deployment) {
+Necessity necessityOf(Need need, const CheckedRelease& release) {
   switch (need) {
     case Need::Optional:
       break;
     case Need::Required:
       return Necessity::Needed;
     case Need::Recent:
-      return necessityOfRecentKey(deployment);
+      return necessityOfRecentKey(release);
     case Need::Older:
-      return deployment.hasOlderFormat() ? Necessity::Needed : Necessity::NotNeeded;
+      return release.isBefore(release.formatChange().release) ? Necessity::Needed
+                                                              : Necessity::NotNeeded;
   }
   return Necessity::NotNeeded;
+}
+
+bool conditionHolds(const KeyCondition& condition, const Node& object) {
+  return object[condition.key].boolean().value_or(condition.fallback) == condition.wanted;
 }
 
 bool isWrittenByUser(const Node& member) {
@@ -61,6 +76,9 @@ class SpellingCandidates {
  public:
   SpellingCandidates(const Node& object, Keys keys) {
     for (const Key& key : keys) {
+      if (key.isIgnored) {
+        continue;
+      }
       for (const std::string_view name : split(key.names, " ")) {
         names_.emplace_back(name);
         rows_.push_back(&key);
@@ -117,8 +135,7 @@ void blameMisspelling(Node& object, const Misspelling& misspelling) {
 
 class KeyChecker {
  public:
-  KeyChecker(const Deployment& deployment, Findings& findings)
-      : deployment_(deployment), findings_(findings) {}
+  KeyChecker(CheckedRelease release, Findings& findings) : release_(release), findings_(findings) {}
 
   void checkObject(Node& object, Keys keys, std::string_view objectName) {
     Members members = checkMembers(object, keys);
@@ -151,10 +168,15 @@ class KeyChecker {
   Members checkMembers(Node& object, Keys keys) {
     Members members;
     for (const Key& key : keys) {
-      for (const std::string_view name : split(key.names, " ")) {
+      if (release_.has(key) == Presence::Absent) {
+        continue;
+      }
+
+      for (std::string_view names = key.names; !names.empty();) {
+        const std::string_view name = takeWord(names);
         if (Node* member = object.find(name)) {
-          checkValue(*member, key);
-          members.knownAndWritten += isWrittenByUser(*member) ? 1 : 0;
+          checkValue(*member, key, isInDoubt(key, object));
+          members.knownAndWritten += isWrittenByUser(*member) && !key.isIgnored ? 1 : 0;
         } else if (key.need != Need::Optional) {
           members.absent.push_back({name, key.need});
         }
@@ -163,11 +185,20 @@ class KeyChecker {
     return members;
   }
 
-  void checkValue(Node& value, const Key& key) {
-    if (value.isUnknown()) {
+  /// Whether the engine may start with a bad value for this key.
+  bool isInDoubt(const Key& key, const Node& object) const {
+    const bool isUntested = key.condition && !conditionHolds(*key.condition, object);
+    return key.isLenient || isUntested || release_.has(key) == Presence::InDoubt;
+  }
+
+  void checkValue(Node& value, const Key& key, bool inDoubt) {
+    if (value.isUnknown() || (key.also.null && value.isNull())) {
       return;
     }
-    if (!checkKeyValue(value, key, findings_)) {
+    if (key.also.quoted) {
+      unquote(value, key.type);
+    }
+    if (!checkKeyValue(value, key, inDoubt, findings_)) {
       markRefused(value);
       return;
     }
@@ -175,34 +206,35 @@ class KeyChecker {
     if (key.type == KeyType::Object && key.children.count > 0) {
       checkObject(value, key.children, value.key());
     } else if (key.type == KeyType::ObjectList) {
-      checkObjectList(value, key.children);
+      checkObjectList(value, key.children, inDoubt);
     } else if (key.type == KeyType::StringList) {
-      checkStringList(value);
+      checkStringList(value, inDoubt);
     }
   }
 
-  void checkObjectList(Node& list, Keys keys) {
+  void checkObjectList(Node& list, Keys keys, bool inDoubt) {
     for (Node& entry : list) {
       if (entry.isObject()) {
         checkObject(entry, keys, formatted("this entry of {}", list.key()));
       } else if (!entry.isUnknown()) {
-        refuseEntry(entry, list, "an object");
+        refuseEntry(entry, list, "an object", inDoubt);
       }
     }
   }
 
-  void checkStringList(Node& list) {
+  void checkStringList(Node& list, bool inDoubt) {
     for (Node& entry : list) {
       if (!entry.isString() && !entry.isUnknown()) {
-        refuseEntry(entry, list, "text");
+        refuseEntry(entry, list, "text", inDoubt);
       }
     }
   }
 
-  void refuseEntry(Node& entry, const Node& list, std::string_view wanted) {
-    findings_.add(
-        "key-type", {entry},
-        formatted("each entry of {} must be {}, not {}", list.key(), wanted, shown(entry)));
+  void refuseEntry(Node& entry, const Node& list, std::string_view wanted, bool inDoubt) {
+    findings_
+        .add("key-type", {entry},
+             formatted("each entry of {} must be {}, not {}", list.key(), wanted, shown(entry)))
+        .warningIf(inDoubt);
     markRefused(entry);
   }
 
@@ -233,7 +265,7 @@ class KeyChecker {
     const std::string help = formatted("did you mean {}?", intended);
 
     const bool lacksNeededKey =
-        !object[intended].present() && necessityOf(row.need, deployment_) == Necessity::Needed;
+        !object[intended].present() && necessityOf(row.need, release_) == Necessity::Needed;
     if (lacksNeededKey) {
       findings_.add("missing-key", {origin}, formatted("{}, and needs {}", ignored, intended))
           .help(help);
@@ -263,7 +295,7 @@ class KeyChecker {
   Strings namesWith(Necessity necessity, const AbsentKeys& keys) const {
     Strings names;
     for (const AbsentKey& key : keys) {
-      if (necessityOf(key.need, deployment_) == necessity) {
+      if (necessityOf(key.need, release_) == necessity) {
         names.emplace_back(key.name);
       }
     }
@@ -271,12 +303,11 @@ class KeyChecker {
   }
 
   std::string recentKeysHelp() const {
-    const Version release = formatChangeOf(deployment_).release;
-    return formatted("{} {}.{} needs that; give --engine-version for an older release",
-                     deployment_.runtime().title, release.majorNumber, release.minorNumber);
+    return formatted("{} {} needs that; give --engine-version for an older release",
+                     release_.runtime.title, releaseName(release_.formatChange().release));
   }
 
-  const Deployment& deployment_;
+  CheckedRelease release_;
   Findings& findings_;
 };
 
@@ -293,8 +324,13 @@ const Node& lookUp(const Node& tree, std::string_view pointer) {
 
 void checkKeys(Node& object, Keys keys, std::string_view name, const Deployment& deployment,
                Findings& findings) {
+  checkKeys(object, keys, name, deployment.runtime(), deployment.version(), findings);
+}
+
+void checkKeys(Node& object, Keys keys, std::string_view name, const RuntimeTraits& runtime,
+               std::optional<Version> release, Findings& findings) {
   if (object.isObject()) {
-    KeyChecker(deployment, findings).checkObject(object, keys, name);
+    KeyChecker({runtime, release}, findings).checkObject(object, keys, name);
   } else if (object.present() && !object.isUnknown()) {
     findings.add("key-type", {object},
                  formatted("{} must be an object, not {}", name, shown(object)));

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "deployment/deployment.hpp"
+#include "deployment/releases.hpp"
 #include "document/findings.hpp"
 
 // Checks an engine's JSON files against tables of keys, types and ranges. Each runtime and launcher
@@ -14,11 +15,7 @@ enum class KeyType {
   Any,
   Bool,
   BoolOrNull,
-  /// A boolean, or the string `"true"` or `"false"`.
-  LooseBool,
   Integer,
-  /// An integer in the key's range, or -1, which means "off" or "automatic".
-  IntegerOrAuto,
   /// An integer inside a string.
   IntegerText,
   Number,
@@ -48,6 +45,27 @@ struct KeyRange {
 /// The largest signed 32-bit integer.
 inline constexpr double kLargestInteger = 2147483647;
 
+/// What a key takes beside the values of its type and range.
+struct AlsoTakes {
+  /// -1, which means "off" or "automatic".
+  bool automatic = false;
+  /// A boolean or an integer inside a string. The engine converts it, and also `4.0`.
+  bool quoted = false;
+  /// An IPv6 address in brackets.
+  bool brackets = false;
+  /// An empty string or list.
+  bool empty = false;
+  bool null = false;
+};
+
+/// The engine tests a value only if a boolean key of the same object has this value.
+struct KeyCondition {
+  std::string_view key;
+  bool wanted = true;
+  /// The value of that key if it is missing.
+  bool fallback = false;
+};
+
 struct Key;
 
 /// A view of a table. It is not a `std::span`, because `Key` holds one and is incomplete here.
@@ -61,6 +79,8 @@ struct Keys {
   // NOLINTNEXTLINE(google-explicit-constructor)
   constexpr Keys(const std::array<Key, Size>& table) : first(table.data()), count(Size) {}
 
+  constexpr Keys(const Key* start, std::size_t size) : first(start), count(size) {}
+
   constexpr const Key* begin() const { return first; }
   constexpr const Key* end() const;
 };
@@ -73,12 +93,21 @@ struct Key {
   Need need;
   /// Only numbers and strings are compared with it.
   std::optional<KeyRange> range;
-  /// The values that a string may have, separated by spaces. If empty, it may have any.
+  /// The values that it may have, separated by spaces or commas. If empty, it may have any.
   std::string_view choices;
+  AlsoTakes also;
   /// The keys of an object, or of each object in a list.
   Keys children;
   /// The number that the engine uses if the key is missing, where that can break another rule.
   std::optional<Int> fallback;
+
+  /// The releases that this row describes. Nothing stands for all.
+  std::optional<Releases> releases;
+  std::optional<KeyCondition> condition;
+  /// The engine starts with a bad value, so that is a warning.
+  bool isLenient = false;
+  /// The engine checks the value and does not use it. So the key may be a misspelling of another.
+  bool isIgnored = false;
 
   constexpr Key(std::string_view keyNames, KeyType keyType, Need keyNeed)
       : names(keyNames), type(keyType), need(keyNeed) {}
@@ -120,11 +149,6 @@ constexpr Key objectOf(std::string_view names, Need need, Keys children,
   return key;
 }
 
-constexpr Key withFallback(Key key, Int fallback) {
-  key.fallback = fallback;
-  return key;
-}
-
 /// Like `Node::at`, but everything below an `Unknown` value is `Unknown` too.
 const Node& lookUp(const Node& tree, std::string_view pointer);
 
@@ -133,6 +157,10 @@ const Node& lookUp(const Node& tree, std::string_view pointer);
 /// runtime's release.
 void checkKeys(Node& object, Keys keys, std::string_view name, const Deployment& deployment,
                Findings& findings);
+/// The same for a file that tells its own release. An unknown release is checked as the newest,
+/// except that keys which only later releases need are in doubt.
+void checkKeys(Node& object, Keys keys, std::string_view name, const RuntimeTraits& runtime,
+               std::optional<Version> release, Findings& findings);
 
 /// What becomes of a `$` in a value that a deploy script exports.
 enum class Dollars { StayText, Expand };

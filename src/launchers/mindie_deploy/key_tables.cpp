@@ -14,9 +14,9 @@ namespace {
 using Type = KeyType;
 
 // A role's section. The deploy script reads these degrees before it adds the stock config, so the
-// section must have them itself.
+// section must have them itself. It hands them to the controller, which needs numbers.
 
-constexpr std::array kRoleModelKeys{required("dp tp cp sp", Type::Any), optional("pp")};
+constexpr std::array kRoleModelKeys{required("dp tp cp sp", Type::Integer), optional("pp")};
 constexpr std::array kRoleDeployKeys{
     objectOf("ModelConfig", Need::Required, kRoleModelKeys, Type::ObjectList)};
 constexpr std::array kRoleBackendKeys{

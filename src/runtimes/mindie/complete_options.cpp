@@ -37,11 +37,7 @@ void completeEpLevel(const Deployment& deployment, Role& role) {
 void nestModelOptions(Node& options, const std::string& pointer) {
   Node nested;
   for (const Key& row : modelOptionKeys()) {
-    for (const std::string_view name : split(row.names, " ")) {
-      if (options[name].present()) {
-        nested.set(name, options.take(name));
-      }
-    }
+    nested.set(row.names, options.take(row.names));
   }
 
   Node moved;

@@ -1,229 +1,170 @@
-// Keys, types and ranges from Ascend/MindIE-LLM 8b4871a (src/config_manager, the atb_llm routers).
-// Keys of type Any are listed so that a misspelling of them can be reported.
 #include "runtimes/mindie/key_tables.hpp"
+
+#include <deque>
+#include <stdexcept>
+
+#include "catalog/catalog.hpp"
+#include "catalog/option_table.hpp"
 
 namespace moeconf::mindie {
 namespace {
 
-using Type = KeyType;
+constexpr double kLargestUnsigned = 4294967295;
 
-constexpr double kMostTokens = 4194304;
-constexpr double kMostDegree = 65536;
-constexpr double kFirstUserPort = 1024;
-
-constexpr Key recent(std::string_view names, KeyType type) {
-  return {names, type, Need::Recent};
+const OptionTable& optionTable() {
+  static const OptionTable kTable(builtInText("runtimes/mindie/options.txt"));
+  return kTable;
 }
 
-constexpr Key recent(std::string_view names, KeyType type, double least, double most) {
-  return {names, type, Need::Recent, least, most};
+std::logic_error malformed(const OptionRow& row, std::string_view word) {
+  return std::logic_error(
+      formatted("MindIE's option {} has the unknown word {}", row.name(), word));
 }
 
-// A model's options.
+KeyType typeOf(const OptionRow& row) {
+  using Named = std::pair<std::string_view, KeyType>;
+  static constexpr std::array kTypes{
+      Named{"int", KeyType::Integer},     Named{"text", KeyType::String},
+      Named{"bool", KeyType::Bool},       Named{"any", KeyType::Any},
+      Named{"map", KeyType::Object},      Named{"maps", KeyType::ObjectList},
+      Named{"uint", KeyType::Integer},    Named{"number", KeyType::Number},
+      Named{"list", KeyType::List},       Named{"texts", KeyType::StringList},
+      Named{"address", KeyType::Address}, Named{"digits", KeyType::IntegerText}};
 
-constexpr std::array kEplbKeys{
-    optional("level", Type::Integer, 0, 3),
-    optional("expert_map_file", Type::String),
-    optional("num_redundant_experts", Type::Integer, 0, 512),
-    optional("aggregate_threshold num_expert_update_ready_countdown", Type::Integer),
-};
+  const auto* const found = std::ranges::find(kTypes, row.type(), &Named::first);
+  if (found == kTypes.end()) {
+    throw malformed(row, row.type());
+  }
+  return found->second;
+}
 
-constexpr std::array kParallelOptionKeys{
-    optional("o_proj_local_tp lm_head_local_tp", Type::IntegerOrAuto, 1, 16),
-    optional("dense_mlp_local_tp", Type::IntegerOrAuto, 1, kMostDegree),
-    optional("hccl_buffer", Type::Integer, 1, kLargestInteger),
-    optional("hccl_moe_tp_buffer", Type::Integer, 64, kLargestInteger),
-    optional("hccl_moe_ep_buffer", Type::Integer, 512, kLargestInteger),
-};
+std::optional<Int> integerAttribute(const OptionRow& row, std::string_view name) {
+  const std::optional<std::string_view> text = row.attribute(name);
+  return text ? parseInteger(*text) : std::nullopt;
+}
 
-constexpr std::array kCacheOptionKeys{optional("enable_nz", Type::LooseBool)};
-constexpr std::array kStreamOptionKeys{optional("micro_batch", Type::LooseBool)};
-constexpr std::array kCclKeys{optional("enable_mc2", Type::LooseBool), optional("backend")};
-constexpr std::array kH3pKeys{optional(
-    "enable_qkvdown_dp enable_gating_dp enable_shared_expert_dp enable_shared_expert_overlap",
-    Type::LooseBool)};
+std::optional<KeyRange> rangeOf(const OptionRow& row) {
+  if (row.type() == "uint") {
+    return KeyRange{0, kLargestUnsigned};
+  }
 
-constexpr std::array kModelOptionKeys{
-    withFallback(optional("ep_level", Type::Integer, 1, 2), 1),
-    optional("topk_scaling_factor", Type::Number, 0, 1),
-    optional("num_dangling_shared_experts", Type::Integer, 0, kMostDegree),
-    optional("enable_init_routing_cutoff mix_shared_routing enable_oproj_prefetch "
-             "enable_mlapo_prefetch enable_gmmswigluquant enable_dispatch_combine_v2 "
-             "enable_swiglu_quant_for_shared_experts enable_reasoning",
-             Type::LooseBool),
-    objectOf("eplb", Need::Optional, kEplbKeys),
-    objectOf("parallel_options", Need::Optional, kParallelOptionKeys),
-    objectOf("kv_cache_options", Need::Optional, kCacheOptionKeys),
-    objectOf("stream_options", Need::Optional, kStreamOptionKeys),
-    objectOf("ccl", Need::Optional, kCclKeys),
-    objectOf("h3p", Need::Optional, kH3pKeys),
-    optional("communication_backend tool_call_options chat_template weights_options engine "
-             "pmcc_obfuscation_options"),
-};
+  const std::optional<Int> least = integerAttribute(row, "min");
+  if (!least) {
+    return std::nullopt;
+  }
+  const std::optional<Int> most = integerAttribute(row, "max");
+  return KeyRange{static_cast<double>(*least), most ? static_cast<double>(*most) : kLargestInteger};
+}
 
-// config.json.
+/// `prefix` starts the names of the row's section.
+std::optional<KeyCondition> conditionOf(const OptionRow& row, std::string_view prefix) {
+  constexpr std::string_view kNegation = "not ";
 
-// The engine renames a section under the weights' own model_type. Other models' sections are free.
-constexpr std::array kModelsKeys{objectOf(
-    "deepseekv2 deepseek_v2 deepseek_v3 deepseekv3 deepseek_v32 qwen_moe qwen2_moe qwen3_moe",
-    Need::Optional, {})};
+  std::string_view key = row.condition();
+  if (key.empty()) {
+    return std::nullopt;
+  }
+  const bool isNegated = key.starts_with(kNegation);
+  key.remove_prefix(isNegated ? kNegation.size() : 0);
 
-constexpr std::array kModelKeys{
-    required("modelName modelWeightPath", Type::String),
-    required("worldSize", Type::Integer, 1, kMostDegree),
-    required("cpuMemSize", Type::Integer, 0, kLargestInteger),
-    required("npuMemSize", Type::IntegerOrAuto, 1, kLargestInteger),
-    choiceOf("backendType", Need::Required, "atb torch ms"),
-    required("trustRemoteCode", Type::Bool),
-    choiceOf("modelInstanceType", Need::Optional,
-             "Standard StandardMock TargetModel AssistantModel"),
-    withFallback(optional("dp cp sp", Type::Integer, 1, kMostDegree), 1),
-    withFallback(optional("tp pp moe_ep moe_tp", Type::IntegerOrAuto, 1, kMostDegree), -1),
-    optional("plugin_params", Type::String),
-    objectOf("models", Need::Optional, kModelsKeys),
-    objectOf("llm", Need::Optional, kModelOptionKeys),
-    optional("kv_link_timeout kv_trans_timeout async_scheduler_wait_time", Type::Integer, 0,
-             kLargestInteger),
-    optional("modelCutPolicy ignore_eos max_position_embeddings"),
-};
+  const OptionRows rows = optionTable().named(formatted("{}{}", prefix, key));
+  if (rows.empty()) {
+    throw malformed(row, key);
+  }
+  return KeyCondition{
+      .key = key, .wanted = !isNegated, .fallback = rows.front().attribute("default") == "true"};
+}
 
-constexpr std::array kModelDeployKeys{
-    required("maxSeqLen", Type::Integer, 1, kLargestInteger),
-    required("maxInputTokenLen", Type::Integer, 1, kMostTokens),
-    objectOf("ModelConfig", Need::Required, kModelKeys, Type::ObjectList),
-    optional("maxLoras maxLoraRank", Type::Integer, 0, kLargestInteger),
-    optional("truncation LoraModules speculationGamma"),
-};
+void applyAttribute(Key& key, const OptionRow& row, std::string_view name) {
+  if (name == "required") {
+    key.need = Need::Required;
+  } else if (name == "newly-required") {
+    key.need = Need::Recent;
+  } else if (name == "choices") {
+    key.choices = *row.attribute(name);
+  } else if (name == "default") {
+    key.fallback = integerAttribute(row, name);
+  } else if (name == "auto") {
+    key.also.automatic = true;
+  } else if (name == "quoted") {
+    key.also.quoted = true;
+  } else if (name == "brackets") {
+    key.also.brackets = true;
+  } else if (name == "empty") {
+    key.also.empty = true;
+  } else if (name == "null") {
+    key.also.null = true;
+  } else if (name == "lenient") {
+    key.isLenient = true;
+  } else if (name == "status") {
+    key.isIgnored = row.attribute(name) == "ignored";
+  } else if (!oneOf(name, {"min", "max", "section"})) {
+    throw malformed(row, name);
+  }
+}
 
-constexpr std::array kScheduleKeys{
-    choiceOf("templateType", Need::Required, "Standard Mix"),
-    choiceOf("templateName", Need::Required, "Standard_LLM"),
-    required("cacheBlockSize", Type::Integer, 1, 128),
-    required("maxBatchSize", Type::Integer, 1, 819200),
-    required("maxPrefillBatchSize maxPreemptCount", Type::Integer, 0, kLargestInteger),
-    required("maxPrefillTokens", Type::Integer, 1, kMostTokens),
-    required("maxIterTimes", Type::Integer, 1, kLargestInteger),
-    required("maxQueueDelayMicroseconds", Type::Integer, 500, 1000000),
-    required("prefillTimeMsPerReq decodeTimeMsPerReq", Type::Integer, 0, 1000),
-    required("prefillPolicyType decodePolicyType", Type::Integer, 0, 3),
-    required("supportSelectBatch", Type::Bool),
-    optional("maxN", Type::Integer, 1, 8192),
-    optional("maxFirstTokenWaitTime", Type::Integer, 0, 3600000),
-    optional("distributedEnable bufferResponseEnabled dynamicBatchSizeEnable enablePrefixCache "
-             "enableSplit",
-             Type::Bool),
-    optional(
-        "stageSelectPolicy policyType splitChunkTokens splitStartBatchSize prefillExpectedTime "
-        "decodeExpectedTime",
-        Type::Integer, 0, kLargestInteger),
-    optional("dpScheduling splitType splitStartType prefillChunkSize maxNumPartialPrefills "
-             "maxLongPartialPrefills"),
-};
+Key keyOf(const OptionRow& row, std::string_view prefix) {
+  Key key(row.name().substr(prefix.size()), typeOf(row), Need::Optional);
+  key.range = rangeOf(row);
+  key.condition = conditionOf(row, prefix);
+  for (const std::string_view name : row.attributeKeys()) {
+    applyAttribute(key, row, name);
+  }
 
-constexpr std::array kPoolKeys{optional("backend configPath", Type::String),
-                               optional("asyncWrite")};
+  constexpr Version kFirstRelease{1, 0};
+  if (!row.releases().areAllFrom(kFirstRelease)) {
+    key.releases = row.releases();
+  }
+  return key;
+}
 
-constexpr std::array kBackendKeys{
-    required("backendName", Type::String),
-    required("modelInstanceNumber", Type::Integer, 1, 10),
-    required("npuDeviceIds", Type::List),
-    required("tokenizerProcessNumber", Type::Integer, 1, 32),
-    required("multiNodesInferEnabled interNodeTLSEnabled", Type::Bool),
-    optional("multiNodesInferPort", Type::Integer, kFirstUserPort, kLastPort),
-    optional("interNodeTlsCaPath interNodeTlsCert interNodeTlsPk interNodeTlsCrlPath",
-             Type::String),
-    optional("interNodeTlsCaFiles interNodeTlsCrlFiles", Type::StringList),
-    objectOf("kvPoolConfig", Need::Optional, kPoolKeys),
-    optional("layerwiseDisaggregated", Type::Object),
-    objectOf("ModelDeployConfig", Need::Required, kModelDeployKeys),
-    objectOf("ScheduleConfig", Need::Required, kScheduleKeys),
-};
+/// One section, with all the sections below it.
+class KeyTree {
+ public:
+  explicit KeyTree(std::string_view prefix) : top_(read(prefix)) {}
 
-constexpr std::array kServerKeys{
-    required("ipAddress", Type::Address),
-    optional("managementIpAddress", Type::Address),
-    required("port metricsPort", Type::Integer, kFirstUserPort, kLastPort),
-    optional("managementPort interCommPort", Type::Integer, kFirstUserPort, kLastPort),
-    required("allowAllZeroIpListening httpsEnabled", Type::Bool),
-    required("maxLinkNum", Type::Integer, 1, 4096),
-    choiceOf("inferMode", Need::Required, "standard dmi"),
-    recent("tokenTimeout", Type::Integer, 1, 3600),
-    recent("e2eTimeout", Type::Integer, 1, 65535),
-    recent("distDPServerEnabled", Type::Bool),
-    optional("fullTextEnabled interCommTLSEnabled layerwiseDisaggregated", Type::Bool),
-    optional("maxRequestLength", Type::Integer, 1, 100),
-    optional(
-        "openAiSupport tlsCaPath tlsCert tlsPk tlsCrlPath managementTlsCert managementTlsPk "
-        "managementTlsCrlPath metricsTlsCert metricsTlsPk metricsTlsCrlPath interCommTlsCaPath "
-        "interCommTlsCert interCommPk interCommTlsCrlPath",
-        Type::String),
-    optional("tlsCaFile tlsCrlFiles managementTlsCaFile managementTlsCrlFiles metricsTlsCaFile "
-             "metricsTlsCrlFiles interCommTlsCaFiles interCommTlsCrlFiles",
-             Type::StringList),
-};
+  Keys top() const { return top_; }
 
-constexpr std::array kLogKeys{
-    optional("dynamicLogLevel dynamicLogLevelValidTime", Type::String),
-    optional("dynamicLogLevelValidHours", Type::Integer, 0, kLargestInteger),
-};
+ private:
+  Keys read(std::string_view prefix) {
+    const OptionRows rows = optionTable().startingWith(prefix);
+    std::vector<Key>& keys = sections_.emplace_back();
+    keys.reserve(rows.size());
 
-constexpr std::array kConfigKeys{
-    objectOf("ServerConfig", Need::Required, kServerKeys),
-    objectOf("BackendConfig", Need::Required, kBackendKeys),
-    objectOf("LogConfig", Need::Optional, kLogKeys),
-    optional("EnableDynamicAdjustTimeoutConfig", Type::Bool),
-    optional("Version"),
-};
+    for (const OptionRow& row : rows) {
+      Key& key = keys.emplace_back(keyOf(row, prefix));
+      if (key.type == KeyType::Object || key.type == KeyType::ObjectList) {
+        key.children = read(std::string(row.attribute("section").value_or(key.names)) + ".");
+      }
+    }
+    return {keys.data(), keys.size()};
+  }
 
-// The environment.
-
-constexpr std::array kVariablesKeys{
-    optional("NPU_MEMORY_FRACTION HCCL_BUFFSIZE HCCL_CONNECT_TIMEOUT HCCL_EXEC_TIMEOUT "
-             "OMP_NUM_THREADS PYTORCH_NPU_ALLOC_CONF GLOO_SOCKET_IFNAME MIES_CONTAINER_IP "
-             "MINDIE_ASYNC_SCHEDULING_ENABLE"),
-    withFallback(optional("DP_PARTITION_UP_ENABLE"), 0),
-};
-
-// A rank table.
-
-constexpr std::array kDeviceKeys{
-    required("device_id", Type::IntegerText, 0, 63),
-    required("device_ip", Type::Address),
-    required("rank_id", Type::IntegerText, 0, 511),
-    optional("super_device_id", Type::IntegerText),
-};
-
-constexpr std::array kRankServerKeys{
-    required("server_id", Type::String, 1, 1024),
-    required("container_ip", Type::Address),
-    objectOf("device", Need::Required, kDeviceKeys, Type::ObjectList),
-    optional("host_nic_ip host_ip"),
-};
-
-constexpr std::array kRankTableKeys{
-    required("server_count", Type::IntegerText, 1, 60),
-    objectOf("server_list", Need::Required, kRankServerKeys, Type::ObjectList),
-    choiceOf("status", Need::Required, "completed"),
-    choiceOf("version", Need::Required, "1.0 1.2"),
-    optional("super_pod_list", Type::ObjectList),
+  /// A deque keeps them in their places.
+  std::deque<std::vector<Key>> sections_;
+  Keys top_;
 };
 
 }  // namespace
 
 Keys serverKeys() {
-  return kConfigKeys;
+  static const KeyTree kKeys("config.");
+  return kKeys.top();
 }
 
 Keys modelOptionKeys() {
-  return kModelOptionKeys;
+  static const KeyTree kKeys("llm.");
+  return kKeys.top();
 }
 
 Keys variableKeys() {
-  return kVariablesKeys;
+  static const KeyTree kKeys("$");
+  return kKeys.top();
 }
 
 Keys rankTableKeys() {
-  return kRankTableKeys;
+  static const KeyTree kKeys("ranktable.");
+  return kKeys.top();
 }
 
 }  // namespace moeconf::mindie

@@ -2,6 +2,8 @@
 
 #include "rules/keys.hpp"
 
+// The rows of configs/runtimes/mindie/options.txt as tables for `checkKeys`. Each is parsed when it
+// is first asked for.
 namespace moeconf::mindie {
 
 /// config.json.

@@ -7,6 +7,8 @@
 #include "launchers/mindie_deploy/layout.hpp"
 #include "launchers/mindie_deploy/rules.hpp"
 #include "launchers/mindie_deploy/scaling.hpp"
+#include "launchers/mindie_deploy/server_tls.hpp"
+#include "launchers/mindie_deploy/tls.hpp"
 
 namespace moeconf::mindie_deploy {
 namespace {
@@ -20,6 +22,7 @@ class MindIEDeploy final : public Launcher {
       refuse(prefill->maxIterTimes.origin, "prefill.maxIterTimes",
              "MindIE, whose deploy script overwrites it", "use decode.maxIterTimes", findings);
     }
+    refuseSecondCaFolders(deployment.tls, findings);
   }
 
   Files write(const Deployment& deployment, const LaunchPlan& plan,
@@ -30,9 +33,11 @@ class MindIEDeploy final : public Launcher {
   std::vector<NextStep> nextSteps(const Deployment& deployment, const LaunchPlan& /*plan*/,
                                   const std::string& folder) const override {
     const std::string config = joinPath(*deployment.deployDir, std::string(kConfigFile));
-    return {copyStep(deployment, folder, "MindIE's deploy_scripts"),
-            namespaceStep(deployment),
-            {"python3 deploy_ac_job.py --user_config_path " + shellWord(config)}};
+    std::vector<NextStep> steps = certificateSteps(deployment);
+    steps.push_back(copyStep(deployment, folder, "MindIE's deploy_scripts"));
+    steps.push_back(namespaceStep(deployment));
+    steps.push_back({"python3 deploy_ac_job.py --user_config_path " + shellWord(config)});
+    return steps;
   }
 
   bool recognises(const File& file, const Runtime& /*runtime*/) const override {

@@ -3,6 +3,7 @@
 
 #include "document/path.hpp"
 #include "launchers/mindie_deploy/layout.hpp"
+#include "launchers/mindie_deploy/server_tls.hpp"
 #include "launchers/mindie_deploy/tls.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/mindie/server_config.hpp"
@@ -155,6 +156,7 @@ void checkRules(const Deployment& deployment, Findings& findings) {
   const Node& deploy = settings[kDeploySection];
   deployPath(deploy, findings);
   missingKey(deploy, findings);
+  checkServerTls(deployment, findings);
   for (const Role& role : deployment.roles) {
     scaleState(deployment, role, findings);
   }

@@ -19,17 +19,6 @@ void strictJson(const Origin& fileStart, Findings& findings) {
       .help(std::string(mindie::kEncodingHelp));
 }
 
-void fileMode(const File& file, const Origin& fileStart, const ReadContext& context) {
-  const auto status = context.reader.status(file.path);
-  // The runtime reports a loose mode, and one finding is enough.
-  if (!status || !status->isLink || mindie::hasLooseMode(*status)) {
-    return;
-  }
-
-  context.findings.add("file-mode", {fileStart},
-                       "the file is a symbolic link, which the deploy script refuses");
-}
-
 }  // namespace
 
 void checkStorage(const File& file, const ReadContext& context) {
@@ -40,7 +29,6 @@ void checkStorage(const File& file, const ReadContext& context) {
 
   strictJson(*start, context.findings);
   mindie::checkStorage(file, context);
-  fileMode(file, *start, context);
 }
 
 }  // namespace moeconf::mindie_deploy

@@ -1,41 +1,11 @@
 #include "launchers/mindie_deploy/tls.hpp"
 
+#include "document/path.hpp"
 #include "launchers/mindie_deploy/mindie_deploy.hpp"
 #include "runtimes/mindie/tls.hpp"
 
 namespace moeconf::mindie_deploy {
 namespace {
-
-/// An entry of the defaults' `tls channels`.
-struct TlsChannel {
-  /// Its name in a spec.
-  std::string name;
-  std::string switchKey;
-  std::string filesKey;
-  /// The vendor keeps each channel's files in a folder of the same layout.
-  std::string folder;
-  std::string caFile;
-  /// It is off unless the spec names it.
-  bool onlyWhenNamed = false;
-};
-
-std::vector<TlsChannel> channelsOf(const Deployment& deployment) {
-  std::vector<TlsChannel> channels;
-  if (deployment.hardware == nullptr) {
-    return channels;
-  }
-
-  for (const Node& entry : scriptDefaults(deployment).section("tls channels")) {
-    const std::string prefix = Text(entry["key"]).valueOr(entry.key());
-    channels.push_back({.name = entry.key(),
-                        .switchKey = prefix + "_tls_enable",
-                        .filesKey = prefix + "_tls_items",
-                        .folder = "./security/" + entry["folder"].text() + "/security/",
-                        .caFile = Text(entry["ca"]).valueOr("ca.pem"),
-                        .onlyWhenNamed = entry["onlyWhenNamed"].isTrue()});
-  }
-  return channels;
-}
 
 struct TlsFile {
   std::string_view configKey;
@@ -83,7 +53,47 @@ void addOwnFiles(Node& tls, const Node& paths, const TlsChannel& channel) {
   }
 }
 
+bool namesSecondCaFolder(const Node& tls, std::string_view channel) {
+  const Node& first = mindie::tlsFile(tls, "infer", "caCert");
+  const Node& own = mindie::tlsFile(tls, channel, "caCert");
+  return first.isString() && own.isString() && !inOneFolder(first.text(), own.text());
+}
+
 }  // namespace
+
+std::vector<TlsChannel> channelsOf(const Deployment& deployment) {
+  std::vector<TlsChannel> channels;
+  if (deployment.hardware == nullptr) {
+    return channels;
+  }
+
+  for (const Node& entry : scriptDefaults(deployment).section("tls channels")) {
+    const std::string prefix = Text(entry["key"]).valueOr(entry.key());
+    channels.push_back({.name = entry.key(),
+                        .switchKey = prefix + "_tls_enable",
+                        .filesKey = prefix + "_tls_items",
+                        .folder = "./security/" + entry["folder"].text() + "/security/",
+                        .caFile = Text(entry["ca"]).valueOr("ca.pem"),
+                        .onlyWhenNamed = entry["onlyWhenNamed"].isTrue()});
+  }
+  return channels;
+}
+
+bool inOneFolder(std::string_view path, std::string_view other) {
+  return parentPath(normalPath(path)) == parentPath(normalPath(other));
+}
+
+void refuseSecondCaFolders(const Node& tls, Findings& findings) {
+  if (mindie::isTlsOff(tls, "infer")) {
+    return;
+  }
+
+  for (const std::string_view channel : kOtherHttpChannels) {
+    if (namesSecondCaFolder(tls, channel)) {
+      mindie::refuseSecondCaFolder(mindie::tlsFile(tls, channel, "caCert"), findings);
+    }
+  }
+}
 
 Node tlsConfigOf(const Deployment& deployment) {
   const Node& tls = deployment.tls;
@@ -120,6 +130,13 @@ Node tlsInSpec(const Deployment& deployment, const Node& config) {
       tls.set(channel.name, false);
     } else {
       addOwnFiles(tls, config[channel.filesKey], channel);
+    }
+  }
+
+  // A spec refuses these, so they are left to a patch.
+  for (const std::string_view channel : kOtherHttpChannels) {
+    if (namesSecondCaFolder(tls, channel)) {
+      tls.takeAt(formatted("/{}/caCert", channel));
     }
   }
 

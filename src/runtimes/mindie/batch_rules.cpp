@@ -53,6 +53,23 @@ void batchLimitsOfPreemption(const Role& role, const Node& schedule, Findings& f
   }
 }
 
+void batchLimitsOfPartialPrefills(const Node& schedule, Findings& findings) {
+  Real all(schedule["maxNumPartialPrefills"]);
+  Real longOnes(schedule["maxLongPartialPrefills"]);
+  const bool isDefault = !longOnes.given();
+  constexpr double kStockLongPrefills = 8;
+  longOnes.fill(kStockLongPrefills);
+  if (!all || !longOnes.above(*all)) {
+    return;
+  }
+
+  findings
+      .add("batch-limits", {longOnes, all},
+           formatted("maxLongPartialPrefills is {}{}, which is above maxNumPartialPrefills {}",
+                     *longOnes, isDefault ? " by default" : "", *all))
+      .help(formatted("set maxLongPartialPrefills to {} or less", *all));
+}
+
 void batchLimitsOfBlockSize(const Node& schedule, Findings& findings) {
   constexpr Int kBlockMultiple = 16;
 
@@ -76,6 +93,7 @@ void checkBatches(const Role& role, const Node& config, Findings& findings) {
   batchLimits(role, schedule, findings);
   lengthCappedBatchSize(role, findings);
   batchLimitsOfPreemption(role, schedule, findings);
+  batchLimitsOfPartialPrefills(schedule, findings);
   batchLimitsOfBlockSize(schedule, findings);
 }
 

@@ -4,6 +4,7 @@
 
 #include "document/natural_order.hpp"
 #include "document/path.hpp"
+#include "rules/key_values.hpp"
 #include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/rank_table.hpp"
 #include "runtimes/mindie/server_config.hpp"
@@ -43,7 +44,8 @@ void rankTableCopies(const File& copy, const File& first, Findings& findings) {
   forEachDifference(first.tree, copy.tree, report);
 }
 
-/// What a script exports beyond its env file. Our own script completes the paths of its files.
+/// What a script exports beyond its env file. Our own script completes the paths of its files, and
+/// looks for the models' package.
 Node exportsBeyond(const Node& envFile, const Node& exported) {
   Node added;
   for (const Node& variable : exported) {
@@ -52,7 +54,8 @@ Node exportsBeyond(const Node& envFile, const Node& exported) {
         oneOf(name, {kConfigPathVariable, kRankTableVariable, kOlderRankTableVariable});
     const bool isInFile =
         variable.isScalar() && envFile[name].present() && envFile[name].text() == variable.text();
-    if (!isPath && !isInFile) {
+    const bool isLookedUp = name == "ATB_SPEED_HOME_PATH" && variable.isUnknown();
+    if (!isPath && !isLookedUp && !isInFile) {
       added.set(name, variable);
     }
   }
@@ -72,7 +75,7 @@ bool isRankTable(const File& file) {
 }
 
 Address addressIn(const Node& value) {
-  return canonicalAddress(value.text());
+  return canonicalAddress(withoutBrackets(value.text()));
 }
 
 Address addressOfConfig(const File& config) {

@@ -1,6 +1,7 @@
 #include "runtimes/mindie/host_rules.hpp"
 
 #include "runtimes/mindie/options.hpp"
+#include "runtimes/mindie/server_config.hpp"
 #include "site/address.hpp"
 
 namespace moeconf::mindie {
@@ -63,6 +64,20 @@ void networkInterface(const Node& variables, const Origin& where, Findings& find
       .help("set it on each node to the interface that has the node's address");
 }
 
+/// The first that is present.
+const Node& firstOf(const Node& preferred, const Node& other) {
+  return preferred.present() ? preferred : other;
+}
+
+/// The variables override the config.
+bool managesOnServiceAddress(const Node& config, const Node& variables) {
+  const Node& written = config.at(kServiceAddress);
+  const Address service = addressIn(firstOf(variables[kOwnAddressVariable], written));
+  const Address management = addressIn(firstOf(variables["MIES_CONTAINER_MANAGEMENT_IP"],
+                                               firstOf(config.at(kManagementAddress), written)));
+  return service && service == management;
+}
+
 bool hasAllAddresses(const RankTable& table) {
   const auto hasAddress = [](const Host& host) { return host.address.value.has_value(); };
   return !table.hosts.empty() && std::ranges::all_of(table.hosts, hasAddress);
@@ -94,6 +109,25 @@ void listenAddress(const Node& address, const Node& config, Findings& findings) 
            formatted("{} listens on all addresses, which allowAllZeroIpListening forbids",
                      address.key()))
       .help("use the host's address, or set allowAllZeroIpListening to true");
+}
+
+// From http_server.cpp, which has no arrangement of its listeners for this case.
+void portClashOfMetrics(const Node& config, const Node& variables, Findings& findings) {
+  const Count service(config.at(kServicePort));
+  const Count management(config.at(kManagementPort));
+  const Count metrics(config.at(kMetricsPort));
+  const bool onlyMetricsShare =
+      service && management && metrics.is(*service) && !management.is(*service);
+  if (!onlyMetricsShare || !managesOnServiceAddress(config, variables)) {
+    return;
+  }
+
+  findings
+      .add("port-clash", {metrics, service},
+           formatted("port {} is both the service's port and metricsPort, which MindIE allows only "
+                     "if it is managementPort too",
+                     *service))
+      .help("give metricsPort its own port, or make all three equal");
 }
 
 void rankTableHost(const OwnAddress& address, const RankTable& table, Findings& findings) {

@@ -16,6 +16,9 @@ void checkHostVariables(const Node& variables, const Origin& where, InstanceSize
 /// `address` was taken out of `config`.
 void listenAddress(const Node& address, const Node& config, Findings& findings);
 
+/// For a config that still has its addresses.
+void portClashOfMetrics(const Node& config, const Node& variables, Findings& findings);
+
 /// The address by which a node looks for itself in the rank table.
 struct OwnAddress {
   const Node& value;

@@ -93,7 +93,8 @@ void lengthCappedByTruncation(const Node& truncation, Findings& findings) {
   }
 }
 
-/// The key tables have no type for a value that may be a boolean or a number.
+/// The key tables have no type for a value that may be a boolean or a number. The engine starts
+/// with any value.
 void keyRangeOfTruncation(const Node& truncation, Findings& findings) {
   if (!truncation.present() || truncation.isUnknown()) {
     return;
@@ -103,8 +104,10 @@ void keyRangeOfTruncation(const Node& truncation, Findings& findings) {
     return;
   }
 
-  findings.add("key-range", {truncation},
-               formatted("truncation must be true, false, -1, 0 or 1, not {}", shown(truncation)));
+  findings
+      .add("key-range", {truncation},
+           formatted("truncation must be true, false, -1, 0 or 1, not {}", shown(truncation)))
+      .warningIf(true);
 }
 
 void valueRaised(const Role& role, Findings& findings) {

@@ -87,6 +87,36 @@ void kimiLayout(const Deployment& deployment, const Role& role, Findings& findin
   }
 }
 
+/// ATB's MLA operator takes 8, 16, 32, 64 or 128 heads (multi_latent_attention_operation.cpp). Only
+/// decoding always uses it.
+void attentionHeadsOfMla(const Deployment& deployment, const Role& role, Findings& findings) {
+  constexpr Int kFewestHeads = 8;
+
+  const std::optional<ModelShape>& shape = deployment.model.shape;
+  const bool usesOperator = shape && shape->attention == Attention::Mla && !usesTorch(role) &&
+                            role.kind != RoleKind::Prefill;
+  // With sp, the ranks gather their heads again.
+  if (!usesOperator || !role.sp.is(1)) {
+    return;
+  }
+  const Int heads = divideRoundingUp(shape->heads, *role.tp);
+  if (heads >= kFewestHeads) {
+    return;
+  }
+
+  const auto leavesEnough = [&](const InstanceLayout& layout) {
+    return shape->heads / layout.tp >= kFewestHeads;
+  };
+  // The failure is known from 2.1 on.
+  constexpr Version kFirstWithOperator{2, 1};
+  findings
+      .add("attention-heads", {role.tp, role.origin.derived()},
+           formatted("{} tp {} leaves {} on a device, but the MLA operator needs {} or more",
+                     role.name(), *role.tp, counted(heads, "attention head"), kFewestHeads))
+      .warningIf(deployment.before(kFirstWithOperator))
+      .help(layoutHelp(deployment, role, {leavesEnough}));
+}
+
 void tpAcrossNodes(const Deployment& deployment, const Role& role, std::string_view key,
                    const Count& degree, Findings& findings) {
   const Count devices = role.devices();
@@ -163,6 +193,7 @@ void checkRoleParallelism(const Deployment& deployment, const Role& role, Findin
   }
 
   kimiLayout(deployment, role, findings);
+  attentionHeadsOfMla(deployment, role, findings);
   tpAcrossNodes(deployment, role, "tp", role.tp, findings);
   tpAcrossNodes(deployment, role, "moe_tp", role.moeTp, findings);
   contextParallel(deployment, role, findings);

@@ -22,14 +22,14 @@ void writePorts(Node& config, const Count& port) {
   const auto second = [&](Int first) { return first + step; };
   const auto third = [&](Int first) { return first + 2 * step; };
   config.setAt(kManagementPort, following(port, second));
-  config.setAt("/ServerConfig/metricsPort", following(port, third));
+  config.setAt(kMetricsPort, following(port, third));
 }
 
 /// A server that runs by itself gets a whole config.
 ConfigFile wholeConfig(const Deployment& deployment, const Role& role, Findings& findings) {
   Node config = stockConfig(deployment);
   writeServerConfig(config, deployment, role);
-  writeTls(config, deployment.tls, findings);
+  writeTls(config, deployment.tls, role, findings);
 
   allowLongestAnswer(*config.findAt(kAnswerTimeout), role);
   writePorts(config, deployment.ports.http);

@@ -38,6 +38,11 @@ void requireDeviceAddresses(const Deployment& deployment, Findings& findings);
 /// are missing.
 Node writeRankTable(std::span<const Host> hosts, const Deployment& deployment);
 
+/// The entry of `super_pod_list` that names this server. Absent if there is none.
+const Node& podOf(const Node& server, const Node& pods);
+/// For a table of `kSuperPodVersion` whose keys have been checked.
+void checkSuperPods(const Node& table, const Deployment& deployment, Findings& findings);
+
 /// Checks a table, also for what the engine does not check, and returns its servers in order.
 std::vector<Host> readRankTable(Node table, const Deployment& deployment, Findings& findings);
 

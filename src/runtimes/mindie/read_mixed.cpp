@@ -171,6 +171,7 @@ Deployment readConfig(const File& file, const HostFiles& files, const ReadContex
   if (!context.fromSpec()) {
     readDeployDir(deployment, role.env);
   }
+  portClashOfMetrics(config, role.env, context.findings);
   removePlacement(config, role.env, context.findings);
 
   deployment.ports.http = Count(config.at(kServicePort));

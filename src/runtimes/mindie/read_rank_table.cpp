@@ -13,11 +13,6 @@ bool isListOfObjects(const Node& list) {
   return list.isArray() && std::ranges::all_of(list, &Node::isObject);
 }
 
-bool podHasServer(const Node& pod, const std::string& serverId) {
-  return std::ranges::any_of(
-      pod[kServerList], [&](const Node& member) { return member[kServerId].text() == serverId; });
-}
-
 // rank-table
 
 /// Returns whether it reported the count.
@@ -60,25 +55,30 @@ bool rankTableDeviceCounts(const Node& servers, Findings& findings) {
   return false;
 }
 
-bool lacksSuperDeviceId(const Node& device) {
-  return device.isObject() && !device[kSuperDeviceId].present();
-}
+/// The engine refuses a wildcard, and HCCL a mix of IPv4 and IPv6. Only the first fault is
+/// reported.
+void rankTableDeviceAddresses(const Node& servers, Findings& findings) {
+  const Node* first = nullptr;
+  for (const Node& server : servers) {
+    for (const Node& device : server[kDeviceList]) {
+      const Node& address = device[kDeviceIp];
+      if (!address.isString()) {
+        continue;
+      }
+      if (oneOf(address.text(), {"0.0.0.0", "::"})) {
+        findings.add("rank-table", {address}, formatted("device_ip cannot be {}", address.text()))
+            .help("give the device's own address, from /etc/hccn.conf");
+        return;
+      }
 
-/// HCCL's own checks are not public, so both findings are in doubt.
-void rankTableSuperPod(const Node& server, const Node& pods, Findings& findings) {
-  const Node& devices = server[kDeviceList];
-  const auto device = std::ranges::find_if(devices, lacksSuperDeviceId);
-  if (device != devices.end()) {
-    findings.add("rank-table", {*device}, "in version 1.2, each device needs a super_device_id")
-        .warningIf(true);
-    return;
-  }
-
-  const Node& id = server[kServerId];
-  const auto hasServer = [&](const Node& pod) { return podHasServer(pod, id.text()); };
-  if (id.isString() && std::ranges::none_of(pods, hasServer)) {
-    findings.add("rank-table", {id}, "in version 1.2, super_pod_list must name each server")
-        .warningIf(true);
+      first = first != nullptr ? first : &address;
+      if (contains(address.text(), ":") != contains(first->text(), ":")) {
+        findings.add("rank-table", {address, *first},
+                     formatted("the devices have {} and {}, but HCCL needs all IPv4 or all IPv6",
+                               first->text(), address.text()));
+        return;
+      }
+    }
   }
 }
 
@@ -135,7 +135,7 @@ class UniqueValues {
   /// Which of two equal values a finding points at.
   enum class Blame { Earlier, Later };
 
-  UniqueValues(Severity severity, Findings& findings) : severity_(severity), findings_(findings) {}
+  explicit UniqueValues(Findings& findings) : findings_(findings) {}
 
   void add(const Node& value, Blame blame = Blame::Later) {
     if (!value.isString()) {
@@ -156,12 +156,10 @@ class UniqueValues {
         .add("rank-order", {blamed},
              formatted("{} {} is used twice; the other is at {}", value.key(), value.text(),
                        other.describe()))
-        .warningIf(severity_ == Severity::Warning)
         .help("the engine does not check this, and fails later with a misleading message");
   }
 
  private:
-  Severity severity_;
   Findings& findings_;
   std::map<std::string, Origin> seen_;
 };
@@ -172,11 +170,9 @@ UniqueValues::Blame blameForDeviceId(const Node& id, Int position) {
 }
 
 void rankOrderOfRepeats(const Node& servers, Findings& findings) {
-  UniqueValues containerAddresses(Severity::Error, findings);
-  UniqueValues deviceAddresses(Severity::Error, findings);
-  // Two containers on one machine share its server_id.
-  UniqueValues serverIds(Severity::Warning, findings);
-  UniqueValues superDeviceIds(Severity::Warning, findings);
+  UniqueValues containerAddresses(findings);
+  UniqueValues deviceAddresses(findings);
+  UniqueValues serverIds(findings);
 
   for (const Node& server : servers) {
     containerAddresses.add(server[kContainerIp]);
@@ -184,12 +180,11 @@ void rankOrderOfRepeats(const Node& servers, Findings& findings) {
       serverIds.add(server[kServerId]);
     }
 
-    UniqueValues deviceIds(Severity::Error, findings);
+    UniqueValues deviceIds(findings);
     Int position = 0;
     for (const Node& device : server[kDeviceList]) {
       deviceIds.add(device[kDeviceId], blameForDeviceId(device[kDeviceId], position));
       deviceAddresses.add(device[kDeviceIp]);
-      superDeviceIds.add(device[kSuperDeviceId]);
       ++position;
     }
   }
@@ -211,11 +206,7 @@ Host hostOfServer(const Node& server, const Node& pods) {
     host.devices = {std::ssize(devices), devices.origin.key()};
   }
 
-  for (const Node& pod : pods) {
-    if (podHasServer(pod, host.name)) {
-      host.superPod = Text(pod[kSuperPodId]);
-    }
-  }
+  host.superPod = Text(podOf(server, pods)[kSuperPodId]);
   return host;
 }
 
@@ -233,12 +224,11 @@ std::vector<Host> readRankTable(Node table, const Deployment& deployment, Findin
     rankOrder(servers, findings);
   }
 
-  if (table["version"].text() == kSuperPodVersion) {
-    for (const Node& server : servers) {
-      rankTableSuperPod(server, pods, findings);
-    }
-  }
   rankOrderOfRepeats(servers, findings);
+  rankTableDeviceAddresses(servers, findings);
+  if (table["version"].text() == kSuperPodVersion) {
+    checkSuperPods(table, deployment, findings);
+  }
 
   std::vector<Host> hosts;
   for (const Node& server : servers) {

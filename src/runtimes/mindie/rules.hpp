@@ -26,5 +26,8 @@ void checkKvLink(const Deployment& deployment, Findings& findings);
 
 void checkBatches(const Role& role, const Node& config, Findings& findings);
 void checkDeviceIds(const Role& role, const Node& config, Findings& findings);
+void checkLayerwise(const Role& role, const Node& config, Findings& findings);
+void checkWeights(const Deployment& deployment, const Role& role, const Reader& reader,
+                  Findings& findings);
 
 }  // namespace moeconf::mindie

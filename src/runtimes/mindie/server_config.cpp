@@ -123,6 +123,22 @@ Node modelConfigOf(const Model& model, const Role& role) {
 
 // Reading.
 
+/// Before 3.0, the private keys had passphrases, which a key store protected.
+bool hasKeyStore(const Node& config) {
+  const Node& server = config.at(kServerConfig);
+  return server["kmcKsfMaster"].present() || server["tlsPkPwd"].present();
+}
+
+/// The release that the user named, or else the one whose stock file this config was made from.
+std::optional<Version> releaseOf(const Deployment& deployment, const Node& config) {
+  const bool hasCurrentForm =
+      config["EnableDynamicAdjustTimeoutConfig"].present() && !hasKeyStore(config);
+  if (!deployment.version() && hasCurrentForm) {
+    return deployment.runtime().formatChange.value().release;
+  }
+  return deployment.version();
+}
+
 /// Absent if the config has no such entry.
 Node takeModelConfig(Node& config) {
   Node* entry = config.findAt(kModelConfig);
@@ -145,18 +161,6 @@ void checkModelOptionKeys(Node& options, const Deployment& deployment, Findings&
   }
 }
 
-template <class T>
-void readField(const Node& value, Fact<T>& fact) {
-  fact = Fact<T>(value);
-}
-
-void readField(const Node& value, Switch& fact) {
-  fact = Switch(value);
-  if (value.isString()) {
-    fact.value = isOn(value);
-  }
-}
-
 void takeModelFields(const Model& model, Role& role) {
   // A model without a key has no place for these.
   role.epLevel = {};
@@ -164,21 +168,23 @@ void takeModelFields(const Model& model, Role& role) {
   role.topkScaling = {};
 
   forEachModelField(role, model, [&](std::string_view pointer, auto& fact) {
-    readField(lookUp(role.options, pointer), fact);
+    fact = std::remove_reference_t<decltype(fact)>(lookUp(role.options, pointer));
     role.options.takeAt(pointer);
   });
 }
 
-/// `Unknown` unless the value is text that holds a JSON object.
+/// `Unknown` unless the value is a JSON object, or text that holds one.
 Node parsePlugins(const Node& text, Findings& findings) {
   constexpr std::size_t kLongest = 1024;
 
-  if (!text.isString()) {
-    return Node(Node::Kind::Unknown, text.origin);
+  if (text.isObject() || text.isUnknown()) {
+    return text;
   }
 
   std::string failure;
-  if (text.text().size() > kLongest) {
+  if (!text.isString()) {
+    failure = "it is " + shown(text);
+  } else if (text.text().size() > kLongest) {
     failure = formatted("it is longer than {} characters", kLongest);
   } else if (Node parsed = parseJsonText(text, failure); parsed.isObject()) {
     return parsed;
@@ -240,7 +246,8 @@ void writeServerConfig(Node& config, const Deployment& deployment, const Role& r
 
 void takeServerConfig(Node& config, Deployment& deployment, Role& role, Findings& findings) {
   const std::string name = config.key().empty() ? "the file" : config.key();
-  checkKeys(config, serverKeys(), name, deployment, findings);
+  checkKeys(config, serverKeys(), name, deployment.runtime(), releaseOf(deployment, config),
+            findings);
   forEachLimit(
       role, [&](std::string_view pointer, Count& limit) { limit = Count(config.takeAt(pointer)); });
 
@@ -258,6 +265,10 @@ void takeServerConfig(Node& config, Deployment& deployment, Role& role, Findings
     deployment.model.path = Text(role.options[kWeightPath]);
     deployment.model.servedName = Text(role.options[kModelName]);
   }
+}
+
+bool isForOlderRelease(const Deployment& deployment, const Node& config) {
+  return deployment.version() ? deployment.hasOlderFormat() : hasKeyStore(config);
 }
 
 Int secondsFor(Int tokens) {

@@ -13,10 +13,12 @@ inline constexpr std::string_view kServiceAddress = "/ServerConfig/ipAddress";
 inline constexpr std::string_view kManagementAddress = "/ServerConfig/managementIpAddress";
 inline constexpr std::string_view kServicePort = "/ServerConfig/port";
 inline constexpr std::string_view kManagementPort = "/ServerConfig/managementPort";
+inline constexpr std::string_view kMetricsPort = "/ServerConfig/metricsPort";
 inline constexpr std::string_view kHttpsEnabled = "/ServerConfig/httpsEnabled";
 inline constexpr std::string_view kAnswerTimeout = "/ServerConfig/e2eTimeout";
 inline constexpr std::string_view kDistributedServer = "/ServerConfig/distDPServerEnabled";
 
+inline constexpr std::string_view kBackendConfig = "/BackendConfig";
 inline constexpr std::string_view kDeviceIds = "/BackendConfig/npuDeviceIds";
 inline constexpr std::string_view kSeveralNodes = "/BackendConfig/multiNodesInferEnabled";
 inline constexpr std::string_view kRpcPort = "/BackendConfig/multiNodesInferPort";
@@ -42,6 +44,9 @@ void takeServerConfig(Node& config, Deployment& deployment, Role& role, Findings
 inline const Node& configOf(const Deployment& deployment, const Role& role) {
   return deployment.settings[role.name()];
 }
+
+/// Whether the release is before 3.0. Where that is not known, the config's keys tell it.
+bool isForOlderRelease(const Deployment& deployment, const Node& config);
 
 /// In a decode instance of several nodes, each dp rank is a server of its own.
 inline bool isDistributed(const Role& role) {

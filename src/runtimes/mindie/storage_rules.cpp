@@ -3,8 +3,6 @@
 namespace moeconf::mindie {
 namespace {
 
-constexpr unsigned kLoosestConfigMode = 0640;
-
 void strictJson(const Origin& fileStart, Findings& findings) {
   if (fileStart.source->storage().utf16) {
     findings.add("strict-json", {fileStart}, "MindIE cannot read a file in UTF-16")
@@ -12,17 +10,17 @@ void strictJson(const Origin& fileStart, Findings& findings) {
   }
 }
 
-void fileModeOfConfig(const File& file, const Origin& fileStart, const ReadContext& context) {
-  const auto status = context.reader.status(file.path);
-  if (!status || !hasLooseMode(*status)) {
-    return;
+void fileMode(const FileStatus& status, const Origin& fileStart, Findings& findings) {
+  if (hasLooseMode(status)) {
+    findings
+        .add("file-mode", {fileStart},
+             formatted("the file has mode {:o}; MindIE refuses anything looser than {:o}",
+                       *status.mode, kLoosestConfigMode))
+        .help(formatted("chmod {:o} the copy that MindIE reads", kLoosestConfigMode));
+  } else if (status.isLink) {
+    findings.add("file-mode", {fileStart}, "the file is a symbolic link, which MindIE refuses")
+        .help("give MindIE a copy, or the path of the file itself");
   }
-
-  context.findings
-      .add("file-mode", {fileStart},
-           formatted("the file has mode {:o}; MindIE refuses anything looser than {:o}",
-                     *status->mode, kLoosestConfigMode))
-      .help(formatted("chmod {:o} the copy that MindIE reads", kLoosestConfigMode));
 }
 
 }  // namespace
@@ -40,9 +38,14 @@ bool hasLooseMode(const FileStatus& status) {
 }
 
 void checkStorage(const File& file, const ReadContext& context) {
-  if (const std::optional<Origin> start = startOf(file)) {
-    strictJson(*start, context.findings);
-    fileModeOfConfig(file, *start, context);
+  const std::optional<Origin> start = startOf(file);
+  if (!start) {
+    return;
+  }
+
+  strictJson(*start, context.findings);
+  if (const std::optional<FileStatus> status = context.reader.status(file.path)) {
+    fileMode(*status, *start, context.findings);
   }
 }
 

@@ -7,58 +7,6 @@
 namespace moeconf::mindie {
 namespace {
 
-/// config.json names some files by a folder and a list of names. Both are JSON Pointers.
-struct FolderAndNames {
-  std::string_view folder;
-  std::string_view names;
-};
-
-/// Where config.json has the files of one channel, by JSON Pointer.
-struct ChannelPointers {
-  /// Its name in a spec.
-  std::string_view channel;
-  std::string_view certificate;
-  std::string_view key;
-  /// Only releases before 3.0 have this key.
-  std::string_view passphrase;
-  FolderAndNames authority;
-  FolderAndNames revocations;
-};
-
-/// The three HTTP channels share this folder.
-constexpr std::string_view kHttpCaFolder = "/ServerConfig/tlsCaPath";
-
-constexpr std::array kChannels{
-    ChannelPointers{.channel = "infer",
-                    .certificate = "/ServerConfig/tlsCert",
-                    .key = "/ServerConfig/tlsPk",
-                    .passphrase = "/ServerConfig/tlsPkPwd",
-                    .authority = {kHttpCaFolder, "/ServerConfig/tlsCaFile"},
-                    .revocations = {"/ServerConfig/tlsCrlPath", "/ServerConfig/tlsCrlFiles"}},
-    ChannelPointers{.channel = "management",
-                    .certificate = "/ServerConfig/managementTlsCert",
-                    .key = "/ServerConfig/managementTlsPk",
-                    .passphrase = "/ServerConfig/managementTlsPkPwd",
-                    .authority = {kHttpCaFolder, "/ServerConfig/managementTlsCaFile"},
-                    .revocations = {"/ServerConfig/managementTlsCrlPath",
-                                    "/ServerConfig/managementTlsCrlFiles"}},
-    ChannelPointers{
-        .channel = "metrics",
-        .certificate = "/ServerConfig/metricsTlsCert",
-        .key = "/ServerConfig/metricsTlsPk",
-        .passphrase = "/ServerConfig/metricsTlsPkPwd",
-        .authority = {kHttpCaFolder, "/ServerConfig/metricsTlsCaFile"},
-        .revocations = {"/ServerConfig/metricsTlsCrlPath", "/ServerConfig/metricsTlsCrlFiles"}},
-    ChannelPointers{
-        .channel = "cluster",
-        .certificate = "/BackendConfig/interNodeTlsCert",
-        .key = "/BackendConfig/interNodeTlsPk",
-        .passphrase = "/BackendConfig/interNodeTlsPkPwd",
-        .authority = {"/BackendConfig/interNodeTlsCaPath", "/BackendConfig/interNodeTlsCaFiles"},
-        .revocations = {"/BackendConfig/interNodeTlsCrlPath",
-                        "/BackendConfig/interNodeTlsCrlFiles"}},
-};
-
 void refuseMissingChannels(const Node& tls, Findings& findings) {
   for (const std::string_view channel : {"ccae", "etcd"}) {
     if (tls[channel].isObject()) {
@@ -84,7 +32,7 @@ void writeTlsSwitches(Node& config, const Node& tls) {
   }
   if (isTlsOff(tls, "cluster")) {
     config.setAt("/ServerConfig/interCommTLSEnabled", off);
-    config.setAt("/BackendConfig/interNodeTLSEnabled", off);
+    config.setAt(kNodeTlsEnabled, off);
   }
 }
 
@@ -103,17 +51,17 @@ void writeFolderAndName(Node& config, const FolderAndNames& pointers, const Node
   Node folder(folderOfFile(file.text()), file.origin);
   const Node& earlier = config.at(pointers.folder);
   if (earlier.origin.fromUser() && !equal(earlier, folder)) {
-    refuse(file.origin, "a second folder of CA files", "config.json",
-           "keep the infer, management and metrics CA files in one folder", findings);
+    refuseSecondCaFolder(file, findings);
+    return;
   }
 
   config.setAt(pointers.folder, std::move(folder));
   config.setAt(pointers.names, Node::array({Node(baseName(file.text()), file.origin)}));
 }
 
-void writeChannelFiles(Node& config, const Node& tls, const ChannelPointers& pointers,
+void writeChannelFiles(Node& config, const Node& tls, const TlsChannel& pointers,
                        Findings& findings) {
-  const std::string_view channel = pointers.channel;
+  const std::string_view channel = pointers.name;
   config.setAt(pointers.certificate, tlsFile(tls, channel, "cert"));
   config.setAt(pointers.key, tlsFile(tls, channel, "key"));
   writeFolderAndName(config, pointers.authority, tlsFile(tls, channel, "caCert"), findings);
@@ -128,7 +76,47 @@ void writeChannelFiles(Node& config, const Node& tls, const ChannelPointers& poi
   }
 }
 
+bool namesOwnFiles(const Node& tls, std::string_view channel) {
+  const auto isNamed = [&](std::string_view key) { return tlsFile(tls, channel, key).present(); };
+  return std::ranges::any_of(Words{"caCert", "cert", "key"}, isNamed);
+}
+
+void clearRevocations(Node& config, const FolderAndNames& pointers) {
+  config.setAt(pointers.folder, "");
+  config.setAt(pointers.names, Node::array());
+}
+
+/// The engine demands each revocation list that its config names. A stock list does not belong to
+/// a user's own certificates, and the folder of the nodes' list fails the engine's check.
+void dropStockRevocations(Node& config, const Node& tls, const TlsChannel& channel,
+                          const Role& role) {
+  const bool isForNodes = channel.name == kNodeChannel.name;
+  const bool isUnwanted =
+      namesOwnFiles(tls, channel.name) || (isForNodes && role.nodesPerInstance.above(1));
+  if (!isUnwanted || isTlsOff(tls, channel.name) || tlsFile(tls, channel.name, "crl").present()) {
+    return;
+  }
+
+  clearRevocations(config, channel.revocations);
+  if (isForNodes) {
+    clearRevocations(config,
+                     {"/ServerConfig/interCommTlsCrlPath", "/ServerConfig/interCommTlsCrlFiles"});
+  }
+}
+
+/// Then one listener serves everything, with the infer channel's files.
+bool hasOneHttpPort(const Node& config) {
+  const Node& port = config.at(kServicePort);
+  const Node& management = config.at(kManagementPort);
+  return equal(port, config.at(kMetricsPort)) && (!management.present() || equal(port, management));
+}
+
 }  // namespace
+
+void refuseSecondCaFolder(const Node& file, Findings& findings) {
+  refuse(file.origin, "a second folder of CA files", "config.json",
+         "keep the infer, management and metrics CA files in one folder", findings);
+}
 
 bool isTlsOff(const Node& tls, std::string_view channel) {
   return tls.boolean() == false || tls[channel].boolean() == false;
@@ -139,14 +127,50 @@ const Node& tlsFile(const Node& tls, std::string_view channel, std::string_view 
   return own.present() ? own : tls[key];
 }
 
-void writeTls(Node& config, const Node& tls, Findings& findings) {
+void writeTls(Node& config, const Node& tls, const Role& role, Findings& findings) {
   refuseMissingChannels(tls, findings);
   refuseSeparateHttpSwitches(tls, findings);
 
   writeTlsSwitches(config, tls);
-  for (const ChannelPointers& pointers : kChannels) {
-    writeChannelFiles(config, tls, pointers, findings);
+  for (const TlsChannel& channel : kTlsChannels) {
+    writeChannelFiles(config, tls, channel, findings);
+    dropStockRevocations(config, tls, channel, role);
   }
+}
+
+std::vector<TlsChannel> channelsInUse(const Node& config) {
+  std::vector<TlsChannel> channels;
+  if (config.at(kHttpsEnabled).isTrue()) {
+    channels.push_back(kInferChannel);
+    if (!hasOneHttpPort(config)) {
+      channels.insert(channels.end(), {kManagementChannel, kMetricsChannel});
+    }
+  }
+  if (config.at(kNodeTlsEnabled).isTrue() && config.at(kSeveralNodes).isTrue()) {
+    channels.push_back(kNodeChannel);
+  }
+  return channels;
+}
+
+Strings filesOf(const TlsChannel& channel, const Node& config) {
+  Strings paths;
+  const auto addFrom = [&](const FolderAndNames& pointers) {
+    const std::string& folder = config.at(pointers.folder).text();
+    for (const Node& name : config.at(pointers.names)) {
+      if (!folder.empty() && name.isString()) {
+        paths.push_back(folder + name.text());
+      }
+    }
+  };
+
+  addFrom(channel.authority);
+  for (const std::string_view pointer : {channel.certificate, channel.key, channel.passphrase}) {
+    if (const std::string& path = config.at(pointer).text(); !path.empty()) {
+      paths.push_back(path);
+    }
+  }
+  addFrom(channel.revocations);
+  return paths;
 }
 
 }  // namespace moeconf::mindie

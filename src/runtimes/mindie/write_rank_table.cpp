@@ -1,7 +1,11 @@
+#include "launch/launch_plan.hpp"
 #include "runtimes/mindie/rank_table.hpp"
 
 namespace moeconf::mindie {
 namespace {
+
+/// The super pod of a host that names none.
+constexpr const char* kUnnamedPod = "0";
 
 /// One of a host's lists that has an entry for each device.
 using DeviceList = std::vector<Text> Host::*;
@@ -47,6 +51,27 @@ bool hostDevices(const Deployment& deployment, Findings& findings) {
   return true;
 }
 
+/// HCCL takes the pod that stands in for a missing one as a pod like any other.
+void superPodOfSomeHosts(const Deployment& deployment, Findings& findings) {
+  for (Int index = 0; index < plannedInstances(deployment, deployment.roles.front()); ++index) {
+    const std::span<const Host> hosts = instanceHosts(deployment, RoleKind::Mixed, index);
+    const auto unplaced =
+        std::ranges::find_if(hosts, [](const Host& host) { return !host.superPod; });
+    const auto elsewhere = std::ranges::find_if(
+        hosts, [](const Host& host) { return host.superPod && !host.superPod.is(kUnnamedPod); });
+    if (unplaced == hosts.end() || elsewhere == hosts.end()) {
+      continue;
+    }
+
+    findings
+        .add("super-pod", {*unplaced},
+             formatted("{} has no superPod, so the rank table puts it in super pod {}, apart from "
+                       "{} in {}",
+                       unplaced->name, kUnnamedPod, elsewhere->name, *elsewhere->superPod))
+        .help("give every host its superPod, from npu-smi info -t spod-info");
+  }
+}
+
 void superPod(const Deployment& deployment, Findings& findings) {
   if (!deployment.hardwareHas(&Hardware::superPods)) {
     return;
@@ -54,6 +79,7 @@ void superPod(const Deployment& deployment, Findings& findings) {
   const auto lacking =
       hostsLacking(&Host::superDeviceIds, deployment.hosts, deployment.roles.front());
   if (!lacking) {
+    superPodOfSomeHosts(deployment, findings);
     return;
   }
 
@@ -95,7 +121,7 @@ Node serverEntry(const Host& host, std::size_t nodeRank, const Role& role, Table
 Node superPodEntries(std::span<const Host> hosts) {
   Node podsById;
   for (const Host& host : hosts) {
-    const std::string id = host.superPod.valueOr("0");
+    const std::string id = host.superPod.valueOr(kUnnamedPod);
     if (!podsById[id].present()) {
       podsById.set(id, Node::object({{kSuperPodId, id}, {kServerList, Node::array()}}));
     }

@@ -11,3 +11,9 @@ run_vendor_scripts() {
 }
 run_vendor_scripts
 
+# An install from wheels has no set_env.sh for the models, whose code looks for its libraries under this variable.
+if [[ -z ${ATB_SPEED_HOME_PATH:-} ]] && atb_package=$(python3 -c \
+  'import importlib.util as u; print(u.find_spec("atb_llm").submodule_search_locations[0])' 2>/dev/null); then
+  export ATB_SPEED_HOME_PATH=$atb_package
+fi
+

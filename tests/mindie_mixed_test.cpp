@@ -153,6 +153,51 @@ TEST(MindieMixed, StartScriptFindsTheDaemonAndKeepsAnAbsoluteTable) {
   EXPECT_EQ(started.status, 7);
 }
 
+TEST(MindieMixed, StartScriptCopiesFilesThatTheEngineWouldRefuse) {
+  const Sandbox box;
+  box.write("spec.yaml", kMixed);
+  box.write("daemon",
+            "#!/usr/bin/env bash\n"
+            "for file in \"$MIES_CONFIG_JSON_PATH\" \"$RANK_TABLE_FILE\" \"$RANKTABLEFILE\"; do\n"
+            "  [[ -O $file && -s $file ]] && stat -c %a \"$file\"\n"
+            "done\n",
+            0750);
+
+  Strings changes{"chmod 644", "chmod 660"};
+  if (trim(box.shell("id -u").out) == "0") {
+    changes.emplace_back("chown 1000");
+  }
+  for (const std::string& change : changes) {
+    const Outcome started = box.shell(formatted(
+        "rm -rf out && moeconf render spec.yaml -o out && {} out/ranktable.json "
+        "out/hosts/n1/config.json && TMPDIR=$PWD MINDIE_DAEMON=./daemon out/hosts/n1/start.sh",
+        change));
+    EXPECT_EQ(started.out, "640\n640\n640\n") << change << "\n" << started.err;
+    EXPECT_TRUE(contains(started.err, "so it gets a copy")) << started.err;
+  }
+}
+
+TEST(MindieMixed, StartScriptFindsTheModelsPackage) {
+  const Sandbox box;
+  box.write("spec.yaml", kMixed);
+  box.write("bin/python3", "#!/bin/sh\necho /site/atb_llm\n", 0750);
+  box.write("daemon", "#!/bin/sh\necho \"$ATB_SPEED_HOME_PATH\"\n", 0750);
+  ASSERT_EQ(box.run("render spec.yaml -o out").status, 0);
+
+  const std::string start = "PATH=$PWD/bin:$PATH MINDIE_DAEMON=./daemon out/hosts/n1/start.sh";
+  EXPECT_EQ(box.shell(start).out, "/site/atb_llm\n");
+  EXPECT_EQ(box.shell("ATB_SPEED_HOME_PATH=/own " + start).out, "/own\n");
+}
+
+TEST(MindieMixed, TheNextStepsGiveTheSharedMemoryAndTheOwner) {
+  const Sandbox box;
+  box.write("spec.yaml", kMixed);
+  const std::string steps = box.run("render spec.yaml -o out").err;
+  for (const char* part : {"--shm-size 2g", "1.3 GiB", "chown"}) {
+    EXPECT_TRUE(contains(steps, part)) << steps;
+  }
+}
+
 TEST(MindieMixed, StartScriptsPassShellcheck) {
   const Sandbox box;
   if (box.shell("command -v shellcheck").status != 0) {
@@ -189,8 +234,14 @@ TEST(MindieMixed, LooseModesAreWarnings) {
   box.write("weights/config.json", "{}", 0644);
   EXPECT_EQ(complaints(box.check("in")), (Strings{"file-mode?", "file-mode?"}));
 
-  box.shell("chmod 750 weights; chmod 640 weights/config.json in/*");
+  box.shell("chmod 750 weights weights/config.json; chmod 640 in/*");
+  EXPECT_EQ(complaints(box.check("in")), Strings{"file-mode?"});
+
+  box.shell("chmod 640 weights/config.json");
   EXPECT_EQ(complaints(box.check("in")), Strings{});
+
+  box.shell("mv in/config.json real.json && ln -s ../real.json in/config.json");
+  EXPECT_EQ(complaints(box.check("in/config.json")), Strings{"file-mode?"});
 }
 
 }  // namespace

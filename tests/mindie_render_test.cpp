@@ -152,12 +152,12 @@ TEST(MindieRender, SpecKeysReachTheFiles) {
        "D/X/eplb: remove"},
       {kA3 + "tls: false",
        "deploy/tls_config/tls_enable: false, deploy/tls_config/infer_tls_enable: false"},
-      {kA3 + "tls: {cert: /c/all.pem, infer: {cert: /c/infer.pem}, metrics: {key: /c/m.key}}",
+      {kA3 + "tls: {cert: c/all.pem, infer: {cert: c/infer.pem}, metrics: {key: c/m.key}}",
        "deploy/tls_config/tls_enable: true, "
-       "deploy/tls_config/infer_tls_items/tls_cert: /c/infer.pem, "
-       "deploy/tls_config/management_tls_items/tls_cert: /c/all.pem, "
+       "deploy/tls_config/infer_tls_items/tls_cert: c/infer.pem, "
+       "deploy/tls_config/management_tls_items/tls_cert: c/all.pem, "
        "deploy/tls_config/kmc_ksf_items: remove, "
-       "deploy/tls_config/metrics_tls_items/tls_key: /c/m.key, "
+       "deploy/tls_config/metrics_tls_items/tls_key: c/m.key, "
        "deploy/tls_config/management_tls_items/tls_crl: ''"},
       // The switches apply only with tls_enable null, which in turn needs the ccae switch.
       {kA2 + "tls: {infer: false}",

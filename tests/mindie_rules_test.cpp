@@ -5,22 +5,12 @@
 namespace moeconf::test::mindie {
 namespace {
 
-struct RuleCase {
-  std::string edits;
-  /// As `complaints` has them, separated by spaces.
-  std::string wanted;
-};
-
 const Strings kR1{"model.id=deepseek-r1", "model.quantization=w8a8", "ignore=[memory-fit]"};
 
 void expectFindings(const Texts& files, const Strings& settings,
                     const std::vector<RuleCase>& cases) {
   EXPECT_EQ(complaints(checked(files, settings)), Strings{}) << describe(checked(files, settings));
-
-  for (const RuleCase& each : cases) {
-    const auto found = checked(edited(files, each.edits), settings);
-    EXPECT_EQ(join(complaints(found), " "), each.wanted) << each.edits << "\n" << describe(found);
-  }
+  expectEdits(files, cases, settings);
 }
 
 std::string plugins(const std::string& role, const std::string& types, int tokens = 1) {

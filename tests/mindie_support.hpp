@@ -45,6 +45,9 @@ inline std::string hostsOf(int count, int devices, SuperPod superPod = SuperPod:
 inline const std::string kMixed =
     kIdentity + "hardware: A2\nmaxSeqLen: 16k\nnodes: 2\nmixed: {}\n" + hostsOf(2, 8);
 
+inline const std::string kOneHost =
+    kIdentity + "hardware: A3\nmaxSeqLen: 16k\nmixed: {}\n" + hostsOf(1, 16);
+
 /// By path. The spec must have no error.
 inline Texts rendered(const std::string& spec, const Strings& settings = {}) {
   const Rendered result = render({.text = spec, .settings = settings});
@@ -124,6 +127,25 @@ inline std::vector<Diagnostic> checked(const Texts& files, const Strings& settin
     parsed.push_back(parseSetting(setting));
   }
   return checkInMemory(files, std::move(parsed));
+}
+
+/// As `complaints` has them, separated by spaces.
+inline std::string specComplaints(const std::string& spec) {
+  return join(complaints(render({.text = spec}).diagnostics), " ");
+}
+
+struct RuleCase {
+  std::string edits;
+  /// As `complaints` has them, separated by spaces.
+  std::string wanted;
+};
+
+inline void expectEdits(const Texts& files, const std::vector<RuleCase>& cases,
+                        const Strings& settings = {}) {
+  for (const RuleCase& each : cases) {
+    const auto found = checked(edited(files, each.edits), settings);
+    EXPECT_EQ(join(complaints(found), " "), each.wanted) << each.edits << "\n" << describe(found);
+  }
 }
 
 /// The pointers at which two trees differ.

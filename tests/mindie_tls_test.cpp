@@ -58,6 +58,7 @@ TEST(MindieTls, EachChannelNeedsItsFiles) {
           {server + "tlsCaFile: [a, b, c, d]", "key-range"},
           {server + "metricsTlsCaFile: []", "key-range"},
           {server + "tlsCrlPath: security/certs", "tls-files"},
+          {server + "tlsCaFile: [ca/]", "tls-files"},
           {server + "tlsCrlPath: remove", ""},
           {server + "tlsCert: remove, " + server + "httpsEnabled: false", ""},
           {formatted("{0}metricsTlsPk: '', {0}metricsPort: 1025, {0}managementPort: 1025", server),

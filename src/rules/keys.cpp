@@ -1,7 +1,6 @@
 // Walks a tree beside its table of keys, and reports missing and misspelt keys.
 #include "rules/keys.hpp"
 
-#include "catalog/option_table.hpp"
 #include "rules/key_values.hpp"
 
 namespace moeconf {
@@ -16,7 +15,10 @@ struct CheckedRelease {
   std::optional<Version> version;
 
   Presence has(const Key& key) const {
-    return key.releases ? key.releases->has(version.value_or(kMainBranch)) : Presence::Present;
+    if (key.option == nullptr) {
+      return Presence::Present;
+    }
+    return key.option->releases().has(version.value_or(kMainBranch));
   }
 
   /// Only a runtime with a format change has `Recent` and `Older` keys in its tables.

@@ -3,8 +3,8 @@
 #include <array>
 #include <span>
 
+#include "catalog/option_table.hpp"
 #include "deployment/deployment.hpp"
-#include "deployment/releases.hpp"
 #include "document/findings.hpp"
 
 // Checks an engine's JSON files against tables of keys, types and ranges. Each runtime and launcher
@@ -101,8 +101,8 @@ struct Key {
   /// The number that the engine uses if the key is missing, where that can break another rule.
   std::optional<Int> fallback;
 
-  /// The releases that this row describes. Nothing stands for all.
-  std::optional<Releases> releases;
+  /// Its row in a table of options, which names its releases. Without one, it is in all releases.
+  const OptionRow* option = nullptr;
   std::optional<KeyCondition> condition;
   /// The engine starts with a bad value, so that is a warning.
   bool isLenient = false;

@@ -105,15 +105,11 @@ void applyAttribute(Key& key, const OptionRow& row, std::string_view name) {
 
 Key keyOf(const OptionRow& row, std::string_view prefix) {
   Key key(row.name().substr(prefix.size()), typeOf(row), Need::Optional);
+  key.option = &row;
   key.range = rangeOf(row);
   key.condition = conditionOf(row, prefix);
   for (const std::string_view name : row.attributeKeys()) {
     applyAttribute(key, row, name);
-  }
-
-  constexpr Version kFirstRelease{1, 0};
-  if (!row.releases().areAllFrom(kFirstRelease)) {
-    key.releases = row.releases();
   }
   return key;
 }

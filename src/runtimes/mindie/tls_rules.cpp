@@ -121,8 +121,9 @@ class ConfigCheck {
   void checkName(const Node& name, const Node& folder) {
     const bool lacksSlash =
         !folder.text().empty() && !folder.text().ends_with('/') && !name.text().starts_with('/');
-    if (name.text().empty()) {
-      findings_.add("tls-files", {name}, "the name of a TLS file is empty").warningIf(inDoubt_);
+    if (name.text().empty() || name.text().ends_with('/')) {
+      findings_.add("tls-files", {name}, formatted("{} names no file", shown(name)))
+          .warningIf(inDoubt_);
     } else if (lacksSlash) {
       findings_
           .add("tls-files", {folder},

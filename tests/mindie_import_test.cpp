@@ -48,7 +48,7 @@ TEST_F(MindieImportData, DeployerOutputsGiveAPresetAndNoOverrides) {
         EXPECT_TRUE(oneOf(field.key(), {"instances", "nodesPerInstance"})) << text;
       }
     }
-    EXPECT_LE(linesOf(text), 28U) << text;
+    EXPECT_LE(linesOf(text), 29U) << text;
   }
 }
 

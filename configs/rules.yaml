@@ -419,8 +419,8 @@ rules:
     bad: "{nodes: 48, prefill: {instances: 24}, decode: {instances: 6, nodesPerInstance: 4}}"
     good: "{nodes: 44, prefill: {instances: 20}, decode: {instances: 6, nodesPerInstance: 4}}"
   attention-heads:
-    finds: A tp that does not divide the model's heads
-    why: vLLM exits at start. MindIE pads the heads, so there it is a warning.
+    finds: A tp that does not divide the model's heads, or leaves too few for MindIE's MLA operator
+    why: vLLM exits at start. MindIE pads the heads, so there only too few are an error.
     source: https://github.com/vllm-project/vllm-ascend/issues/761
     base: flags
     bad: --tensor-parallel-size 5
@@ -838,7 +838,7 @@ rules:
     bad: "/BackendConfig/npuDeviceIds: [[0, 1, 2, 3]]"
     good: "/BackendConfig/npuDeviceIds: [[0, 1, 2, 3, 4, 5, 6, 7]]"
   model-name:
-    finds: A modelName that MindIE refuses, or a weight folder without config.json
+    finds: A model or adapter name or a weight path that MindIE refuses, or a weight folder without config.json
     why: The engine exits while it reads its config. A Hugging Face name with its slash is such a name.
     source: Ascend/MindIE-LLM, src/config_manager/model_deploy_config.cpp
     base: mixed
@@ -852,14 +852,12 @@ rules:
     bad: "/ServerConfig: {ipAddress: 0.0.0.0}"
     good: "/ServerConfig: {ipAddress: 0.0.0.0, allowAllZeroIpListening: true}"
   tls-files:
-    finds: HTTPS turned on in an installed config.json whose certificates are absent
-    why: HTTPS is on in the stock file, and the server does not start without its certificate and key.
+    finds: A TLS path that MindIE refuses, or an installed config.json whose certificates are absent
+    why: The server reads each file from a subfolder of its install folder, and does not start without it.
     source: Ascend/MindIE-LLM, src/config_manager/server_config.cpp
-    base: edited
-    bad: mkdir conf && mv config.json conf && rm .moeconf-manifest.json
-    good: |
-      mkdir conf && mv config.json conf && rm .moeconf-manifest.json
-      sed -i 's/"httpsEnabled": true/"httpsEnabled": false/' conf/config.json
+    base: mixed
+    bad: "tls: {caCert: ca.pem}"
+    good: "tls: {caCert: certs/ca.pem}"
   deploy-path:
     finds: A mindie_env_path that the deploy script refuses, or that misses the rendered file
     why: The script takes only letters, digits and `_./-` in a path.
@@ -910,8 +908,8 @@ rules:
     bad: "/mindie_server_decode_config/ServerConfig/distDPServerEnabled: false"
     good: "/mindie_server_decode_config/ServerConfig/distDPServerEnabled: true"
   rank-table:
-    finds: A rank table whose counts or super pod entries do not match its servers
-    why: The engine exits while it reads the table.
+    finds: A rank table whose counts, device addresses or super pod entries do not fit its servers
+    why: The engine or HCCL exits while it reads the table.
     source: Ascend/MindIE-LLM, src/config_manager/ranktable_config.cpp
     base: ranks
     bad: |

@@ -66,7 +66,7 @@ inline constexpr std::array kRules{
     error("plugin-conflict"), warning("mtp-advice"), error("prefill-tokens"),
     warning("length-capped"), warning("role-lengths"), warning("short-answers"),
     error("batch-limits"), error("device-ids"), error("model-name"), error("listen-address"),
-    warning("tls-files"), error("deploy-path"), error("scale-state"), note("already-deployed"),
+    error("tls-files"), error("deploy-path"), error("scale-state"), note("already-deployed"),
     error("coordinator-memory"), warning("request-limit"), warning("timeouts"),
     warning("distributed-flags"), error("rank-table"), error("rank-order"),
     error("rank-table-host"), warning("launch-variables"),

@@ -172,6 +172,8 @@ struct LaunchPlan {
   std::vector<RolePlan> roles;
   std::optional<ProxyPlan> proxy;
   std::vector<Mount> mounts;
+  /// What must be in place on each host before it starts, as steps for the user.
+  Strings preparations;
 
   const RolePlan& role(RoleKind kind) const {
     return *std::ranges::find(roles, kind, &RolePlan::kind);

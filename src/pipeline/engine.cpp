@@ -25,14 +25,7 @@ void completeDeployment(Deployment& deployment, Findings& findings) {
 
 std::vector<NextStep> nextSteps(const Deployment& deployment, const LaunchPlan& plan,
                                 const std::string& folder) {
-  std::vector<NextStep> steps = launcherOf(deployment).nextSteps(deployment, plan, folder);
-  if (deployment.runtime().tlsByDefault && !deployment.tls.present()) {
-    const NextStep certificates{
-        .text = "TLS is on, as the vendor has it: put the certificates in place, or set tls: false",
-        .when = NextStep::When::FirstDeployment};
-    steps.insert(steps.begin(), certificates);
-  }
-  return steps;
+  return launcherOf(deployment).nextSteps(deployment, plan, folder);
 }
 
 bool engineRecognises(const EngineFacts& engine, const File& file) {

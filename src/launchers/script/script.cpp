@@ -44,6 +44,9 @@ class ScriptLauncher final : public Launcher {
     if (mentionsContainer(deployment)) {
       steps.push_back(containerStep(deployment, plan));
     }
+    for (const std::string& preparation : plan.preparations) {
+      steps.push_back({preparation});
+    }
     steps.push_back({formatted("on each host, run hosts/<its name>/{}, such as {}", kStartScript,
                                joinPath(folder, hostFile(first, kStartScript)))});
     if (plan.proxy) {

@@ -4,6 +4,7 @@
 #include "runtimes/mindie/defaults.hpp"
 #include "runtimes/mindie/mindie.hpp"
 #include "runtimes/mindie/options.hpp"
+#include "runtimes/mindie/preparations.hpp"
 #include "runtimes/mindie/rank_table.hpp"
 #include "runtimes/mindie/server_config.hpp"
 #include "runtimes/mindie/tls.hpp"
@@ -143,6 +144,7 @@ LaunchPlan plan(const Deployment& deployment, Findings& findings) {
   for (const Role& role : deployment.roles) {
     plan.roles.push_back(planRole(deployment, role, findings));
   }
+  plan.preparations = preparations(deployment, plan);
   return plan;
 }
 

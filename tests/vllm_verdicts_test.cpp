@@ -56,7 +56,7 @@ TEST_P(VllmCommands, EachGetsItsVerdict) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, VllmCommands,
-                         testing::Values("ascend", "vllm", "spelling", "sizes"),
+                         testing::Values("ascend", "vllm", "spelling", "sizes", "differences"),
                          [](const auto& file) { return std::string(file.param); });
 
 /// The engine is given converted weights wherever the command asks for them.

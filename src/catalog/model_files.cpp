@@ -215,6 +215,11 @@ std::string idOfShape(const std::optional<ModelShape>& shape) {
 
 }  // namespace
 
+std::optional<ModelOutline> builtInOutline(std::string_view id) {
+  const Node& models = builtIn("models.json");
+  return models[id].present() ? std::optional(outlineOf(inheritedEntry(models, id))) : std::nullopt;
+}
+
 void describeModel(Model& model, const Text& config, const Reader& reader, Findings& findings) {
   // The weights are often only on the hosts that will serve them.
   const Text weightFolder = isFolderHere(model.path, reader) ? model.path : Text();

@@ -268,7 +268,9 @@ class ValueChecker {
     }
 
     const bool mayHaveIt = named && named->presenceIn(release) == Presence::InDoubt;
-    const bool mayBeNew = release.judgedAs == kMainBranch && !named && !meant;
+    // Main may have gained a name in a list that has grown before.
+    const bool isName = value.isString() && contains(all, "@");
+    const bool mayBeNew = release.judgedAs == kMainBranch && !named && !meant && isName;
     const bool dependsOnRelease = mayHaveIt || !release.isInTable();
     const bool isInDoubt = isOpen || mayBeNew || dependsOnRelease;
 

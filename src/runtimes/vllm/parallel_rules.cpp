@@ -1,6 +1,7 @@
 // The rules on a role's degrees of parallelism.
 #include "rules/advice.hpp"
 #include "rules/rules.hpp"
+#include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/placement.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_rules.hpp"

@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "catalog/model_files.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/relations.hpp"
 #include "runtimes/vllm/role_flags.hpp"
@@ -97,7 +98,8 @@ Setting quantizationFact(const Deployment& deployment, const Role& /*role*/) {
 
 template <auto member>
 Setting outlineFact(const Deployment& deployment, const Role& /*role*/) {
-  const auto& outline = deployment.model.outline;
+  const Model& model = deployment.model;
+  const auto outline = model.outline || !model.id ? model.outline : builtInOutline(*model.id);
   return outline ? Setting::of(Node((*outline).*member), OptionType::Any) : Setting();
 }
 

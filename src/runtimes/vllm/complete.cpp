@@ -302,17 +302,19 @@ void spellSwitchesAsNumbers(Node& env) {
   }
 }
 
-/// From spec version 2.
-void renewVariables(const Deployment& deployment, Node& defaults) {
-  const Release release = releaseOf(deployment);
-  defaults.eraseIf([&](const Node& variable) {
-    const OptionRow* row = rowFor(variableName(variable.key()), release);
-    return variable.key().starts_with("VLLM_") && (row == nullptr || !isRead(*row));
-  });
+bool hasNewerDefaults(const Deployment& deployment) {
+  return deployment.specVersion.above(1);
+}
 
-  if (!deployment.launcher().placesRanks) {
-    defaults.set(kAdvertisedVariable, {kEachHostsAddress, Origin::engineDefault()});
-  }
+void dropDeadDefaults(const Deployment& deployment, Node& env) {
+  const Release release = releaseOf(deployment);
+  env.eraseIf([&](const Node& variable) {
+    if (variable.origin.fromUser() || !variable.key().starts_with("VLLM_")) {
+      return false;
+    }
+    const OptionRow* row = rowFor(variableName(variable.key()), release);
+    return row == nullptr || !isRead(*row);
+  });
 }
 
 void noteNewerDefaults(const Deployment& deployment, Findings& findings) {
@@ -320,7 +322,7 @@ void noteNewerDefaults(const Deployment& deployment, Findings& findings) {
     const bool hasPeers = role.kind != RoleKind::Mixed || role.nodesPerInstance.above(1);
     return hasPeers && !role.env[kAdvertisedVariable].present();
   };
-  const bool wouldGainIt = !deployment.specVersion.above(1) && !deployment.launcher().placesRanks;
+  const bool wouldGainIt = !hasNewerDefaults(deployment) && !deployment.launcher().placesRanks;
   if (!wouldGainIt || std::ranges::none_of(deployment.roles, needsAddress)) {
     return;
   }
@@ -344,8 +346,8 @@ void completeVariables(const Deployment& deployment, Role& role, Findings& findi
   }
 
   Node env = roleDefaults(role, "env");
-  if (deployment.specVersion.above(1)) {
-    renewVariables(deployment, env);
+  if (hasNewerDefaults(deployment) && !deployment.launcher().placesRanks) {
+    env.set(kAdvertisedVariable, {kEachHostsAddress, Origin::engineDefault()});
   }
   merge(env, std::move(role.env));
   role.env = std::move(env);
@@ -462,6 +464,9 @@ void completeRoles(Deployment& deployment, Findings& findings) {
     completeVariables(deployment, role, findings);
     adaptToRelease(deployment, role);
     dropEmptyOptions(role);
+    if (hasNewerDefaults(deployment)) {
+      dropDeadDefaults(deployment, role.env);
+    }
 
     completeInterleave(deployment, role);
     completeGraphSizes(deployment, role);

@@ -126,7 +126,7 @@ bool hasUnquotedComma(std::string_view spelling) {
 
 void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
   // vLLM takes this word for "not set".
-  if (!value.isString() || value.text() == "None") {
+  if (!value.isScalar() || value.boolean() || value.text() == "None") {
     return;
   }
   if (formOfFlag(flag) != FlagForm::Json && !trim(value.text()).starts_with("{\"")) {

@@ -205,6 +205,7 @@ class ValueChecker {
       findings_
           .add(rule_, {value},
                formatted("{} is the text {}, which the engine takes for true", name_, shown(value)))
+          .warningIf(true)
           .help("write false without quotes");
     }
   }

@@ -87,6 +87,7 @@ TEST(VllmStarts, SwitchesAndVariablesGetTheFormThatTheEngineReads) {
   EXPECT_EQ(vllm::flagText(role.options["use-tqdm-on-load"]), "--no-use-tqdm-on-load");
   EXPECT_EQ(vllm::flagText(role.options["enforce-eager"]), "");
 
+  expectVerdict(build(mixedSpec("{options: {block-size: <B>}}")).diagnostics, "placeholder");
   expectVerdict(build(mixedSpec("{options: {enforce-eager: 2}}")).diagnostics, "flag-value");
   expectVerdict(build(mixedSpec("{options: {enforce-eagre: false}}")).diagnostics, "misspelt-key?");
 }

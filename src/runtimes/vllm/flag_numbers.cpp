@@ -61,7 +61,8 @@ void refuseValue(Node& value, std::string message, std::string help, Findings& f
   value.become(Node(Node::Kind::Unknown, value.origin));
 }
 
-void readNumberValue(Node& value, const std::string& name, FlagForm form, Findings& findings) {
+void readNumberValue(Node& value, const std::string& name, FlagForm form, WrittenAs writtenAs,
+                     Findings& findings) {
   const bool isReadAlready = value.integer() || (form == FlagForm::Number && value.number());
   // Where a value is optional, vLLM takes `None` and empty text for "not set". The table tells
   // where that is.
@@ -71,7 +72,7 @@ void readNumberValue(Node& value, const std::string& name, FlagForm form, Findin
 
   if (auto number = numberOfForm(form, value)) {
     value.become(std::move(*number));
-  } else if (!reportPlaceholder(Text(value), name, true, findings)) {
+  } else if (!reportPlaceholder(Text(value), name, writtenAs != WrittenAs::Spec, findings)) {
     refuseValue(value, formatted("{} must be {}, not {}", name, wantedText(form), shown(value)),
                 numberHelp(value.text()), findings);
   }
@@ -82,7 +83,7 @@ bool isTakenForFlag(const Node& item) {
   return isFlag(item.text()) && !contains(item.text(), " ");
 }
 
-void readFlagValue(Node& flag, Findings& findings) {
+void readFlagValue(Node& flag, WrittenAs writtenAs, Findings& findings) {
   const FlagForm form = formOfFlag(flag.key());
   const std::string name = "--" + flag.key();
 
@@ -96,10 +97,10 @@ void readFlagValue(Node& flag, Findings& findings) {
                 "remove the dash", findings);
   } else if (form == FlagForm::WholeNumbers && flag.isArray()) {
     for (Node& item : flag) {
-      readNumberValue(item, name, form, findings);
+      readNumberValue(item, name, form, writtenAs, findings);
     }
   } else if (takesNumbers(form)) {
-    readNumberValue(flag, name, form, findings);
+    readNumberValue(flag, name, form, writtenAs, findings);
   }
 }
 
@@ -158,10 +159,10 @@ std::string numberHelp(std::string_view text) {
                              : "";
 }
 
-void readFlagValues(Node& flags, Findings& findings) {
+void readFlagValues(Node& flags, WrittenAs writtenAs, Findings& findings) {
   for (Node& flag : flags) {
     if (!flag.isObject() && !flag.integer()) {
-      readFlagValue(flag, findings);
+      readFlagValue(flag, writtenAs, findings);
     }
   }
 }

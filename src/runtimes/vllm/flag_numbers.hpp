@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deployment/traits.hpp"
 #include "document/findings.hpp"
 #include "document/node.hpp"
 
@@ -19,7 +20,8 @@ std::optional<double> pythonReal(std::string_view text);
 std::string numberHelp(std::string_view text);
 
 /// Reports the values that do not have the form that their flag takes, and makes them unknown. A
-/// number in any spelling that vLLM reads becomes that number.
-void readFlagValues(Node& flags, Findings& findings);
+/// number in any spelling that vLLM reads becomes that number. A placeholder in a script may
+/// be meant, but one in a spec would be rendered.
+void readFlagValues(Node& flags, WrittenAs writtenAs, Findings& findings);
 
 }  // namespace moeconf::vllm

@@ -169,8 +169,14 @@ class ValueChecker {
         .warningIf(!isTested() || dependsOnUnknownRelease());
   }
 
+  /// Reports it, too.
+  bool isPlaceholder(const Node& value) {
+    const bool mayBeExample = settings_.deployment().engine.writtenAs != WrittenAs::Spec;
+    return reportPlaceholder(Text(value), name_, mayBeExample, findings_);
+  }
+
   void reportType(const Node& value, OptionType type) {
-    if (reportPlaceholder(Text(value), name_, true, findings_)) {
+    if (isPlaceholder(value)) {
       return;
     }
     if (type == OptionType::Switch || type == OptionType::Toggle) {
@@ -264,7 +270,7 @@ class ValueChecker {
 
     const auto meant = nearest(value.text(), choices);
     const bool isOpen = row_.has("open");
-    if ((isOpen && !meant) || reportPlaceholder(Text(value), name_, true, findings_)) {
+    if ((isOpen && !meant) || isPlaceholder(value)) {
       return;
     }
 

@@ -325,7 +325,7 @@ void takeRole(Node flags, bool open, Deployment& deployment, Role& role, Finding
   takeExpertDegrees(flags, missing, role);
   takeModelNames(flags, deployment.model);
 
-  readFlagValues(flags, findings);
+  readFlagValues(flags, deployment.engine.writtenAs, findings);
 
   if (role.kind != RoleKind::Mixed) {
     deployment.kvConnector = Text(transferConfig(flags)["kv_connector"]);

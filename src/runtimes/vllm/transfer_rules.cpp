@@ -97,12 +97,20 @@ void kvConfigSizes(const Deployment& deployment, const Role& role, Findings& fin
     return;
   }
 
+  // Later releases of the layerwise connector do without the sizes, but not with a broken entry.
   const Node& config = transferConfig(role.options);
+  const auto isBroken = [&](RoleKind side) {
+    const Node& sizes = config["kv_connector_extra_config"][nameOf(side)];
+    return sizes.present() && !sizes.isObject() && !sizes.isUnknown();
+  };
+  const bool mayDoWithout = config["kv_connector"].text() == kLayerwiseConnector &&
+                            !deployment.before(kLayerwiseTakesAnyTp) &&
+                            std::ranges::none_of(kTransferSides, isBroken);
   findings
       .add(
           "kv-config", {config},
           formatted("{}'s kv_connector_extra_config lacks {}", role.name(), listed(missing, "and")))
-      .warningIf(config["kv_connector"].text() == kLayerwiseConnector);
+      .warningIf(mayDoWithout);
 }
 
 // One role and its connector.

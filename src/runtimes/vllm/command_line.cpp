@@ -145,9 +145,12 @@ class ArgumentParser {
     }
 
     rest_ = rest_.subspan(1 + words->values.size());
-    const bool isOurs = !flag.origin.fromUser();
-    addFlag(result_.flags, isOurs ? flag.key() : completed(replaced(flag.key(), "_", "-")), flag,
-            findings_);
+    if (flag.origin.fromUser()) {
+      addFlag(result_.flags, completed(replaced(flag.key(), "_", "-")), flag, findings_);
+    } else {
+      // Our own flags have their full names, and their JSON is a tree already.
+      result_.flags.set(flag.key(), flag);
+    }
     return true;
   }
 

@@ -92,7 +92,14 @@ std::optional<GraphSizes> graphSizesOf(const Settings& settings) {
 
 bool lacksSizeForTp(const GraphSizes& graphs, const Settings& settings) {
   const Count& tp = settings.role().tp;
-  return tp.above(1) && !graphs.haveMultipleOf(*tp) && settings["tp-aligned-graphs"].isOn() &&
+  if (!tp.above(1)) {
+    return false;
+  }
+
+  // vLLM's own pass drops the other sizes before the largest one is fixed.
+  const bool largestMisfits = settings.release().judgedAs < kLargestGraphMayShrink &&
+                              graphs.largest() % *tp != 0 && settings["sp-pass"].isOff();
+  return (largestMisfits || !graphs.haveMultipleOf(*tp)) && settings["tp-aligned-graphs"].isOn() &&
          settings["uses-graphs"].isOn();
 }
 
@@ -119,7 +126,7 @@ std::string sizesHelp(const Settings& settings) {
   const Role& role = settings.role();
   const Int size = soundSize(role);
 
-  std::string help = formatted("put {} into cudagraph_capture_sizes", size);
+  std::string help = formatted("make {} the largest of cudagraph_capture_sizes", size);
   if (role.maxBatchedTokens && *role.maxBatchedTokens < size) {
     help += ", and set " + keySetTo(settings.deployment(), "maxBatchedTokens", size);
   }
@@ -166,7 +173,8 @@ void completeGraphSizes(const Deployment& deployment, Role& role) {
   constexpr Int kAmpleTokens = 16;
 
   const Int batchTokens = role.maxBatchSize.valueOr(kAmpleTokens) * tokensPerRequest(role);
-  const bool isAmple = batchTokens >= std::max(kAmpleTokens, role.tp.valueOr(1));
+  const bool isAmple = batchTokens >= std::max(kAmpleTokens, role.tp.valueOr(1)) &&
+                       !deployment.before(kLargestGraphMayShrink);
   if (isAmple || deployment.before(kGraphSizesRounded)) {
     return;
   }
@@ -201,9 +209,8 @@ void graphModeSizes(const Settings& settings, Findings& findings) {
 
   if (graphs && lacksSizeForTp(*graphs, settings)) {
     report(
-        formatted("splits each step over tp {}, but has no graph size that {} divides; the "
-                  "largest is {}",
-                  *role.tp, *role.tp, graphs->largest()));
+        formatted("splits each step over tp {}, which does not divide its largest graph size, {}",
+                  *role.tp, graphs->largest()));
   } else if (graphs && lacksSizeForRequest(*graphs, settings)) {
     report(formatted("has {} tokens a request, but its largest graph size is {}",
                      tokensPerRequest(role), graphs->largest()));

@@ -45,6 +45,8 @@ inline constexpr Version kGraphsTakeAnyHeadCount{0, 10};
 inline constexpr Version kGraphSizesRounded{0, 12};
 /// With FlashComm1, they are rounded to tp as well.
 inline constexpr Version kFlashCommAlignsGraphs{0, 16};
+/// With sequence parallelism, tp need divide only some graph size, and no longer the largest.
+inline constexpr Version kLargestGraphMayShrink{0, 18};
 /// The limit on a step's tokens is a graph size too, if it is small enough.
 inline constexpr Version kFullStepIsCaptured{0, 20};
 

@@ -3,9 +3,9 @@
 #include "document/launch_value.hpp"
 #include "launch/completing.hpp"
 #include "rules/rules.hpp"
+#include "runtimes/vllm/complete_variables.hpp"
 #include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/graph_sizes.hpp"
-#include "runtimes/vllm/hccl_buffer.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/placement.hpp"
 #include "runtimes/vllm/releases.hpp"
@@ -14,13 +14,6 @@
 
 namespace moeconf::vllm {
 namespace {
-
-Node roleDefaults(const Role& role, std::string_view section) {
-  if (role.kind == RoleKind::Mixed) {
-    return layered(builtInDefaults(), {"all", role.name()}, section);
-  }
-  return layered(builtInDefaults(), {"all", "split", role.name()}, section);
-}
 
 void completeTransfer(Deployment& deployment, Findings& findings) {
   if (deployment.isMixed()) {
@@ -275,96 +268,6 @@ void completeOptions(const Deployment& deployment, Role& role, Findings& finding
   addCertificates(deployment, role, findings);
 }
 
-// Variables.
-
-/// Each process gets its own part of the list, so the list must be known.
-void refuseUnknownDevices(Role& role, Findings& findings) {
-  if (!isLaunchValue(role.env[kVisibleDevices])) {
-    return;
-  }
-
-  findings
-      .add("unsupported-value", {role.env.take(kVisibleDevices)},
-           formatted("{} is shared out among the servers, so it cannot be completed at launch",
-                     kVisibleDevices))
-      .help("write the ids, such as \"4,5,6,7\"");
-}
-
-/// The engine reads these with `int`, which refuses the word true.
-void spellSwitchesAsNumbers(Node& env) {
-  for (Node& variable : env) {
-    const std::string word = lower(variable.text());
-    const OptionRow* row =
-        oneOf(word, {"true", "false"}) ? newestRow(variableName(variable.key())) : nullptr;
-    if (row != nullptr && typeOf(*row) == OptionType::Integer) {
-      variable.become({word == "true" ? 1 : 0, variable.origin});
-    }
-  }
-}
-
-bool hasNewerDefaults(const Deployment& deployment) {
-  return deployment.specVersion.above(1);
-}
-
-void dropDeadDefaults(const Deployment& deployment, Node& env) {
-  const Release release = releaseOf(deployment);
-  env.eraseIf([&](const Node& variable) {
-    if (variable.origin.fromUser() || !variable.key().starts_with("VLLM_")) {
-      return false;
-    }
-    const OptionRow* row = rowFor(variableName(variable.key()), release);
-    return row == nullptr || !isRead(*row);
-  });
-}
-
-void noteNewerDefaults(const Deployment& deployment, Findings& findings) {
-  const auto needsAddress = [&](const Role& role) {
-    const bool hasPeers = role.kind != RoleKind::Mixed || role.nodesPerInstance.above(1);
-    return hasPeers && !role.env[kAdvertisedVariable].present();
-  };
-  const bool wouldGainIt = !hasNewerDefaults(deployment) && !deployment.launcher().placesRanks;
-  if (!wouldGainIt || std::ranges::none_of(deployment.roles, needsAddress)) {
-    return;
-  }
-
-  findings
-      .add("newer-defaults", {deployment.specVersion},
-           formatted("spec version 2 would set {} on each host; without it, vLLM gives its peers "
-                     "the address of the default route",
-                     kAdvertisedVariable))
-      .help("when you can restart the servers, raise the spec's version");
-}
-
-void completeVariables(const Deployment& deployment, Role& role, Findings& findings) {
-  spellSwitchesAsNumbers(role.env);
-  refuseUnknownDevices(role, findings);
-
-  // A launch with the connector's library folder passes the inherited path on in any case.
-  const auto source = launchValueAs<FromEnv>(role.env[kLibraryPathVariable]);
-  if (role.kind != RoleKind::Mixed && source && source->variable == kLibraryPathVariable) {
-    role.env.take(kLibraryPathVariable);
-  }
-
-  Node env = roleDefaults(role, "env");
-  if (hasNewerDefaults(deployment) && !deployment.launcher().placesRanks) {
-    env.set(kAdvertisedVariable, {kEachHostsAddress, Origin::engineDefault()});
-  }
-  merge(env, std::move(role.env));
-  role.env = std::move(env);
-}
-
-void raiseDefaultBuffer(const Deployment& deployment, Role& role) {
-  const Count size = countIn(role.env[kBufferVariable]);
-  if (!size || size.origin.fromUser()) {
-    return;
-  }
-
-  const auto neededMiB = hcclBufferNeeded(deployment, role, role.draftTokens());
-  if (neededMiB > *size) {
-    role.env.set(kBufferVariable, {*neededMiB, role.origin.derived()});
-  }
-}
-
 // Settings whose place depends on the release. What the user wrote stays where it is.
 
 bool isVendorValue(const Node& value) {
@@ -447,9 +350,11 @@ const Node& builtInDefaults() {
   return defaults;
 }
 
-bool isStockVariable(const Node& variable) {
-  const Node& stock = builtInDefaults()["split"]["env"][variable.key()];
-  return stock.present() && stock.text() == variable.text();
+Node roleDefaults(const Role& role, std::string_view section) {
+  if (role.kind == RoleKind::Mixed) {
+    return layered(builtInDefaults(), {"all", role.name()}, section);
+  }
+  return layered(builtInDefaults(), {"all", "split", role.name()}, section);
 }
 
 void completeRoles(Deployment& deployment, Findings& findings) {
@@ -464,9 +369,7 @@ void completeRoles(Deployment& deployment, Findings& findings) {
     completeVariables(deployment, role, findings);
     adaptToRelease(deployment, role);
     dropEmptyOptions(role);
-    if (hasNewerDefaults(deployment)) {
-      dropDeadDefaults(deployment, role.env);
-    }
+    dropDeadDefaults(deployment, role.env);
 
     completeInterleave(deployment, role);
     completeGraphSizes(deployment, role);

@@ -1,0 +1,111 @@
+#include "runtimes/vllm/complete_variables.hpp"
+
+#include "document/launch_value.hpp"
+#include "rules/rules.hpp"
+#include "runtimes/vllm/hccl_buffer.hpp"
+#include "runtimes/vllm/options.hpp"
+#include "runtimes/vllm/vllm.hpp"
+
+namespace moeconf::vllm {
+namespace {
+
+/// Each process gets its own part of the list, so the list must be known.
+void refuseUnknownDevices(Role& role, Findings& findings) {
+  if (!isLaunchValue(role.env[kVisibleDevices])) {
+    return;
+  }
+
+  findings
+      .add("unsupported-value", {role.env.take(kVisibleDevices)},
+           formatted("{} is shared out among the servers, so it cannot be completed at launch",
+                     kVisibleDevices))
+      .help("write the ids, such as \"4,5,6,7\"");
+}
+
+/// The engine reads these with `int`, which refuses the word true.
+void spellSwitchesAsNumbers(Node& env) {
+  for (Node& variable : env) {
+    const std::string word = lower(variable.text());
+    const OptionRow* row =
+        oneOf(word, {"true", "false"}) ? newestRow(variableName(variable.key())) : nullptr;
+    if (row != nullptr && typeOf(*row) == OptionType::Integer) {
+      variable.become({word == "true" ? 1 : 0, variable.origin});
+    }
+  }
+}
+
+bool hasNewerDefaults(const Deployment& deployment) {
+  return deployment.specVersion.above(1);
+}
+
+}  // namespace
+
+bool isStockVariable(const Node& variable) {
+  const Node& stock = builtInDefaults()["split"]["env"][variable.key()];
+  return stock.present() && stock.text() == variable.text();
+}
+
+void completeVariables(const Deployment& deployment, Role& role, Findings& findings) {
+  spellSwitchesAsNumbers(role.env);
+  refuseUnknownDevices(role, findings);
+
+  // A launch with the connector's library folder passes the inherited path on in any case.
+  const auto source = launchValueAs<FromEnv>(role.env[kLibraryPathVariable]);
+  if (role.kind != RoleKind::Mixed && source && source->variable == kLibraryPathVariable) {
+    role.env.take(kLibraryPathVariable);
+  }
+
+  Node env = roleDefaults(role, "env");
+  if (hasNewerDefaults(deployment) && !deployment.launcher().placesRanks) {
+    env.set(kAdvertisedVariable, {kEachHostsAddress, Origin::engineDefault()});
+  }
+  merge(env, std::move(role.env));
+  role.env = std::move(env);
+}
+
+void dropDeadDefaults(const Deployment& deployment, Node& env) {
+  if (!hasNewerDefaults(deployment)) {
+    return;
+  }
+
+  const Release release = releaseOf(deployment);
+  env.eraseIf([&](const Node& variable) {
+    if (variable.origin.fromUser() || !variable.key().starts_with("VLLM_")) {
+      return false;
+    }
+    const OptionRow* row = rowFor(variableName(variable.key()), release);
+    return row == nullptr || !isRead(*row);
+  });
+}
+
+void raiseDefaultBuffer(const Deployment& deployment, Role& role) {
+  const Count size = countIn(role.env[kBufferVariable]);
+  if (!size || size.origin.fromUser()) {
+    return;
+  }
+
+  const auto neededMiB = hcclBufferNeeded(deployment, role, role.draftTokens());
+  if (neededMiB > *size) {
+    role.env.set(kBufferVariable, {*neededMiB, role.origin.derived()});
+  }
+}
+
+void noteNewerDefaults(const Deployment& deployment, Findings& findings) {
+  const auto needsAddress = [&](const Role& role) {
+    const bool hasPeers = role.kind != RoleKind::Mixed || role.nodesPerInstance.above(1);
+    return hasPeers && !role.env[kAdvertisedVariable].present();
+  };
+  const bool wouldGainIt = !hasNewerDefaults(deployment) && !deployment.launcher().placesRanks;
+  if (!wouldGainIt || std::ranges::none_of(deployment.roles, needsAddress)) {
+    return;
+  }
+
+  findings
+      .add("newer-defaults", {deployment.specVersion},
+           formatted("spec version 2 would set {} on each host; without it, vLLM gives its peers "
+                     "the address of the default route",
+                     kAdvertisedVariable))
+      .help("when you can restart the servers, raise the spec's version");
+}
+
+}  // namespace moeconf::vllm

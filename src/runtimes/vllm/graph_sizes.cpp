@@ -84,6 +84,9 @@ std::optional<GraphSizes> graphSizesOf(const Settings& settings) {
   const bool isInteractive = settings["--performance-mode"].text == "interactivity";
   GraphSizes graphs{.sizes = stockSizesUpTo(std::min(*limit, step.valueOr(*limit)), isInteractive),
                     .origin = limit.origin};
+  if (settings["captures-graph-limit"].isOn()) {
+    graphs.sizes.push_back(std::min({*limit, step.valueOr(*limit), kStockLargestGraph}));
+  }
   if (step && *step <= *limit && release >= kFullStepIsCaptured) {
     graphs.sizes.push_back(*step);
   }

@@ -30,8 +30,8 @@ std::string_view takeWord(std::string_view& text) {
   return takeUpTo(' ', text);
 }
 
-std::string_view OptionRow::column(int index) const {
-  std::string_view rest = afterWords(index, rest_);
+std::string_view wordAt(int index, std::string_view text) {
+  std::string_view rest = afterWords(index, text);
   return takeWord(rest);
 }
 

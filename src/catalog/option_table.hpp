@@ -9,6 +9,13 @@
 // the attributes their meaning. All views point into the built-in text.
 namespace moeconf {
 
+/// Removes the first line from `text`, and returns it without its end.
+std::string_view takeLine(std::string_view& text);
+/// The same for the first word. Only a space ends one.
+std::string_view takeWord(std::string_view& text);
+/// Counting from 0. It is empty if the text has too few.
+std::string_view wordAt(int index, std::string_view text);
+
 /// `NAME RELEASES TYPE ATTRIBUTE…`. A part is parsed when it is asked for.
 class OptionRow {
  public:
@@ -16,8 +23,8 @@ class OptionRow {
       : name_(line.substr(0, line.find(' '))), rest_(line.substr(name_.size() + 1)) {}
 
   std::string_view name() const { return name_; }
-  Releases releases() const { return Releases(column(0)); }
-  std::string_view type() const { return column(1); }
+  Releases releases() const { return Releases(wordAt(0, rest_)); }
+  std::string_view type() const { return wordAt(1, rest_); }
 
   /// What follows `key=`. It is empty for an attribute that is only a word.
   std::optional<std::string_view> attribute(std::string_view key) const;
@@ -28,7 +35,6 @@ class OptionRow {
   std::string_view condition() const;
 
  private:
-  std::string_view column(int index) const;
   std::string_view attributes() const;
 
   std::string_view name_;
@@ -50,10 +56,5 @@ class OptionTable {
  private:
   std::vector<OptionRow> rows_;
 };
-
-/// Removes the first line from `text`, and returns it without its end.
-std::string_view takeLine(std::string_view& text);
-/// The same for the first word. Only a space ends one.
-std::string_view takeWord(std::string_view& text);
 
 }  // namespace moeconf

@@ -174,6 +174,11 @@ struct Node::Member {
 
 Node orNull(Node value);
 
+/// `preferred` if it is present, and otherwise `fallback`.
+inline const Node& firstPresent(const Node& preferred, const Node& fallback) {
+  return preferred.present() ? preferred : fallback;
+}
+
 /// A value for a message: `'abc'`, `8` or `a list`. It never shows a secret, or a value from a
 /// file that may hold passwords.
 std::string shown(const Node& node);
@@ -183,6 +188,7 @@ std::string shown(const Node& node);
 /// A slash and the escaped key.
 std::string pointerToken(std::string_view key);
 Strings pointerKeys(std::string_view pointer);
+std::string pointerOf(const Strings& keys);
 
 // Merging and comparing trees.
 

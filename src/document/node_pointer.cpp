@@ -100,6 +100,14 @@ std::string pointerToken(std::string_view key) {
   return token;
 }
 
+std::string pointerOf(const Strings& keys) {
+  std::string pointer;
+  for (const std::string& key : keys) {
+    pointer += pointerToken(key);
+  }
+  return pointer;
+}
+
 Strings pointerKeys(std::string_view pointer) {
   Strings keys;
   while (!pointer.empty()) {

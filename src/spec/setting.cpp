@@ -108,13 +108,8 @@ Node settingLayer(const Setting& setting, Findings& findings) {
     return Node::object();
   }
 
-  std::string pointer;
-  for (const std::string& key : keys) {
-    pointer += pointerToken(key);
-  }
-
   Node layer;
-  layer.setAt(pointer, settingValue(setting, origin, findings));
+  layer.setAt(pointerOf(keys), settingValue(setting, origin, findings));
   return normalise(layer.stamped(origin), specFields(), "", findings);
 }
 

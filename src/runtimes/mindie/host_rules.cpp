@@ -64,17 +64,13 @@ void networkInterface(const Node& variables, const Origin& where, Findings& find
       .help("set it on each node to the interface that has the node's address");
 }
 
-/// The first that is present.
-const Node& firstOf(const Node& preferred, const Node& other) {
-  return preferred.present() ? preferred : other;
-}
-
 /// The variables override the config.
 bool managesOnServiceAddress(const Node& config, const Node& variables) {
   const Node& written = config.at(kServiceAddress);
-  const Address service = addressIn(firstOf(variables[kOwnAddressVariable], written));
-  const Address management = addressIn(firstOf(variables["MIES_CONTAINER_MANAGEMENT_IP"],
-                                               firstOf(config.at(kManagementAddress), written)));
+  const Address service = addressIn(firstPresent(variables[kOwnAddressVariable], written));
+  const Address management =
+      addressIn(firstPresent(variables["MIES_CONTAINER_MANAGEMENT_IP"],
+                             firstPresent(config.at(kManagementAddress), written)));
   return service && service == management;
 }
 

@@ -3,13 +3,10 @@
 #include "document/path.hpp"
 #include "document/yaml.hpp"
 #include "runtimes/vllm/flags.hpp"
+#include "runtimes/vllm/releases.hpp"
 
 namespace moeconf::vllm {
 namespace {
-
-/// Earlier releases pass a map on as Python text, and drop a switch that is false.
-constexpr Version kConfigMapsAreJson{0, 16};
-constexpr Version kConfigSwitchesAreNegated = kMainBranch;
 
 void checkConfigEntry(const Node& entry, const Deployment& deployment, Findings& findings) {
   const auto negated = negatedName(replaced(entry.key(), "_", "-"));

@@ -129,19 +129,16 @@ void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
   if (!value.isScalar() || value.boolean() || value.text() == "None") {
     return;
   }
-  if (formOfFlag(flag) != FlagForm::Json && !trim(value.text()).starts_with("{\"")) {
-    return;
-  }
   if (takesJsonList(flag)) {
     checkJsonList(value, flag, findings);
     return;
   }
 
   // Some flags take JSON or a word.
-  const bool opensObject =
-      trim(value.text()).starts_with('{') && formOfFlag(flag) == FlagForm::Json;
+  const std::string_view text = trim(value.text());
+  const bool opensObject = text.starts_with('{') && formOfFlag(flag) == FlagForm::Json;
   const bool mustBeJson = opensObject || takesJsonObject(flag);
-  if (!mustBeJson && !trim(value.text()).starts_with("{\"")) {
+  if (!mustBeJson && !text.starts_with("{\"")) {
     return;
   }
 

@@ -110,11 +110,7 @@ void addDottedKey(Node& flags, const SpeltFlag& flag, const Node& value) {
     flags.set(flag.name, Node(Node::Kind::Object, value.origin));
   }
 
-  std::string pointer = pointerToken(flag.name);
-  for (const std::string& key : flag.keys) {
-    pointer += pointerToken(key);
-  }
-
+  const std::string pointer = pointerToken(flag.name) + pointerOf(flag.keys);
   if (!flag.addsItems || value.isUnknown()) {
     flags.setAt(pointer, dottedValue(value));
     return;

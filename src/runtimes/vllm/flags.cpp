@@ -55,11 +55,7 @@ void addEntry(Node& flags, std::string name, std::string_view spelling, const No
     return;
   }
 
-  std::string pointer = pointerToken(name);
-  for (const std::string_view key : innerKeys) {
-    pointer += pointerToken(key);
-  }
-  flags.setAt(pointer, value);
+  flags.setAt(pointerToken(name) + pointerOf({innerKeys.begin(), innerKeys.end()}), value);
 }
 
 std::string_view beforeDot(std::string_view spelling) {

@@ -2,7 +2,6 @@
 
 #include "catalog/embedded.hpp"
 #include "catalog/load_once.hpp"
-#include "catalog/option_table.hpp"
 
 namespace moeconf::vllm {
 namespace {
@@ -58,14 +57,6 @@ const RelationFiles& relationFiles() {
 
 Relation::Relation(std::string_view head, std::string_view body)
     : subject_(takeWord(head)), head_(head), body_(body) {}
-
-std::string_view Relation::headWord(int index) const {
-  std::string_view rest = head_;
-  for (int i = 0; i < index; ++i) {
-    takeWord(rest);
-  }
-  return takeWord(rest);
-}
 
 std::string_view Relation::line(std::string_view keyword) const {
   for (std::string_view rest = body_; !rest.empty();) {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "deployment/releases.hpp"
+#include "catalog/option_table.hpp"
 #include "runtimes/vllm/expression.hpp"
 
 // The files of configs/runtimes/vllm/relations/, which docs/option-tables.md describes.
@@ -14,16 +14,14 @@ class Relation {
   Relation(std::string_view head, std::string_view body);
 
   std::string_view subject() const { return subject_; }
-  Releases releases() const { return Releases(headWord(0)); }
-  std::string_view severity() const { return headWord(1); }
-  std::string_view rule() const { return headWord(2); }
+  Releases releases() const { return Releases(wordAt(0, head_)); }
+  std::string_view severity() const { return wordAt(1, head_); }
+  std::string_view rule() const { return wordAt(2, head_); }
 
   /// What follows a keyword such as `when`, with the lines that continue it. May be empty.
   std::string_view line(std::string_view keyword) const;
 
  private:
-  std::string_view headWord(int index) const;
-
   std::string_view subject_;
   /// Without the subject.
   std::string_view head_;

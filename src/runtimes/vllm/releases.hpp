@@ -56,12 +56,17 @@ inline constexpr Version kFullStepIsCaptured{0, 20};
 inline constexpr Version kLevelFlagLosesKeys{0, 13};
 /// The keys of `--speculative-config` may have dashes for their underscores.
 inline constexpr Version kSpeculativeKeysTakeDashes{0, 25};
+/// Earlier releases pass a map of a `--config` file on as Python text.
+inline constexpr Version kConfigMapsAreJson{0, 16};
+/// Earlier releases drop a switch that such a file sets to false.
+inline constexpr Version kConfigSwitchesAreNegated = kMainBranch;
 
 // Processes and KV transfer.
 
 /// A headless node refuses even `--api-server-count 1`.
 inline constexpr Version kHeadlessRefusesOneServer{0, 15};
 inline constexpr Version kLayerwiseTakesAnyTp{0, 15};
+inline constexpr Version kLayerwiseNeedsNoSizes{0, 15};
 /// With the pull connector, each request tells decode the tp of its prefill.
 inline constexpr Version kRequestsCarryPrefillTp{0, 15};
 /// A dense model cannot have one process for each dp rank.

@@ -14,10 +14,6 @@ bool lacksSwitch(const Role& role, std::string_view variable) {
   return isKnown && !isOn(value);
 }
 
-const Node& firstPresent(const Node& preferred, const Node& fallback) {
-  return preferred.present() ? preferred : fallback;
-}
-
 const Node& additional(const Role& role, std::string_view key) {
   const Node& config = role.options["additional-config"];
   return firstPresent(config["scheduler_config"][key], config[key]);

@@ -22,9 +22,6 @@ bool isOn(const Node& value);
 /// Whether the role's environment is known, and does not switch this variable on.
 bool lacksSwitch(const Role& role, std::string_view variable);
 
-/// `preferred` if it is present, and otherwise `fallback`.
-const Node& firstPresent(const Node& preferred, const Node& fallback);
-
 /// A key of `--additional-config`. Later releases also take it under `scheduler_config`.
 const Node& additional(const Role& role, std::string_view key);
 

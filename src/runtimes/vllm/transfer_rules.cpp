@@ -104,7 +104,7 @@ void kvConfigSizes(const Deployment& deployment, const Role& role, Findings& fin
     return sizes.present() && !sizes.isObject() && !sizes.isUnknown();
   };
   const bool mayDoWithout = config["kv_connector"].text() == kLayerwiseConnector &&
-                            !deployment.before(kLayerwiseTakesAnyTp) &&
+                            !deployment.before(kLayerwiseNeedsNoSizes) &&
                             std::ranges::none_of(kTransferSides, isBroken);
   findings
       .add(

@@ -453,6 +453,13 @@ rules:
     base: mixed
     bad: "mixed: {MTP: true}"
     good: "mixed: {MTP: false}"
+  model-release:
+    finds: A release of the engine that does not have the model
+    why: The engine stops at an architecture that it does not know. Close to the first release this is a warning, because the vendor often has a special image by then.
+    source: vllm-project/vllm-ascend, docs/source/user_guide/release_notes.md
+    base: spec
+    bad: '{engine: vllm, engineVersion: "0.13", hardware: A3, nodes: 1, maxSeqLen: 8k, model: {id: qwen3.6-35b-a3b, quantization: bf16}, mixed: {tp: 4}}'
+    good: '{engine: vllm, engineVersion: "0.23", hardware: A3, nodes: 1, maxSeqLen: 8k, model: {id: qwen3.6-35b-a3b, quantization: bf16}, mixed: {tp: 4}}'
   quantization-mismatch:
     finds: A quantization other than the one in the model's own files
     why: The memory check and the engine's flags would be for other weights. That is a warning, but vLLM stops if it gets --quantization ascend for a folder without quant_model_description.json.
@@ -1135,7 +1142,7 @@ rules:
     why: vLLM refuses to start, or switches the feature off.
     source: vllm-project/vllm, vllm/engine/arg_utils.py and vllm/config/
     base: vllm
-    bad: "decode: {options: {enable-auto-tool-choice: true}}"
+    bad: "decode: {options: {enable-auto-tool-choice: true, tool-call-parser: null}}"
     good: "decode: {options: {enable-auto-tool-choice: true, tool-call-parser: deepseek_v3}}"
   speculative-config:
     finds: A speculative method without what it needs, or in a layout that it does not take
@@ -1144,3 +1151,17 @@ rules:
     base: vllm
     bad: "decode: {speculativeMethod: eagle3}"
     good: "decode: {speculativeMethod: eagle3, options: {speculative-config: {model: /data/eagle3}}}"
+  model-options:
+    finds: A parser, tokenizer mode, block size or connector that does not suit the model
+    why: The server starts, but its tool calls or thoughts come out wrong, or the cache does not reach decode.
+    source: vllm-project/vllm-ascend, docs/source/tutorials/models/; vllm-project/recipes
+    base: vllm
+    bad: "decode: {options: {tool-call-parser: hermes}}"
+    good: "decode: {options: {tool-call-parser: deepseek_v3}}"
+  model-advice:
+    finds: A script without the parsers of its model, or without the keys that turn its INT8 cache on
+    why: Tool calls and thoughts then reach the client as plain text, or the cache takes twice the memory.
+    source: vllm-project/vllm-ascend, docs/source/tutorials/models/; vllm-project/recipes
+    base: shell
+    bad: echo 'vllm serve /w -tp 4' > s.sh; moeconf check s.sh --model qwen3-30b-a3b
+    good: echo 'vllm serve /w -tp 4 --enable-auto-tool-choice --tool-call-parser hermes' > s.sh; moeconf check s.sh --model qwen3-30b-a3b

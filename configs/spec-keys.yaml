@@ -12,7 +12,7 @@ spec:
   hardware: &hardware The kind of node
   maxSeqLen: Tokens needed, input plus output. It picks the bucket
   nodes: Nodes in the whole deployment
-  preset: A bucket by name, or `none`
+  preset: A recipe or a bucket by name, or `none`
   model: What is served
   prefill: &prefill The role that reads prompts
   decode: &decode The role that writes answers
@@ -63,13 +63,14 @@ role:
   options: "Engine options, passed through. A value may be `{fromEnv: NAME}` or `{fromSecret: {name, key}}`. Null removes a default"
 
 model:
-  id: A built-in model, or `other` for one whose shape is unknown
+  id: A built-in model, as `moeconf models` lists them, or `other` for one whose shape is unknown
   config: A Hugging Face config.json, in place of `id`
-  quantization: Of the weights; the c8 kinds also have an INT8 cache
+  quantization: Of the weights; the c8 kinds also have a cache of 8 bits
   path: The weight folder on the hosts
   mount: "The folder mounted into containers. Default: the parent of `path`, never `/`"
   servedName: "The name that clients ask for. Default: `id`, or else `name`"
   expertMap: A static expert placement for the role that decodes
+  draftPath: The folder of a separate draft model on the hosts, such as EAGLE-3's. For vLLM
 
 host:
   name: "Names the host's folder. Default: its address"

@@ -171,10 +171,12 @@ TEST(Catalog, EveryHardwareBelongsToAFamily) {
 }
 
 // Without a layer of its own, a generation would silently get only the values that all share.
-TEST(Catalog, EveryGenerationHasALayerOfMindieDefaults) {
+// MindIE is refused on the others, for which its deploy script has no name either.
+TEST(Catalog, EveryGenerationOfTheDeployScriptHasALayerOfMindieDefaults) {
   const Node& defaults = builtIn("runtimes/mindie/defaults.json");
   for (const Hardware* family : hardwareFamilies()) {
-    EXPECT_TRUE(defaults[family->generation].isObject()) << family->name;
+    EXPECT_EQ(defaults[family->generation].isObject(), family->labels.deployScript.has_value())
+        << family->name;
   }
 }
 

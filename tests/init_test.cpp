@@ -1,9 +1,9 @@
 // `init` always prints a starter that can be completed.
 #include <random>
 
-#include "catalog/catalog.hpp"
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
+#include "catalog/model_catalog.hpp"
 #include "check_support.hpp"
 #include "document/print.hpp"
 #include "help_reader.hpp"

@@ -168,7 +168,8 @@ TEST_F(HostsFolder, AFolderThatNoSpecNamesIsDriftAndIsNeverRemoved) {
       contains(box.run("render one.yaml --out-root root --force").err, "root/old is stale"));
   const Outcome drift = box.run("render one.yaml --out-root root --check");
   EXPECT_EQ(drift.status, 3);
-  EXPECT_EQ(drift.err, "drift: root/old is stale: none of these specs has that name\n");
+  EXPECT_EQ(drift.err.substr(drift.err.find("drift:")),
+            "drift: root/old is stale: none of these specs has that name\n");
 }
 
 /// Moves a file or folder of out/ to outside/, and leaves a link in its place.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "catalog/catalog.hpp"
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
+#include "catalog/model_catalog.hpp"
 #include "catalog/model_shape.hpp"
 #include "sizing/memory.hpp"
 #include "support.hpp"

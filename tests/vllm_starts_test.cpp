@@ -226,7 +226,7 @@ TEST(VllmStarts, AConfigOfAnUnknownShapeStillTellsWhatTheModelNeeds) {
   const std::string hybrid = R"({"text_config": {"layer_types": ["linear_attention"]}})";
 
   expectVerdict(with("vllm serve /w -tp 8", v4, "0.20"), "");
-  expectVerdict(with("vllm serve /w -tp 8", v4, "0.16"), "flag-conflict");
+  expectVerdict(with("vllm serve /w -tp 8", v4, "0.16"), "model-release");
   expectVerdict(with("vllm serve /w -tp 12", v4, "0.20"), "attention-heads");
   expectVerdict(with("vllm serve /w -q ascend", v4, "0.20"), "quantization-mismatch");
   expectVerdict(with(side("kv_producer", ""), hybrid, "0.18"), "kv-config");

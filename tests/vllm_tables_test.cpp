@@ -116,9 +116,10 @@ TEST(VllmTables, AnOptionHasOneFormInARelease) {
 void expectWellFormed(const Relation& relation, std::set<std::string_view>& used) {
   SCOPED_TRACE(relation.subject());
   EXPECT_TRUE(hasSomeRelease(relation.releases()));
-  EXPECT_TRUE(oneOf(relation.severity(), {"error", "warning"}));
-  EXPECT_TRUE(relation.severity() == "warning" ||
-              ruleNamed(relation.rule()).rule.severity == Severity::Error);
+  // Only a row of an error's rule may lower its severity.
+  const Severity ofRule = ruleNamed(relation.rule()).rule.severity;
+  EXPECT_TRUE(relation.severity() == nameOf(ofRule) ||
+              (relation.severity() == "warning" && ofRule == Severity::Error));
   EXPECT_NO_THROW(ruleNamed(relation.rule()));
   for (const std::string_view keyword : {"which", "help", "source"}) {
     EXPECT_NE(relation.line(keyword), "") << keyword;

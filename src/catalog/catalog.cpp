@@ -4,7 +4,6 @@
 
 #include "catalog/embedded.hpp"
 #include "catalog/load_once.hpp"
-#include "catalog/model_shape.hpp"
 #include "document/yaml.hpp"
 
 namespace moeconf {
@@ -53,32 +52,6 @@ Node inheritedEntry(const Node& table, std::string_view name) {
   Node result = inheritedEntry(table, entry["like"].text());
   merge(result, entry);
   return result;
-}
-
-std::optional<ModelShape> builtInShape(std::string_view id) {
-  const Node config = inheritedEntry(builtIn("models.json"), id);
-  return config.present() ? readShape(config).shape : std::nullopt;
-}
-
-std::optional<std::string> builtInIdOf(ModelShape shape) {
-  for (const std::string& id : modelIds()) {
-    const ModelShape candidate = builtInShape(id).value();
-    shape.longestContext = candidate.longestContext;
-    if (shape == candidate) {
-      return id;
-    }
-  }
-  return std::nullopt;
-}
-
-Strings modelIds() {
-  return builtIn("models.json").keys();
-}
-
-Strings modelChoices() {
-  Strings ids = modelIds();
-  ids.emplace_back(kOtherModelId);
-  return ids;
 }
 
 }  // namespace moeconf

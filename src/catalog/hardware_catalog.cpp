@@ -25,9 +25,9 @@ const Hardware& hardwareNamed(std::string_view name) {
 }
 
 HardwareLabels readLabels(Record record) {
-  HardwareLabels labels{.deployScript = record.text("deployScript"),
+  HardwareLabels labels{.deployScript = record.nullable("deployScript", &Record::text),
                         .imageTag = record.text("imageTag"),
-                        .nodeAccelerator = record.text("nodeAccelerator"),
+                        .nodeAccelerator = record.nullable("nodeAccelerator", &Record::text),
                         .nodeMemory = record.nullable("nodeMemory", &Record::text)};
   record.finish();
   return labels;
@@ -93,28 +93,32 @@ Hardware readHardware(std::string_view name, const Node& entry) {
   constexpr double kTebi = 1024.0 * 1024 * 1024 * 1024;
 
   Record record(entry, formatted("{}, {}", kHardwareFile, name));
-  Hardware hardware{
-      .name = std::string(name),
-      .family = record.text("family"),
-      .generation = record.text("generation"),
-      .chip = record.nullable("chip", &Record::text),
+  const bool isSized = !entry["visibleBytes"].isNull();
+  const auto figure = [&](std::string_view key) {
+    return isSized ? record.number(key) : record.nullable(key, &Record::number).value_or(0);
+  };
 
-      .devicesPerNode = record.integer("devicesPerNode"),
-      .mostDevicesPerNode = record.integer("mostDevicesPerNode"),
-      .fp8 = record.boolean("fp8"),
-      .superPods = record.boolean("superPods"),
-      .fastAllToAll = record.boolean("fastAllToAll"),
+  Hardware hardware{.name = std::string(name),
+                    .family = record.text("family"),
+                    .generation = record.text("generation"),
+                    .chip = record.nullable("chip", &Record::text),
 
-      .deviceFilePrefix = record.text("deviceFilePrefix"),
-      .driverFiles = record.texts("driverFiles"),
-      .labels = readLabels(record.record("labels")),
+                    .devicesPerNode = record.integer("devicesPerNode"),
+                    .mostDevicesPerNode = record.integer("mostDevicesPerNode"),
+                    .fp8 = record.boolean("fp8"),
+                    .superPods = record.boolean("superPods"),
+                    .fastAllToAll = record.boolean("fastAllToAll"),
 
-      .visibleBytes = record.number("visibleBytes"),
-      .memoryBytesPerSecond = record.number("memoryTiBps") * kTebi,
-      .bf16OpsPerSecond = record.number("bf16Tflops") * kTera,
-      .int8OpsPerSecond = record.number("int8Tops") * kTera,
-      .linkInNodeBytesPerSecond = record.number("linkInNodeGBps") * kGiga,
-      .linkBetweenNodesBytesPerSecond = record.number("linkBetweenNodesGBps") * kGiga};
+                    .deviceFilePrefix = record.text("deviceFilePrefix"),
+                    .driverFiles = record.texts("driverFiles"),
+                    .labels = readLabels(record.record("labels")),
+
+                    .visibleBytes = figure("visibleBytes"),
+                    .memoryBytesPerSecond = figure("memoryTiBps") * kTebi,
+                    .bf16OpsPerSecond = figure("bf16Tflops") * kTera,
+                    .int8OpsPerSecond = figure("int8Tops") * kTera,
+                    .linkInNodeBytesPerSecond = figure("linkInNodeGBps") * kGiga,
+                    .linkBetweenNodesBytesPerSecond = figure("linkBetweenNodesGBps") * kGiga};
   record.finish();
   return hardware;
 }

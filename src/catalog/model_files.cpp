@@ -1,6 +1,6 @@
 #include "catalog/model_files.hpp"
 
-#include "catalog/catalog.hpp"
+#include "catalog/model_catalog.hpp"
 #include "catalog/model_shape.hpp"
 #include "document/json.hpp"
 #include "document/json_stream.hpp"
@@ -155,6 +155,11 @@ ModelOutline outlineOf(const Node& config) {
   const auto isLinear = [](const Node& kind) { return kind.text() == "linear_attention"; };
   return {.type = config["model_type"].text(),
           .heads = aboveZero(text["num_attention_heads"].integer()),
+          .experts =
+              aboveZero(firstPresent(text["n_routed_experts"],
+                                     firstPresent(text["num_experts"], text["num_local_experts"]))
+                            .integer()),
+          .longestContext = aboveZero(text["max_position_embeddings"].integer()),
           .isHybrid = text["full_attention_interval"].integer() > 1 ||
                       std::ranges::any_of(text["layer_types"], isLinear)};
 }
@@ -208,16 +213,25 @@ bool isConfigOfFolder(const Text& path, const Text& folder) {
   return path && folder && normalPath(*path) == normalPath(*configInFolder(folder));
 }
 
-std::string idOfShape(const std::optional<ModelShape>& shape) {
-  const auto builtInId = shape ? builtInIdOf(*shape) : std::nullopt;
-  return builtInId.value_or(std::string(kOtherModelId));
+/// An id that the user gave counts for more than what a config.json tells.
+void identifyModel(Model& model, const Origin& config) {
+  const ModelMatch match = matchModel(model.outline ? model.outline->type : "", model.shape);
+  const ModelProfile* named =
+      model.id && model.id.origin.fromUser() ? builtInProfile(*model.id) : nullptr;
+
+  model.profile = named != nullptr ? named : match.profile;
+  model.id.fill(match.id, config.derived());
 }
 
 }  // namespace
 
-std::optional<ModelOutline> builtInOutline(std::string_view id) {
-  const Node& models = builtIn("models.json");
-  return models[id].present() ? std::optional(outlineOf(inheritedEntry(models, id))) : std::nullopt;
+void describeBuiltInModel(Model& model) {
+  const Node config = builtInConfig(*model.id);
+  if (config.present()) {
+    model.shape = readShape(config).shape;
+    model.outline = outlineOf(config);
+    model.profile = builtInProfile(*model.id);
+  }
 }
 
 void describeModel(Model& model, const Text& config, const Reader& reader, Findings& findings) {
@@ -227,9 +241,9 @@ void describeModel(Model& model, const Text& config, const Reader& reader, Findi
 
   if (configPath) {
     readModelConfig(configPath, model, reader, findings);
-    model.id.fill(idOfShape(model.shape), configPath.origin.derived());
+    identifyModel(model, configPath.origin);
   } else if (model.id) {
-    model.shape = builtInShape(*model.id);
+    describeBuiltInModel(model);
   }
 
   model.weights.inWeightFolder = isConfigOfFolder(configPath, weightFolder);

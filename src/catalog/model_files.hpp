@@ -12,7 +12,7 @@ namespace moeconf {
 /// 3. the built-in table.
 void describeModel(Model& model, const Text& config, const Reader& reader, Findings& findings);
 
-/// Nothing for an id that is not built in.
-std::optional<ModelOutline> builtInOutline(std::string_view id);
+/// The same from the model's id alone, which must be known.
+void describeBuiltInModel(Model& model);
 
 }  // namespace moeconf

@@ -174,7 +174,7 @@ bool looksLikeExpertCount(const Node& member) {
 }
 
 /// `type` is the config's `model_type`, in lower case.
-ModelFamily familyOf(std::string_view type, const ModelShape& shape) {
+ModelCode codeOf(std::string_view type, const ModelShape& shape) {
   // One runtime needs model_type to be edited to deepseekv2, also in Kimi's config. The number of
   // experts then still tells Kimi from DeepSeek.
   constexpr Int kKimiExperts = 384;
@@ -182,18 +182,18 @@ ModelFamily familyOf(std::string_view type, const ModelShape& shape) {
   const bool isKimi = type.starts_with("kimi") || (saysDeepSeek && shape.experts == kKimiExperts);
 
   if (isKimi && shape.attention == Attention::Mla) {
-    return ModelFamily::Kimi;
+    return ModelCode::Kimi;
   }
   if (saysDeepSeek && shape.attention == Attention::Mla) {
-    return ModelFamily::DeepSeek;
+    return ModelCode::DeepSeek;
   }
   if (saysDeepSeek && shape.attention == Attention::SparseMla) {
-    return ModelFamily::DeepSeekSparse;
+    return ModelCode::DeepSeekSparse;
   }
   if (type.starts_with("qwen") && shape.isMoe()) {
-    return ModelFamily::QwenMoe;
+    return ModelCode::QwenMoe;
   }
-  return ModelFamily::Other;
+  return ModelCode::Other;
 }
 
 }  // namespace
@@ -228,7 +228,7 @@ ShapeReading readShape(const Node& config) {
     return {.failure = "its experts have unknown keys"};
   }
 
-  shape.family = familyOf(lower(text["model_type"].text()), shape);
+  shape.code = codeOf(lower(text["model_type"].text()), shape);
   return {.shape = shape};
 }
 

@@ -1,8 +1,8 @@
 #include "cli/shared_flags.hpp"
 
-#include "catalog/catalog.hpp"
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
+#include "catalog/model_catalog.hpp"
 #include "cli/exit.hpp"
 
 namespace moeconf::cli {

@@ -64,6 +64,8 @@ struct Deployment {
   /// The preset's bucket and a name for it; not given without one.
   Text bucket;
   std::string presetName;
+  /// The preset is one of the vendor's recipes, whose options and variables replace the defaults.
+  bool followsRecipe = false;
   Count requestedSeqLen;
 
   Workload workload;
@@ -84,6 +86,15 @@ struct Deployment {
   const RuntimeTraits& runtime() const { return *engine.runtime; }
   const LauncherTraits& launcher() const {
     return engine.launcherOf(isMixed() ? RoleKind::Mixed : RoleKind::Prefill);
+  }
+  /// What the model's family needs of this runtime. Absent if that is not known.
+  const Node& modelNeeds() const {
+    static const Node kUnknown;
+    return model.profile != nullptr ? model.profile->needs[runtime().name] : kUnknown;
+  }
+  /// A spec of version 1 keeps the values that release 1.0 rendered, unless that refused it.
+  bool takesNewerDefaults() const {
+    return specVersion.above(1) || followsRecipe || model.hasNewId();
   }
   /// Whether an option can be taken from the environment when a server starts.
   bool takesOptionsFromEnv() const {

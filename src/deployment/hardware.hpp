@@ -6,12 +6,12 @@ namespace moeconf {
 
 /// How other tools name a kind of hardware.
 struct HardwareLabels {
-  /// The `hardware_type` of the vendor's Kubernetes deploy scripts.
-  std::string deployScript;
+  /// The `hardware_type` of the vendor's Kubernetes deploy scripts, if they have one for it.
+  std::optional<std::string> deployScript;
   /// Part of the tag of an image that was built for it, in lower case.
   std::string imageTag;
   /// Part of a Kubernetes node's accelerator label, in lower case.
-  std::string nodeAccelerator;
+  std::optional<std::string> nodeAccelerator;
   /// The start of that node's memory label, where only the memory tells two kinds apart.
   std::optional<std::string> nodeMemory;
 };
@@ -43,6 +43,8 @@ struct Hardware {
   Strings driverFiles;
   HardwareLabels labels;
 
+  // These are null in the file and 0 here if they have not been published.
+
   /// What the engine sees, which is about 3 GiB less than the nominal size.
   double visibleBytes = 0;
   double memoryBytesPerSecond = 0;
@@ -50,6 +52,8 @@ struct Hardware {
   double int8OpsPerSecond = 0;
   double linkInNodeBytesPerSecond = 0;
   double linkBetweenNodesBytesPerSecond = 0;
+
+  bool canBeSized() const { return visibleBytes > 0; }
 };
 
 }  // namespace moeconf

@@ -1,64 +1,35 @@
 #pragma once
 
-#include "deployment/fact.hpp"
+#include "deployment/model_shape.hpp"
 
 namespace moeconf {
 
-enum class Attention {
-  Gqa,
-  Mla,
-  /// MLA with an indexer (DeepSeek-V3.2, GLM-5), also called SFA.
-  SparseMla,
+/// The C8 kinds also keep the KV cache in 8 bits.
+enum class Quantization {
+  Bf16,
+  W8A8,
+  W8A8C8,
+  W4A8,
+  W4A8C8,
+  /// The routed experts are INT4 and all else is BF16, as Kimi's own weights are.
+  W4A16,
+  Fp8,
+  Mxfp8,
+  Mxfp4,
+  /// MXFP4 in the MLPs, and MXFP8 in the attention and its cache.
+  W4A4C8,
+  Other,
 };
-
-/// Models whose engine code differs.
-enum class ModelFamily { DeepSeek, DeepSeekSparse, Kimi, QwenMoe, Other };
-
-struct ModelShape {
-  ModelFamily family = ModelFamily::Other;
-  Attention attention = Attention::Gqa;
-  Int layers = 0;
-  /// Leading layers without experts; all of them in a dense model.
-  Int denseLayers = 0;
-  Int mtpLayers = 0;
-  Int hidden = 0;
-  Int vocabulary = 0;
-  bool tiedEmbedding = false;
-  Int heads = 0;
-
-  // GQA only.
-  Int kvHeads = 0;
-  Int headSize = 0;
-
-  // MLA only. Without a query rank, the query projection is a plain one.
-  std::optional<Int> queryRank;
-  Int kvRank = 0;
-  Int nopeSize = 0;
-  Int ropeSize = 0;
-  Int valueSize = 0;
-  Int indexHeads = 0;
-  Int indexSize = 0;
-  Int indexTopK = 0;
-
-  // A dense model has no experts.
-  Int experts = 0;
-  Int expertsPerToken = 0;
-  Int sharedExperts = 0;
-  Int denseWidth = 0;
-  Int expertWidth = 0;
-
-  /// Nothing if the config does not say.
-  std::optional<Int> longestContext;
-
-  bool operator==(const ModelShape&) const = default;
-  bool isMoe() const { return experts > 0; }
-};
-
-/// The C8 kinds also keep the KV cache in INT8.
-enum class Quantization { Bf16, W8A8, W8A8C8, W4A8, W4A8C8, Fp8, Other };
 template <>
-inline constexpr std::array<std::string_view, 7> kNames<Quantization> = {
-    "bf16", "w8a8", "w8a8c8", "w4a8", "w4a8c8", "fp8", "other"};
+inline constexpr std::array<std::string_view, 11> kNames<Quantization> = {
+    "bf16", "w8a8",  "w8a8c8", "w4a8",   "w4a8c8", "w4a16",
+    "fp8",  "mxfp8", "mxfp4",  "w4a4c8", "other"};
+
+/// Whether only devices with FP8 can compute in this format.
+constexpr bool needsFp8(Quantization quantization) {
+  return quantization == Quantization::Fp8 || quantization == Quantization::Mxfp8 ||
+         quantization == Quantization::Mxfp4 || quantization == Quantization::W4A4C8;
+}
 
 /// What the model's own files say, where they could be read.
 struct WeightFacts {
@@ -83,9 +54,33 @@ struct ModelOutline {
   /// Its `model_type`.
   std::string type;
   std::optional<Int> heads;
+  std::optional<Int> experts;
+  std::optional<Int> longestContext;
   /// Some of its layers keep a state in place of a KV cache.
   bool isHybrid = false;
 };
+
+/// What a family's file under configs/models/ tells of a model, beyond its shape.
+struct ModelProfile {
+  /// The name of that file.
+  std::string family;
+  std::string title;
+  /// The built-in models that it may be, the likeliest first. A config.json may fit several, or
+  /// tell only the family.
+  Strings ids;
+  /// Set for a model that release 1.0 lacked: the id that 1.0 gave to its config.json.
+  std::optional<std::string> formerId;
+  /// By the name of a runtime. It has only the options that all of `ids` agree on.
+  Node needs;
+  /// The options that they do not agree on.
+  Strings optionsInDoubt;
+};
+
+/// The context that the `yarn` of a family's needs extends to.
+inline Int yarnContext(const Node& yarn) {
+  return yarn["factor"].integer().value() *
+         yarn["original_max_position_embeddings"].integer().value();
+}
 
 /// The `model.id` of a model whose shape is not built in.
 inline constexpr std::string_view kOtherModelId = "other";
@@ -94,8 +89,10 @@ struct Model {
   /// A built-in id, or `other`.
   Text id;
   std::optional<ModelShape> shape;
-  /// Nothing unless a config was read.
+  /// Nothing unless the model is built in, or a config was read.
   std::optional<ModelOutline> outline;
+  /// Null for a model of no known family. The catalog owns it.
+  const ModelProfile* profile = nullptr;
   /// Why there is no shape although a config was read.
   std::string unknownBecause;
   Fact<Quantization> quantization;
@@ -103,11 +100,18 @@ struct Model {
   Text mount;
   Text servedName;
   Text expertMap;
+  /// The weights of a separate draft model.
+  Text draftPath;
   WeightFacts weights;
 
-  bool is(ModelFamily family) const { return shape && shape->family == family; }
+  bool is(ModelCode code) const { return shape && shape->code == code; }
   bool hasInt8Cache() const {
     return quantization.is(Quantization::W8A8C8) || quantization.is(Quantization::W4A8C8);
+  }
+  /// Whether the user named it by an id that release 1.0 refused.
+  bool hasNewId() const {
+    return profile != nullptr && profile->formerId && id.origin.fromUser() &&
+           id.is(profile->ids.front());
   }
 };
 

@@ -81,6 +81,16 @@ std::optional<Version> Releases::last() const {
   return found == kMainBranch ? std::nullopt : found;
 }
 
+Version Releases::nearestTo(Version release) const {
+  for (std::string_view rest = text_; !rest.empty();) {
+    const Span span = takeSpan(rest);
+    if (!span.inDoubt && release <= span.last.value_or(kMainBranch)) {
+      return std::max(release, span.first);
+    }
+  }
+  return last().value_or(kMainBranch);
+}
+
 std::string releaseName(Version release) {
   if (release == kMainBranch) {
     return "main";

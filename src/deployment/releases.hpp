@@ -24,6 +24,8 @@ class Releases {
   /// These two leave out the releases that are in doubt. Nothing if there is no last one.
   Version first() const;
   std::optional<Version> last() const;
+  /// The first from `release` on that is not in doubt, or else the last.
+  Version nearestTo(Version release) const;
 
  private:
   struct Span {

@@ -45,6 +45,7 @@ struct Tuning {
 struct RolePaths {
   Text weights;
   Text expertMap;
+  Text draftWeights;
   /// Host path to container path, beside the model's mount.
   Node mounts;
 };

@@ -48,10 +48,10 @@ inline constexpr std::array kRules{
     // Every engine.
     error("attention-product"), error("expert-product"), error("instance-limits"),
     error("attention-heads"), error("expert-split"), error("model-context"), error("fp8-weights"),
-    error("mtp-weights"), error("quantization-mismatch"), error("trust-remote-code"),
-    error("memory-fit"), note("memory-tight"), error("namespace"), warning("image-tag"),
-    warning("image-version"), warning("weight-mount"), error("placeholder"), error("env-value"),
-    warning("env-reference"), error("port-clash"),
+    error("mtp-weights"), error("model-release"), error("quantization-mismatch"),
+    error("trust-remote-code"), error("memory-fit"), note("memory-tight"), error("namespace"),
+    warning("image-tag"), warning("image-version"), warning("weight-mount"), error("placeholder"),
+    error("env-value"), warning("env-reference"), error("port-clash"),
     // Engine files.
     error("strict-json"), warning("repeated-key"), error("missing-key"), error("key-type"),
     error("key-range"), warning("misspelt-key"), warning("file-mode"),
@@ -78,7 +78,8 @@ inline constexpr std::array kRules{
     error("finegrained-tp"), error("additional-config"), error("eplb-config"),
     error("speculative-limit"), warning("speculative-advice"), error("graph-mode"),
     error("hccl-buffer"), warning("reserved-port"), error("unknown-option"),
-    warning("ignored-option"), error("flag-conflict"), error("speculative-config")};
+    warning("ignored-option"), error("flag-conflict"), error("speculative-config"),
+    warning("model-options"), note("model-advice")};
 }  // namespace rule_table
 
 using rule_table::kRules;

@@ -1,5 +1,7 @@
 #include "launch/launch_plan.hpp"
 
+#include "document/path.hpp"
+
 namespace moeconf {
 namespace {
 
@@ -39,6 +41,11 @@ std::vector<Mount> mountsOf(const Deployment& deployment) {
     if (*folder) {
       mounts.push_back({.hostPath = **folder, .containerPath = **folder});
     }
+  }
+
+  const Model& model = deployment.model;
+  if (model.draftPath && !(model.mount && isUnder(*model.draftPath, *model.mount))) {
+    mounts.push_back({.hostPath = *model.draftPath, .containerPath = *model.draftPath});
   }
 
   for (const Node& mount : deployment.mounts) {

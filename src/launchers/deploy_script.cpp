@@ -47,7 +47,7 @@ void writeJobFacts(Node& deploy, const Deployment& deployment) {
   deploy.set("image_name", needed(deployment.image));
   deploy.set("job_id", needed(deployment.jobId));
   deploy.set("hardware_type",
-             {deployment.hardware->labels.deployScript, deployment.hardwareOrigin});
+             {deployment.hardware->labels.deployScript.value_or(""), deployment.hardwareOrigin});
   deploy.set("weight_mount_path", needed(deployment.model.mount));
 }
 

@@ -61,6 +61,7 @@ class ModelDescriber {
     model.id = described.id;
     model.shape = described.shape;
     model.outline = described.outline;
+    model.profile = described.profile;
     model.unknownBecause = described.unknownBecause;
     model.quantization = described.quantization;
     model.weights = described.weights;

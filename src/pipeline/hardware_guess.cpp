@@ -6,6 +6,8 @@ namespace moeconf {
 
 const Hardware& guessHardware(const HardwareClues& clues) {
   std::vector<const Hardware*> families = hardwareFamilies();
+  // So little is known of such hardware that it must be named.
+  std::erase_if(families, [](const Hardware* family) { return !family->canBeSized(); });
   std::ranges::stable_sort(families, {}, [](const Hardware* family) {
     return std::pair(family->devicesPerNode, family->visibleBytes);
   });

@@ -1,6 +1,6 @@
 #include "pipeline/plan_basis.hpp"
 
-#include "catalog/catalog.hpp"
+#include "catalog/model_catalog.hpp"
 #include "catalog/model_files.hpp"
 #include "resolve/resolve.hpp"
 #include "rules/rules.hpp"
@@ -23,7 +23,7 @@ void assume(Node& spec, std::string_view pointer, const Node& value, Findings& f
 
 void assumeModel(Node& spec, Findings& findings) {
   if (!spec.at("/model/config").isString()) {
-    assume(spec, "/model/id", modelIds().front(), findings);
+    assume(spec, "/model/id", kUsualModelId, findings);
   }
   assume(spec, "/model/quantization", nameOf(Quantization::W8A8), findings);
 }

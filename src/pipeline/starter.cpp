@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "catalog/hardware_catalog.hpp"
+#include "catalog/model_catalog.hpp"
 #include "catalog/model_files.hpp"
 #include "pipeline/plan_degrees.hpp"
 #include "resolve/resolve.hpp"
@@ -31,7 +32,7 @@ void addStarterValues(Node& spec) {
   fillStarterValue(spec, "/hardware", hardwareNames().front());
   fillStarterValue(spec, "/maxSeqLen", kStarterLength);
   if (!spec.at("/model/config").present()) {
-    fillStarterValue(spec, "/model/id", "deepseek-r1");
+    fillStarterValue(spec, "/model/id", kUsualModelId);
   }
   fillStarterValue(spec, "/model/quantization", "w8a8");
 }

@@ -1,5 +1,6 @@
 #include "resolve/choose_preset.hpp"
 
+#include "resolve/choose_recipe.hpp"
 #include "resolve/given.hpp"
 
 namespace moeconf {
@@ -71,25 +72,63 @@ class PresetChooser {
     }
 
     const Candidates candidates = withSameRoles(forModel);
-    if (deployment_.isMixed()) {
-      const auto fits = [&](const Preset* each) { return fitsMixedRole(*each); };
-      const auto found = std::ranges::find_if(candidates, fits);
-      return found != candidates.end() ? PresetChoice{*found} : noneApplies(forModel);
+    const Preset* preset = fittingPreset(candidates);
+    const bool needsNoRecipe = preset != nullptr || givesOwnLayout();
+    if (deployment_.takesNewerDefaults() || !needsNoRecipe) {
+      const Recipe* recipe = fittingRecipe(spec_, deployment_, nodes_);
+      if (recipe != nullptr && !isPreferred(preset, *recipe)) {
+        return {&presetOf(*recipe)};
+      }
     }
-    if (candidates.empty()) {
+
+    if (preset != nullptr) {
+      return {preset};
+    }
+    if (deployment_.isMixed() || candidates.empty()) {
       return noneApplies(forModel);
     }
-    return length_ ? byLength(candidates) : kWithoutPreset;
+    return length_ ? reportTooLong(candidates) : kWithoutPreset;
   }
 
  private:
+  /// Null if none fits. Every prefill/decode preset has a length, and the shortest that is long
+  /// enough fits.
+  const Preset* fittingPreset(Candidates candidates) const {
+    if (deployment_.isMixed()) {
+      const auto fits = [&](const Preset* each) { return fitsMixedRole(*each); };
+      const auto found = std::ranges::find_if(candidates, fits);
+      return found != candidates.end() ? *found : nullptr;
+    }
+
+    std::erase_if(candidates,
+                  [&](const Preset* each) { return !length_ || *each->length < *length_; });
+    return candidates.empty() ? nullptr : std::ranges::min(candidates, {}, &Preset::length);
+  }
+
+  /// A site's own preset comes before a recipe, and so does a bucket for a shorter length.
+  static bool isPreferred(const Preset* preset, const Recipe& recipe) {
+    if (preset == nullptr) {
+      return false;
+    }
+    const bool isOfSite = preset->origin.standing != Standing::Preset;
+    return isOfSite || (preset->length && *preset->length < recipe.length);
+  }
+
+  bool givesOwnLayout() const {
+    const auto hasTp = [&](const Role& role) { return spec_[role.name()]["tp"].present(); };
+    return std::ranges::all_of(deployment_.roles, hasTp);
+  }
+
   /// A spec that names no model means the first model of the first preset.
   Candidates presetsForModel(Candidates presets) const {
     if (presets.empty()) {
       return presets;
     }
-    const std::string model = deployment_.model.id.valueOr(presets.front()->models.front());
-    std::erase_if(presets, [&](const Preset* each) { return !holds(each->models, model); });
+    const Model& model = deployment_.model;
+    const std::string usual = presets.front()->models.front();
+    std::erase_if(presets, [&](const Preset* each) {
+      return model.id ? !each->lists(model) : !holds(each->models, usual);
+    });
     return presets;
   }
 
@@ -126,6 +165,10 @@ class PresetChooser {
     const auto hasName = [&](const Preset* each) { return lower(each->bucket) == lower(*name_); };
     const auto found = std::ranges::find_if(candidates, hasName);
     if (found == candidates.end()) {
+      const Recipe* recipe = recipeNamed(*name_, deployment_);
+      if (recipe != nullptr && recipe->isMixed() == deployment_.isMixed()) {
+        return {&presetOf(*recipe)};
+      }
       reportUnknownName(candidates);
       return kFailedChoice;
     }
@@ -149,22 +192,23 @@ class PresetChooser {
         names.push_back(each->bucket);
       }
     }
+    for (const Recipe* recipe : recipesFor(deployment_)) {
+      if (recipe->isMixed() == deployment_.isMixed()) {
+        names.push_back(recipe->name);
+      }
+    }
 
+    const Recipe* otherKind = recipeNamed(*name_, deployment_);
     findings_
         .add("no-preset", {name_},
              formatted("there is no {} preset {} for {} with {}", rolesInWords(), inQuotes(*name_),
                        deployment_.hardware->family, deployment_.engine.name))
+        .note(otherKind != nullptr ? describe(*otherKind) : "")
         .help("use " + listed(names));
   }
 
-  /// Picks the shortest bucket that is long enough. Every prefill/decode preset has a length.
-  PresetChoice byLength(Candidates candidates) const {
+  PresetChoice reportTooLong(const Candidates& candidates) const {
     const Preset& longest = *std::ranges::max(candidates, {}, &Preset::length);
-    std::erase_if(candidates, [&](const Preset* each) { return *each->length < *length_; });
-    if (!candidates.empty()) {
-      return {std::ranges::min(candidates, {}, &Preset::length)};
-    }
-
     findings_
         .add("no-preset", {length_},
              formatted("maxSeqLen {} is above the last bucket, {} ({} tokens)", *length_,
@@ -177,19 +221,48 @@ class PresetChooser {
 
   /// This is an error unless the spec gives its own layout.
   PresetChoice noneApplies(const Candidates& forModel) const {
-    const auto hasTp = [&](const Role& role) { return spec_[role.name()]["tp"].present(); };
-    if (std::ranges::all_of(deployment_.roles, hasTp)) {
+    if (givesOwnLayout()) {
       return kWithoutPreset;
+    }
+    if (const Recipe* later = fittingRecipe(spec_, deployment_, nodes_, ReleaseMatch::Ignored)) {
+      reportRelease(*later);
+      return kFailedChoice;
     }
 
     Finding& finding = reportNoRecipe();
+    const std::vector<const Recipe*> recipes = recipesFor(deployment_);
+    for (const Recipe* recipe : recipes) {
+      finding.note(describe(*recipe));
+    }
+    if (!recipes.empty()) {
+      finding.help(
+          "ask for what one of them has, with 'mixed: {}' for a mixed one; or name it as preset, "
+          "to "
+          "change its length or degrees; or let moeconf plan choose a layout");
+    }
+
     const auto mixed = std::ranges::find_if(forModel, &Preset::isMixed);
-    if (mixed != forModel.end()) {
+    if (recipes.empty() && mixed != forModel.end()) {
       const Preset& preset = **mixed;
       finding.note(formatted("'mixed: {{}}' has a preset for {} weights on {}",
                              nameOf(preset.quantization), counted(mixedSizeOf(preset), "node")));
     }
     return kFailedChoice;
+  }
+
+  static std::string describe(const Recipe& recipe) {
+    return formatted("recipe {} is for {}", recipe.name, recipe.summary());
+  }
+
+  void reportRelease(const Recipe& recipe) const {
+    const std::string asked =
+        deployment_.engineVersion.valueOr(deployment_.runtime().defaultVersion);
+    const std::string working =
+        releaseName(recipe.releases->nearestTo(parseVersion(asked).value()));
+    findings_
+        .add("no-preset", {deployment_.engineVersion, deployment_.model.id},
+             formatted("recipe {} fits, but it does not work with release {}", recipe.name, asked))
+        .help(formatted("run {0}, and set engineVersion: \"{0}\"", working));
   }
 
   Finding& reportNoRecipe() const {
@@ -198,11 +271,13 @@ class PresetChooser {
         formatted("there is no published {} recipe for {} on {} with {}", rolesInWords(),
                   model.valueOr("DeepSeek"), deployment_.hardware->family, deployment_.engine.name);
 
-    Origin mixedKey;
-    if (deployment_.isMixed()) {
+    if (!recipesFor(deployment_).empty()) {
+      message += " in this size, length and quantization";
+    } else if (deployment_.isMixed()) {
       message += " in this size and quantization";
-      mixedKey = spec_["mixed"].origin.key();
     }
+
+    const Origin mixedKey = deployment_.isMixed() ? spec_["mixed"].origin.key() : Origin();
     return findings_.add("no-preset", {mixedKey, model, spec_["hardware"]}, std::move(message))
         .help(
             "give the layout, which is tp and nodesPerInstance in each role; moeconf init and "

@@ -149,6 +149,10 @@ class LayoutResolver {
 
   /// Also settles the role's devices per node.
   SizeChoices choicesFor(Role& role) {
+    if (preset_ != nullptr && preset_->isRecipe) {
+      role.devicesPerNode.fill(preset_->role(role.kind).valuesFor(std::nullopt).devicesPerNode);
+    }
+
     SizeChoices choices{.instances = role.instances.value,
                         .mostInstances = deployment_.mostInstances(),
                         .instanceSizes = instanceSizes(role),
@@ -239,7 +243,13 @@ class LayoutResolver {
   /// Without a node count, each role gets the smallest size that it may have.
   bool sizeByRoles(const std::vector<SizeChoices>& choices) {
     std::vector<Role>& roles = deployment_.roles;
-    if (!deployment_.isMixed() && std::ranges::all_of(roles, saysNothingOfSize)) {
+    const bool isOpen = !deployment_.isMixed() && std::ranges::all_of(roles, saysNothingOfSize);
+    if (isOpen && deployment_.followsRecipe) {
+      assign(roles.front(), preset_->layouts.front().prefill);
+      assign(roles.back(), preset_->layouts.front().decode);
+      return true;
+    }
+    if (isOpen) {
       findings_.add("missing-value", {}, "the deployment has no size")
           .help("set nodes (--nodes), or each role's instances and nodesPerInstance");
       return false;

@@ -4,6 +4,14 @@
 
 namespace moeconf {
 
+bool Preset::lists(const Model& model) const {
+  const ModelProfile* profile = model.profile;
+  const bool isFromConfig =
+      profile != nullptr && !model.id.origin.fromUser() && model.id.is(profile->ids.front());
+  return holds(models, *model.id) ||
+         (isFromConfig && profile->formerId && holds(models, *profile->formerId));
+}
+
 const RolePreset* Preset::findRole(RoleKind kind) const {
   const auto found = std::ranges::find(roles, kind, &RolePreset::kind);
   return found == roles.end() ? nullptr : &*found;

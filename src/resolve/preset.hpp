@@ -45,9 +45,17 @@ struct Preset {
   /// Prefill then decode, or mixed alone.
   std::vector<RolePreset> roles;
   Origin origin;
+  /// It comes from configs/recipes/. Its roles then have no dp, and their length is no limit.
+  bool isRecipe = false;
+  /// Only a recipe may have one.
+  std::optional<std::string> connector;
 
   std::string name() const { return formatted("{}/{}", hardware, bucket); }
   bool isMixed() const { return findRole(RoleKind::Mixed) != nullptr; }
+
+  /// A config.json keeps the presets of the model that release 1.0 took it for. The model must have
+  /// an id.
+  bool lists(const Model& model) const;
 
   /// Null if the preset has no such role.
   const RolePreset* findRole(RoleKind kind) const;

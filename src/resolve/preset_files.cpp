@@ -4,6 +4,7 @@
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
 #include "catalog/load_once.hpp"
+#include "catalog/model_catalog.hpp"
 #include "document/yaml.hpp"
 #include "spec/normalise.hpp"
 
@@ -193,7 +194,7 @@ Strings missingParts(const Preset& preset, const PresetEntry& entry) {
     }
   }
   for (const std::string& id : preset.models) {
-    if (id != kOtherModelId && !builtInShape(id)) {
+    if (!isModelId(id)) {
       missing.push_back(formatted("a built-in model or other in place of {}", inQuotes(id)));
     }
   }

@@ -1,6 +1,5 @@
 #include "resolve/resolve.hpp"
 
-#include "catalog/catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
 #include "catalog/model_files.hpp"
 #include "document/path.hpp"
@@ -128,6 +127,10 @@ Count nodeCount(const Node& spec, const Deployment& deployment) {
 void adoptPreset(const Preset& preset, Deployment& deployment) {
   deployment.bucket = {preset.bucket, preset.origin};
   deployment.presetName = preset.name();
+  deployment.followsRecipe = preset.isRecipe;
+  if (preset.connector) {
+    deployment.kvConnector.fill(*preset.connector, preset.origin);
+  }
   if (preset.length) {
     deployment.requestedSeqLen.fill(preset.length, preset.origin);
   }
@@ -135,9 +138,9 @@ void adoptPreset(const Preset& preset, Deployment& deployment) {
   Model& model = deployment.model;
   if (!model.id.given()) {
     model.id = {preset.models.front(), preset.origin};
-    model.shape = builtInShape(*model.id);
+    describeBuiltInModel(model);
   }
-  if (holds(preset.models, *model.id)) {
+  if (preset.lists(model) || preset.isRecipe) {
     model.quantization.fill(preset.quantization, preset.origin);
   }
 }

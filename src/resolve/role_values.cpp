@@ -36,7 +36,7 @@ void applyPreset(Role& role, const Node& given, const Preset& preset, Findings& 
   role.options = values.options();
 
   const bool presetHasSize = values.valuesFor(*role.nodesPerInstance).dp.value.has_value();
-  if (presetHasSize) {
+  if (presetHasSize || preset.isRecipe) {
     return;
   }
   if (!given["dp"].present()) {
@@ -62,7 +62,7 @@ void deriveAttentionDegrees(Role& role, const Deployment& deployment) {
   role.pp.fill(1, derived);
 
   const bool spFollowsTp = deployment.runtime().tiesSpToTp && role.cp.above(1) &&
-                           !deployment.model.is(ModelFamily::DeepSeekSparse);
+                           !deployment.model.is(ModelCode::DeepSeekSparse);
   role.sp.fill(spFollowsTp ? role.tp.value : 1, derived);
 
   const Count groupDevices = product({role.tp, role.cp, deployment.runtime().stagesOf(role)});

@@ -24,7 +24,8 @@ Model statedModel(const Node& section) {
           .path = Text(section["path"]),
           .mount = Text(section["mount"]),
           .servedName = Text(section["servedName"]),
-          .expertMap = Text(section["expertMap"])};
+          .expertMap = Text(section["expertMap"]),
+          .draftPath = Text(section["draftPath"])};
 }
 
 Ports statedPorts(const Node& section) {

@@ -99,14 +99,14 @@ bool LayoutJudge::moeTpIsSound(const InstanceLayout& layout) const {
   }
 
   const bool levelAllowsIt =
-      layout.epLevel != kAllToAllLevel || deployment_.model.is(ModelFamily::QwenMoe);
+      layout.epLevel != kAllToAllLevel || deployment_.model.is(ModelCode::QwenMoe);
   const bool isOwnOrUsual = layout.moeTp == current_.moeTp || layout.moeEp == current_.moeEp ||
                             holds(runtime_.usualExpertTp, layout.moeTp);
   return !runtime_.expertParallelFlag && staysInNode && levelAllowsIt && isOwnOrUsual;
 }
 
 bool LayoutJudge::suitsKimi(const InstanceLayout& layout) const {
-  if (!runtime_.fewestKimiGroups || !deployment_.model.is(ModelFamily::Kimi)) {
+  if (!runtime_.fewestKimiGroups || !deployment_.model.is(ModelCode::Kimi)) {
     return true;
   }
   return layout.devices() / layout.tp >= *runtime_.fewestKimiGroups && layout.moeTp == 1 &&

@@ -27,10 +27,12 @@ bool convertsFp8OnLoad(const Deployment& deployment) {
 }
 
 void reportFp8Quantization(const Deployment& deployment, Findings& findings) {
+  const Fact<Quantization>& quantization = deployment.model.quantization;
   findings
-      .add("fp8-weights", {deployment.model.quantization},
-           formatted("{} devices cannot compute in FP8", generationsWithoutFp8()))
-      .warningIf(convertsFp8OnLoad(deployment))
+      .add("fp8-weights", {quantization},
+           formatted("{} devices cannot compute in {}", generationsWithoutFp8(),
+                     quantization.is(Quantization::Fp8) ? "FP8" : "the MX formats"))
+      .warningIf(quantization.is(Quantization::Fp8) && convertsFp8OnLoad(deployment))
       .help("convert the weights to BF16, W8A8 or W4A8");
 }
 
@@ -56,7 +58,7 @@ void fp8Weights(const Deployment& deployment, Findings& findings) {
   }
 
   const bool configDeclaresFp8 = deployment.model.weights.fp8.source != nullptr;
-  if (deployment.model.quantization.is(Quantization::Fp8)) {
+  if (deployment.model.quantization && needsFp8(*deployment.model.quantization)) {
     reportFp8Quantization(deployment, findings);
   } else if (configDeclaresFp8) {
     reportFp8InConfig(deployment, findings);
@@ -79,7 +81,8 @@ Quantization withoutInt8Cache(Quantization quantization) {
 void quantizationMismatch(const Model& model, Findings& findings) {
   const Fact<Quantization>& given = model.quantization;
   const Fact<Quantization>& inFiles = model.weights.quantization;
-  const bool comparable = given && inFiles && !given.is(Quantization::Other);
+  // The files name an MX format by its widths too, as in W8A8_MXFP8.
+  const bool comparable = given && inFiles && !given.is(Quantization::Other) && !needsFp8(*given);
   if (!comparable || withoutInt8Cache(*given) == withoutInt8Cache(*inFiles)) {
     return;
   }
@@ -188,10 +191,24 @@ void expertSplit(const Deployment& deployment, const Role& role, const ModelShap
       .help(expertSplitHelp(deployment, role, shape));
 }
 
+void expertSplitOfOutline(const Deployment& deployment, const Role& role, Findings& findings) {
+  const auto& outline = deployment.model.outline;
+  if (outline && outline->experts) {
+    expertSplit(deployment, role, {.experts = *outline->experts}, findings);
+  }
+}
+
 // model-context
 
 bool extendsContext(const RuntimeTraits& runtime, const Role& role) {
-  const auto hasOption = [&](const std::string& name) { return role.options[name].present(); };
+  // Such an option may also override keys that have nothing to do with the context.
+  const auto concernsContext = [](const Node& member) {
+    return containsAny(member.key(), {"rope", "factor", "position", "text_config", "length"});
+  };
+  const auto hasOption = [&](const std::string& name) {
+    const Node& option = role.options[name];
+    return option.isObject() ? std::ranges::any_of(option, concernsContext) : option.present();
+  };
   const auto hasVariable = [&](const std::string& name) {
     const Node& value = role.env[name];
     return value.present() &&
@@ -201,9 +218,19 @@ bool extendsContext(const RuntimeTraits& runtime, const Role& role) {
          std::ranges::any_of(runtime.contextVariables, hasVariable);
 }
 
-void modelContext(const Deployment& deployment, const Role& role, const ModelShape& shape,
-                  Findings& findings) {
-  const bool exceedsContext = shape.longestContext && role.maxSeqLen.above(*shape.longestContext);
+std::string ropeScalingAdvice(const Deployment& deployment) {
+  const Node& yarn = deployment.modelNeeds()["yarn"];
+  if (!yarn.present()) {
+    return "RoPE scaling";
+  }
+  return formatted("YaRN, which a spec of version 2 turns on for up to {} tokens",
+                   yarnContext(yarn));
+}
+
+void modelContext(const Deployment& deployment, const Role& role, Findings& findings) {
+  const auto& outline = deployment.model.outline;
+  const std::optional<Int> longest = outline ? outline->longestContext : std::nullopt;
+  const bool exceedsContext = longest && role.maxSeqLen.above(*longest);
   if (!exceedsContext || extendsContext(deployment.runtime(), role)) {
     return;
   }
@@ -214,16 +241,17 @@ void modelContext(const Deployment& deployment, const Role& role, const ModelSha
       deployment.runtime().refusesLongerContext && deployment.model.weights.fixedContext;
 
   // Only the role's own key overrides a preset's length.
-  std::string length = keySetTo(deployment, "maxSeqLen", *shape.longestContext);
+  std::string length = keySetTo(deployment, "maxSeqLen", *longest);
   if (role.maxSeqLen.origin.standing == Standing::Preset) {
     length = formatted("{}.{}", role.name(), length);
   }
   findings
       .add("model-context", {role.maxSeqLen, deployment.requestedSeqLen.origin.derived()},
            formatted("{} tokens are more than the model's longest context, {}", *role.maxSeqLen,
-                     *shape.longestContext))
+                     *longest))
       .warningIf(!certain)
-      .help(formatted("set {} or less, or extend the context with RoPE scaling", length));
+      .help(formatted("set {} or less, or extend the context with {}", length,
+                      ropeScalingAdvice(deployment)));
 }
 
 // mtp-weights
@@ -240,6 +268,11 @@ std::string mtpWeightsHelp(const Deployment& deployment) {
   const std::string_view change = deployment.engine.writtenAs == WrittenAs::Spec
                                       ? "set MTP: false and speculativeTokens: 0"
                                       : "turn MTP off";
+  const Text method(deployment.modelNeeds()["draftMethod"]);
+  if (method && !contains(*method, "mtp")) {
+    return formatted("{}, or give the method {} and the folder of its draft model", change,
+                     *method);
+  }
   return formatted("{}, or use weights that include the layer", change);
 }
 
@@ -266,7 +299,7 @@ void mtpWeights(const Deployment& deployment, const Role& role, const ModelShape
 // trust-remote-code
 
 void trustRemoteCode(const Deployment& deployment, const Role& role, Findings& findings) {
-  if (!deployment.model.is(ModelFamily::Kimi)) {
+  if (!deployment.model.is(ModelCode::Kimi)) {
     return;
   }
 
@@ -299,18 +332,24 @@ void checkModel(const Deployment& deployment, Findings& findings) {
   fp8Weights(deployment, findings);
   quantizationMismatch(model, findings);
 
+  checkModelRelease(deployment, findings);
+
   if (!model.shape) {
     for (const Role& role : deployment.roles) {
       attentionHeadsOfOutline(deployment, role, findings);
+      expertSplitOfOutline(deployment, role, findings);
+      modelContext(deployment, role, findings);
     }
-    findings.skipped("the model's heads, experts, context and memory", missingShapeRemedy(model));
+    findings.skipped(model.outline ? "the model's KV heads, draft layers and memory"
+                                   : "the model's heads, experts, context and memory",
+                     missingShapeRemedy(model));
     return;
   }
 
   for (const Role& role : deployment.roles) {
     attentionHeads(deployment, role, *model.shape, findings);
     expertSplit(deployment, role, *model.shape, findings);
-    modelContext(deployment, role, *model.shape, findings);
+    modelContext(deployment, role, findings);
     mtpWeights(deployment, role, *model.shape, findings);
     trustRemoteCode(deployment, role, findings);
   }

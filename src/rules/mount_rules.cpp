@@ -38,6 +38,12 @@ void checkMounts(const Deployment& deployment, Findings& findings) {
     if (deployment.launcher().startsContainers) {
       weightMount(role.paths.expertMap, "the expert map", deployment, role, findings);
     }
+
+    // A draft model may also be named by its id on a hub.
+    const Text& draft = role.paths.draftWeights;
+    if (deployment.launcher().startsContainers && draft && draft->starts_with('/')) {
+      weightMount(draft, "the draft model", deployment, role, findings);
+    }
   }
 }
 

@@ -1,5 +1,6 @@
-// The rule that `engineVersion` is a release of the deployment's own runtime.
+// The rules that `engineVersion` is a release of the deployment's own runtime, and has the model.
 #include "catalog/engine_catalog.hpp"
+#include "deployment/releases.hpp"
 #include "rules/advice.hpp"
 #include "rules/rules.hpp"
 
@@ -61,6 +62,37 @@ void checkRelease(const Deployment& deployment, Findings& findings) {
            formatted("{} has no {}release {}", runtime.title, mayExist ? "known " : "", named))
       .warningIf(mayExist)
       .help(std::move(help));
+}
+
+void checkModelRelease(const Deployment& deployment, Findings& findings) {
+  const Model& model = deployment.model;
+  const RuntimeTraits& runtime = deployment.runtime();
+  const Node& known = deployment.modelNeeds()["releases"];
+  if (!known.present()) {
+    if (model.hasNewId()) {
+      findings.skipped(
+          formatted("whether {} has this model", runtime.title),
+          formatted("moeconf knows it only for engine {}", listed(model.profile->needs.keys())));
+    }
+    return;
+  }
+
+  const Releases releases(known.text());
+  const std::optional<Version> release = deployment.version();
+  if (!release || !isAmongReleases(runtime, *release) || releases.surelyHas(*release)) {
+    return;
+  }
+
+  const bool isInDoubt = releases.has(*release) == Presence::InDoubt;
+  const std::string name =
+      model.id.is(std::string(kOtherModelId)) ? model.profile->title : *model.id;
+  const std::string working = releaseName(releases.nearestTo(*release));
+  findings
+      .add("model-release", {deployment.engineVersion, model.id},
+           formatted("release {} {} the model {}; release {} has it", releaseName(*release),
+                     isInDoubt ? "may lack" : "does not have", name, working))
+      .warningIf(isInDoubt)
+      .help(formatted("run {}, and {}", working, releaseAdvice(deployment, working)));
 }
 
 }  // namespace moeconf

@@ -17,6 +17,7 @@ void checkAllRules(const Deployment& deployment, const std::function<void()>& ch
 
 // The groups of rules that `checkAllRules` runs.
 void checkRelease(const Deployment& deployment, Findings& findings);
+void checkModelRelease(const Deployment& deployment, Findings& findings);
 void checkLayout(const Deployment& deployment, Findings& findings);
 void checkMounts(const Deployment& deployment, Findings& findings);
 void checkVariables(const Deployment& deployment, Findings& findings);

@@ -17,7 +17,8 @@ constexpr std::size_t kMaxNodeListBytes = kMaxNodeListMebibytes * kMebibyte;
 
 bool hasLabels(const ClusterNode& node, const HardwareLabels& labels) {
   const bool memoryMatches = !labels.nodeMemory || node.memoryLabel.starts_with(*labels.nodeMemory);
-  return memoryMatches && contains(node.acceleratorLabel, labels.nodeAccelerator);
+  return memoryMatches && labels.nodeAccelerator &&
+         contains(node.acceleratorLabel, *labels.nodeAccelerator);
 }
 
 /// The first family that matches the node's labels wins. Within it, the last match wins, because a

@@ -151,10 +151,13 @@ std::optional<std::string> missingBasicFact(const Deployment& deployment, const 
   if (!model.quantization) {
     return "the model's quantization";
   }
-  if (model.quantization.is(Quantization::Fp8)) {
+  if (!deployment.hardware->canBeSized()) {
+    return "the memory that " + deployment.hardware->name + " devices have for the engine";
+  }
+  if (needsFp8(*model.quantization)) {
     return "the size of FP8 weights on a device";
   }
-  if (model.quantization.is(Quantization::Other)) {
+  if (model.quantization.is(Quantization::Other) || model.quantization.is(Quantization::W4A16)) {
     return "the size of this quantization";
   }
   if (role.tuning.unmodelled) {

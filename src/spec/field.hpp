@@ -89,6 +89,8 @@ struct Field {
   /// These are functions, so that nothing is loaded for a key that a spec does not use.
   Fields (*children)() = nullptr;
   Strings (*choices)() = nullptr;
+  /// For choices that are slow to list: whether a text is just one of them.
+  bool (*isChoice)(std::string_view) = nullptr;
   Meaning meaning;
 
   bool hasChildren() const { return children != nullptr; }

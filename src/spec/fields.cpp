@@ -3,6 +3,7 @@
 #include "catalog/catalog.hpp"
 #include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
+#include "catalog/model_catalog.hpp"
 
 namespace moeconf {
 namespace {
@@ -153,13 +154,14 @@ constexpr auto kRole = fieldTable("role",
     plainField("options", Type::Options));
 
 constexpr auto kModel = fieldTable("model",
-    choiceField("id", modelChoices),
+    Field{.name = "id", .type = Type::Choice, .choices = modelChoices, .isChoice = isModelId},
     plainField("config", Type::LocalPath),
     choiceField("quantization", namesOf<Quantization>),
     plainField("path", Type::HostPath),
     plainField("mount", Type::HostPath),
     lineField("servedName"),
-    plainField("expertMap", Type::HostPath));
+    plainField("expertMap", Type::HostPath),
+    plainField("draftPath", Type::HostPath));
 
 constexpr auto kHost = fieldTable("host",
     lineField("name"),

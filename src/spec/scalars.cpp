@@ -141,6 +141,10 @@ class ScalarReader {
   }
 
   Node choice() const {
+    if (field_.isChoice != nullptr && field_.isChoice(text_)) {
+      return {text_, value_.origin};
+    }
+
     const Strings names = field_.choices();
     if (const auto found = std::ranges::find(names, folded(text_), folded); found != names.end()) {
       return {*found, value_.origin};

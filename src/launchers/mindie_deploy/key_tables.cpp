@@ -56,7 +56,9 @@ constexpr std::array kMountKeys{
 std::string hardwareTypes() {
   std::set<std::string> labels;
   for (const Hardware* hardware : hardwareKinds()) {
-    labels.insert(hardware->labels.deployScript);
+    if (const auto& label = hardware->labels.deployScript) {
+      labels.insert(*label);
+    }
   }
   return join({labels.begin(), labels.end()}, " ");
 }

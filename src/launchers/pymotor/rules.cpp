@@ -12,6 +12,11 @@ namespace moeconf::pymotor {
 void unsupportedValue(const Deployment& deployment, Findings& findings) {
   const std::string& target = deployment.launcher().title;
 
+  if (!deployment.hardware->labels.deployScript) {
+    refuse(deployment.hardwareOrigin, "hardware " + deployment.hardware->name, target,
+           "use engine: vllm; moeconf knows no hardware_type for it", findings);
+  }
+
   const std::string portHelp =
       "remove it; the deploy script's services expect the coordinator on port 1025";
   refuse(deployment.ports.http.origin, "ports.http", target, portHelp, findings);

@@ -26,6 +26,8 @@ void refuseUnsupportedKeys(const Deployment& deployment, Findings& findings) {
   const std::string& title = deployment.runtime().title;
   refuse(deployment.kvConnector.origin, "kvConnector", title,
          "remove it; MindIE has its own transfer", findings);
+  refuse(deployment.model.draftPath.origin, "model.draftPath", title, "remove it, or use MTP",
+         findings);
   refuse(deployment.ports.kv.origin, "ports.kv", title, "remove it", findings);
   refuse(deployment.ports.proxy.origin, "ports.proxy", title,
          "use ports.http, on which clients connect", findings);

@@ -54,7 +54,7 @@ bool takesDeepSeekOptions(const Deployment& deployment, const Role& role) {
   if (!deployment.model.shape) {
     return deployment.bucket.given();
   }
-  return deployment.model.is(ModelFamily::DeepSeek);
+  return deployment.model.is(ModelCode::DeepSeek);
 }
 
 void dropLocalTpDefaults(Node& options, const Role& role, Findings& findings) {
@@ -94,10 +94,10 @@ Node defaultOptions(const Deployment& deployment, const Role& role,
   const Defaults defaults = runtimeDefaults(deployment);
 
   Node options = defaults.section("model", role.kind);
-  if (model.is(ModelFamily::Kimi)) {
+  if (model.is(ModelCode::Kimi)) {
     options.set("trustRemoteCode", {true, Origin::engineDefault()});
   }
-  if (model.is(ModelFamily::DeepSeekSparse)) {
+  if (model.is(ModelCode::DeepSeekSparse)) {
     options.set(kBackendType, {"torch", Origin::engineDefault()});
   }
   if (takesDeepSeekOptions(deployment, role)) {

@@ -15,7 +15,7 @@ bool sendsAllToAll(const InstanceLayout& layout) {
 void epLevel(const OptionCheck& check) {
   const Role& role = check.role;
   const bool conflicts = check.epLevel.is(2) && role.moeTp.above(1);
-  if (!conflicts || check.deployment.model.is(ModelFamily::QwenMoe)) {
+  if (!conflicts || check.deployment.model.is(ModelCode::QwenMoe)) {
     return;
   }
 

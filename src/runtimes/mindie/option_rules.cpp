@@ -228,7 +228,7 @@ void checkCacheLayout(const OptionCheck& check) {
   const Model& model = check.deployment.model;
   const Node& nzLayout = check.options.at("/kv_cache_options/enable_nz");
 
-  const bool runsOnDeepSeekCode = !model.is(ModelFamily::QwenMoe) && !model.is(ModelFamily::Other);
+  const bool runsOnDeepSeekCode = !model.is(ModelCode::QwenMoe) && !model.is(ModelCode::Other);
   if (runsOnDeepSeekCode) {
     optionConflictOfPrefixCache(check, nzLayout);
   } else if (!optionAdviceOnSection(check)) {
@@ -274,7 +274,7 @@ void optionAdviceOnH3p(const OptionCheck& check) {
 }
 
 Count effectiveEpLevel(const Model& model, const Role& role) {
-  const Int engineDefault = model.is(ModelFamily::QwenMoe) ? 2 : 1;
+  const Int engineDefault = model.is(ModelCode::QwenMoe) ? 2 : 1;
 
   Count level = role.epLevel;
   level.fill(engineDefault);

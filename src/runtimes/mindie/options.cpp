@@ -6,10 +6,10 @@ namespace moeconf::mindie {
 namespace {
 
 std::optional<std::string_view> usualModelKey(const Model& model) {
-  if (model.is(ModelFamily::QwenMoe)) {
+  if (model.is(ModelCode::QwenMoe)) {
     return "qwen_moe";
   }
-  if (model.is(ModelFamily::Other)) {
+  if (model.is(ModelCode::Other)) {
     return std::nullopt;
   }
   return kDeepSeekKey;

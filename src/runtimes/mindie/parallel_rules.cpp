@@ -52,7 +52,7 @@ void ppIgnored(const Role& role, Findings& findings) {
 void backendType(const Deployment& deployment, const Role& role, Findings& findings) {
   const Model& model = deployment.model;
   const Node& backend = role.options[kBackendType];
-  if (!model.is(ModelFamily::DeepSeekSparse) || !backend.isString() || usesTorch(role)) {
+  if (!model.is(ModelCode::DeepSeekSparse) || !backend.isString() || usesTorch(role)) {
     return;
   }
 
@@ -61,7 +61,7 @@ void backendType(const Deployment& deployment, const Role& role, Findings& findi
 }
 
 void kimiLayout(const Deployment& deployment, const Role& role, Findings& findings) {
-  if (!deployment.model.is(ModelFamily::Kimi)) {
+  if (!deployment.model.is(ModelCode::Kimi)) {
     return;
   }
 

@@ -4,9 +4,11 @@
 #include "launch/completing.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/vllm/complete_variables.hpp"
+#include "runtimes/vllm/fit_defaults.hpp"
 #include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/graph_sizes.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/model_needs.hpp"
 #include "runtimes/vllm/placement.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_settings.hpp"
@@ -23,6 +25,9 @@ void completeTransfer(Deployment& deployment, Findings& findings) {
     return;
   }
 
+  if (deployment.takesNewerDefaults()) {
+    deployment.kvConnector.fill(Text(deployment.modelNeeds()["connector"]));
+  }
   deployment.kvConnector.fill(std::string(kPullConnector));
   deployment.ports.kv.fill(Count(builtInDefaults()["ports"]["kv"]));
 }
@@ -120,8 +125,12 @@ bool needsAscendQuantization(Quantization quantization) {
     case Quantization::W8A8C8:
     case Quantization::W4A8:
     case Quantization::W4A8C8:
+    case Quantization::Mxfp8:
+    case Quantization::Mxfp4:
+    case Quantization::W4A4C8:
       return true;
     case Quantization::Bf16:
+    case Quantization::W4A16:
     case Quantization::Fp8:
     case Quantization::Other:
       return false;
@@ -131,7 +140,8 @@ bool needsAscendQuantization(Quantization quantization) {
 
 /// The options that the role's own are merged over.
 Node defaultOptions(const Deployment& deployment, const Role& role) {
-  Node options = roleDefaults(role, "options");
+  Node options = roleDefaults(deployment, role, "options");
+  merge(options, neededOptions(deployment, role));
 
   const auto& quantization = deployment.model.quantization;
   if (quantization && needsAscendQuantization(*quantization)) {
@@ -207,14 +217,16 @@ void completeInterleave(const Deployment& deployment, Role& role) {
   }
 }
 
-void completeSpeculation(Role& role, Findings& findings) {
+void dropUnusedSpeculation(Role& role, Findings& findings) {
   if (role.mtp.is(true)) {
-    role.speculativeMethod.fill("mtp");
     return;
   }
 
+  // A recipe's keys go with its draft tokens.
   const Node config = role.options.take("speculative-config");
-  if (config.present() && role.mtp.is(false)) {
+  const bool isRecipes = config.isObject() && config.size() > 0 &&
+                         std::ranges::all_of(config, isFromVendor, &Node::origin);
+  if (config.present() && role.mtp.is(false) && !isRecipes) {
     findings
         .add("missing-value", {config},
              formatted("{} has speculative-config, but speculation is off", role.name()))
@@ -264,7 +276,6 @@ void completeOptions(const Deployment& deployment, Role& role, Findings& finding
   role.options = std::move(options);
 
   dropUnfitHeadSplit(role, findings);
-  completeSpeculation(role, findings);
   addCertificates(deployment, role, findings);
 }
 
@@ -350,7 +361,10 @@ const Node& builtInDefaults() {
   return defaults;
 }
 
-Node roleDefaults(const Role& role, std::string_view section) {
+Node roleDefaults(const Deployment& deployment, const Role& role, std::string_view section) {
+  if (deployment.followsRecipe) {
+    return Node::object();
+  }
   if (role.kind == RoleKind::Mixed) {
     return layered(builtInDefaults(), {"all", role.name()}, section);
   }
@@ -363,18 +377,25 @@ void completeRoles(Deployment& deployment, Findings& findings) {
   for (Role& role : deployment.roles) {
     dropUnsupportedFields(role, deployment.runtime(), findings);
     refuseTwoExpertSplits(role, deployment.runtime(), findings);
-    completeLimits(role);
-
     completeOptions(deployment, role, findings);
+  }
+  completeDrafts(deployment, findings);
+
+  for (Role& role : deployment.roles) {
+    dropUnusedSpeculation(role, findings);
+    completeLimits(role);
     completeVariables(deployment, role, findings);
     adaptToRelease(deployment, role);
+    fitToRelease(deployment, role, findings);
     dropEmptyOptions(role);
     dropDeadDefaults(deployment, role.env);
 
+    fitToRole(deployment, role, findings);
     completeInterleave(deployment, role);
     completeGraphSizes(deployment, role);
     raiseDefaultBuffer(deployment, role);
   }
+  noteOptionsInDoubt(deployment, findings);
   noteNewerDefaults(deployment, findings);
 }
 

@@ -34,10 +34,6 @@ void spellSwitchesAsNumbers(Node& env) {
   }
 }
 
-bool hasNewerDefaults(const Deployment& deployment) {
-  return deployment.specVersion.above(1);
-}
-
 }  // namespace
 
 bool isStockVariable(const Node& variable) {
@@ -55,8 +51,8 @@ void completeVariables(const Deployment& deployment, Role& role, Findings& findi
     role.env.take(kLibraryPathVariable);
   }
 
-  Node env = roleDefaults(role, "env");
-  if (hasNewerDefaults(deployment) && !deployment.launcher().placesRanks) {
+  Node env = roleDefaults(deployment, role, "env");
+  if (deployment.takesNewerDefaults() && !deployment.launcher().placesRanks) {
     env.set(kAdvertisedVariable, {kEachHostsAddress, Origin::engineDefault()});
   }
   merge(env, std::move(role.env));
@@ -64,7 +60,7 @@ void completeVariables(const Deployment& deployment, Role& role, Findings& findi
 }
 
 void dropDeadDefaults(const Deployment& deployment, Node& env) {
-  if (!hasNewerDefaults(deployment)) {
+  if (!deployment.takesNewerDefaults()) {
     return;
   }
 
@@ -91,20 +87,31 @@ void raiseDefaultBuffer(const Deployment& deployment, Role& role) {
 }
 
 void noteNewerDefaults(const Deployment& deployment, Findings& findings) {
+  if (deployment.takesNewerDefaults()) {
+    return;
+  }
+
   const auto needsAddress = [&](const Role& role) {
     const bool hasPeers = role.kind != RoleKind::Mixed || role.nodesPerInstance.above(1);
     return hasPeers && !role.env[kAdvertisedVariable].present();
   };
-  const bool wouldGainIt = !hasNewerDefaults(deployment) && !deployment.launcher().placesRanks;
-  if (!wouldGainIt || std::ranges::none_of(deployment.roles, needsAddress)) {
+  Strings gains;
+  if (!deployment.launcher().placesRanks && std::ranges::any_of(deployment.roles, needsAddress)) {
+    gains.push_back(formatted("{} on each host", kAdvertisedVariable));
+  }
+  for (const Node& option : deployment.modelNeeds()["options"]) {
+    if (!deployment.roles.back().options[option.key()].present()) {
+      gains.push_back(formatted("--{} {}", option.key(), option.text()));
+    }
+  }
+  if (gains.empty()) {
     return;
   }
 
   findings
       .add("newer-defaults", {deployment.specVersion},
-           formatted("spec version 2 would set {} on each host; without it, vLLM gives its peers "
-                     "the address of the default route",
-                     kAdvertisedVariable))
+           formatted("spec version 2 would set {}, and take the vendor's recipe if one fits",
+                     listed(gains, "and")))
       .help("when you can restart the servers, raise the spec's version");
 }
 

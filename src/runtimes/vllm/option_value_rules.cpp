@@ -304,6 +304,14 @@ class ValueChecker {
 
 }  // namespace
 
+bool cameLaterOrWent(std::string_view word, const OptionRow& row, const Release& release) {
+  return std::ranges::any_of(
+      split(row.attribute("choices").value_or(""), ","), [&](std::string_view text) {
+        const Choice choice(text);
+        return choice.word == word && choice.presenceIn(release) == Presence::Absent;
+      });
+}
+
 bool checkValue(const Node& value, const OptionRow& row, RuleId rule, const Settings& settings,
                 Findings& findings) {
   return ValueChecker(row, rule, settings, findings).check(value);

@@ -71,28 +71,9 @@ std::string filledIn(std::string_view text, const Settings& settings, Settings::
   return result;
 }
 
-void checkRelation(const Relation& relation, const Setting& subject, const Settings& settings,
-                   Findings& findings) {
-  Settings::Scope scope{.subject = subject};
-  scope.read.emplace_back(*scope.subject.source);
-  if (!settings.evaluate(parseExpression(relation.line("when")), scope).isOn()) {
-    return;
-  }
-
-  const bool isInDoubt = !isCertain(relation, scope.subject, settings);
-  findings
-      .add(ruleNamed(relation.rule()), scope.read,
-           formatted("{} has {}, which {}", settings.role().name(), subjectPhrase(scope.subject),
-                     filledIn(relation.line("which"), settings, scope)))
-      .warningIf(isInDoubt || relation.severity() == "warning")
-      .note(isInDoubt && relation.severity() == "error" ? doubtAbout(settings) : "")
-      .help(filledIn(relation.line("help"), settings, scope));
-}
-
-}  // namespace
-
-void checkRelations(std::span<const Relation> relations, const Settings& settings,
-                    Findings& findings) {
+/// Calls `action(relation, scope)` for each relation that holds.
+template <class Action>
+void forEachHolding(std::span<const Relation> relations, const Settings& settings, Action action) {
   // The rows of one subject mostly stand together.
   std::string_view name;
   Setting subject;
@@ -102,10 +83,49 @@ void checkRelations(std::span<const Relation> relations, const Settings& setting
       name = relation.subject();
       subject = settings.mayBeGiven(name) ? settings[name] : Setting();
     }
-    if (subject.source != nullptr && isForRelease(relation, settings.release())) {
-      checkRelation(relation, subject, settings, findings);
+    if (subject.source == nullptr || !isForRelease(relation, settings.release())) {
+      continue;
+    }
+
+    Settings::Scope scope{.subject = subject};
+    scope.read.emplace_back(*subject.source);
+    if (settings.evaluate(parseExpression(relation.line("when")), scope).isOn()) {
+      action(relation, scope);
     }
   }
+}
+
+void reportRelation(const Relation& relation, const Settings::Scope& scope,
+                    const Settings& settings, Findings& findings) {
+  const bool isInDoubt = !isCertain(relation, scope.subject, settings);
+  findings
+      .add(ruleNamed(relation.rule()), scope.read,
+           formatted("{} has {}, which {}", settings.role().name(), subjectPhrase(scope.subject),
+                     filledIn(relation.line("which"), settings, scope)))
+      .warningIf(relation.severity() == "error" ? isInDoubt : relation.severity() == "warning")
+      .note(isInDoubt && relation.severity() == "error" ? doubtAbout(settings) : "")
+      .help(filledIn(relation.line("help"), settings, scope));
+}
+
+}  // namespace
+
+std::vector<Conflict> conflictsOf(const Settings& settings) {
+  std::vector<Conflict> conflicts;
+  forEachHolding(
+      roleRelations(), settings, [&](const Relation& relation, const Settings::Scope& scope) {
+        if (relation.severity() != "note") {
+          conflicts.push_back(
+              {std::string(scope.subject.name), filledIn(relation.line("which"), settings, scope)});
+        }
+      });
+  return conflicts;
+}
+
+void checkRelations(std::span<const Relation> relations, const Settings& settings,
+                    Findings& findings) {
+  forEachHolding(relations, settings, [&](const Relation& relation, const Settings::Scope& scope) {
+    reportRelation(relation, scope, settings, findings);
+  });
 }
 
 }  // namespace moeconf::vllm

@@ -3,7 +3,6 @@
 
 #include <stdexcept>
 
-#include "catalog/model_files.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/relations.hpp"
 #include "runtimes/vllm/role_flags.hpp"
@@ -12,6 +11,7 @@ namespace moeconf::vllm {
 namespace {
 
 constexpr std::string_view kConnectorPrefix = "connector.";
+constexpr std::string_view kNeedsPrefix = "needs.";
 
 const Node& unknownValue() {
   static const Node kUnknown(Node::Kind::Unknown);
@@ -98,8 +98,7 @@ Setting quantizationFact(const Deployment& deployment, const Role& /*role*/) {
 
 template <auto member>
 Setting outlineFact(const Deployment& deployment, const Role& /*role*/) {
-  const Model& model = deployment.model;
-  const auto outline = model.outline || !model.id ? model.outline : builtInOutline(*model.id);
+  const auto& outline = deployment.model.outline;
   return outline ? Setting::of(Node((*outline).*member), OptionType::Any) : Setting();
 }
 
@@ -114,6 +113,32 @@ Setting roleFact(const Deployment& /*deployment*/, const Role& role) {
   return kindIsKnown(role) && !mayHideConnector ? Setting::ofText(role.name()) : Setting();
 }
 
+Setting titleFact(const Deployment& deployment, const Role& /*role*/) {
+  const Model& model = deployment.model;
+  if (model.profile == nullptr) {
+    return {};
+  }
+  return Setting::ofText(model.profile->ids.size() == 1 ? model.profile->ids.front()
+                                                        : model.profile->title);
+}
+
+Setting specFact(const Deployment& deployment, const Role& /*role*/) {
+  return Setting::ofBool(deployment.engine.writtenAs == WrittenAs::Spec);
+}
+
+/// It is not counted among the values that were read, because the user did not give it.
+Setting neededSetting(const Deployment& deployment, std::string_view name) {
+  const Node& needs = deployment.modelNeeds();
+  if (!needs.present()) {
+    return {};
+  }
+
+  const Node& value = atDottedPath(needs, name.substr(kNeedsPrefix.size()));
+  Setting setting = Setting::of(value, OptionType::Any);
+  setting.source = value.isContainer() ? &value : nullptr;
+  return setting;
+}
+
 struct NamedFact {
   std::string_view name;
   Setting (*value)(const Deployment&, const Role&);
@@ -121,6 +146,8 @@ struct NamedFact {
 
 constexpr auto kFacts = std::to_array<NamedFact>({
     {"role", roleFact},
+    {"spec", specFact},
+    {"model.name", titleFact},
     {"model.type", outlineFact<&ModelOutline::type>},
     {"model.hybrid", outlineFact<&ModelOutline::isHybrid>},
     {"model.attention", attentionFact},
@@ -143,7 +170,8 @@ bool isSettingName(std::string_view name) {
     return newestRow(name) != nullptr;
   }
   return oneOf(name, {"it", "true", "false", "null"}) || name.starts_with(kConnectorPrefix) ||
-         std::ranges::count(kFacts, name, &NamedFact::name) > 0 || findTerm(name) != nullptr;
+         name.starts_with(kNeedsPrefix) || std::ranges::count(kFacts, name, &NamedFact::name) > 0 ||
+         findTerm(name) != nullptr;
 }
 
 Settings::Settings(const Deployment& deployment, const Role& role, Node placement)
@@ -254,6 +282,9 @@ Setting Settings::named(std::string_view name, Scope& scope) const {
     return setting;
   }
 
+  if (name.starts_with(kNeedsPrefix)) {
+    return neededSetting(deployment_, name);
+  }
   if (const auto* fact = std::ranges::find(kFacts, name, &NamedFact::name); fact != kFacts.end()) {
     return fact->value(deployment_, role_);
   }

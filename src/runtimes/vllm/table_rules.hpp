@@ -18,7 +18,20 @@ void checkVariableNames(const Settings& settings, Findings& findings);
 bool checkValue(const Node& value, const OptionRow& row, RuleId rule, const Settings& settings,
                 Findings& findings);
 
+/// Whether the word is one of the row's choices in other releases, and surely not in this one.
+bool cameLaterOrWent(std::string_view word, const OptionRow& row, const Release& release);
+
 // relation_rules.cpp
+
+/// An error or a warning that a relation would give.
+struct Conflict {
+  /// The table's name of the value that it speaks of.
+  std::string subject;
+  /// Completes a sentence that ends in "which".
+  std::string which;
+};
+
+std::vector<Conflict> conflictsOf(const Settings& settings);
 
 void checkRelations(std::span<const Relation> relations, const Settings& settings,
                     Findings& findings);

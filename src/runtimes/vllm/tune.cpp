@@ -88,6 +88,7 @@ void tune(Deployment& deployment) {
     role.tuning = tuningOf(role);
     role.paths = {.weights = deployment.model.path,
                   .expertMap = deployment.model.expertMap,
+                  .draftWeights = Text(role.options["speculative-config"]["model"]),
                   .mounts = deployment.mounts};
   }
 }

@@ -20,8 +20,8 @@ inline constexpr std::array<std::string_view, 3> kInterfaceVariables{
 
 /// The tree of configs/runtimes/vllm/defaults.json.
 const Node& builtInDefaults();
-/// A role's `options` or `env` from that file.
-Node roleDefaults(const Role& role, std::string_view section);
+/// A role's `options` or `env` from that file. A recipe has none of them.
+Node roleDefaults(const Deployment& deployment, const Role& role, std::string_view section);
 /// Whether moeconf's own scripts give this variable this value.
 bool isStockVariable(const Node& variable);
 

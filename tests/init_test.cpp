@@ -64,25 +64,36 @@ TEST(Init, ACompletedStarterHasOnlyTheErrorsThatInitNamed) {
 
   int starters = 0;
   int clean = 0;
-  for (const std::string& engine : engineNames()) {
-    for (const Hardware* hardware : hardwareKinds()) {
-      for (const std::string& model : models) {
-        const Strings flags{"engine=" + engine, "hardware=" + hardware->name, "model.id=" + model,
-                            "model.quantization=" + anyOf({"w8a8", "w8a8", "bf16", "w4a8"}),
-                            "nodes=" + anyOf({"1", "2", "3", "4", "7", "8"})};
-        SCOPED_TRACE(join(flags, " "));
-        const Starter starter = starterFor(flags);
-        const auto findings = checkInMemory({{"spec.yaml", toYaml(completedStarter(starter))}}, {});
+  for (const Hardware* hardware : hardwareKinds()) {
+    for (const std::string& model : models) {
+      // The vendor's deploy scripts are refused on hardware that they have no name for.
+      const std::string engine = hardware->labels.deployScript ? anyOf(engineNames()) : "vllm";
+      const Strings flags{"engine=" + engine, "hardware=" + hardware->name, "model.id=" + model,
+                          "model.quantization=" + anyOf({"w8a8", "w8a8", "bf16", "w4a8"}),
+                          "nodes=" + anyOf({"1", "2", "3", "4", "7", "8"})};
+      SCOPED_TRACE(join(flags, " "));
+      const Starter starter = starterFor(flags);
+      const auto findings = checkInMemory({{"spec.yaml", toYaml(completedStarter(starter))}}, {});
 
-        const Strings errors = rulesOf(starter.diagnostics);
-        EXPECT_EQ(rulesOf(findings), errors) << describe(findings);
-        EXPECT_TRUE(errors.empty() || errors == Strings{"memory-fit"}) << join(errors, " ");
-        ++starters;
-        clean += errors.empty() ? 1 : 0;
-      }
+      const Strings errors = rulesOf(starter.diagnostics);
+      EXPECT_EQ(rulesOf(findings), errors) << describe(findings);
+      EXPECT_TRUE(errors.empty() || errors == Strings{"memory-fit"}) << join(errors, " ");
+      ++starters;
+      clean += errors.empty() ? 1 : 0;
     }
   }
   EXPECT_GT(clean * 2, starters);
+}
+
+TEST(Init, TakesTheEngineTheReleaseAndTheFormatThatTheModelNeeds) {
+  const Node kimi = starterFor({"model.id=kimi-k2.6"}).spec;
+  EXPECT_EQ(kimi["engine"].text(), "vllm");
+  EXPECT_EQ(kimi["model"]["quantization"].text(), "w4a8");
+  EXPECT_FALSE(kimi["engineVersion"].present());
+
+  EXPECT_EQ(starterFor({"model.id=minimax-m3"}).spec["engineVersion"].text(), "0.24");
+  EXPECT_EQ(starterFor({"hardware=950DT"}).spec["engine"].text(), "vllm");
+  EXPECT_EQ(starterFor({"model.id=kimi-k2.6", "engine=pymotor"}).spec["engine"].text(), "pymotor");
 }
 
 TEST(Init, KeepsTheVendorsSplitWhereTheNodesAllowIt) {

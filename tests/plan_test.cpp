@@ -203,5 +203,56 @@ TEST(Property, EveryCandidateOfAPlanRenders) {
   EXPECT_GT(candidates, 25);
 }
 
+const std::string kSmallModel =
+    "plan --engine vllm --hardware A2 --nodes 1 --model qwen3-30b-a3b --quantization w8a8 "
+    "--max-seq-len 32k " +
+    kChatLoad;
+
+TEST(Plan, RaisesTheBatchLimitUnlessTheSpecGivesIt) {
+  const Sandbox box;
+  const Node best = jsonOf(box, kSmallModel + "--concurrency 400")["candidates"].item(0);
+  EXPECT_GE(figure(best, "/spec/mixed/maxBatchSize") * figure(best, "/spec/mixed/dp"), 400);
+  EXPECT_EQ(figure(best, "/estimate/speed/concurrency"), 400);
+
+  const Node fixed = jsonOf(box, kSmallModel + "--concurrency 400 --set mixed.maxBatchSize=7");
+  for (const Node& candidate : fixed["candidates"]) {
+    EXPECT_EQ(figure(candidate, "/spec/mixed/maxBatchSize"), 7);
+  }
+}
+
+TEST(Plan, OffersCpOnVllmOnlyWhenAsked) {
+  const Sandbox box;
+  const std::string plan =
+      "plan --engine vllm --hardware A3 --nodes 4 --model deepseek-v3.1 --max-seq-len 32k --top "
+      "50 ";
+  EXPECT_FALSE(contains(box.run(plan).out, " cp2"));
+  EXPECT_TRUE(
+      contains(jsonOf(box, plan + "--set mixed.cp=2").at("/candidates/0/layout").text(), " cp2"));
+}
+
+TEST(Plan, APickKeepsTheRecipesTuning) {
+  const Sandbox box;
+  const std::string plan =
+      "plan --hardware A3 --nodes 2 --model glm-5.1 --quantization w8a8 --max-seq-len 16k "
+      "--model-path /w/g "
+      "--set 'hosts=[192.0.2.1, 192.0.2.2]' --set nic=eth0 --set 'mixed={}' ";
+
+  for (const std::string row : {"1", "vendor"}) {
+    box.write(row + ".yaml", box.run(plan + "--pick " + row).out);
+    const Outcome render =
+        box.run(formatted("render {0}.yaml -o {0} && moeconf check {0}.yaml --strict", row));
+    EXPECT_EQ(render.status, 0) << render.err;
+    EXPECT_TRUE(
+        contains(box.read(row + "/hosts/192.0.2.1/start.sh"), "multistream_overlap_shared_expert"))
+        << row;
+  }
+  EXPECT_EQ(figure(jsonOf(box, "resolve vendor.yaml"), "/mixed/tp"), 16);
+
+  const Outcome none =
+      box.run("plan --hardware A3 --nodes 1 --model qwen3.5-122b-a10b --pick vendor");
+  EXPECT_EQ(none.status, 2);
+  EXPECT_TRUE(contains(none.err, "the vendor has no layout")) << none.err;
+}
+
 }  // namespace
 }  // namespace moeconf::test

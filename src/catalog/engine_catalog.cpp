@@ -161,6 +161,7 @@ RuntimeTraits readRuntimeTraits(std::string_view name, const Node& file) {
 
       .appliesPp = record.boolean("appliesPp"),
       .tiesSpToTp = record.boolean("tiesSpToTp"),
+      .usesCp = record.boolean("usesCp"),
       .padsHeads = record.boolean("padsHeads"),
       .toleratesEpWithoutExperts = record.boolean("toleratesEpWithoutExperts"),
       .usualExpertTp = record.integers("usualExpertTp"),

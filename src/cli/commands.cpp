@@ -30,10 +30,10 @@ std::vector<const Flag*> Command::flags() const {
 }
 
 std::span<const Command* const> commands() {
-  static constexpr std::array kCommands{&kInitCommand,   &kPresetsCommand, &kResolveCommand,
-                                        &kRenderCommand, &kCheckCommand,   &kRulesCommand,
-                                        &kImportCommand, &kDiffCommand,    &kEstimateCommand,
-                                        &kPlanCommand,   &kSchemaCommand,  &kCompletionCommand};
+  static constexpr std::array kCommands{
+      &kInitCommand,  &kModelsCommand, &kPresetsCommand,   &kResolveCommand, &kRenderCommand,
+      &kCheckCommand, &kRulesCommand,  &kImportCommand,    &kDiffCommand,    &kEstimateCommand,
+      &kPlanCommand,  &kSchemaCommand, &kCompletionCommand};
   return kCommands;
 }
 

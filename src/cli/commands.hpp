@@ -47,6 +47,7 @@ struct Command {
 };
 
 extern const Command kInitCommand;
+extern const Command kModelsCommand;
 extern const Command kPresetsCommand;
 extern const Command kResolveCommand;
 extern const Command kRenderCommand;

@@ -11,12 +11,14 @@ namespace {
 
 constexpr std::size_t kDefaultShortlist = 5;
 constexpr Int kLongestShortlist = 100;
+constexpr std::string_view kVendorRow = "vendor";
 
 constexpr Flag kPlanFormat = formatFlag("text|json");
 constexpr Flag kTopFlag{
     .name = "--top", .value = "N", .help = "Number of layouts to list (default 5)"};
-constexpr Flag kPickFlag{
-    .name = "--pick", .value = "N", .help = "Print layout N of the list as a spec"};
+constexpr Flag kPickFlag{.name = "--pick",
+                         .value = "N",
+                         .help = "Print layout N of the list as a spec; N may be the word vendor"};
 constexpr Flag kSvgFlag{.name = "--svg",
                         .value = "FILE",
                         .help = "Write a plot of throughput per device against latency"};
@@ -31,13 +33,15 @@ std::optional<std::size_t> shortlistNumber(const Arguments& arguments, const Fla
 
   const auto number = parseInteger(*text);
   if (!number || *number < 1 || *number > kLongestShortlist) {
-    throw Failure(formatted("{} takes a number from 1 to {}", flag.name, kLongestShortlist));
+    throw Failure(formatted("{} takes a number from 1 to {}{}", flag.name, kLongestShortlist,
+                            flag.name == kPickFlag.name ? ", or vendor" : ""));
   }
   return static_cast<std::size_t>(*number);
 }
 
 Strings planHeadings(const Cost& cost) {
-  Strings headings{"#", "LAYOUT", "TOKENS/S", "PER DEVICE", "TTFT MS", "TPOT MS", "MEMORY"};
+  Strings headings{"#",          "LAYOUT",  "BATCH",   "TOKENS/S",
+                   "PER DEVICE", "TTFT MS", "TPOT MS", "MEMORY"};
   if (cost.perMillionOutputTokens) {
     headings.emplace_back("COST/M");
   }
@@ -70,6 +74,7 @@ Strings candidateRow(std::string label, const Candidate& candidate) {
 
   Strings cells{std::move(label),
                 layoutText(candidate.deployment),
+                candidate.deployment.roles.back().maxBatchSize.node().text(),
                 withCommas(speed.outputTokensPerSecond),
                 formatted("{:.0f}", perDevice),
                 withCommas(speed.ttftMs),
@@ -101,7 +106,7 @@ std::string planTable(const Plan& plan) {
     rows.push_back(candidateRow(std::to_string(index + 1), plan.candidates[index]));
   }
   if (plan.vendor) {
-    rows.push_back(candidateRow("vendor", *plan.vendor));
+    rows.push_back(candidateRow(std::string(kVendorRow), *plan.vendor));
   }
   return table(rows);
 }
@@ -109,11 +114,11 @@ std::string planTable(const Plan& plan) {
 std::string planText(const Plan& plan) {
   const std::string legend = formatted(
       "4×2P is 4 prefill instances of 2 nodes; D is decode, M mixed. "
-      "Memory is estimated; speed and cost are rough.\n"
-      "A mixed instance's TPOT leaves out its pauses for prefill. "
+      "BATCH is the most requests of one dp group.\n"
+      "Memory is estimated; speed and cost are rough. "
       "Layouts within {:.0f}% of the first are tied: try each.\n"
-      "--pick N prints one as a spec.\n",
-      100 * kTieMargin);
+      "--pick N{} prints one as a spec.\n",
+      100 * kTieMargin, plan.vendor ? ", or --pick vendor," : "");
   return formatted("{}\n\n{}\n{}", planTitle(plan), planTable(plan), legend);
 }
 
@@ -160,9 +165,28 @@ void printPickedSpec(const Node& spec, Format format, const Workspace& workspace
   noteWhatRenderNeeds(spec, workspace);
 }
 
+/// Without a number, the vendor's row.
+const Candidate& pickedCandidate(const Plan& plan, std::optional<std::size_t> number) {
+  if (!number) {
+    if (!plan.vendor) {
+      throw Failure(
+          "the vendor has no layout for this model on these nodes; moeconf models lists its "
+          "recipes");
+    }
+    return *plan.vendor;
+  }
+
+  if (*number > plan.candidates.size()) {
+    throw Failure(
+        formatted("--pick {} is beyond the shortlist of {}", *number, plan.candidates.size()));
+  }
+  return plan.candidates[*number - 1];
+}
+
 Exit runPlan(Session& session) {
   const Arguments& arguments = session.arguments;
-  const auto pick = shortlistNumber(arguments, kPickFlag);
+  const std::optional<std::string> pick = arguments.value(kPickFlag);
+  const auto number = pick == kVendorRow ? std::nullopt : shortlistNumber(arguments, kPickFlag);
   const std::size_t length = shortlistNumber(arguments, kTopFlag).value_or(kDefaultShortlist);
   const Volume volume = volumeOf(arguments);
 
@@ -175,11 +199,7 @@ Exit runPlan(Session& session) {
     return status;
   }
 
-  const std::vector<Candidate>& candidates = result->candidates;
-  if (pick && *pick > candidates.size()) {
-    throw Failure(formatted("--pick {} is beyond the shortlist of {}", *pick, candidates.size()));
-  }
-
+  const Candidate* picked = pick ? &pickedCandidate(*result, number) : nullptr;
   if (const auto path = arguments.value(kSvgFlag)) {
     writeSvgFile(*path, planPlot(*result));
   }
@@ -188,8 +208,8 @@ Exit runPlan(Session& session) {
   if (pick || format == Format::Json) {
     replaceSecrets(*result);
   }
-  if (pick) {
-    printPickedSpec(candidates[*pick - 1].spec, format, session.workspace());
+  if (picked != nullptr) {
+    printPickedSpec(picked->spec, format, session.workspace());
   } else if (format == Format::Json) {
     printTree(planTree(*result), format);
   } else {

@@ -118,7 +118,8 @@ Exit runPresets(Session& session) {
   printData(presetsTable(presets));
   printMessage(
       "ep is moe_ep and etp is moe_tp. "
-      "--format yaml gives every value, model and source, in the form that --presets reads.\n");
+      "--format yaml gives every value, model and source, in the form that --presets reads.\n"
+      "moeconf models lists the recipes of spec version 2.\n");
   return Exit::Fine;
 }
 

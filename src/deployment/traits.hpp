@@ -77,6 +77,8 @@ struct RuntimeTraits {
   bool appliesPp = false;
   /// With cp above 1, sp equals tp; and cp, or an sp of its own, leaves no choice of dp.
   bool tiesSpToTp = false;
+  /// The vendor's presets use cp, so `plan` tries it without being asked.
+  bool usesCp = false;
   /// It pads the attention heads where tp does not divide them.
   bool padsHeads = false;
   bool toleratesEpWithoutExperts = false;

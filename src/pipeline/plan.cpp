@@ -151,7 +151,8 @@ std::optional<Plan> plan(Node spec, std::size_t shortlist, const Volume& volume,
     return std::nullopt;
   }
 
-  std::optional<PlanBasis> basis = planBasis(withVersion(std::move(spec)), workspace, findings);
+  std::optional<PlanBasis> basis =
+      planBasis(withVersion(std::move(spec)), nodes, workspace, findings);
   if (!basis) {
     return std::nullopt;
   }

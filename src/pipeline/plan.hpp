@@ -40,5 +40,6 @@ Node planTree(const Plan& plan);
 
 /// "4×1P dp2 tp8 ep16 + 2×2D dp32 ep32".
 std::string layoutText(const Deployment& deployment);
+std::string roleLayoutText(const Role& role);
 
 }  // namespace moeconf

@@ -2,6 +2,8 @@
 
 #include "catalog/model_catalog.hpp"
 #include "catalog/model_files.hpp"
+#include "pipeline/model_target.hpp"
+#include "resolve/choose_recipe.hpp"
 #include "resolve/resolve.hpp"
 #include "rules/rules.hpp"
 
@@ -25,7 +27,13 @@ void assumeModel(Node& spec, Findings& findings) {
   if (!spec.at("/model/config").isString()) {
     assume(spec, "/model/id", kUsualModelId, findings);
   }
-  assume(spec, "/model/quantization", nameOf(Quantization::W8A8), findings);
+
+  const Node target = targetOfModel(spec);
+  for (const std::string_view pointer : kTargetKeys) {
+    if (target.at(pointer).present()) {
+      assume(spec, pointer, target.at(pointer), findings);
+    }
+  }
 }
 
 /// Assumes a usual request, which is scaled down if `maxSeqLen` is too short for it.
@@ -72,6 +80,13 @@ Deployment deploymentWithoutRoles(const Node& spec, const Reader& reader, Findin
   if (deployment.hardware == nullptr) {
     findings.add("missing-value", {}, "hardware is not given").help("set hardware (--hardware)");
   }
+  if (deployment.hardware != nullptr && !deployment.hardware->canBeSized()) {
+    findings
+        .add("unsupported-value", {deployment.hardwareOrigin},
+             formatted("a plan needs the memory and the rates of {}, which have not been published",
+                       deployment.hardware->name))
+        .help("use one of the recipes that moeconf models lists");
+  }
   if (!deployment.model.shape && !findings.failed()) {
     findings.add("missing-value", {deployment.model.id}, "a plan needs the model's shape")
         .note(deployment.model.unknownBecause)
@@ -80,9 +95,25 @@ Deployment deploymentWithoutRoles(const Node& spec, const Reader& reader, Findin
   return deployment;
 }
 
+/// The one that the spec names, if it is of this kind; or else the closest.
+const Preset* recipeToStartFrom(const Node& spec, const Deployment& deployment, RoleKind kind,
+                                const Count& nodes) {
+  const std::string name = lower(spec["preset"].text());
+  if (!deployment.takesNewerDefaults() || name == kNoPresetName) {
+    return nullptr;
+  }
+
+  const Recipe* recipe = recipeNamed(name, deployment);
+  if (recipe == nullptr || recipe->isMixed() != (kind == RoleKind::Mixed)) {
+    recipe = closestRecipe(deployment, kind, nodes);
+  }
+  return recipe != nullptr ? &presetOf(*recipe) : nullptr;
+}
+
 }  // namespace
 
-std::optional<PlanBasis> planBasis(Node spec, const Workspace& workspace, Findings& findings) {
+std::optional<PlanBasis> planBasis(Node spec, const Count& nodes, const Workspace& workspace,
+                                   Findings& findings) {
   assumeModel(spec, findings);
   assumeRequestLengths(spec, findings);
 
@@ -106,7 +137,10 @@ std::optional<PlanBasis> planBasis(Node spec, const Workspace& workspace, Findin
         formatted("the workload's requests of {} tokens are longer than maxSeqLen", requestTokens));
     return std::nullopt;
   }
-  return PlanBasis{std::move(spec), std::move(deployment), std::move(demand)};
+
+  const Preset* mixed = recipeToStartFrom(spec, deployment, RoleKind::Mixed, nodes);
+  const Preset* split = recipeToStartFrom(spec, deployment, RoleKind::Decode, nodes);
+  return PlanBasis{std::move(spec), std::move(deployment), std::move(demand), mixed, split};
 }
 
 }  // namespace moeconf

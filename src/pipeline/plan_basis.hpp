@@ -12,9 +12,13 @@ struct PlanBasis {
   Deployment deployment;
   /// It always has a load.
   Demand demand;
+  /// The recipes whose tuning the layouts start from. Each may be null.
+  const Preset* mixedRecipe = nullptr;
+  const Preset* splitRecipe = nullptr;
 };
 
 /// Adds a note for each value that it assumes. Nothing after an error.
-std::optional<PlanBasis> planBasis(Node spec, const Workspace& workspace, Findings& findings);
+std::optional<PlanBasis> planBasis(Node spec, const Count& nodes, const Workspace& workspace,
+                                   Findings& findings);
 
 }  // namespace moeconf

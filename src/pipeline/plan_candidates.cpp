@@ -13,7 +13,8 @@ Node specWithoutLayout(Node spec, Int nodes) {
 
 Node specWithLayout(const Node& userSpec, Int nodes, const Layout& layout) {
   Node spec = specWithoutLayout(userSpec, nodes);
-  spec.set("preset", kNoPresetName);
+  const Preset* recipe = layout.parts.front().shape->recipe;
+  spec.set("preset", recipe != nullptr ? recipe->bucket : std::string(kNoPresetName));
 
   for (const LayoutPart& part : layout.parts) {
     Node section = Node::object({{"instances", part.instances}});

@@ -15,11 +15,16 @@ std::vector<Int> tpChoices(Int devices, Int devicesPerNode) {
   return choices;
 }
 
-/// Context parallelism is tried only for roles that prefill, and only where it leaves dp at 1.
-std::vector<Int> cpChoices(RoleKind kind, Int devices, Int tp) {
+/// Unless it is asked for, context parallelism is tried only for roles that prefill, and only where
+/// it leaves dp at 1.
+std::vector<Int> cpChoices(RoleKind kind, Int devices, Int tp, std::optional<Int> asked,
+                           const Deployment& base) {
   constexpr Int kUsualCp = 2;
 
-  if (kind != RoleKind::Decode && devices == tp * kUsualCp) {
+  if (asked) {
+    return devices % (tp * *asked) == 0 ? std::vector{*asked} : std::vector<Int>();
+  }
+  if (base.runtime().usesCp && kind != RoleKind::Decode && devices == tp * kUsualCp) {
     return {1, kUsualCp};
   }
   return {1};
@@ -46,13 +51,13 @@ std::vector<Int> expertTpChoices(RoleKind kind, Int nodes, Int devices, const De
 }  // namespace
 
 std::vector<Node> sectionsToTry(RoleKind kind, Int nodes, Int devicesPerNode,
-                                const Deployment& base) {
+                                std::optional<Int> askedCp, const Deployment& base) {
   const Int devices = nodes * devicesPerNode;
   const std::vector<Int> expertTps = expertTpChoices(kind, nodes, devices, base);
 
   std::vector<Node> sections;
   for (const Int tp : tpChoices(devices, devicesPerNode)) {
-    for (const Int cp : cpChoices(kind, devices, tp)) {
+    for (const Int cp : cpChoices(kind, devices, tp, askedCp, base)) {
       for (const Int expertTp : expertTps) {
         sections.push_back(Node::object({{"nodesPerInstance", nodes},
                                          {"dp", devices / tp / cp},

@@ -16,28 +16,40 @@ bool specAllowsRole(const Node& spec, RoleKind kind) {
 }  // namespace
 
 LayoutSearch::LayoutSearch(const PlanBasis& basis, const Reader& reader)
-    : spec_(basis.spec),
-      load_(*basis.demand.load),
-      reader_(reader),
-      deployment_(basis.deployment) {}
+    : basis_(basis), load_(*basis.demand.load), reader_(reader), deployment_(basis.deployment) {}
 
 std::optional<Diagnostic> LayoutSearch::findShapes(Int mostNodes) {
   // The roles of the last layout tried would count as a part of each shape's deployment.
   deployment_.roles.clear();
 
   std::optional<Diagnostic> lastError;
-  for (const RoleKind kind : kRoleKinds) {
-    if (!specAllowsRole(spec_, kind)) {
-      continue;
-    }
 
-    FoundShapes found = searchShapes(kind, spec_, deployment_, load_, mostNodes, reader_);
+  // A recipe's limits may leave no room where the defaults do. Prefill and decode share one recipe.
+  const auto find = [&](std::initializer_list<RoleKind> roles, const Preset* recipe) {
+    if (specAllowsRole(basis_.spec, *roles.begin()) &&
+        !findShapesOf(roles, recipe, mostNodes, lastError) && recipe != nullptr) {
+      findShapesOf(roles, nullptr, mostNodes, lastError);
+    }
+  };
+  find({RoleKind::Prefill, RoleKind::Decode}, basis_.splitRecipe);
+  find({RoleKind::Mixed}, basis_.mixedRecipe);
+  return lastError;
+}
+
+bool LayoutSearch::findShapesOf(std::initializer_list<RoleKind> roles, const Preset* recipe,
+                                Int mostNodes, std::optional<Diagnostic>& lastError) {
+  const ShapeBasis basis{basis_.spec, deployment_, load_, reader_, recipe};
+
+  bool allHaveShapes = true;
+  for (const RoleKind kind : roles) {
+    FoundShapes found = searchShapes(kind, basis, mostNodes);
+    allHaveShapes = allHaveShapes && !found.shapes.empty();
     shapesByRole_.at(static_cast<std::size_t>(kind)) = std::move(found.shapes);
     if (found.lastError) {
       lastError = std::move(found.lastError);
     }
   }
-  return lastError;
+  return allHaveShapes;
 }
 
 std::vector<Layout> LayoutSearch::layoutsOn(Int nodes) {

@@ -51,13 +51,16 @@ class LayoutSearch {
   std::optional<double> mostTokensPerNode() const;
 
  private:
+  /// Returns whether each role has a shape.
+  bool findShapesOf(std::initializer_list<RoleKind> roles, const Preset* recipe, Int mostNodes,
+                    std::optional<Diagnostic>& lastError);
   const std::vector<Shape>& shapesOf(RoleKind kind) const;
   std::optional<LayoutPart> partOn(Int nodes, const Shape& shape) const;
   std::optional<Layout> mixedLayout(Int nodes, const Shape& shape);
   std::optional<Layout> bestSplit(Int nodes, const Shape& prefill, const Shape& decode);
   std::optional<Layout> scored(std::vector<LayoutPart> parts);
 
-  const Node& spec_;
+  const PlanBasis& basis_;
   const Load& load_;
   const Reader& reader_;
   /// The deployment that the speed model is given. It has the roles of the last layout tried.

@@ -17,6 +17,21 @@ char letterOf(RoleKind kind) {
   return kLetters.at(static_cast<std::size_t>(kind));
 }
 
+}  // namespace
+
+Node planTree(const Plan& plan) {
+  Node candidates = Node::array();
+  for (const Candidate& candidate : plan.candidates) {
+    candidates.push(candidateTree(candidate));
+  }
+
+  Node tree = Node::object({{"nodes", plan.nodes}, {"candidates", std::move(candidates)}});
+  if (plan.vendor) {
+    tree.set("vendor", candidateTree(*plan.vendor));
+  }
+  return tree;
+}
+
 std::string roleLayoutText(const Role& role) {
   std::string text = formatted("{}×{}{}", role.instances.valueOr(1),
                                role.nodesPerInstance.valueOr(1), letterOf(role.kind));
@@ -32,21 +47,6 @@ std::string roleLayoutText(const Role& role) {
   addDegree("pp", role.pp);
   addDegree("ep", role.moeEp);
   return text;
-}
-
-}  // namespace
-
-Node planTree(const Plan& plan) {
-  Node candidates = Node::array();
-  for (const Candidate& candidate : plan.candidates) {
-    candidates.push(candidateTree(candidate));
-  }
-
-  Node tree = Node::object({{"nodes", plan.nodes}, {"candidates", std::move(candidates)}});
-  if (plan.vendor) {
-    tree.set("vendor", candidateTree(*plan.vendor));
-  }
-  return tree;
 }
 
 std::string layoutText(const Deployment& deployment) {

@@ -15,6 +15,10 @@ namespace {
 struct ValidShape {
   Shape shape;
   Int warnings = 0;
+  /// A higher batch limit that memory and the targets allow. The rules have not seen it yet.
+  std::optional<Int> widerBatch;
+  /// With that limit, if there is one.
+  InstanceSpeed bestSpeed;
 };
 
 bool isActiveError(const Diagnostic& diagnostic) {
@@ -25,11 +29,8 @@ bool isActiveWarning(const Diagnostic& diagnostic) {
   return diagnostic.severity == Severity::Warning && !diagnostic.waived;
 }
 
-double throughputOf(const Shape& shape) {
-  if (shape.role.kind == RoleKind::Prefill) {
-    return shape.speed.promptsPerSecond;
-  }
-  return shape.speed.outputTokensPerSecond;
+double throughputOf(RoleKind kind, const InstanceSpeed& speed) {
+  return kind == RoleKind::Prefill ? speed.promptsPerSecond : speed.outputTokensPerSecond;
 }
 
 double latencyOf(const Shape& shape) {
@@ -39,34 +40,14 @@ double latencyOf(const Shape& shape) {
   return shape.speed.tpotMs;
 }
 
-bool missesLatencyTarget(const Shape& shape, const Workload& workload) {
-  const bool missesTtft = workload.ttftMs && shape.speed.ttftMs > *workload.ttftMs;
-  const bool missesTpot = workload.tpotMs && shape.speed.tpotMs > *workload.tpotMs;
+bool missesLatencyTarget(const InstanceSpeed& speed, const Workload& workload) {
+  const bool missesTtft = workload.ttftMs && speed.ttftMs > *workload.ttftMs;
+  const bool missesTpot = workload.tpotMs && speed.tpotMs > *workload.tpotMs;
   return missesTtft || missesTpot;
 }
 
-/// Adds the shape with the lowest latency and the one with the highest throughput to `kept`.
-void keepBest(std::vector<ValidShape> shapes, const Workload& workload,
-              std::vector<ValidShape>& kept) {
-  if (shapes.empty()) {
-    return;
-  }
-
-  const auto throughputRank = [&](const ValidShape& each) {
-    return std::tuple(each.warnings, missesLatencyTarget(each.shape, workload),
-                      -throughputOf(each.shape));
-  };
-  const auto latencyRank = [](const ValidShape& each) {
-    return std::pair(each.warnings, latencyOf(each.shape));
-  };
-
-  std::ranges::stable_sort(shapes, {}, throughputRank);
-  const auto highestThroughput = shapes.begin();
-  const auto lowestLatency = std::ranges::min_element(shapes, {}, latencyRank);
-  if (lowestLatency != highestThroughput) {
-    kept.push_back(std::move(*lowestLatency));
-  }
-  kept.push_back(std::move(*highestThroughput));
+Node asWritten(Node values) {
+  return std::move(values).stamped(Origin{.standing = Standing::Written});
 }
 
 /// A shape that goes against the vendor's advice is offered only if all shapes do.
@@ -97,16 +78,16 @@ bool canUseMtp(const Deployment& base) {
 /// One run of `searchShapes`.
 class ShapeSearch {
  public:
-  ShapeSearch(RoleKind kind, const Node& spec, const Deployment& base, const Load& load,
-              const Reader& reader)
+  ShapeSearch(RoleKind kind, const ShapeBasis& basis)
       : kind_(kind),
-        spec_(spec),
-        given_(spec[nameOf(kind)]),
-        base_(base),
-        load_(load),
-        reader_(reader),
+        spec_(basis.spec),
+        given_(spec_[nameOf(kind)]),
+        base_(basis.deployment),
+        load_(basis.load),
+        reader_(basis.reader),
+        recipe_(basis.recipe),
         devicesPerNode_(
-            given_["devicesPerNode"].integer().value_or(base.hardware->devicesPerNode)) {}
+            given_["devicesPerNode"].integer().value_or(base_.hardware->devicesPerNode)) {}
 
   FoundShapes run(Int mostNodes) && {
     constexpr Int kMostNodesPerInstance = 16;
@@ -115,7 +96,7 @@ class ShapeSearch {
     std::vector<ValidShape> kept;
     for (Int nodes = 1; nodes <= std::min(mostNodes, largest); ++nodes) {
       if (isSizeWorthTrying(nodes)) {
-        keepBest(validShapesOn(nodes), base_.workload, kept);
+        keepBest(validShapesOn(nodes), kept);
       }
     }
     return {.shapes = shapesWithFewestWarnings(std::move(kept)),
@@ -131,7 +112,8 @@ class ShapeSearch {
 
   std::vector<ValidShape> validShapesOn(Int nodes) {
     std::vector<ValidShape> shapes;
-    for (Node& section : sectionsToTry(kind_, nodes, devicesPerNode_, base_)) {
+    for (Node& section :
+         sectionsToTry(kind_, nodes, devicesPerNode_, given_["cp"].integer(), base_)) {
       if (conflictsWithSpec(section)) {
         continue;
       }
@@ -142,6 +124,96 @@ class ShapeSearch {
     return shapes;
   }
 
+  /// Adds the shape with the lowest latency and the one with the highest throughput to `kept`.
+  void keepBest(std::vector<ValidShape> shapes, std::vector<ValidShape>& kept) {
+    if (shapes.empty()) {
+      return;
+    }
+
+    const auto throughputRank = [&](const ValidShape& each) {
+      return std::tuple(each.warnings, missesLatencyTarget(each.bestSpeed, base_.workload),
+                        -throughputOf(kind_, each.bestSpeed));
+    };
+    const auto latencyRank = [](const ValidShape& each) {
+      return std::pair(each.warnings, latencyOf(each.shape));
+    };
+
+    std::ranges::stable_sort(shapes, {}, throughputRank);
+    const auto highestThroughput = shapes.begin();
+    const auto lowestLatency = std::ranges::min_element(shapes, {}, latencyRank);
+    if (lowestLatency != highestThroughput) {
+      kept.push_back(std::move(*lowestLatency));
+    }
+    kept.push_back(widened(std::move(*highestThroughput)));
+  }
+
+  // The batch limit.
+
+  /// A step must have room for the tokens of a full batch.
+  Node batchLimits(const Role& role, Int batch) const {
+    Node limits = Node::object({{"maxBatchSize", batch}});
+    const Int tokens = batch * (role.draftTokens() + 1);
+    if (role.maxBatchedTokens && *role.maxBatchedTokens < tokens) {
+      limits.set("maxBatchedTokens", tokens);
+    }
+    return limits;
+  }
+
+  /// The most requests of one dp group that are worth trying.
+  Int largestBatch(const Role& role) const {
+    // Graph mode and the fast dispatch to the experts both end at this many tokens in a step.
+    constexpr Int kMostDecodeTokens = 512;
+
+    const Int stepTokens = std::min(
+        given_["maxBatchedTokens"].integer().value_or(kMostDecodeTokens), kMostDecodeTokens);
+    const Int batch = stepTokens / (role.draftTokens() + 1);
+    return load_.concurrency ? std::min(batch, divideRoundingUp(*load_.concurrency, *role.dp))
+                             : batch;
+  }
+
+  /// Goes by the speed model alone, which is much faster than the rules.
+  void findWiderBatch(ValidShape& valid, const Deployment& deployment) const {
+    Role& role = valid.shape.role;
+    const Int largest = largestBatch(role);
+    if (kind_ == RoleKind::Prefill || given_["maxBatchSize"].present() ||
+        largest <= role.maxBatchSize.valueOr(largest)) {
+      return;
+    }
+
+    const Node limits = batchLimits(role, largest);
+    const Count ownBatch = std::exchange(role.maxBatchSize, Count(limits["maxBatchSize"]));
+    const Count ownStep = std::exchange(role.maxBatchedTokens, Count(limits["maxBatchedTokens"]));
+    role.maxBatchedTokens.fill(ownStep);
+    const std::optional<InstanceSpeed> speed = instanceSpeed(deployment, role, load_);
+    role.maxBatchSize = ownBatch;
+    role.maxBatchedTokens = ownStep;
+
+    const Int batch = speed ? divideRoundingUp(speed->concurrency, *role.dp) : 0;
+    if (batch > *ownBatch) {
+      valid.widerBatch = batch;
+      valid.bestSpeed = *speed;
+    }
+  }
+
+  /// Halves the wider batch until the rules take it.
+  ValidShape widened(ValidShape valid) {
+    const Shape& shape = valid.shape;
+    for (Int batch = valid.widerBatch.value_or(0); batch > shape.role.maxBatchSize.valueOr(batch);
+         batch /= 2) {
+      Node section = shape.section;
+      merge(section, asWritten(batchLimits(shape.role, batch)), Nulls::Keep);
+
+      std::optional<ValidShape> wider = trySection(std::move(section));
+      if (wider && wider->warnings <= valid.warnings &&
+          throughputOf(kind_, wider->shape.speed) > throughputOf(kind_, shape.speed)) {
+        return std::move(*wider);
+      }
+    }
+    return valid;
+  }
+
+  // One section.
+
   bool conflictsWithSpec(const Node& section) const {
     return std::ranges::any_of(section, [&](const Node& value) {
       const Node& given = given_[value.key()];
@@ -149,13 +221,27 @@ class ShapeSearch {
     });
   }
 
-  /// Adds MTP and the user's own values. The rules treat the whole section as written by the user.
+  /// What of a recipe's layout does not follow from the section by itself.
+  void overrideRecipeLayout(Node& section) const {
+    const Role values = recipe_->role(kind_).valuesFor(std::nullopt);
+    if (values.devicesPerNode) {
+      section.set("devicesPerNode", devicesPerNode_);
+    }
+    if (values.sp.above(1)) {
+      section.set("sp", section["tp"]);
+    }
+  }
+
+  /// Adds MTP, unless a recipe decides that, and the user's own values. The rules treat the whole
+  /// section as written by the user.
   Node completed(Node section) const {
-    if (canUseMtp(base_) && !given_["speculativeTokens"].present()) {
+    if (recipe_ != nullptr) {
+      overrideRecipeLayout(section);
+    } else if (canUseMtp(base_) && !given_["speculativeTokens"].present()) {
       section.set("MTP", true);
     }
 
-    Node written = std::move(section).stamped(Origin{.standing = Standing::Written});
+    Node written = asWritten(std::move(section));
     if (given_.isObject()) {
       merge(written, given_, Nulls::Keep);
     }
@@ -172,7 +258,10 @@ class ShapeSearch {
     role.devicesPerNode.fill(base_.hardware->devicesPerNode);
 
     applyWaivers(spec_, findings);
-    resolveValues(role, roleSpec, deployment, nullptr, findings);
+    if (recipe_ != nullptr) {
+      adoptPreset(*recipe_, deployment);
+    }
+    resolveValues(role, roleSpec, deployment, recipe_, findings);
     completeDeployment(deployment, findings);
     runRules(deployment, reader_, findings);
     return deployment;
@@ -199,8 +288,12 @@ class ShapeSearch {
     if (!speed) {
       return std::nullopt;
     }
-    return ValidShape{.shape = {std::move(section), std::move(role), *speed},
-                      .warnings = std::ranges::count_if(diagnostics, isActiveWarning)};
+
+    ValidShape valid{.shape = {std::move(section), std::move(role), *speed, recipe_},
+                     .warnings = std::ranges::count_if(diagnostics, isActiveWarning),
+                     .bestSpeed = *speed};
+    findWiderBatch(valid, deployment);
+    return valid;
   }
 
   /// An error about memory tells the user most, so no other kind of error replaces it.
@@ -218,15 +311,15 @@ class ShapeSearch {
   const Deployment& base_;
   const Load& load_;
   const Reader& reader_;
+  const Preset* recipe_;
   Int devicesPerNode_;
   std::optional<Diagnostic> lastError_;
 };
 
 }  // namespace
 
-FoundShapes searchShapes(RoleKind kind, const Node& spec, const Deployment& base, const Load& load,
-                         Int mostNodes, const Reader& reader) {
-  return ShapeSearch(kind, spec, base, load, reader).run(mostNodes);
+FoundShapes searchShapes(RoleKind kind, const ShapeBasis& basis, Int mostNodes) {
+  return ShapeSearch(kind, basis).run(mostNodes);
 }
 
 }  // namespace moeconf

@@ -11,22 +11,33 @@ struct Shape {
   Node section;
   Role role;
   InstanceSpeed speed;
+  /// The recipe that the section is laid over. It may be null.
+  const Preset* recipe = nullptr;
 
   Int nodes() const { return *role.nodesPerInstance; }
 };
 
 struct FoundShapes {
-  /// For each instance size, the shape with the highest throughput and the one with the lowest
-  /// latency.
+  /// For each instance size, the shape with the highest throughput, at its best batch limit, and
+  /// the one with the lowest latency.
   std::vector<Shape> shapes;
   /// The error that ruled out the last shape, which is the largest. An error about memory is
   /// preferred to any other.
   std::optional<Diagnostic> lastError;
 };
 
-/// `base` is the deployment that the role is added to. What `spec` says of the role holds for every
-/// shape.
-FoundShapes searchShapes(RoleKind kind, const Node& spec, const Deployment& base, const Load& load,
-                         Int mostNodes, const Reader& reader);
+/// What the shapes of a role start from.
+struct ShapeBasis {
+  /// What it says of the role holds for every shape.
+  const Node& spec;
+  /// The deployment that the role is added to.
+  const Deployment& deployment;
+  const Load& load;
+  const Reader& reader;
+  /// It may be null.
+  const Preset* recipe;
+};
+
+FoundShapes searchShapes(RoleKind kind, const ShapeBasis& basis, Int mostNodes);
 
 }  // namespace moeconf

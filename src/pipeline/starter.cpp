@@ -6,7 +6,9 @@
 #include "catalog/hardware_catalog.hpp"
 #include "catalog/model_catalog.hpp"
 #include "catalog/model_files.hpp"
+#include "pipeline/model_target.hpp"
 #include "pipeline/plan_degrees.hpp"
+#include "resolve/choose_recipe.hpp"
 #include "resolve/resolve.hpp"
 #include "rules/layout_judge.hpp"
 #include "sizing/memory.hpp"
@@ -24,17 +26,34 @@ void fillStarterValue(Node& spec, std::string_view pointer, Node value) {
   }
 }
 
-void addStarterValues(Node& spec) {
-  constexpr Int kStarterLength = 16384;
+/// The usual length, unless all of the model's recipes are for shorter ones.
+Int starterLength(const Node& spec) {
+  constexpr Int kUsualLength = 16384;
 
+  Deployment deployment = statedFacts(spec);
+  deployment.model.profile = builtInProfile(deployment.model.id.valueOr(""));
+  const std::vector<const Recipe*> recipes =
+      deployment.hardware != nullptr ? recipesFor(deployment) : std::vector<const Recipe*>();
+  return recipes.empty()
+             ? kUsualLength
+             : std::min(kUsualLength, std::ranges::max(recipes, {}, &Recipe::length)->length);
+}
+
+void addStarterValues(Node& spec) {
   fillStarterValue(spec, "/version", kSpecVersion);
   fillStarterValue(spec, "/name", "my-service");
   fillStarterValue(spec, "/hardware", hardwareNames().front());
-  fillStarterValue(spec, "/maxSeqLen", kStarterLength);
   if (!spec.at("/model/config").present()) {
     fillStarterValue(spec, "/model/id", kUsualModelId);
   }
-  fillStarterValue(spec, "/model/quantization", "w8a8");
+
+  const Node target = targetOfModel(spec);
+  for (const std::string_view pointer : kTargetKeys) {
+    if (target.at(pointer).present()) {
+      fillStarterValue(spec, pointer, target.at(pointer));
+    }
+  }
+  fillStarterValue(spec, "/maxSeqLen", starterLength(spec));
 }
 
 bool hasAnyKey(const Node& spec, Words keys) {

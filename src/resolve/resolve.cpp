@@ -124,27 +124,6 @@ Count nodeCount(const Node& spec, const Deployment& deployment) {
 
 // The preset, and what a spec must say without one.
 
-void adoptPreset(const Preset& preset, Deployment& deployment) {
-  deployment.bucket = {preset.bucket, preset.origin};
-  deployment.presetName = preset.name();
-  deployment.followsRecipe = preset.isRecipe;
-  if (preset.connector) {
-    deployment.kvConnector.fill(*preset.connector, preset.origin);
-  }
-  if (preset.length) {
-    deployment.requestedSeqLen.fill(preset.length, preset.origin);
-  }
-
-  Model& model = deployment.model;
-  if (!model.id.given()) {
-    model.id = {preset.models.front(), preset.origin};
-    describeBuiltInModel(model);
-  }
-  if (preset.lists(model) || preset.isRecipe) {
-    model.quantization.fill(preset.quantization, preset.origin);
-  }
-}
-
 bool requireLength(const Deployment& deployment, Findings& findings) {
   const auto hasLength = [](const Role& role) { return role.maxSeqLen.given(); };
   if (deployment.requestedSeqLen.given() || std::ranges::all_of(deployment.roles, hasLength)) {
@@ -240,6 +219,27 @@ void fillDefaults(Deployment& deployment) {
 }
 
 }  // namespace
+
+void adoptPreset(const Preset& preset, Deployment& deployment) {
+  deployment.bucket = {preset.bucket, preset.origin};
+  deployment.presetName = preset.name();
+  deployment.followsRecipe = preset.isRecipe;
+  if (preset.connector) {
+    deployment.kvConnector.fill(*preset.connector, preset.origin);
+  }
+  if (preset.length) {
+    deployment.requestedSeqLen.fill(preset.length, preset.origin);
+  }
+
+  Model& model = deployment.model;
+  if (!model.id.given()) {
+    model.id = {preset.models.front(), preset.origin};
+    describeBuiltInModel(model);
+  }
+  if (preset.lists(model) || preset.isRecipe) {
+    model.quantization.fill(preset.quantization, preset.origin);
+  }
+}
 
 std::optional<Deployment> resolveSpec(const Node& spec, const Presets& presets,
                                       const Reader& reader, Findings& findings) {

@@ -10,4 +10,7 @@ namespace moeconf {
 std::optional<Deployment> resolveSpec(const Node& spec, const Presets& presets,
                                       const Reader& reader, Findings& findings);
 
+/// Gives the deployment what the preset says beside its roles.
+void adoptPreset(const Preset& preset, Deployment& deployment);
+
 }  // namespace moeconf

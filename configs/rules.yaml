@@ -1096,8 +1096,8 @@ rules:
     bad: "decode: {speculativeTokens: 16}"
     good: "decode: {speculativeTokens: 3}"
   speculative-advice:
-    finds: More than 1 draft token on prefill, or drafts on prefill alone
-    why: The manual advises 1 on prefill and 1 or more on decode, except for Mamba hybrids. Some of the vendor's own tests use 3 on prefill.
+    finds: Draft tokens on prefill that do not suit those on decode
+    why: The manual advises 1 on prefill and 1 or more on decode, but the same number on both for Mamba hybrids and for DSpark. Some of the vendor's own tests use 3 on prefill.
     source: vllm-project/vllm-ascend, docs/source/user_guide/feature_guide/speculative_decoding.md
     base: vllm
     bad: "prefill: {speculativeTokens: 3}"

@@ -340,7 +340,33 @@ void kvLayoutCacheType(const Role& prefill, const Role& decode, Findings& findin
       .help("give both roles the same kv-cache-dtype");
 }
 
-void speculativeAdvice(const Role& prefill, const Role& decode, Findings& findings) {
+/// The state that a linear layer hands over has room for the draft tokens, and DSpark drafts a
+/// whole block at once.
+void speculativeAdviceEqualDrafts(const Role& prefill, const Role& decode, std::string_view subject,
+                                  Findings& findings) {
+  const auto isKnown = [](const Role& role) {
+    return role.mtp.is(false) || role.speculativeTokens;
+  };
+  if (!isKnown(prefill) || !isKnown(decode) || prefill.draftTokens() == decode.draftTokens()) {
+    return;
+  }
+
+  findings.add("speculative-advice", {prefill.speculativeTokens, decode.speculativeTokens},
+               formatted("for {}, the manual advises as many draft tokens on prefill as on decode, "
+                         "not {} and {}",
+                         subject, prefill.draftTokens(), decode.draftTokens()));
+}
+
+void speculativeAdvice(const Model& model, const Role& prefill, const Role& decode,
+                       Findings& findings) {
+  if (model.outline && model.outline->isHybrid) {
+    speculativeAdviceEqualDrafts(prefill, decode, "a model with linear attention", findings);
+    return;
+  }
+  if (prefill.speculativeMethod.is("dspark") || decode.speculativeMethod.is("dspark")) {
+    speculativeAdviceEqualDrafts(prefill, decode, "DSpark", findings);
+    return;
+  }
   if (!prefill.mtp.is(true)) {
     return;
   }
@@ -370,7 +396,7 @@ void checkTransfer(std::span<const Settings> roles, Findings& findings) {
   kvLayoutBlocks(roles.front(), roles.back(), findings);
   kvLayoutCacheType(prefill, decode, findings);
   decodeCpAdvicePair(deployment, prefill, decode, findings);
-  speculativeAdvice(prefill, decode, findings);
+  speculativeAdvice(deployment.model, prefill, decode, findings);
 }
 
 }  // namespace moeconf::vllm

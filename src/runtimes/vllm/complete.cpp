@@ -384,6 +384,7 @@ void completeRoles(Deployment& deployment, Findings& findings) {
   for (Role& role : deployment.roles) {
     dropUnusedSpeculation(role, findings);
     completeLimits(role);
+    fitToSpec(deployment, role, findings);
     completeVariables(deployment, role, findings);
     adaptToRelease(deployment, role);
     fitToRelease(deployment, role, findings);

@@ -139,6 +139,10 @@ void dropUnknownChoices(Role& role, const Release& release, Findings& findings) 
   }
 }
 
+bool hasOtherBatches(const Role& role) {
+  return role.maxBatchSize.origin.fromUser() || role.speculativeTokens.origin.fromUser();
+}
+
 /// A recipe lists the sizes of its own batches. The engine works them out for any other.
 void dropStaleGraphSizes(const Deployment& deployment, Role& role, Findings& findings) {
   TableView values(role);
@@ -151,9 +155,7 @@ void dropStaleGraphSizes(const Deployment& deployment, Role& role, Findings& fin
     graphModeSizes(Settings(deployment, role), trial);
     return trial.failed();
   };
-  const bool hasOtherBatches =
-      role.maxBatchSize.origin.fromUser() || role.speculativeTokens.origin.fromUser();
-  if (hasOtherBatches || (role.tp.origin.fromUser() && isRefused())) {
+  if (hasOtherBatches(role) || (role.tp.origin.fromUser() && isRefused())) {
     values.take(kGraphSizes);
     noteDropped(role, kGraphSizes, "suits other batches", findings);
   }
@@ -173,7 +175,42 @@ bool dropFirstConflict(const Deployment& deployment, Role& role, Findings& findi
   return false;
 }
 
+void changeLimit(const Role& role, std::string_view key, Count& limit, const Count& wanted,
+                 std::string_view reason, Findings& findings) {
+  findings.add("adjusted-default", {},
+               formatted("{} has {} {} and not the vendor's {}, {}", role.name(), key, *wanted,
+                         *limit, reason));
+  limit = wanted;
+}
+
+/// The recipes that split the cache do so over all of tp.
+void fitCacheSplit(Role& role, Findings& findings) {
+  const bool splitsCache = isFromVendor(role.sp.origin) && role.sp.above(1);
+  if (splitsCache && role.tp && role.tp.origin.fromUser() && !role.sp.is(*role.tp)) {
+    changeLimit(role, "sp", role.sp, {*role.tp, role.tp.origin.derived()}, "to match tp", findings);
+  }
+}
+
+void fitStep(Role& role, Findings& findings) {
+  Count& step = role.maxBatchedTokens;
+  if (!hasOtherBatches(role) || !role.maxBatchSize || !step || !isFromVendor(step.origin)) {
+    return;
+  }
+
+  if (const Int tokens = *role.maxBatchSize * (role.draftTokens() + 1); tokens > *step) {
+    changeLimit(role, "maxBatchedTokens", step, {tokens, role.maxBatchSize.origin.derived()},
+                "to hold a full batch", findings);
+  }
+}
+
 }  // namespace
+
+void fitToSpec(const Deployment& deployment, Role& role, Findings& findings) {
+  if (deployment.followsRecipe) {
+    fitCacheSplit(role, findings);
+    fitStep(role, findings);
+  }
+}
 
 void fitToRelease(const Deployment& deployment, Role& role, Findings& findings) {
   if (deployment.takesNewerDefaults()) {
@@ -184,8 +221,10 @@ void fitToRelease(const Deployment& deployment, Role& role, Findings& findings) 
 }
 
 void fitToRole(const Deployment& deployment, Role& role, Findings& findings) {
+  const Node& needs = deployment.modelNeeds();
+  const bool hasInt8Keys = needs["int8Cache"].present() && deployment.model.hasInt8Cache();
   const bool hasVendorsNeeds =
-      deployment.takesNewerDefaults() && deployment.modelNeeds()["split"].present();
+      deployment.takesNewerDefaults() && (needs["split"].present() || hasInt8Keys);
   if (!deployment.followsRecipe && !hasVendorsNeeds) {
     return;
   }

@@ -16,6 +16,8 @@ inline bool isFromVendor(const Origin& origin) {
   return origin.standing == Standing::Preset;
 }
 
+/// Lets a recipe's sp follow the spec's tp, and its step the spec's batch.
+void fitToSpec(const Deployment& deployment, Role& role, Findings& findings);
 /// Goes by the table of options.
 void fitToRelease(const Deployment& deployment, Role& role, Findings& findings);
 /// Goes by the relations. The role's values must be complete.

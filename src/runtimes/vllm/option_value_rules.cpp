@@ -305,11 +305,21 @@ class ValueChecker {
 }  // namespace
 
 bool cameLaterOrWent(std::string_view word, const OptionRow& row, const Release& release) {
-  return std::ranges::any_of(
-      split(row.attribute("choices").value_or(""), ","), [&](std::string_view text) {
-        const Choice choice(text);
-        return choice.word == word && choice.presenceIn(release) == Presence::Absent;
-      });
+  const auto choiceIn = [&](const OptionRow& form) -> std::optional<Choice> {
+    for (const std::string_view text : split(form.attribute("choices").value_or(""), ",")) {
+      if (const Choice choice(text); choice.word == word) {
+        return choice;
+      }
+    }
+    return std::nullopt;
+  };
+
+  if (const std::optional<Choice> choice = choiceIn(row)) {
+    return choice->presenceIn(release) == Presence::Absent;
+  }
+  // It may have come with a later form of the option.
+  const OptionRow* newest = newestRow(row.name());
+  return row.attribute("choices") && newest != nullptr && choiceIn(*newest);
 }
 
 bool checkValue(const Node& value, const OptionRow& row, RuleId rule, const Settings& settings,

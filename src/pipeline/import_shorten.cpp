@@ -35,8 +35,12 @@ Node outcomeOf(const Node& spec, const Workspace& workspace) {
   // a layout to moeconf has another outcome.
   const bool choseOwnLayout =
       std::ranges::count(findings.diagnostics(), "layout-not-vendor", &Diagnostic::rule) > 0;
-  Node outcome = Node::object(
-      {{"choseOwnLayout", choseOwnLayout}, {"forHosts", valuesForHosts(compiled->stated)}});
+  // The same files may be wrong without a key, as for another release. A recipe may give the
+  // same values as a preset, but in another order.
+  Node outcome = Node::object({{"choseOwnLayout", choseOwnLayout},
+                               {"failed", findings.failed()},
+                               {"followsRecipe", compiled->stated.followsRecipe},
+                               {"forHosts", valuesForHosts(compiled->stated)}});
 
   for (File& file : compiled->files) {
     outcome.set(file.path, std::move(file.tree));

@@ -211,7 +211,7 @@ TEST(VllmSpecs, RefuseWhatVllmCannotExpress) {
     std::string help;
   };
   for (const Case& each : std::vector<Case>{
-           {"hardware=A2", "no-preset", "give the layout"},
+           {"hardware=A2", "no-preset", "let moeconf plan choose"},
            {"prefill.maxPrefillTokens=4096", "unsupported-value", "maxBatchedTokens"},
            {"prefill.maxInputTokenLen=4096", "unsupported-value", "maxSeqLen"},
            {"decode.maxIterTimes=512", "unsupported-value", "max_new_tokens"},

@@ -36,7 +36,7 @@ std::vector<const File*> filesNamed(const Built& built, std::string_view name) {
 }
 
 TEST(VllmStarts, Version2NamesEachHostAndDropsDeadVariables) {
-  const Built built = build(recipeSpec(), "version=2");
+  const Built built = build(recipeSpec(), "version=2 preset=64k");
   expectVerdict(built.diagnostics, "");
   EXPECT_FALSE(holds(rulesOf(built.diagnostics, Severity::Note), "newer-defaults"));
 
@@ -47,7 +47,8 @@ TEST(VllmStarts, Version2NamesEachHostAndDropsDeadVariables) {
     EXPECT_FALSE(file->tree["VLLM_RPC_TIMEOUT"].present());
   }
 
-  const Built older = build(recipeSpec(), "version=2 engineVersion=0.18 env.VLLM_HOST_IP=null");
+  const Built older =
+      build(recipeSpec(), "version=2 preset=64k engineVersion=0.18 env.VLLM_HOST_IP=null");
   const Node& env = filesNamed(older, "env").front()->tree;
   EXPECT_TRUE(env["VLLM_RPC_TIMEOUT"].present());
   EXPECT_FALSE(env["VLLM_HOST_IP"].present());

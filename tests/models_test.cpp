@@ -195,6 +195,10 @@ TEST(Models, AScriptsParsersAreCheckedAgainstTheFamily) {
   expectVerdict(findingsOn(tools + "hermes"), "model-options?");
   expectVerdict(findingsOn("--reasoning-parser qwen3"), "model-options?");
   EXPECT_TRUE(holds(rulesOf(findingsOn(""), Severity::Note), "model-advice"));
+
+  const auto twoHosts = checkTogether(
+      {{"a.sh", "vllm serve /w -tp 8"}, {"b.sh", "vllm serve /w -tp 8"}}, "model.id=qwen3-30b-a3b");
+  EXPECT_EQ(std::ranges::count(twoHosts, "model-advice", &Diagnostic::rule), 1);
 }
 
 // Choosing a recipe.
@@ -248,6 +252,17 @@ TEST(RecipeChoice, ABucketForAShorterLengthComesFirst) {
   EXPECT_FALSE(followsRecipe("16k"));
   EXPECT_TRUE(followsRecipe("64k"));
   EXPECT_FALSE(followsRecipe("128k"));
+}
+
+TEST(RecipeChoice, ImportStartsFromTheRecipeThatTheFilesFollow) {
+  const Sandbox box;
+  box.write("a.yaml", modelSpec("id: glm-5.2, quantization: w4a8c8",
+                                "maxSeqLen: 32k\nmixed: {env: {OWN: 1}}\n" + hostsLine(2)));
+  ASSERT_EQ(box.run("render a.yaml -o a").status, 0);
+
+  box.write("b.yaml", box.run("import a --model glm-5.2 --quantization w4a8c8 --hardware A3").out);
+  EXPECT_EQ(toJson(box.readTree("b.yaml")["mixed"]), toJson(parse("env: {OWN: '1'}")));
+  EXPECT_EQ(box.run("diff a b.yaml").status, 0);
 }
 
 // Hardware without published figures.

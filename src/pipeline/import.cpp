@@ -11,6 +11,7 @@
 #include "pipeline/import_scripts.hpp"
 #include "pipeline/import_secrets.hpp"
 #include "pipeline/import_shorten.hpp"
+#include "resolve/choose_recipe.hpp"
 #include "runtimes/host_folders.hpp"
 
 namespace moeconf {
@@ -30,6 +31,14 @@ void reportDraftErrors(const Findings& draftFindings, Findings& findings) {
     findings.add("unsupported-value", {place}, "no spec gives these files: " + each.message)
         .help(each.help);
   }
+}
+
+std::size_t valuesIn(const Node& tree) {
+  std::size_t count = tree.isContainer() ? 0 : 1;
+  for (const Node& member : tree) {
+    count += valuesIn(member);
+  }
+  return count;
 }
 
 class Importer {
@@ -92,6 +101,33 @@ class Importer {
     return compiled;
   }
 
+  /// The draft over the recipe that has its layout, with the overrides that this needs.
+  std::optional<Node> specFromRecipe(const Deployment& drafted) const {
+    const Recipe* recipe = fittingRecipe(spec_, drafted, Count(spec_["nodes"]));
+    if (recipe == nullptr) {
+      return std::nullopt;
+    }
+
+    Node spec = spec_;
+    spec.set("preset", recipe->name);
+    const auto addOverridesTo = [&](Node& changed) {
+      Findings findings;
+      std::optional<Compiled> compiled = compileDraft(changed, workspace_, findings);
+      if (!compiled || findings.fatalCount() > 0) {
+        return false;
+      }
+      addOverrides(changed, subject_.deployment, std::move(compiled->effective));
+      return true;
+    };
+    if (!addOverridesTo(spec)) {
+      return std::nullopt;
+    }
+
+    // A recipe's values depend on the spec's, so the overrides may have brought one back.
+    Node again = spec;
+    return addOverridesTo(again) && equal(again, spec) ? std::optional(spec) : std::nullopt;
+  }
+
   /// This takes many renders, so a large deployment is cut down for it.
   bool workOutSharedValues() {
     const Node fullSize = cutDownIfLarge(spec_, subject_.deployment);
@@ -99,7 +135,11 @@ class Importer {
 
     Findings ignored;
     if (std::optional<Compiled> draft = compileDraft(spec_, workspace_, ignored)) {
+      std::optional<Node> fromRecipe = specFromRecipe(draft->stated);
       addOverrides(spec_, subject_.deployment, std::move(draft->effective));
+      if (fromRecipe && valuesIn(*fromRecipe) < valuesIn(spec_)) {
+        spec_ = std::move(*fromRecipe);
+      }
     }
     const std::optional<Compiled> draft = compileOrReport(spec_);
     if (!draft) {

@@ -25,11 +25,16 @@ std::string recipeLayoutText(const Recipe& recipe) {
 }
 
 /// Absent if the recipe drafts no tokens.
-Node draftMethodOf(const Recipe& recipe) {
-  return presetOf(recipe).roles.back().valuesFor(std::nullopt).speculativeMethod.node();
+Node draftMethodOf(const Recipe& recipe, const ModelProfile& profile) {
+  const Role role = presetOf(recipe).roles.back().valuesFor(std::nullopt);
+  if (!role.speculativeTokens.above(0)) {
+    return {};
+  }
+  return role.speculativeMethod ? role.speculativeMethod.node()
+                                : profile.needs[recipe.runtime]["draftMethod"];
 }
 
-Node recipeTree(const Recipe& recipe) {
+Node recipeTree(const Recipe& recipe, const ModelProfile& profile) {
   return Node::object(
       {{"name", recipe.name},
        {"engine", recipe.runtime},
@@ -39,7 +44,7 @@ Node recipeTree(const Recipe& recipe) {
        {"nodes", recipe.nodes()},
        {"length", recipe.length},
        {"layout", recipeLayoutText(recipe)},
-       {"speculativeMethod", draftMethodOf(recipe)},
+       {"speculativeMethod", draftMethodOf(recipe, profile)},
        {"firstRelease", recipe.releases ? Node(releaseName(recipe.releases->first())) : Node()},
        {"canBeSized", recipe.hardware->canBeSized() && !needsFp8(recipe.quantization)},
        {"source", recipe.source},
@@ -105,7 +110,7 @@ Node modelTree(std::string_view id) {
   }
   Node recipes = Node::array();
   for (const Recipe* recipe : recipesOfModel(id)) {
-    recipes.push(recipeTree(*recipe));
+    recipes.push(recipeTree(*recipe, profile));
   }
 
   return Node::object({{"id", id},

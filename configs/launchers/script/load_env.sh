@@ -2,9 +2,9 @@ set -euo pipefail
 here=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 
 # The file is in the format of `docker --env-file`, so it is read as text and never run. An editor may have
-# added a byte order mark or Windows line ends.
+# added a byte order mark or Windows line ends. An inherited TMOUT must not cut the reading short.
 env_line_number=0
-while IFS= read -r assignment || [[ -n $assignment ]]; do
+while TMOUT=0 IFS= read -r assignment || [[ -n $assignment ]]; do
   env_line_number=$((env_line_number + 1))
   assignment=${assignment#$'\xEF\xBB\xBF'}
   assignment=${assignment%$'\r'}

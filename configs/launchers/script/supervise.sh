@@ -15,9 +15,9 @@ group_runs() {
   kill -0 -- "-$1" || return 1
   for file in /proc/[0-9]*/stat; do
     stat=''
-    read -r -d '' stat <"$file"
+    TMOUT=0 read -r -d '' stat <"$file"
     [[ $stat == *" $1 "* ]] || continue
-    read -r -a fields <<<"${stat##*) }"
+    TMOUT=0 read -r -a fields <<<"${stat##*) }"
     state=${fields[0]} group=${fields[2]} threads=${fields[17]}
     [[ $group == "$1" ]] || continue
     [[ $state == Z && $threads -le 1 ]] || return 0

@@ -123,8 +123,13 @@ std::vector<Conflict> conflictsOf(const Settings& settings) {
 
 void checkRelations(std::span<const Relation> relations, const Settings& settings,
                     Findings& findings) {
+  // Each host's script would repeat the same advice, so only the first gets it.
+  const bool isAdvised = findings.has("model-advice");
+
   forEachHolding(relations, settings, [&](const Relation& relation, const Settings::Scope& scope) {
-    reportRelation(relation, scope, settings, findings);
+    if (!isAdvised || relation.rule() != "model-advice") {
+      reportRelation(relation, scope, settings, findings);
+    }
   });
 }
 

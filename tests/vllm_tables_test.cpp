@@ -3,6 +3,7 @@
 #include <set>
 
 #include "catalog/engine_catalog.hpp"
+#include "pipeline/report.hpp"
 #include "runtimes/vllm/relations.hpp"
 #include "runtimes/vllm/server_settings.hpp"
 #include "runtimes/vllm/settings.hpp"

@@ -73,7 +73,7 @@ TEST(Weights, FollowTheQuantization) {
 
   EXPECT_NEAR(weightsGiB(Quantization::Bf16), 1271.5, 0.1);
   EXPECT_NEAR(weightsGiB(Quantization::W8A8), 639.3, 0.1);
-  EXPECT_NEAR(weightsGiB(Quantization::W4A8), 334.8, 0.1);
+  EXPECT_NEAR(weightsGiB(Quantization::W4A8), 336.0, 0.1);
 }
 
 TEST(Weights, FollowLocalDegreesAndRedundantExperts) {
@@ -150,8 +150,9 @@ TEST(Memory, OverheadFollowsTheStepOrTheSite) {
   role.tuning.hcclBufferMiB = 512;
   setDraftTokens(role, 1);
 
-  const double runtimeAndBuffers = 2 * kGibibyte;
-  const double activationsPerToken = 85 * r1::kHidden;
+  const Calibration fitted = readCalibration({});
+  const double runtimeAndBuffers = (fitted.runtimeGiB + 1) * kGibibyte;
+  const double activationsPerToken = fitted.activationBytes * r1::kHidden;
   EXPECT_DOUBLE_EQ(memoryOf(deepSeekR1(role)).overhead,
                    runtimeAndBuffers + activationsPerToken * 256);
 
@@ -161,6 +162,10 @@ TEST(Memory, OverheadFollowsTheStepOrTheSite) {
 
   constexpr double kVisibleBytesOfA3 = 65787658240;
   EXPECT_DOUBLE_EQ(memoryOf(deployment).limit, 0.8 * kVisibleBytesOfA3);
+
+  role.kind = RoleKind::Mixed;
+  EXPECT_DOUBLE_EQ(memoryOf(deepSeekR1(role)).overhead,
+                   runtimeAndBuffers + fitted.prefillGiB * kGibibyte + activationsPerToken * 256);
 
   deployment.calibration = Node::object({{"overheadGiB", 7}});
   EXPECT_DOUBLE_EQ(memoryOf(deployment).overhead, 7 * kGibibyte);
@@ -255,7 +260,10 @@ TEST(Speed, OneRequestOnOneDeviceIsBoundByReading) {
   using namespace qwen;
   constexpr double kLayerMs = 0.25;
   Deployment deployment = deploymentOf("qwen3-30b-a3b", Quantization::W8A8, {roleOf(1, 1)});
-  deployment.calibration = Node::object({{"memoryEfficiency", 0.5}, {"layerMs", kLayerMs}});
+  deployment.calibration = Node::object({{"memoryEfficiency", 0.5},
+                                         {"layerMs", kLayerMs},
+                                         {"servingLayerMs", 0.5},
+                                         {"servingTokenMs", 2}});
   const Load load{.inputTokens = 1000, .outputTokens = 200, .concurrency = 1};
 
   // The router, the cache and the head are BF16. The other weights are INT8.
@@ -267,8 +275,9 @@ TEST(Speed, OneRequestOnOneDeviceIsBoundByReading) {
 
   // This is half of the peak rate of an A3 device.
   const double bytesPerMs = 0.8 * 1024 * kGibibyte / 1000;
-  EXPECT_NEAR(estimateSpeed(deployment, load)->tpotMs, stepBytes / bytesPerMs + kLayers * kLayerMs,
-              1e-6);
+  const double servingMs = kLayers * 0.5 + 2;
+  EXPECT_NEAR(estimateSpeed(deployment, load)->tpotMs,
+              stepBytes / bytesPerMs + kLayers * kLayerMs + servingMs, 1e-6);
 }
 
 constexpr Load kEvenLoad{.inputTokens = 1000, .outputTokens = 1000};
@@ -333,6 +342,75 @@ TEST(Speed, TheSlowerSideLimitsASplitDeployment) {
   EXPECT_FALSE(estimateSpeed(deployment, load));
 }
 
+Deployment splitR1() {
+  return deploymentOf("deepseek-r1", Quantization::W8A8,
+                      {roleOf(2, 8, RoleKind::Prefill), roleOf(32, 1, RoleKind::Decode)});
+}
+
+TEST(Speed, LatencyAndThroughputAgree) {
+  for (const Deployment& deployment : {deepSeekR1(roleOf(2, 8)), splitR1()}) {
+    double lastTtftMs = 0;
+    for (const Int clients : {1, 7, 64, 500, 20000}) {
+      Load load = kEvenLoad;
+      load.concurrency = clients;
+      const SpeedEstimate speed = estimateSpeed(deployment, load).value();
+
+      const double requestSeconds = (speed.ttftMs + 1000 * speed.tpotMs) / 1000;
+      const double requestsPerSecond = speed.outputTokensPerSecond / 1000;
+      EXPECT_NEAR(requestsPerSecond * requestSeconds / real(clients), 1, 1e-9) << clients;
+      EXPECT_GT(speed.ttftMs, lastTtftMs) << clients;
+      lastTtftMs = speed.ttftMs;
+    }
+  }
+}
+
+TEST(Speed, PromptsPauseTheAnswersOfAMixedInstance) {
+  const Load load{.inputTokens = 4000, .outputTokens = 100, .concurrency = 32};
+  const double mixedMs = estimateSpeed(deepSeekR1(roleOf(2, 8)), load)->tpotMs;
+
+  Deployment split = splitR1();
+  split.roles[1] = roleOf(2, 8, RoleKind::Decode);
+  EXPECT_GT(mixedMs, 1.2 * estimateSpeed(split, load)->tpotMs);
+}
+
+TEST(Speed, TheFirstTokenWaitsForTheCacheToMove) {
+  const Deployment deployment = splitR1();
+  const Load load{.inputTokens = 12800, .outputTokens = 100, .concurrency = 1};
+  const double prefillMs = instanceSpeed(deployment, deployment.roles[0], load)->ttftMs;
+
+  const double bytes = 12800 * r1::kLayers * r1::kCacheEntryBytes;
+  const double bytesPerMs = 0.7 * 196e6;
+  EXPECT_NEAR(estimateSpeed(deployment, load)->ttftMs - prefillMs, bytes / bytesPerMs, 1e-6);
+}
+
+TEST(Speed, ConcurrencyStopsAtTheTtftTarget) {
+  for (const Deployment& deployment : {deepSeekR1(roleOf(2, 8)), splitR1()}) {
+    Load load = kEvenLoad;
+    const SpeedEstimate unlimited = estimateSpeed(deployment, load).value();
+
+    load.ttftTargetMs = 0.6 * unlimited.ttftMs;
+    const SpeedEstimate limited = estimateSpeed(deployment, load).value();
+    EXPECT_LE(limited.ttftMs, *load.ttftTargetMs);
+    EXPECT_GT(limited.ttftMs, 0.9 * *load.ttftTargetMs);
+    EXPECT_LT(limited.concurrency, unlimited.concurrency);
+  }
+}
+
+TEST(Speed, AnEagerStepTakesAtLeastItsLaunches) {
+  Deployment deployment = deepSeekR1(roleOf(2, 8));
+  deployment.calibration =
+      parse("{eagerLayerMs: 10, servingLayerMs: 0, servingTokenMs: 0, firstTokenMs: 0}");
+  const auto speedWith = [&](EagerSteps steps) {
+    deployment.roles[0].tuning.eagerSteps = steps;
+    return *estimateSpeed(deployment, {.inputTokens = 10, .outputTokens = 10, .concurrency = 1});
+  };
+
+  EXPECT_LT(speedWith(EagerSteps::None).ttftMs, 100);
+  EXPECT_LT(speedWith(EagerSteps::Prefill).tpotMs, 100);
+  EXPECT_NEAR(speedWith(EagerSteps::Prefill).ttftMs, 10 * r1::kLayers, 1e-6);
+  EXPECT_NEAR(speedWith(EagerSteps::All).tpotMs, 10 * r1::kLayers, 1e-6);
+}
+
 /// Random deployments and loads whose values are at the ends of their ranges, or beyond them.
 class ExtremeInputs {
  public:
@@ -350,7 +428,8 @@ class ExtremeInputs {
   Load load() {
     return {.inputTokens = pick({0, 1, 5000, kHuge}),
             .outputTokens = pick({1, 5000}),
-            .concurrency = pick({0, 1, kHuge})};
+            .concurrency = aboveZero(pick({0, 1, kHuge})),
+            .ttftTargetMs = real(pick({1, kHuge}))};
   }
 
  private:

@@ -19,7 +19,7 @@ std::string modelIdOf(const std::string& name) {
        {"qwen3-coder-30b", "qwen3-30b-a3b"},
        {"glm-4.7", "glm-4.5"},
        {"glm-5", "glm-5"},
-       {"glm5", "glm-5"},
+       {"glm5", "glm-5.2"},
        {"minimax-m2", "minimax-m2"}}};
   for (const auto& [prefix, id] : kIds) {
     if (lower(name).starts_with(prefix)) {

@@ -41,8 +41,8 @@ class QuantizationDescription {
       hasInt8Cache_ = true;
     }
 
-    // The MTP layer may have another type than the model.
-    if (mtpPrefix_ && key.starts_with(*mtpPrefix_)) {
+    // The MTP layer may have another type than the model. Some families store it apart.
+    if (contains(key, "mtp.") || (mtpPrefix_ && key.starts_with(*mtpPrefix_))) {
       listsMtpLayer_ = true;
       return;
     }
@@ -161,7 +161,8 @@ ModelOutline outlineOf(const Node& config) {
                             .integer()),
           .longestContext = aboveZero(text["max_position_embeddings"].integer()),
           .isHybrid = text["full_attention_interval"].integer() > 1 ||
-                      std::ranges::any_of(text["layer_types"], isLinear)};
+                      std::ranges::any_of(text["layer_types"], isLinear),
+          .isUnlikeDeepSeek = isUnlikeDeepSeek(config)};
 }
 
 void readModelConfig(const Text& path, Model& model, const Reader& reader, Findings& findings) {
@@ -179,6 +180,7 @@ void readModelConfig(const Text& path, Model& model, const Reader& reader, Findi
   model.shape = reading.shape;
   model.outline = outlineOf(config);
   model.unknownBecause = std::move(reading.failure);
+  model.weights.unreadKeys = withoutHarmlessKeys(std::move(reading.unusedKeys));
   model.weights.fixedContext = hasFixedContext(textConfig(config));
   readDeclaredQuantization(config, model.weights);
 }

@@ -1,177 +1,105 @@
 #include "catalog/model_shape.hpp"
 
+#include "catalog/catalog.hpp"
+#include "catalog/model_attention.hpp"
+
 namespace moeconf {
 namespace {
 
-/// Reads the sizes of a config, and remembers the first that is missing or unusable.
-class SizeReader {
- public:
-  explicit SizeReader(const Node& config) : config_(config) {}
+// MLPs and experts.
 
-  const std::optional<std::string>& failure() const { return failure_; }
-
-  /// Returns the first usable value among `keys`, which are names for the same size.
-  std::optional<Int> find(Words keys) {
-    // Far above any model, and low enough that a product of a few sizes stays exact.
-    constexpr Int kLargestSize = Int{1} << 24U;
-
-    for (const std::string_view key : keys) {
-      const Count size(config_[key]);
-      if (!size.given()) {
-        continue;
-      }
-      if (size && *size >= 0 && *size <= kLargestSize) {
-        return *size;
-      }
-      fail(formatted("its {} is not a usable size", key));
-    }
-    return std::nullopt;
+/// For a list with an item for each layer. Only the first layers may be dense.
+Int leadingDenseLayers(ConfigReader& config, const Node& list, std::string_view denseItem) {
+  const auto isDense = [&](const Node& item) { return item.text() == denseItem; };
+  const auto firstWithExperts = std::ranges::find_if_not(list, isDense);
+  if (std::any_of(firstWithExperts, list.end(), isDense)) {
+    config.fail("its expert layers are not contiguous");
   }
-
-  /// For a size that must be above 0. After a failure it returns 1, which is safe to divide by.
-  Int require(Words keys) {
-    const auto size = find(keys);
-    if (!size || *size == 0) {
-      fail(formatted("it has no {}", *keys.begin()));
-      return 1;
-    }
-    return *size;
-  }
-
- private:
-  void fail(std::string reason) {
-    if (!failure_) {
-      failure_ = std::move(reason);
-    }
-  }
-
-  const Node& config_;
-  std::optional<std::string> failure_;
-};
-
-bool mixesAttentionKinds(const Node& config) {
-  // `attn_type_list` has a number for each layer.
-  static constexpr Int kFullAttention = 1;
-
-  const auto isOtherName = [](const Node& type) { return type.text() != "full_attention"; };
-  const auto isOtherNumber = [](const Node& type) { return type.integer() != kFullAttention; };
-  return std::ranges::any_of(config["layer_types"], isOtherName) ||
-         std::ranges::any_of(config["attn_type_list"], isOtherNumber);
+  return firstWithExperts - list.begin();
 }
 
-bool hasSlidingWindow(const Node& config) {
-  // Some configs give a window's size and turn the window off.
-  const Node& isUsed = config["use_sliding_window"];
-  if (isUsed.present()) {
-    return isUsed.isTrue();
-  }
-  return config["sliding_window"].integer().has_value();
-}
-
-bool hasGapsBetweenExpertLayers(const Node& config) {
+Int denseLayersOfMoe(ConfigReader& config) {
   const Node& frequency = config["moe_layer_freq"];
-  const bool skipsByFrequency = frequency.isArray() || frequency.integer().value_or(1) != 1;
+  const bool skipsByFrequency = frequency.integer().value_or(1) != 1;
   const bool skipsByStep = config["decoder_sparse_step"].integer().value_or(1) != 1;
   const bool listsDenseLayers = config["mlp_only_layers"].size() > 0;
-  return skipsByFrequency || skipsByStep || listsDenseLayers;
-}
-
-bool describesHybridLayers(const Node& member) {
-  const std::string& key = member.key();
-  const bool sizesSuchLayers = key.starts_with("mamba") || key.starts_with("linear_");
-  const bool placesSuchLayers =
-      oneOf(key, {"full_attention_interval", "hybrid_override_pattern", "hybrid_layer_pattern"});
-  return (sizesSuchLayers || placesSuchLayers) && !member.isNull();
-}
-
-/// Finds a feature that changes how weights or cache are counted, and that the formulas lack.
-std::optional<std::string> findUncoveredFeature(const Node& config) {
-  if (mixesAttentionKinds(config)) {
-    return "it mixes kinds of attention layer";
-  }
-  if (config["compress_ratios"].present()) {
-    return "it compresses its attention";
-  }
-  if (hasSlidingWindow(config)) {
-    return "it has sliding-window attention";
-  }
-  if (hasGapsBetweenExpertLayers(config)) {
-    return "its expert layers are not contiguous";
-  }
-  if (std::ranges::any_of(config, describesHybridLayers)) {
-    return "it has linear-attention or state-space layers";
-  }
-  return std::nullopt;
-}
-
-void readGqa(SizeReader& sizes, ModelShape& shape) {
-  const Int kvHeads = sizes.find({"num_key_value_heads"}).value_or(shape.heads);
-  const Int headSize = sizes.find({"head_dim"}).value_or(shape.hidden / shape.heads);
-
-  shape.attention = Attention::Gqa;
-  shape.kvHeads = std::max<Int>(kvHeads, 1);
-  shape.headSize = std::max<Int>(headSize, 1);
-}
-
-void readMla(SizeReader& sizes, ModelShape& shape) {
-  shape.attention = Attention::Mla;
-  shape.queryRank = aboveZero(sizes.find({"q_lora_rank"}));
-  shape.nopeSize = sizes.require({"qk_nope_head_dim"});
-  shape.ropeSize = sizes.require({"qk_rope_head_dim"});
-  shape.valueSize = sizes.require({"v_head_dim"});
-}
-
-void readIndexer(SizeReader& sizes, ModelShape& shape) {
-  shape.attention = Attention::SparseMla;
-  shape.indexHeads = sizes.require({"index_n_heads"});
-  shape.indexSize = sizes.require({"index_head_dim"});
-  shape.indexTopK = sizes.require({"index_topk"});
-}
-
-void readAttention(const Node& config, SizeReader& sizes, ModelShape& shape) {
-  shape.heads = sizes.require({"num_attention_heads"});
-  shape.kvRank = sizes.find({"kv_lora_rank"}).value_or(0);
-  if (shape.kvRank == 0) {
-    readGqa(sizes, shape);
-    return;
+  if (skipsByFrequency || skipsByStep || listsDenseLayers) {
+    config.fail("its expert layers are not contiguous");
   }
 
-  readMla(sizes, shape);
-  if (config["index_head_dim"].integer()) {
-    readIndexer(sizes, shape);
-  }
+  return std::max({config.find({"first_k_dense_replace"}).value_or(0),
+                   leadingDenseLayers(config, frequency, "0"),
+                   leadingDenseLayers(config, config["mlp_layer_types"], "dense")});
 }
 
-void readExperts(SizeReader& sizes, ModelShape& shape) {
-  shape.expertsPerToken = std::min(sizes.require({"num_experts_per_tok"}), shape.experts);
-  shape.expertWidth = sizes.require({"moe_intermediate_size", "intermediate_size"});
+void readExperts(ConfigReader& config, ModelShape& shape) {
+  const Int expertsPerToken = config.require({"num_experts_per_tok", "top_k_experts"});
+  shape.expertsPerToken = std::min(expertsPerToken, shape.experts);
+  shape.expertWidth = config.require({"moe_intermediate_size", "intermediate_size"});
 
   // Some configs give the width of all shared experts together, and not their number.
-  const Int sharedWidth =
-      sizes.find({"shared_expert_intermediate_size", "shared_intermediate_size"}).value_or(0);
-  shape.sharedExperts =
-      sizes.find({"n_shared_experts"}).value_or(divideRoundingUp(sharedWidth, shape.expertWidth));
+  Int sharedWidth =
+      config.find({"shared_expert_intermediate_size", "shared_intermediate_size"}).value_or(0);
+
+  // Gemma 4 runs a dense MLP beside the experts, which comes to the same.
+  if (config["enable_moe_block"].isTrue()) {
+    sharedWidth = config.require({"intermediate_size"});
+  }
+  shape.sharedExperts = config.find({"n_shared_experts", "num_shared_experts"})
+                            .value_or(divideRoundingUp(sharedWidth, shape.expertWidth));
 }
 
-void readFeedForward(SizeReader& sizes, ModelShape& shape) {
-  shape.experts = sizes.find({"n_routed_experts", "num_experts", "num_local_experts"}).value_or(0);
+void readFeedForward(ConfigReader& config, ModelShape& shape) {
+  shape.experts = config.find({"n_routed_experts", "num_experts", "num_local_experts"}).value_or(0);
 
   shape.denseLayers = shape.layers;
   if (shape.isMoe()) {
-    shape.denseLayers = std::min(sizes.find({"first_k_dense_replace"}).value_or(0), shape.layers);
+    shape.denseLayers = std::min(denseLayersOfMoe(config), shape.layers);
+    readExperts(config, shape);
   }
-
   if (shape.denseLayers > 0) {
-    shape.denseWidth = sizes.require({"intermediate_size"});
+    const auto ownWidth = aboveZero(config.find({"dense_intermediate_size"}));
+    shape.denseWidth = ownWidth ? *ownWidth : config.require({"intermediate_size"});
   }
-  if (shape.isMoe()) {
-    readExperts(sizes, shape);
-  }
+}
+
+// The vision tower.
+
+std::optional<VisionTower> readVisionTower(const Node& section) {
+  ConfigReader config(section);
+  const auto deepMergers = static_cast<Int>(config["deepstack_visual_indexes"].size());
+  const VisionTower tower{
+      .layers = config.require({"depth", "num_hidden_layers", "vt_num_hidden_layers"}),
+      .width = config.require({"hidden_size", "vt_hidden_size"}),
+      .mlpWidth = config.require({"intermediate_size", "vt_intermediate_size"}),
+      .mergers = 1 + deepMergers};
+  return config.failure() ? std::nullopt : std::optional(tower);
+}
+
+// What the formulas do not cover.
+
+bool describesOtherLayers(const std::string& key) {
+  const bool sizesSuchLayers = key.starts_with("mamba") || key.starts_with("linear_");
+  return sizesSuchLayers || oneOf(key, {"hybrid_override_pattern", "hybrid_layer_pattern"});
 }
 
 bool looksLikeExpertCount(const Node& member) {
   return contains(member.key(), "expert") && member.integer() > 1;
 }
+
+/// With such keys, the shape would be wrong by far more than a note could excuse.
+std::optional<std::string> findUnknownArchitecture(const Node& text, const ModelShape& shape,
+                                                   const Strings& unusedKeys) {
+  if (!shape.linear && std::ranges::any_of(unusedKeys, describesOtherLayers)) {
+    return "it has an unknown kind of linear-attention or state-space layer";
+  }
+  if (!shape.isMoe() && std::ranges::any_of(text, looksLikeExpertCount)) {
+    return "its experts have unknown keys";
+  }
+  return std::nullopt;
+}
+
+// The engine's code.
 
 /// `type` is the config's `model_type`, in lower case.
 ModelCode codeOf(std::string_view type, const ModelShape& shape) {
@@ -190,10 +118,40 @@ ModelCode codeOf(std::string_view type, const ModelShape& shape) {
   if (saysDeepSeek && shape.attention == Attention::SparseMla) {
     return ModelCode::DeepSeekSparse;
   }
-  if (type.starts_with("qwen") && shape.isMoe()) {
+  if (type.starts_with("qwen") && shape.isMoe() && !shape.linear) {
     return ModelCode::QwenMoe;
   }
   return ModelCode::Other;
+}
+
+ModelShape readLanguageModel(ConfigReader& config) {
+  ModelShape shape;
+  shape.layers = config.require({"num_hidden_layers"});
+  shape.hidden = config.require({"hidden_size"});
+  shape.vocabulary = config.require({"vocab_size"});
+  shape.tiedEmbedding = config["tie_word_embeddings"].isTrue();
+  shape.longestContext = aboveZero(config.find({"max_position_embeddings"}));
+  readAttention(config, shape);
+  readFeedForward(config, shape);
+
+  // Qwen3-Next has an MTP layer, and its config does not say so.
+  const Int usualMtpLayers = shape.linear ? 1 : 0;
+  shape.mtpLayers =
+      config.find({"num_nextn_predict_layers", "mtp_num_hidden_layers"}).value_or(usualMtpLayers);
+
+  shape.code = codeOf(lower(config["model_type"].text()), shape);
+  return shape;
+}
+
+/// A pattern may start or end with `*`.
+bool matchesKeyPattern(std::string_view key, std::string_view pattern) {
+  if (pattern.starts_with('*')) {
+    return key.ends_with(pattern.substr(1));
+  }
+  if (pattern.ends_with('*')) {
+    return key.starts_with(pattern.substr(0, pattern.size() - 1));
+  }
+  return key == pattern;
 }
 
 }  // namespace
@@ -204,32 +162,53 @@ const Node& textConfig(const Node& config) {
 }
 
 ShapeReading readShape(const Node& config) {
+  constexpr std::string_view kVisionKey = "vision_config";
+
   const Node& text = textConfig(config);
-  if (const auto feature = findUncoveredFeature(text)) {
-    return {.failure = *feature};
+  ConfigReader reader(text);
+  ModelShape shape = readLanguageModel(reader);
+  if (reader.failure()) {
+    return {.failure = *reader.failure()};
   }
 
-  SizeReader sizes(text);
-  ModelShape shape;
-  shape.layers = sizes.require({"num_hidden_layers"});
-  shape.mtpLayers = sizes.find({"num_nextn_predict_layers"}).value_or(0);
-  shape.hidden = sizes.require({"hidden_size"});
-  shape.vocabulary = sizes.require({"vocab_size"});
-  shape.tiedEmbedding = text["tie_word_embeddings"].isTrue();
-  shape.longestContext = aboveZero(sizes.find({"max_position_embeddings"}));
-  readAttention(text, sizes, shape);
-  readFeedForward(sizes, shape);
-  if (sizes.failure()) {
-    return {.failure = *sizes.failure()};
+  Strings unusedKeys = reader.unusedKeys();
+  if (const auto reason = findUnknownArchitecture(text, shape, unusedKeys)) {
+    return {.failure = *reason};
   }
 
-  // A model with experts under an unknown key would be counted as a small dense model.
-  if (!shape.isMoe() && std::ranges::any_of(text, looksLikeExpertCount)) {
-    return {.failure = "its experts have unknown keys"};
+  // The outer object often repeats keys of the language model.
+  if (&text != &config) {
+    for (std::string& key : ConfigReader(config).unusedKeys()) {
+      if (key != "text_config" && !text[key].present()) {
+        unusedKeys.push_back(std::move(key));
+      }
+    }
   }
 
-  shape.code = codeOf(lower(text["model_type"].text()), shape);
-  return {.shape = shape};
+  if (config[kVisionKey].isObject()) {
+    shape.vision = readVisionTower(config[kVisionKey]);
+  }
+  if (shape.vision) {
+    std::erase(unusedKeys, kVisionKey);
+  }
+  return {.shape = std::move(shape), .unusedKeys = std::move(unusedKeys)};
+}
+
+Strings withoutHarmlessKeys(Strings keys) {
+  for (const Node& patterns : builtIn("harmless-model-keys.json")) {
+    for (const Node& pattern : patterns) {
+      std::erase_if(keys,
+                    [&](const std::string& key) { return matchesKeyPattern(key, pattern.text()); });
+    }
+  }
+  return keys;
+}
+
+bool isUnlikeDeepSeek(const Node& config) {
+  const std::string type = folded(config["model_type"].text());
+  const auto startsWith = [&](std::string_view prefix) { return type.starts_with(prefix); };
+  return !type.empty() &&
+         std::ranges::none_of(Words{"deepseekv2", "deepseekv3", "kimik2"}, startsWith);
 }
 
 }  // namespace moeconf

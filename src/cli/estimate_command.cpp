@@ -40,25 +40,33 @@ std::string memoryBar(const MemoryEstimate& memory) {
   return "[" + bar;
 }
 
-std::string memoryText(const Role& role, const MemoryEstimate& memory) {
+std::string memoryText(const Deployment& deployment, const Role& role,
+                       const MemoryEstimate& memory) {
   if (memory.verdict == Verdict::Unknown) {
     return formatted("{}: unknown, since the estimate lacks {}\n", role.name(),
                      memory.unknownBecause);
   }
 
-  const Rows rows{
-      {"# weights", gibibytes(memory.weights), kComputed},
-      {"+ overhead", gibibytes(memory.overhead), kEstimated},
-      {"= KV budget", gibibytes(memory.kvBudget), kEstimated},
-      {". outside the memory fraction", gibibytes(memory.visible - memory.limit), kComputed},
-      {"KV bytes a token", withCommas(memory.kvBytesPerToken), kComputed},
-      {"KV tokens, and longest request", withCommas(memory.kvTokens), kEstimated},
-      {formatted("requests of {} tokens an instance", withCommas(memory.requestTokens)),
-       withCommas(memory.concurrentRequests), kEstimated}};
+  Rows rows{{"# weights", gibibytes(memory.weights), kComputed},
+            {"+ overhead", gibibytes(memory.overhead), kEstimated},
+            {"= KV budget", gibibytes(memory.kvBudget), kEstimated},
+            {". outside the memory fraction", gibibytes(memory.visible - memory.limit), kComputed},
+            {"KV bytes a token", withCommas(memory.kvBytesPerToken), kComputed}};
+  if (memory.kvBytesPerRequest > 0) {
+    rows.push_back({"bytes a request for states and windows", withCommas(memory.kvBytesPerRequest),
+                    kComputed});
+  }
+  rows.push_back({"KV tokens, and longest request", withCommas(memory.kvTokens), kEstimated});
+  rows.push_back({formatted("requests of {} tokens an instance", withCommas(memory.requestTokens)),
+                  withCommas(memory.concurrentRequests), kEstimated});
 
   std::string text = formatted("{}, each device: {}\n", role.name(), nameOf(memory.verdict));
   text += formatted("  {} {}\n", memoryBar(memory), gibibytes(memory.visible));
-  return text + table(rows, "  ");
+  text += table(rows, "  ");
+  for (const std::string& part : uncountedParts(deployment, role)) {
+    text += formatted("  not counted: {}\n", part);
+  }
+  return text;
 }
 
 Strings lengthsRow(const char* label, const LengthSummary& lengths) {
@@ -97,7 +105,7 @@ std::string speedText(const Load& load, const Estimate& estimate) {
   Rows rows{{"time to first token", withCommas(speed.ttftMs) + " ms", kRough},
             {"time per output token", formatted("{:.0f} ms", speed.tpotMs), kRough},
             {"output tokens a second", withCommas(speed.outputTokensPerSecond), kRough},
-            {"requests decoding at once", withCommas(speed.concurrency), kEstimated},
+            {"requests served at once", withCommas(speed.concurrency), kEstimated},
             {"limited by", std::string(nameOf(speed.limitedBy)), kRough}};
   if (speed.prefillPerDecode) {
     const std::string ratio = formatted("{:.1f}:1", *speed.prefillPerDecode);
@@ -143,7 +151,7 @@ std::string estimateText(const Deployment& deployment, const Demand& demand, con
                          const Estimate& estimate) {
   Strings roles;
   for (std::size_t index = 0; index < estimate.memory.size(); ++index) {
-    roles.push_back(memoryText(deployment.roles[index], estimate.memory[index]));
+    roles.push_back(memoryText(deployment, deployment.roles[index], estimate.memory[index]));
   }
 
   std::string text = join(roles, "\n");

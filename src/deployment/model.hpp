@@ -47,6 +47,8 @@ struct WeightFacts {
   Fact<Quantization> quantization;
   Switch hasMtpLayer;
   Fact<Quantization> sharedExpertQuantization;
+  /// The keys of that config which may change the model's size, and which the shape leaves out.
+  Strings unreadKeys;
 };
 
 /// What a config.json tells even of a model whose shape we do not understand.
@@ -58,6 +60,8 @@ struct ModelOutline {
   std::optional<Int> longestContext;
   /// Some of its layers keep a state in place of a KV cache.
   bool isHybrid = false;
+  /// Its type is given, and is not one that runs on DeepSeek-V3's code.
+  bool isUnlikeDeepSeek = false;
 };
 
 /// What a family's file under configs/models/ tells of a model, beyond its shape.
@@ -105,6 +109,13 @@ struct Model {
   WeightFacts weights;
 
   bool is(ModelCode code) const { return shape && shape->code == code; }
+  /// Whether it is known not to run on DeepSeek-V3's code, as V3.2 and Kimi also do.
+  bool isUnlikeDeepSeek() const {
+    if (!shape) {
+      return outline && outline->isUnlikeDeepSeek;
+    }
+    return is(ModelCode::QwenMoe) || is(ModelCode::Other);
+  }
   bool hasInt8Cache() const {
     return quantization.is(Quantization::W8A8C8) || quantization.is(Quantization::W4A8C8);
   }

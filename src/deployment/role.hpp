@@ -14,6 +14,35 @@ enum class Launch { Internal, External };
 template <>
 inline constexpr std::array<std::string_view, 2> kNames<Launch> = {"internal", "external"};
 
+/// How a runtime keeps the cache of sparse MLA.
+struct SparseCache {
+  bool int8Latent = false;
+  bool int8Indexer = false;
+  /// Each device has the indexer's whole cache, although sp divides the rest.
+  bool indexerIsWhole = false;
+  /// A layer that shares another's indexer still gets a cache for one.
+  bool coversSharedIndexers = false;
+};
+
+/// How the devices of a tp group hold a projection of the attention.
+enum class ProjectionSplit {
+  ByHeads,
+  Whole,
+  /// Each device has it whole for some layers, and sends it to the others when they need it.
+  ByLayers,
+};
+
+/// DSA context parallelism: the devices of a tp group divide a step's tokens, and not its heads.
+struct TokenSplit {
+  ProjectionSplit query = ProjectionSplit::Whole;
+  ProjectionSplit output = ProjectionSplit::ByHeads;
+};
+
+enum class VisionWeights { SplitByTp, Whole, NotLoaded };
+
+/// The steps whose operators the host launches one by one, without a graph.
+enum class EagerSteps { None, Prefill, All };
+
 /// What an engine's options and environment mean for memory and speed, in terms that all engines
 /// share.
 struct Tuning {
@@ -31,8 +60,22 @@ struct Tuning {
   std::optional<Int> embeddingTp;
   std::optional<Int> sharedExpertTp;
 
+  std::optional<TokenSplit> tokenSplit;
+  /// A fused operator has its own copy of MLA's down and query projections.
+  bool copiesMlaInputs = false;
+  /// The MTP module loads an embedding and a head of its own, and drops only those it can share.
+  bool mtpLoadsVocabulary = false;
+  VisionWeights visionWeights = VisionWeights::SplitByTp;
+  EagerSteps eagerSteps = EagerSteps::None;
+
   bool int8Cache = false;
+  /// If set, it alone decides for sparse MLA, whatever `int8Cache` and the weights' format say.
+  std::optional<SparseCache> sparseCache;
+  /// Set if an option overrides the model's own type for the state of linear attention.
+  std::optional<bool> hasFp32State;
   std::optional<double> hcclBufferMiB;
+  /// Set if this release has another default than the runtime's traits give.
+  std::optional<double> stockMemoryFraction;
   /// A cache size that the user fixed; the engine then skips its own budget.
   std::optional<double> fixedCacheBytes;
   /// The option that fixes it.

@@ -65,7 +65,8 @@ Demand demandOf(const Deployment& deployment, const Workspace& workspace, Findin
     demand.load = Load{.inputTokens = *input,
                        .outputTokens = *output,
                        .concurrency = workload.concurrency.value,
-                       .tpotTargetMs = workload.tpotMs.value};
+                       .tpotTargetMs = workload.tpotMs.value,
+                       .ttftTargetMs = workload.ttftMs.value};
   } else if (input.given() != output.given()) {
     findings.add("missing-value", {input, output},
                  "a workload needs both inputTokens and outputTokens, or a trace");

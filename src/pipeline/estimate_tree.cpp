@@ -46,7 +46,7 @@ Node unknownMemoryTree(const MemoryEstimate& memory) {
                        {"unknownBecause", "it lacks " + memory.unknownBecause}});
 }
 
-Node memoryTree(const MemoryEstimate& memory) {
+Node memoryTree(const MemoryEstimate& memory, const Strings& uncounted) {
   if (memory.verdict == Verdict::Unknown) {
     return unknownMemoryTree(memory);
   }
@@ -55,11 +55,13 @@ Node memoryTree(const MemoryEstimate& memory) {
                        {"overheadGiB", rounded(memory.overhead / kGibibyte)},
                        {"limitGiB", rounded(memory.limit / kGibibyte)},
                        {"kvBytesPerToken", integerIfWhole(memory.kvBytesPerToken)},
+                       {"kvBytesPerRequest", integerIfWhole(memory.kvBytesPerRequest)},
                        {"kvBudgetGiB", rounded(memory.kvBudget / kGibibyte, kCacheBudgetDecimals)},
                        {"kvTokens", memory.kvTokens},
                        {"longestRequest", memory.kvTokens},
                        {"concurrentRequests", memory.concurrentRequests},
-                       {"verdict", nameOf(memory.verdict)}});
+                       {"verdict", nameOf(memory.verdict)},
+                       {"notCounted", Node::array({uncounted.begin(), uncounted.end()})}});
 }
 
 Node speedTree(const SpeedEstimate& speed, const Strings& missed) {
@@ -115,6 +117,7 @@ Node traceTree(const TraceSummary& trace, const std::vector<LengthLimit>& bucket
 Node confidenceTree() {
   return Node::object({{"weightsGiB", "computed"},
                        {"kvBytesPerToken", "computed"},
+                       {"kvBytesPerRequest", "computed"},
                        {"limitGiB", "computed"},
                        {"trace", "computed"},
                        {"overheadGiB", "estimated"},
@@ -131,7 +134,8 @@ Node confidenceTree() {
 Node estimateTree(const Deployment& deployment, const Demand& demand, const Estimate& estimate) {
   Node roles = Node::object();
   for (std::size_t i = 0; i < estimate.memory.size(); ++i) {
-    roles.set(deployment.roles[i].name(), memoryTree(estimate.memory[i]));
+    const Role& role = deployment.roles[i];
+    roles.set(role.name(), memoryTree(estimate.memory[i], uncountedParts(deployment, role)));
   }
 
   Node tree = Node::object({{"roles", std::move(roles)}, {"devices", estimate.devices}});

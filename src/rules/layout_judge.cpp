@@ -15,10 +15,33 @@ bool oneDividesOther(Int one, Int other) {
 
 }  // namespace
 
-bool suitsHeads(const ModelShape& shape, Int tp) {
+std::optional<HeadCount> unevenHeads(const ModelShape& shape, Int tp) {
+  if (shape.heads % tp != 0) {
+    return HeadCount{shape.heads, "attention heads"};
+  }
+
   // With more devices than KV heads, each head is copied to an equal number of devices.
-  const bool suitsKvHeads = shape.attention != Attention::Gqa || oneDividesOther(shape.kvHeads, tp);
-  return shape.heads % tp == 0 && suitsKvHeads;
+  for (const LayerGroup& group : shape.groups) {
+    if (group.kvHeads > 0 && !oneDividesOther(group.kvHeads, tp)) {
+      return HeadCount{group.kvHeads, "KV heads"};
+    }
+  }
+
+  // These are never copied.
+  if (shape.linear && shape.linear->keyHeads % tp != 0) {
+    return HeadCount{shape.linear->keyHeads, "key heads of linear attention"};
+  }
+  if (shape.linear && shape.linear->valueHeads % tp != 0) {
+    return HeadCount{shape.linear->valueHeads, "value heads of linear attention"};
+  }
+  if (shape.outputGroups % tp != 0) {
+    return HeadCount{shape.outputGroups, "groups of attention heads (o_groups)"};
+  }
+  return std::nullopt;
+}
+
+bool suitsHeads(const ModelShape& shape, Int tp) {
+  return !unevenHeads(shape, tp);
 }
 
 bool splitsExpertsEvenly(const ModelShape& shape, const Tuning& tuning, Int moeEp) {

@@ -4,7 +4,16 @@
 
 namespace moeconf {
 
-/// Whether tp divides the model's attention heads, and suits its KV heads.
+/// A number of parts of the attention, which tp must split evenly.
+struct HeadCount {
+  Int count = 0;
+  /// In the plural, for a message.
+  std::string_view name;
+};
+
+/// The first of the model's kinds of head that tp does not split evenly.
+std::optional<HeadCount> unevenHeads(const ModelShape& shape, Int tp);
+/// Whether there is none.
 bool suitsHeads(const ModelShape& shape, Int tp);
 /// Whether the ranks that hold routed experts each get the same number of them.
 bool splitsExpertsEvenly(const ModelShape& shape, const Tuning& tuning, Int moeEp);

@@ -55,6 +55,25 @@ class RemedySearch {
     return std::nullopt;
   }
 
+  /// Only where a step's tokens take cache too, as in a window. Elsewhere this frees little.
+  Remedy smallerStep() const {
+    constexpr Int kSmallestUsefulStep = 1024;
+
+    const ModelShape& shape = *deployment_.model.shape;
+    if (shape.window == 0 || !role_.maxBatchedTokens) {
+      return std::nullopt;
+    }
+
+    Role changed = role_;
+    for (Int tokens = *role_.maxBatchedTokens / 2; tokens >= kSmallestUsefulStep; tokens /= 2) {
+      changed.maxBatchedTokens.value = tokens;
+      if (reachesGoal(deployment_, changed)) {
+        return keySetTo(deployment_, "maxBatchedTokens", tokens);
+      }
+    }
+    return std::nullopt;
+  }
+
   Remedy unfixedCache() const {
     if (!role_.tuning.fixedCacheBytes) {
       return std::nullopt;
@@ -94,7 +113,7 @@ class RemedySearch {
                          .calibration = deployment_.calibration};
 
     for (const Quantization candidate : {Quantization::W8A8, Quantization::W4A8}) {
-      // The enum lists larger weights first.
+      // The enum lists larger weights first. W4A16 comes later, and gains little from either.
       const bool isSmaller = candidate > *deployment_.model.quantization;
       quantized.model.quantization.value = candidate;
       if (isSmaller && reachesGoal(quantized, role_)) {
@@ -164,8 +183,8 @@ std::string memoryRemedies(const Deployment& deployment, const Role& role, Headr
 
   Strings changes;
   for (const Remedy& remedy :
-       {search.shorterLength(), search.largerFraction(), search.unfixedCache(),
-        search.otherLayout(), search.smallerWeights()}) {
+       {search.shorterLength(), search.smallerStep(), search.largerFraction(),
+        search.unfixedCache(), search.otherLayout(), search.smallerWeights()}) {
     if (remedy) {
       changes.push_back(*remedy);
     }

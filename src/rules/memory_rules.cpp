@@ -92,6 +92,9 @@ void checkRoleMemory(const Deployment& deployment, const Role& role, Findings& f
     return;
   }
 
+  for (const std::string& part : uncountedParts(deployment, role)) {
+    findings.skipped(part, "leave room for that: the estimate of the memory does not count it");
+  }
   memoryTight(deployment, role, estimate, findings);
   memoryFit(deployment, role, estimate, findings);
 }

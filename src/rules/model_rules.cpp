@@ -128,16 +128,15 @@ void attentionHeads(const Deployment& deployment, const Role& role, const ModelS
     return;
   }
 
-  const Int tp = *role.tp;
-  if (suitsHeads(shape, tp)) {
+  const std::optional<HeadCount> heads = unevenHeads(shape, *role.tp);
+  if (!heads) {
     return;
   }
 
-  const std::string heads = shape.heads % tp == 0 ? formatted("{} KV heads", shape.kvHeads)
-                                                  : formatted("{} attention heads", shape.heads);
   findings
       .add("attention-heads", {role.tp},
-           formatted("{} tp {} does not divide the model's {}", role.name(), tp, heads))
+           formatted("{} tp {} does not divide the model's {} {}", role.name(), *role.tp,
+                     heads->count, heads->name))
       .warningIf(deployment.runtime().padsHeads)
       .help(attentionHeadsHelp(deployment, role, shape));
 }
@@ -279,7 +278,9 @@ std::string mtpWeightsHelp(const Deployment& deployment) {
 void mtpWeights(const Deployment& deployment, const Role& role, const ModelShape& shape,
                 Findings& findings) {
   const Model& model = deployment.model;
-  if (!needsMtpLayer(role)) {
+
+  // Gemma 4's MTP layers are a draft model in a folder of their own.
+  if (!needsMtpLayer(role) || role.paths.draftWeights.given()) {
     return;
   }
 

@@ -20,11 +20,10 @@ double calibratedFraction(const Node& site, std::string_view key) {
   return std::clamp(calibratedAmount(site, key), kSmallestFraction, 1.0);
 }
 
-}  // namespace
-
-Calibration readCalibration(const Node& site) {
+Calibration calibrationWith(const Node& site) {
   Calibration calibration{
       .runtimeGiB = calibratedAmount(site, "runtimeGiB"),
+      .prefillGiB = calibratedAmount(site, "prefillGiB"),
       .singleDeviceRuntimeGiB = calibratedAmount(site, "singleDeviceRuntimeGiB"),
       .activationBytes = calibratedAmount(site, "activationBytes"),
       .marginGiB = calibratedAmount(site, "marginGiB"),
@@ -33,6 +32,10 @@ Calibration readCalibration(const Node& site) {
       .linkEfficiency = calibratedFraction(site, "linkEfficiency"),
       .layerMs = calibratedAmount(site, "layerMs"),
       .servingLayerMs = calibratedAmount(site, "servingLayerMs"),
+      .servingTokenMs = calibratedAmount(site, "servingTokenMs"),
+      .eagerLayerMs = calibratedAmount(site, "eagerLayerMs"),
+      .firstTokenMs = calibratedAmount(site, "firstTokenMs"),
+      .queueExponent = calibratedFraction(site, "queueExponent"),
       .firstDraftAcceptance = calibratedFraction(site, "firstDraftAcceptance"),
       .laterDraftAcceptance = calibratedFraction(site, "laterDraftAcceptance"),
   };
@@ -41,6 +44,14 @@ Calibration readCalibration(const Node& site) {
     calibration.overheadGiB = calibratedAmount(site, "overheadGiB");
   }
   return calibration;
+}
+
+}  // namespace
+
+Calibration readCalibration(const Node& site) {
+  // `plan` asks thousands of times, and few sites have constants of their own.
+  static const Calibration kFitted = calibrationWith(Node());
+  return site.size() == 0 ? kFitted : calibrationWith(site);
 }
 
 }  // namespace moeconf

@@ -7,6 +7,7 @@ namespace moeconf {
 /// The fitted constants of the formulas. configs/sizing.json says what each one means.
 struct Calibration {
   double runtimeGiB = 0;
+  double prefillGiB = 0;
   double singleDeviceRuntimeGiB = 0;
   double activationBytes = 0;
   double marginGiB = 0;
@@ -15,6 +16,10 @@ struct Calibration {
   double linkEfficiency = 0;
   double layerMs = 0;
   double servingLayerMs = 0;
+  double servingTokenMs = 0;
+  double eagerLayerMs = 0;
+  double firstTokenMs = 0;
+  double queueExponent = 0;
   double firstDraftAcceptance = 0;
   double laterDraftAcceptance = 0;
   /// A site's own figure, which replaces the overhead formula.

@@ -98,8 +98,9 @@ void readMemoryFraction(const Role& role, RequiredFacts& facts, Instance& instan
     return;
   }
 
-  const std::optional<double> fraction =
-      valueOrDefault<double>(role.memoryFraction, instance.runtime.stockLimits.memoryFraction);
+  const double stockFraction =
+      instance.tuning.stockMemoryFraction.value_or(instance.runtime.stockLimits.memoryFraction);
+  const std::optional<double> fraction = valueOrDefault<double>(role.memoryFraction, stockFraction);
   facts.require(fraction && *fraction > 0 && *fraction <= 1, "the memory fraction");
   instance.memoryFraction = fraction.value_or(1);
 }
@@ -157,7 +158,7 @@ std::optional<std::string> missingBasicFact(const Deployment& deployment, const 
   if (needsFp8(*model.quantization)) {
     return "the size of FP8 weights on a device";
   }
-  if (model.quantization.is(Quantization::Other) || model.quantization.is(Quantization::W4A16)) {
+  if (model.quantization.is(Quantization::Other)) {
     return "the size of this quantization";
   }
   if (role.tuning.unmodelled) {

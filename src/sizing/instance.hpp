@@ -62,7 +62,10 @@ struct Instance {
   /// The tokens that a decode step computes for one request.
   Int decodeTokens() const { return 1 + draftTokens; }
 
-  bool quantized() const { return quantization != Quantization::Bf16; }
+  /// Whether the large matrices are multiplied in INT8.
+  bool quantized() const {
+    return quantization != Quantization::Bf16 && quantization != Quantization::W4A16;
+  }
 };
 
 struct InstanceReading {

@@ -41,7 +41,10 @@ double runtimeBytes(const Instance& instance) {
   if (isSingleDevice) {
     return calibration.singleDeviceRuntimeGiB * kGibibyte;
   }
-  return calibration.runtimeGiB * kGibibyte + kHcclBuffers * hcclBufferBytes(instance);
+
+  const double prefillGiB = instance.kind == RoleKind::Decode ? 0 : calibration.prefillGiB;
+  return (calibration.runtimeGiB + prefillGiB) * kGibibyte +
+         kHcclBuffers * hcclBufferBytes(instance);
 }
 
 /// The values in the hidden states of the largest step of one dp group.
@@ -98,8 +101,15 @@ Headroom MemoryEstimate::headroom() const {
   return verdict == Verdict::Tight ? Headroom::Tight : Headroom::Ample;
 }
 
+double cacheBudgetBytes(const Instance& instance, const Stage& stage) {
+  const double limit = instance.memoryFraction * instance.hardware.visibleBytes;
+  return instance.tuning.fixedCacheBytes.value_or(limit - stage.weightBytes -
+                                                  overheadBytes(instance));
+}
+
 MemoryEstimate estimateMemory(const Instance& instance) {
-  const Stage stage = heaviestStage(instance);
+  const Stage stage = heaviestStage(instance, weightsOf(instance));
+  const CacheLayout cache(instance, stage);
 
   MemoryEstimate memory;
   memory.visible = instance.hardware.visibleBytes;
@@ -107,17 +117,15 @@ MemoryEstimate estimateMemory(const Instance& instance) {
   memory.weights = stage.weightBytes;
   memory.overhead = overheadBytes(instance);
 
-  const double freeBytes = memory.limit - memory.weights - memory.overhead;
-  memory.kvBudget = instance.tuning.fixedCacheBytes.value_or(freeBytes);
-  memory.kvBytesPerToken =
-      real(stage.layers) * cacheEntry(instance).bytes() / real(instance.cacheDevices());
-  memory.kvTokens = tokensWithin(instance, memory.kvBudget, memory.kvBytesPerToken);
+  memory.kvBudget = cacheBudgetBytes(instance, stage);
+  memory.kvBytesPerToken = cache.bytesPerToken();
+  memory.kvBytesPerRequest = cache.fixedBytes(instance.requestTokens);
+  memory.kvTokens = cache.longestRequest(memory.kvBudget);
 
-  const Int reservedPerRequest = reservedTokens(instance, instance.requestTokens);
-  const Int requestsPerGroup = memory.kvTokens / reservedPerRequest;
   memory.requestTokens = instance.requestTokens;
-  memory.requestBytes = real(reservedPerRequest) * memory.kvBytesPerToken;
-  memory.concurrentRequests = requestsPerGroup * instance.dp;
+  memory.requestBytes = cache.requestBytes(instance.requestTokens);
+  memory.concurrentRequests =
+      cache.requestsWithin(memory.kvBudget, instance.requestTokens) * instance.dp;
 
   memory.verdict = verdictOf(instance, memory);
   return memory;
@@ -129,6 +137,29 @@ MemoryEstimate estimateMemory(const Deployment& deployment, const Role& role) {
     return {.unknownBecause = reading.missing};
   }
   return estimateMemory(*reading.instance);
+}
+
+Strings uncountedParts(const Deployment& deployment, const Role& role) {
+  Strings parts;
+
+  Strings keys;
+  for (const std::string& key : deployment.model.weights.unreadKeys) {
+    keys.push_back(inQuotes(key));
+  }
+  if (!keys.empty()) {
+    parts.push_back(
+        formatted("the memory that depends on {} in the model's config.json", listed(keys, "and")));
+  }
+
+  // An MTP layer may be stored in a folder of its own, and is counted.
+  const Text& method = role.speculativeMethod;
+  const bool hasMtpLayer = deployment.model.shape && deployment.model.shape->mtpLayers > 0;
+  const bool draftsByMtp = hasMtpLayer && method && contains(*method, "mtp");
+  const bool hasDraftWeights = role.paths.draftWeights.given() || (method && *method == "dspark");
+  if (role.mtp.is(true) && hasDraftWeights && !draftsByMtp) {
+    parts.emplace_back("the memory of the draft model's weights and cache");
+  }
+  return parts;
 }
 
 }  // namespace moeconf

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sizing/instance.hpp"
+#include "sizing/weights.hpp"
 
 // Whether a role fits in the memory of its devices. docs/sizing.md gives the formulas.
 namespace moeconf {
@@ -37,12 +37,15 @@ struct MemoryEstimate {
   double kvBudget = 0;
   /// If sp or cp spreads a request over several devices, this is one device's part.
   double kvBytesPerToken = 0;
+  /// What the longest request takes besides, for the states and windows of layers that have them.
+  double kvBytesPerRequest = 0;
 
   /// The length that must fit for the engine to start, and its cache on this device.
   Int requestTokens = 0;
   double requestBytes = 0;
 
-  /// The tokens that one dp group holds. This is also the longest request that fits.
+  /// The longest request that fits. Without states or windows, one dp group holds as many tokens
+  /// of any requests.
   Int kvTokens = 0;
   /// The requests of `requestTokens` that one instance holds at once.
   Int concurrentRequests = 0;
@@ -54,5 +57,11 @@ struct MemoryEstimate {
 /// Uses the role's degrees and not its node count, so it also works for scripts that name no hosts.
 MemoryEstimate estimateMemory(const Deployment& deployment, const Role& role);
 MemoryEstimate estimateMemory(const Instance& instance);
+
+/// Only `MemoryEstimate::kvBudget`, for the instance's heaviest stage.
+double cacheBudgetBytes(const Instance& instance, const Stage& stage);
+
+/// What takes memory, or may, and is not in the estimate. Each is a phrase for a message.
+Strings uncountedParts(const Deployment& deployment, const Role& role);
 
 }  // namespace moeconf

@@ -1,210 +1,256 @@
 #include "sizing/speed.hpp"
 
 #include <cmath>
-#include <limits>
 
-#include "sizing/cache.hpp"
-#include "sizing/memory.hpp"
-#include "sizing/step_time.hpp"
+#include "sizing/loaded_instance.hpp"
 
 namespace moeconf {
 namespace {
 
-bool isUsableLength(Int tokens) {
-  return tokens >= 1 && tokens <= kLargestLimit;
+/// The populations of a prefill/decode deployment depend on each other. Each round of substitution
+/// at least halves the error.
+constexpr int kSettlingRounds = 6;
+
+/// The largest count from 1 to `most` that `isAllowed`, or 1 if none is. Every count below an
+/// allowed one must be allowed too.
+template <class Predicate>
+Int largestAllowed(Int most, Predicate isAllowed) {
+  if (isAllowed(most)) {
+    return most;
+  }
+
+  Int allowed = 1;
+  Int refused = most;
+  while (refused - allowed > 1) {
+    const Int middle = allowed + (refused - allowed) / 2;
+    if (isAllowed(middle)) {
+      allowed = middle;
+    } else {
+      refused = middle;
+    }
+  }
+  return allowed;
 }
 
-/// One instance that serves requests of one size.
-class LoadedInstance {
- public:
-  /// Returns nothing if the role's memory is unknown, or if one request does not fit.
-  static std::optional<LoadedInstance> create(const Deployment& deployment, const Role& role,
-                                              const Load& load) {
-    const std::optional<Instance> instance = readInstance(deployment, role).instance;
-    if (!instance || !isUsableLength(load.inputTokens) || !isUsableLength(load.outputTokens)) {
-      return std::nullopt;
-    }
+double inMilliseconds(double seconds) {
+  return seconds * kMillisecondsPerSecond;
+}
 
-    const Int cacheTokens = estimateMemory(*instance).kvTokens;
-    const Int answerTokens = role.kind == RoleKind::Prefill ? 0 : load.outputTokens;
-    if (cacheTokens < load.inputTokens + answerTokens) {
-      return std::nullopt;
-    }
-
-    // A request takes blocks as it grows, so on average it holds half of its answer.
-    const Int meanLength = load.inputTokens + answerTokens / 2;
-    const Int cachedRequests = cacheTokens / reservedTokens(*instance, meanLength);
-    return LoadedInstance(*instance, load, std::min(cachedRequests, instance->batchLimit));
-  }
-
-  /// With as many requests as the TPOT target allows.
-  InstanceSpeed fullSpeed() const {
-    if (instance_.kind == RoleKind::Prefill) {
-      return prefillSpeed();
-    }
-    return speedAt(mostRequestsWithinTarget());
-  }
-
-  /// With `requests`, or with fewer if it cannot hold them all. Not for a prefill instance.
-  InstanceSpeed speedWithUpTo(Int requests) const {
-    return speedAt(std::min(requests, capacity()));
-  }
-
-  /// The time to decode one whole answer, including the cost of serving in each step.
-  double answerSeconds(double tpotMs) const {
-    const double servingPerToken = servingSecondsPerStep() / acceptedTokens(instance_);
-    return real(load_.outputTokens) * (tpotMs / kMillisecondsPerSecond + servingPerToken);
-  }
-
- private:
-  LoadedInstance(const Instance& instance, const Load& load, Int groupCapacity)
-      : instance_(instance),
-        weights_(weightsOf(instance)),
-        load_(load),
-        groupCapacity_(groupCapacity) {}
-
-  double promptTokens() const { return real(load_.inputTokens); }
-
-  double servingSecondsPerStep() const {
-    const double servingMs = real(instance_.shape.layers) * instance_.calibration.servingLayerMs;
-    return servingMs / kMillisecondsPerSecond;
-  }
-
-  // Prefill.
-
-  InstanceSpeed prefillSpeed() const {
-    return {.ttftMs = ttftSeconds() * kMillisecondsPerSecond,
-            .promptsPerSecond = promptsPerSecond()};
-  }
-
-  /// A step in which each dp group computes `prompts`. A number below 1 is a chunk of one prompt.
-  double prefillStepSeconds(double prompts) const {
-    const double requestsPerGroup = std::max(prompts, 1.0);
-    const double fractionOfPrompt = std::min(prompts, 1.0);
-
-    // On average, a token attends to half of the prompt.
-    const Step step{.phase = Phase::Prefill,
-                    .requests = requestsPerGroup * real(instance_.dp),
-                    .newTokens = fractionOfPrompt * promptTokens(),
-                    .context = promptTokens() / 2};
-    return stepSeconds(instance_, weights_, step);
-  }
-
-  double chunksPerPrompt() const {
-    if (!instance_.runtime.chunksPrefill) {
-      return 1;
-    }
-    return std::ceil(promptTokens() / real(instance_.stepTokens));
-  }
-
-  double ttftSeconds() const {
-    const double chunks = chunksPerPrompt();
-
-    // The first chunk takes a whole step. Each later one ends one pipeline stage after it.
-    const double steps = 1 + (chunks - 1) / real(instance_.pp);
-    return prefillStepSeconds(1 / chunks) * steps;
-  }
-
-  /// In one dp group.
-  double promptsPerStep() const {
-    const double withinTokenLimit = real(instance_.stepTokens) / promptTokens();
-    const double prompts = std::min(withinTokenLimit, real(groupCapacity_));
-    if (instance_.runtime.chunksPrefill) {
-      return prompts;
-    }
-    return std::max(std::floor(prompts), 1.0);
-  }
-
-  double promptsPerSecond() const {
-    const double prompts = promptsPerStep();
-    const double batchesAtOnce = real(instance_.dp * instance_.pp);
-    return prompts * batchesAtOnce / (prefillStepSeconds(prompts) + servingSecondsPerStep());
-  }
-
-  // Decode.
-
-  InstanceSpeed speedAt(Int concurrency) const {
-    const double requests = real(concurrency);
-
-    // A mixed instance also spends time on the prompts of these requests.
-    InstanceSpeed speed;
-    double promptSeconds = 0;
-    if (instance_.kind == RoleKind::Mixed) {
-      speed = prefillSpeed();
-      promptSeconds = requests / speed.promptsPerSecond;
-    }
-
-    speed.concurrency = concurrency;
-    speed.tpotMs = tpotMsAt(concurrency);
-    speed.outputTokensPerSecond =
-        requests * real(load_.outputTokens) / (answerSeconds(speed.tpotMs) + promptSeconds);
-    return speed;
-  }
-
-  /// The most requests that the instance can decode at once.
-  Int capacity() const {
-    const Int withinTokenLimit = std::max<Int>(instance_.stepTokens / instance_.decodeTokens(), 1);
-    return std::min(groupCapacity_, withinTokenLimit) * instance_.dp;
-  }
-
-  double tpotMsAt(Int concurrency) const {
-    // Each pipeline stage works on its own part of the batch.
-    const double requestsPerStage = std::max(real(concurrency) / real(instance_.pp), 1.0);
-    const double meanLength = promptTokens() + real(load_.outputTokens) / 2;
-
-    const Step step{.phase = Phase::Decode,
-                    .requests = requestsPerStage,
-                    .newTokens = real(instance_.decodeTokens()),
-                    .context = meanLength};
-    const double seconds = stepSeconds(instance_, weights_, step) / acceptedTokens(instance_);
-    return seconds * kMillisecondsPerSecond;
-  }
-
-  /// A binary search. It returns 1 if even one request misses the target.
-  Int mostRequestsWithinTarget() const {
-    if (!load_.tpotTargetMs) {
-      return capacity();
-    }
-
-    Int low = 1;
-    Int high = capacity();
-    while (low < high) {
-      const Int middle = high - (high - low) / 2;
-      if (tpotMsAt(middle) <= *load_.tpotTargetMs) {
-        low = middle;
-      } else {
-        high = middle - 1;
-      }
-    }
-    return low;
-  }
-
-  Instance instance_;
-  Weights weights_;
-  Load load_;
-  /// The requests that the cache and the batch limit allow in one dp group.
-  Int groupCapacity_;
-};
+bool meetsTarget(double milliseconds, const std::optional<double>& target) {
+  return !target || milliseconds <= *target;
+}
 
 Int instancesOf(const Role& role) {
   return std::clamp<Int>(role.instances.valueOr(1), 1, kMaxNodes);
 }
 
-/// The concurrent requests that clients send. A load without a concurrency has no limit.
-Int offeredRequests(const Load& load) {
-  return std::max<Int>(load.concurrency.value_or(std::numeric_limits<Int>::max()), 1);
+/// Clients that the deployment has no room for wait for their first token (Little's law).
+void addWaitForRoom(SpeedEstimate& speed, double clients, const Load& load) {
+  const double answerTokens = real(load.outputTokens);
+  const double requestMs = inMilliseconds(clients * answerTokens / speed.outputTokensPerSecond);
+  speed.ttftMs = std::max(speed.ttftMs, requestMs - answerTokens * speed.tpotMs);
 }
 
-/// The speed of the busiest of `instances` that share the load.
-InstanceSpeed decodeSpeedOf(const LoadedInstance& decoder, Int instances, const Load& load) {
-  if (!load.concurrency) {
-    return decoder.fullSpeed();
+// One instance.
+
+InstanceSpeed prefillSpeed(const LoadedInstance& instance) {
+  return {.ttftMs = inMilliseconds(instance.firstTokenSeconds(1)),
+          .promptsPerSecond = instance.promptsPerSecond()};
+}
+
+InstanceSpeed decodeSpeed(const LoadedInstance& instance, Int requests) {
+  const double tokenSeconds = instance.tokenSeconds(real(requests));
+  return {.concurrency = requests,
+          .tpotMs = inMilliseconds(tokenSeconds),
+          .outputTokensPerSecond = real(requests) / tokenSeconds};
+}
+
+InstanceSpeed mixedSpeed(const LoadedInstance& instance, Int requests, const Load& load) {
+  const double answerTokens = real(load.outputTokens);
+  const double firstTokenSeconds = instance.firstTokenSeconds(real(requests));
+
+  // While a client is served once, so is every other. Those of their prompts that come after its
+  // first token pause its answer.
+  const double allPromptsSeconds = real(requests) / instance.promptsPerSecond();
+  const double pauseSeconds = std::max(allPromptsSeconds - firstTokenSeconds, 0.0);
+  const double answerSeconds = answerTokens * instance.tokenSeconds(real(requests)) + pauseSeconds;
+
+  return {
+      .ttftMs = inMilliseconds(firstTokenSeconds),
+      .promptsPerSecond = instance.promptsPerSecond(),
+      .concurrency = requests,
+      .tpotMs = inMilliseconds(answerSeconds / answerTokens),
+      .outputTokensPerSecond = real(requests) * answerTokens / (firstTokenSeconds + answerSeconds)};
+}
+
+/// With as many requests as the targets allow. Not for a prefill instance.
+InstanceSpeed fullSpeed(const LoadedInstance& instance, RoleKind kind, const Load& load) {
+  const auto speedAt = [&](Int requests) {
+    return kind == RoleKind::Mixed ? mixedSpeed(instance, requests, load)
+                                   : decodeSpeed(instance, requests);
+  };
+  const auto meetsTargets = [&](Int requests) {
+    const InstanceSpeed speed = speedAt(requests);
+    return meetsTarget(speed.tpotMs, load.tpotTargetMs) &&
+           meetsTarget(speed.ttftMs, load.ttftTargetMs);
+  };
+
+  const bool hasTarget = load.tpotTargetMs || load.ttftTargetMs;
+  return speedAt(hasTarget ? largestAllowed(instance.capacity(), meetsTargets)
+                           : instance.capacity());
+}
+
+// A deployment of mixed instances.
+
+SpeedEstimate mixedDeploymentSpeed(const LoadedInstance& instance, Int instances,
+                                   const Load& load) {
+  Int clients = std::max<Int>(load.concurrency.value_or(1), 1);
+  InstanceSpeed busiest;
+  if (load.concurrency) {
+    // This rounds up. `divideRoundingUp` would overflow for the largest concurrency.
+    const Int requests = (clients - 1) / instances + 1;
+    busiest = mixedSpeed(instance, std::min(requests, instance.capacity()), load);
+  } else {
+    busiest = fullSpeed(instance, RoleKind::Mixed, load);
+    clients = busiest.concurrency * instances;
   }
 
-  // This rounds up. `divideRoundingUp` would overflow for the largest concurrency.
-  const Int requests = (offeredRequests(load) - 1) / instances + 1;
-  return decoder.speedWithUpTo(requests);
+  const double requests = real(busiest.concurrency);
+  const double promptSeconds = requests / instance.promptsPerSecond();
+  const double decodeSeconds = real(load.outputTokens) * instance.tokenSeconds(requests);
+
+  const Int served = std::min(busiest.concurrency * instances, clients);
+  SpeedEstimate speed{
+      .ttftMs = busiest.ttftMs,
+      .tpotMs = busiest.tpotMs,
+      .outputTokensPerSecond = busiest.outputTokensPerSecond * (real(served) / requests),
+      .concurrency = served,
+      .limitedBy = promptSeconds > decodeSeconds ? Phase::Prefill : Phase::Decode};
+  if (clients > served) {
+    addWaitForRoom(speed, real(clients), load);
+  }
+  return speed;
 }
+
+// A prefill/decode deployment.
+
+struct Side {
+  const LoadedInstance& instance;
+  Int instances = 1;
+};
+
+class SplitDeployment {
+ public:
+  SplitDeployment(const Side& prefill, const Side& decode, const Load& load)
+      : prefill_(prefill),
+        decode_(decode),
+        load_(load),
+        answerTokens_(real(load.outputTokens)),
+        prefillLimit_(prefill.instance.promptsPerSecond() * real(prefill.instances) *
+                      answerTokens_) {}
+
+  SpeedEstimate speed() const {
+    if (load_.concurrency) {
+      const Int room = decode_.instance.capacity() * decode_.instances;
+      return speedWith(std::max<Int>(*load_.concurrency, 1), room);
+    }
+
+    const InstanceSpeed decode = fullSpeed(decode_.instance, RoleKind::Decode, load_);
+    const Int room = decode.concurrency * decode_.instances;
+    const SpeedEstimate saturated = saturatedSpeed(room);
+    if (meetsTarget(saturated.ttftMs, load_.ttftTargetMs)) {
+      return saturated;
+    }
+
+    const auto meetsTtft = [&](Int clients) {
+      return meetsTarget(inMilliseconds(firstTokenSeconds(real(clients))), load_.ttftTargetMs);
+    };
+    const Int saturatingClients =
+        static_cast<Int>(std::clamp(clientsOf(saturated), 1.0, real(kLargestLimit)));
+    return speedWith(largestAllowed(saturatingClients, meetsTtft), room);
+  }
+
+ private:
+  double firstTokenSeconds(double clients) const {
+    return prefill_.instance.firstTokenSeconds(clients / real(prefill_.instances)) +
+           decode_.instance.receiveSeconds();
+  }
+
+  double tokenSeconds(double decoding) const {
+    return decode_.instance.tokenSeconds(decoding / real(decode_.instances));
+  }
+
+  /// The clients that such figures keep busy.
+  double clientsOf(const SpeedEstimate& speed) const {
+    const double msPerToken = speed.ttftMs / answerTokens_ + speed.tpotMs;
+    return speed.outputTokensPerSecond * msPerToken / kMillisecondsPerSecond;
+  }
+
+  /// Gives all but the TTFT, if at most `room` requests are decoded at once. `clientLimit` gives
+  /// the most tokens a second that the clients ask for at a time for each token.
+  template <class Limit>
+  SpeedEstimate settle(Int room, Limit clientLimit) const {
+    // Decode's batch shrinks if requests reach it too slowly, and a smaller batch is faster.
+    constexpr double kSettledShare = 0.995;
+
+    double decoding = real(room);
+    double seconds = tokenSeconds(decoding);
+    const double decodeLimit = decoding / seconds;
+    const auto throughput = [&] {
+      return std::min({prefillLimit_, clientLimit(seconds), decodeLimit});
+    };
+
+    for (int round = 0; round < kSettlingRounds; ++round) {
+      const double arriving = throughput() * seconds;
+      if (arriving > kSettledShare * decoding) {
+        break;
+      }
+      decoding = arriving;
+      seconds = tokenSeconds(decoding);
+    }
+
+    const double instanceRatio = real(prefill_.instances) / real(decode_.instances);
+    return {.tpotMs = inMilliseconds(seconds),
+            .outputTokensPerSecond = throughput(),
+            .concurrency = room,
+            .limitedBy = prefillLimit_ < decodeLimit ? Phase::Prefill : Phase::Decode,
+            .prefillPerDecode = instanceRatio * decodeLimit / prefillLimit_};
+  }
+
+  SpeedEstimate speedWith(Int clients, Int room) const {
+    // A client sends its next request only when the last is done.
+    const double firstSeconds = firstTokenSeconds(real(clients));
+    const auto clientLimit = [&](double secondsPerToken) {
+      return real(clients) / (firstSeconds / answerTokens_ + secondsPerToken);
+    };
+
+    SpeedEstimate speed = settle(std::min(clients, room), clientLimit);
+    speed.ttftMs = inMilliseconds(firstSeconds);
+    if (speed.outputTokensPerSecond < clientLimit(speed.tpotMs / kMillisecondsPerSecond)) {
+      addWaitForRoom(speed, real(clients), load_);
+    }
+    return speed;
+  }
+
+  /// With just enough clients to keep the slower role busy.
+  SpeedEstimate saturatedSpeed(Int room) const {
+    SpeedEstimate speed = settle(room, [&](double /*secondsPerToken*/) { return prefillLimit_; });
+    for (int round = 0; round < kSettlingRounds; ++round) {
+      speed.ttftMs = inMilliseconds(firstTokenSeconds(clientsOf(speed)));
+    }
+
+    const double clients = std::clamp(std::ceil(clientsOf(speed)), 1.0, real(room));
+    speed.concurrency = static_cast<Int>(clients);
+    return speed;
+  }
+
+  Side prefill_;
+  Side decode_;
+  const Load& load_;
+  double answerTokens_;
+  /// The output tokens a second that prefill alone would allow.
+  double prefillLimit_;
+};
 
 }  // namespace
 
@@ -214,50 +260,35 @@ std::optional<InstanceSpeed> instanceSpeed(const Deployment& deployment, const R
   if (!instance) {
     return std::nullopt;
   }
-  return instance->fullSpeed();
+  if (role.kind == RoleKind::Prefill) {
+    return prefillSpeed(*instance);
+  }
+  return fullSpeed(*instance, role.kind, load);
 }
 
 std::optional<SpeedEstimate> estimateSpeed(const Deployment& deployment, const Load& load) {
-  const bool isMixed = deployment.isMixed();
-  const Role* prefillRole = deployment.role(isMixed ? RoleKind::Mixed : RoleKind::Prefill);
-  const Role* decodeRole = deployment.role(isMixed ? RoleKind::Mixed : RoleKind::Decode);
-  if (prefillRole == nullptr || decodeRole == nullptr) {
+  if (const Role* mixed = deployment.role(RoleKind::Mixed)) {
+    const auto instance = LoadedInstance::create(deployment, *mixed, load);
+    if (!instance) {
+      return std::nullopt;
+    }
+    return mixedDeploymentSpeed(*instance, instancesOf(*mixed), load);
+  }
+
+  const Role* prefill = deployment.role(RoleKind::Prefill);
+  const Role* decode = deployment.role(RoleKind::Decode);
+  if (prefill == nullptr || decode == nullptr) {
     return std::nullopt;
   }
 
-  const auto prefiller = LoadedInstance::create(deployment, *prefillRole, load);
-  const auto decoder = LoadedInstance::create(deployment, *decodeRole, load);
+  const auto prefiller = LoadedInstance::create(deployment, *prefill, load);
+  const auto decoder = LoadedInstance::create(deployment, *decode, load);
   if (!prefiller || !decoder) {
     return std::nullopt;
   }
-
-  const Int decodeInstances = instancesOf(*decodeRole);
-  const InstanceSpeed decode = decodeSpeedOf(*decoder, decodeInstances, load);
-  const InstanceSpeed prefill = isMixed ? decode : prefiller->fullSpeed();
-
-  // The output tokens a second that one instance's prefill alone, or its decode alone, would allow.
-  const double answerTokens = real(load.outputTokens);
-  const double answerSeconds = decoder->answerSeconds(decode.tpotMs);
-  const double prefillRate = prefill.promptsPerSecond * answerTokens;
-  const double decodeRate = real(decode.concurrency) * answerTokens / answerSeconds;
-
-  // Three things limit the throughput. A client sends its next request only when the last is done.
-  const double requestSeconds = prefill.ttftMs / kMillisecondsPerSecond + answerSeconds;
-  const double clientLimit = real(offeredRequests(load)) * answerTokens / requestSeconds;
-  const double prefillLimit = prefillRate * real(instancesOf(*prefillRole));
-  const double decodeLimit = decode.outputTokensPerSecond * real(decodeInstances);
-
-  const bool prefillIsSlower = prefillLimit < decodeRate * real(decodeInstances);
-  SpeedEstimate estimate{
-      .ttftMs = prefill.ttftMs,
-      .tpotMs = decode.tpotMs,
-      .outputTokensPerSecond = std::min({prefillLimit, decodeLimit, clientLimit}),
-      .concurrency = std::min(decode.concurrency * decodeInstances, offeredRequests(load)),
-      .limitedBy = prefillIsSlower ? Phase::Prefill : Phase::Decode};
-  if (!isMixed) {
-    estimate.prefillPerDecode = decodeRate / prefillRate;
-  }
-  return estimate;
+  return SplitDeployment({*prefiller, instancesOf(*prefill)}, {*decoder, instancesOf(*decode)},
+                         load)
+      .speed();
 }
 
 }  // namespace moeconf

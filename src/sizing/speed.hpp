@@ -10,9 +10,10 @@ struct Load {
   Int inputTokens = 0;
   Int outputTokens = 0;
   /// The concurrent requests that clients send to the whole deployment. Without it, they send as
-  /// many as the deployment can serve within `tpotTargetMs`.
+  /// many as the deployment can serve within the targets.
   std::optional<Int> concurrency;
   std::optional<double> tpotTargetMs;
+  std::optional<double> ttftTargetMs;
 };
 
 enum class Phase { Prefill, Decode };
@@ -24,25 +25,28 @@ inline constexpr std::array<std::string_view, 2> kNames<Phase> = {"prefill", "de
 struct InstanceSpeed {
   // For prefill and mixed roles.
 
-  /// For one prompt in each dp group, with no queue.
+  /// A prefill role's is the least that any client sees: with no queue and no KV transfer. A mixed
+  /// role's is what clients see at `concurrency`.
   double ttftMs = 0;
   double promptsPerSecond = 0;
 
   // For decode and mixed roles.
 
-  /// The most requests that the cache, the batch limit and the TPOT target allow. It is 1 if even
-  /// one request misses the target.
+  /// The most requests that the cache, the batch limit and the targets allow. It is 1 if even one
+  /// request misses a target.
   Int concurrency = 0;
-  /// Both are at that concurrency. Only the throughput includes the costs of serving.
+  /// Both are what clients see at that concurrency.
   double tpotMs = 0;
   double outputTokensPerSecond = 0;
 };
 
+/// What clients see, on average. Each sends its next request when the last is done, so
+/// throughput x (TTFT + output tokens x TPOT) = clients x output tokens.
 struct SpeedEstimate {
   double ttftMs = 0;
   double tpotMs = 0;
   double outputTokensPerSecond = 0;
-  /// The requests that are decoded at once.
+  /// The requests that are served at once. Those of further clients wait, which adds to TTFT.
   Int concurrency = 0;
   Phase limitedBy = Phase::Decode;
   /// In a prefill/decode deployment, the prefill instances that keep one decode instance busy.

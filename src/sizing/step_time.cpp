@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sizing/cache.hpp"
+#include "sizing/attention_work.hpp"
 
 namespace moeconf {
 namespace {
@@ -12,13 +12,6 @@ constexpr double kOperationsPerMultiplication = 2;
 
 /// An all-reduce is a reduce-scatter and an all-gather, which move the same amount of data.
 constexpr double kAllReducePasses = 2;
-
-/// What one device reads and computes.
-struct DeviceWork {
-  double bytesRead = 0;
-  double bf16Multiplications = 0;
-  double int8Multiplications = 0;
-};
 
 /// The roofline model: work takes as long as its reading or its arithmetic, whichever is slower.
 double workSeconds(const Instance& instance, const DeviceWork& work) {
@@ -72,7 +65,12 @@ class StepTimer {
     return layerBase(tensors) + routedExperts(routedExpertBytes) + expertTraffic();
   }
 
-  double linear(const Tensors& tensors) const { return linear(tensors, deviceTokens_); }
+  /// The layers above leave this out.
+  double attention(const LayerGroup& group) const {
+    const AttentionWork work = attentionWork(instance_, group, step_, groupRequests_);
+    return workSeconds(instance_, work.heads) + workSeconds(instance_, work.indexer) +
+           sharedCacheTraffic(work.sharedBytesPerToken);
+  }
 
   /// Only the last token of a prompt needs logits.
   double head(const Tensors& tensors) const {
@@ -84,10 +82,10 @@ class StepTimer {
 
   double hiddenStateBytes(double tokens) const { return kBf16Bytes * real(shape_.hidden) * tokens; }
 
-  /// What every kind of layer takes: its linear tensors, attention and a fixed cost.
+  /// What every kind of layer takes: its linear tensors and a fixed cost.
   double layerBase(const Tensors& tensors) const {
     const double fixedCost = instance_.calibration.layerMs / kMillisecondsPerSecond;
-    return linear(tensors) + attention() + allReduce() + fixedCost;
+    return linear(tensors, deviceTokens_) + allReduce() + fixedCost;
   }
 
   double linear(const Tensors& tensors, double tokens) const {
@@ -102,62 +100,9 @@ class StepTimer {
            gatherSeconds(instance_, hiddenStateBytes(deviceTokens_), instance_.tp, link);
   }
 
-  // Attention.
-
-  double attention() const {
-    const CacheEntry entry = cacheEntry(instance_);
-    return attentionHeads(entry) + indexer(entry) + sharedCacheTraffic(entry);
-  }
-
-  /// The multiplications of one head for one pair of tokens: once with the key, once with the
-  /// value.
-  double headWidth() const {
-    if (shape_.attention == Attention::Gqa) {
-      return real(shape_.headSize + shape_.headSize);
-    }
-
-    // Plain MLA expands the cache for a prompt. Otherwise the latent vector is both key and value.
-    const bool expandsCache = isPrefill() && shape_.attention == Attention::Mla;
-    const Int keySize = shape_.ropeSize + (expandsCache ? shape_.nopeSize : shape_.kvRank);
-    const Int valueSize = expandsCache ? shape_.valueSize : shape_.kvRank;
-    return real(keySize + valueSize);
-  }
-
-  /// The same for all the heads of one device.
-  double deviceHeadsWidth() const { return headWidth() * real(shape_.heads) / real(instance_.tp); }
-
-  /// The cache on one device, counted in whole requests.
-  double cachedRequests() const { return groupRequests_ / real(instance_.cacheDevices()); }
-
-  double deviceQueries() const { return groupTokens_ / real(instance_.cp); }
-
-  double attentionHeads(const CacheEntry& entry) const {
-    const bool isSparse = shape_.attention == Attention::SparseMla;
-    const double attendedTokens =
-        isSparse ? std::min(step_.context, real(shape_.indexTopK)) : step_.context;
-
-    // With an indexer, each new token of a decode step picks and reads its own entries.
-    const bool readsPerToken = isSparse && !isPrefill();
-    const double entriesRead = readsPerToken ? attendedTokens * step_.newTokens : step_.context;
-
-    return workSeconds(
-        instance_, {.bytesRead = cachedRequests() * entriesRead * entry.attentionBytes,
-                    .bf16Multiplications = deviceQueries() * attendedTokens * deviceHeadsWidth()});
-  }
-
-  /// The indexer scores the whole context. Without an indexer, its sizes are 0.
-  double indexer(const CacheEntry& entry) const {
-    const double width = real(shape_.indexHeads * shape_.indexSize);
-    return workSeconds(instance_,
-                       {.bytesRead = cachedRequests() * step_.context * entry.indexerBytes,
-                        .bf16Multiplications = deviceQueries() * step_.context * width});
-  }
-
-  /// If devices share a cache, prefill fetches the entries of the other devices. Decode sends its
-  /// queries to them and merges their results.
-  double sharedCacheTraffic(const CacheEntry& entry) const {
+  /// Among the devices that share a request's cache.
+  double sharedCacheTraffic(double bytesPerToken) const {
     const Int devices = isPrefill() ? instance_.cp : instance_.cacheDevices();
-    const double bytesPerToken = isPrefill() ? entry.bytes() : kBf16Bytes * deviceHeadsWidth();
     const double bytes = real(devices) * deviceTokens_ * bytesPerToken;
 
     const Link link = slowestLinkAmong(instance_, instance_.tp * instance_.cp);
@@ -249,15 +194,46 @@ double stepSeconds(const Instance& instance, const Weights& weights, const Step&
   const double denseLayers = real(shape.denseLayers) * timer.denseLayer(weights.denseLayer);
   const double expertLayers = real(shape.layers - shape.denseLayers) *
                               timer.expertLayer(weights.expertLayer, weights.routedExpertBytes);
-  const double mainPass = denseLayers + head + expertLayers;
-  if (!instance.usesMtpLayer) {
+  double mainPass = denseLayers + head + expertLayers;
+  for (const LayerGroup& group : shape.groups) {
+    mainPass += real(group.layers) * timer.attention(group);
+  }
+  if (instance.draftTokens == 0) {
     return mainPass;
   }
 
-  const double mtpLayer = timer.expertLayer(weights.expertLayer, weights.mtpRoutedExpertBytes);
-  const double draftPass = timer.linear(weights.mtpProjection) + mtpLayer + head;
+  // The shape of a separate draft model is not known. It is taken as one layer without experts.
+  const double draftLayer = instance.usesMtpLayer
+                                ? timer.expertLayer(weights.mtpLayer, weights.mtpRoutedExpertBytes)
+                                : timer.denseLayer(weights.mtpLayer);
+  const double draftPass = draftLayer + timer.attention(shape.mtpAttention) + head;
   const double draftPasses = step.phase == Phase::Decode ? real(instance.draftTokens) : 1;
   return mainPass + draftPass * draftPasses;
+}
+
+double servedStepSeconds(const Instance& instance, const Weights& weights, const Step& step) {
+  const Calibration& calibration = instance.calibration;
+  const double layers = real(instance.shape.layers);
+  const bool isPrefill = step.phase == Phase::Prefill;
+
+  // The host launches operators while the device computes, so the slower of the two counts.
+  const EagerSteps eagerSteps = instance.tuning.eagerSteps;
+  const bool isEager =
+      eagerSteps == EagerSteps::All || (eagerSteps == EagerSteps::Prefill && isPrefill);
+  const double launchMs = isEager ? layers * calibration.eagerLayerMs : 0;
+  const double modelSeconds =
+      std::max(stepSeconds(instance, weights, step), launchMs / kMillisecondsPerSecond);
+
+  // Each dp group has its own scheduler and sampler. Of a prompt, only the last token is sampled.
+  const double groupRequests = std::max(step.requests / real(instance.dp), 1.0);
+  const double sampledTokens = groupRequests * (isPrefill ? 1 : step.newTokens);
+  const double servingMs =
+      layers * calibration.servingLayerMs + sampledTokens * calibration.servingTokenMs;
+  return modelSeconds + servingMs / kMillisecondsPerSecond;
+}
+
+double transferSeconds(const Instance& instance, double bytes) {
+  return sendSeconds(instance, bytes, Link::BetweenNodes);
 }
 
 double acceptedTokens(const Instance& instance) {

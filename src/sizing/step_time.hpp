@@ -19,6 +19,12 @@ struct Step {
 /// The time through all pipeline stages, including the passes that make draft tokens.
 double stepSeconds(const Instance& instance, const Weights& weights, const Step& step);
 
+/// The same step in a server, which also schedules it, launches it and samples its tokens.
+double servedStepSeconds(const Instance& instance, const Weights& weights, const Step& step);
+
+/// The time in which one device receives `bytes` of cache from another instance.
+double transferSeconds(const Instance& instance, double bytes);
+
 /// The mean number of tokens that a request gains from one decode step.
 double acceptedTokens(const Instance& instance);
 

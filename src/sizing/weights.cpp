@@ -2,144 +2,77 @@
 
 #include <cmath>
 
+#include "sizing/attention_weights.hpp"
+
 namespace moeconf {
 namespace {
 
-Tensors operator+(const Tensors& a, const Tensors& b) {
-  return {.bytes = a.bytes + b.bytes,
-          .bf16Multiplications = a.bf16Multiplications + b.bf16Multiplications,
-          .int8Multiplications = a.int8Multiplications + b.int8Multiplications};
-}
-
-Tensors inBf16(double parameters) {
-  return {.bytes = parameters * kBf16Bytes, .bf16Multiplications = parameters};
-}
-
-/// In a quantized model, these tensors are INT8. W4A8 makes only the routed experts smaller.
-Tensors inModelType(const Instance& instance, double parameters) {
-  if (!instance.quantized()) {
-    return inBf16(parameters);
+Tensors meanAttentionTensors(const Instance& instance) {
+  Tensors mean;
+  for (const LayerGroup& group : instance.shape.groups) {
+    const double share = real(group.layers) / real(instance.shape.layers);
+    mean = mean + share * attentionTensors(instance, group);
   }
-  return {.bytes = parameters * kInt8Bytes, .int8Multiplications = parameters};
-}
-
-Tensors splitOver(const Tensors& whole, Int devices) {
-  return {.bytes = whole.bytes / real(devices),
-          .bf16Multiplications = whole.bf16Multiplications / real(devices),
-          .int8Multiplications = whole.int8Multiplications / real(devices)};
-}
-
-/// `localDegree` is a field of `Tuning`. If it is set, it changes what a device stores. It does not
-/// change the device's work, because the device then serves that many more tokens.
-Tensors splitOverTp(const Tensors& whole, Int tp, std::optional<Int> localDegree) {
-  Tensors part = splitOver(whole, tp);
-  if (localDegree) {
-    part.bytes = whole.bytes / real(*localDegree);
-  }
-  return part;
-}
-
-// Attention.
-
-/// `o_proj`.
-Tensors outputProjection(const Instance& instance, Int valueSize) {
-  const ModelShape& shape = instance.shape;
-  const double parameters = real(shape.hidden) * real(shape.heads) * real(valueSize);
-  return splitOverTp(inModelType(instance, parameters), instance.tp,
-                     instance.tuning.outputProjectionTp);
-}
-
-Tensors gqaTensors(const Instance& instance) {
-  const ModelShape& shape = instance.shape;
-  const double hidden = real(shape.hidden);
-
-  const Tensors query = inModelType(instance, hidden * real(shape.heads) * real(shape.headSize));
-  const Tensors key = inModelType(instance, hidden * real(shape.kvHeads * shape.headSize));
-  const Tensors value = key;
-
-  // A KV head is never split: a larger tp copies it.
-  const Int kvDevices = std::min(instance.tp, shape.kvHeads);
-  return splitOver(query, instance.tp) + splitOver(key + value, kvDevices) +
-         outputProjection(instance, shape.headSize);
-}
-
-/// `kv_b_proj`, which expands the cached latent vector to keys and values. No recipe quantizes it.
-Tensors kvUpProjection(const Instance& instance) {
-  const ModelShape& shape = instance.shape;
-  const double keyAndValueSize = real(shape.nopeSize + shape.valueSize);
-  const double parameters = real(shape.kvRank) * real(shape.heads) * keyAndValueSize;
-  return splitOver(inBf16(parameters), instance.tp);
-}
-
-/// The width of the vector that queries are made from.
-double queryInputWidth(const ModelShape& shape) {
-  return real(shape.queryRank.value_or(shape.hidden));
-}
-
-/// Empty for a model without an indexer.
-Tensors indexerTensors(const ModelShape& shape) {
-  const double queries = queryInputWidth(shape) * real(shape.indexHeads * shape.indexSize);
-  const double keysAndHeadWeights = real(shape.hidden) * real(shape.indexSize + shape.indexHeads);
-  return inBf16(queries + keysAndHeadWeights);
-}
-
-/// Every device holds the whole down projections and the whole indexer.
-Tensors mlaTensors(const Instance& instance) {
-  const ModelShape& shape = instance.shape;
-
-  const double compressedWidth = real(shape.queryRank.value_or(0) + shape.kvRank + shape.ropeSize);
-  const Tensors downProjections = inModelType(instance, real(shape.hidden) * compressedWidth);
-
-  const double querySize = real(shape.nopeSize + shape.ropeSize);
-  const Tensors query =
-      inModelType(instance, queryInputWidth(shape) * real(shape.heads) * querySize);
-
-  return downProjections + splitOver(query, instance.tp) + kvUpProjection(instance) +
-         outputProjection(instance, shape.valueSize) + indexerTensors(shape);
-}
-
-Tensors attentionTensors(const Instance& instance) {
-  return instance.shape.attention == Attention::Gqa ? gqaTensors(instance) : mlaTensors(instance);
+  return mean;
 }
 
 // MLPs and experts.
 
-Tensors mlpTensors(const Instance& instance, Int width, std::optional<Int> localDegree) {
-  const double parameters = kMlpMatrices * real(instance.shape.hidden) * real(width);
-  return splitOverTp(inModelType(instance, parameters), instance.tp, localDegree);
+double mlpParameters(const ModelShape& shape, Int width) {
+  return kMlpMatrices * real(shape.hidden) * real(width);
 }
 
-Tensors denseLayerTensors(const Instance& instance) {
-  return attentionTensors(instance) +
-         mlpTensors(instance, instance.shape.denseWidth, instance.tuning.denseTp);
+Tensors denseMlpTensors(const Instance& instance) {
+  const double parameters = mlpParameters(instance.shape, instance.shape.denseWidth);
+  return splitOverTp(inModelType(instance, parameters), instance.tp, instance.tuning.denseTp);
 }
 
-/// In a model without experts, this is a dense layer.
-Tensors expertLayerTensors(const Instance& instance) {
+/// The router and the shared experts. In a model without experts, this is the dense MLP.
+Tensors expertMlpTensors(const Instance& instance) {
   const ModelShape& shape = instance.shape;
   if (!shape.isMoe()) {
-    return denseLayerTensors(instance);
+    return denseMlpTensors(instance);
   }
 
   const Tensors router = inBf16(real(shape.hidden) * real(shape.experts));
-  const Tensors sharedExperts =
-      mlpTensors(instance, shape.sharedExperts * shape.expertWidth, instance.tuning.sharedExpertTp);
-  return attentionTensors(instance) + router + sharedExperts;
+  const Tensors shared = inModelTypeUnlessHybrid(
+      instance, mlpParameters(shape, shape.sharedExperts * shape.expertWidth));
+  return router + splitOverTp(shared, instance.tp, instance.tuning.sharedExpertTp);
 }
 
-/// The MTP layer's experts stay in INT8 in a W4A8 model.
-double mtpExpertParameterBytes(const Instance& instance) {
-  return instance.quantized() ? kInt8Bytes : kBf16Bytes;
+struct ExpertFormat {
+  double bytesPerParameter = 0;
+  /// For the scales of each output channel.
+  double bytesPerChannel = 0;
+};
+
+/// The MTP layer's experts are never INT4.
+ExpertFormat mtpExpertFormat(const Instance& instance) {
+  if (!instance.quantized()) {
+    return {.bytesPerParameter = kBf16Bytes};
+  }
+  return {.bytesPerParameter = kInt8Bytes, .bytesPerChannel = kFp32Bytes};
 }
 
-double expertParameterBytes(const Instance& instance) {
-  const bool hasFourBitExperts =
-      instance.quantization == Quantization::W4A8 || instance.quantization == Quantization::W4A8C8;
-  return hasFourBitExperts ? kInt4Bytes : mtpExpertParameterBytes(instance);
+ExpertFormat expertFormat(const Instance& instance) {
+  // W4A8 keeps a scale, an offset and a bias.
+  constexpr double kValuesPerChannel = 3;
+  // Kimi's own weights have a scale for each group of this many parameters.
+  constexpr double kScaleGroup = 32;
+
+  switch (instance.quantization) {
+    case Quantization::W4A8:
+    case Quantization::W4A8C8:
+      return {.bytesPerParameter = kInt4Bytes, .bytesPerChannel = kValuesPerChannel * kFp32Bytes};
+    case Quantization::W4A16:
+      return {.bytesPerParameter = kInt4Bytes + kBf16Bytes / kScaleGroup};
+    default:
+      return mtpExpertFormat(instance);
+  }
 }
 
 /// The routed experts of one layer.
-double routedExpertBytes(const Instance& instance, double bytesPerParameter) {
+double routedExpertBytes(const Instance& instance, const ExpertFormat& format) {
   const ModelShape& shape = instance.shape;
   if (!shape.isMoe()) {
     return 0;
@@ -147,16 +80,71 @@ double routedExpertBytes(const Instance& instance, double bytesPerParameter) {
 
   const double hidden = real(shape.hidden);
   const double width = real(shape.expertWidth) / real(instance.moeTp);
-  const double matrixBytes = kMlpMatrices * hidden * width * bytesPerParameter;
+  const double matrixBytes = kMlpMatrices * hidden * width * format.bytesPerParameter;
 
-  // A quantized expert has a scale for each output channel of its gate, up and down matrices.
-  const double outputChannels = width + width + hidden;
-  const double scaleBytes = instance.quantized() ? kFp32Bytes * outputChannels : 0;
+  // These are the output channels of its gate, up and down matrices.
+  const double scaleBytes = (width + width + hidden) * format.bytesPerChannel;
 
   const Int redundantExperts = std::max<Int>(instance.tuning.redundantExperts, 0);
   const double experts = real(shape.experts) + real(redundantExperts);
   const double expertsPerDevice = std::ceil(experts / real(instance.moeEp));
   return expertsPerDevice * (matrixBytes + scaleBytes);
+}
+
+// What takes memory, but adds no time to a step.
+
+/// No recipe quantizes a tower.
+double visionTowerBytes(const Instance& instance) {
+  constexpr double kAttentionMatrices = 4;
+  constexpr double kVisionMlpMatrices = 2;
+  constexpr double kPatchesPerToken = 4;
+
+  const std::optional<VisionTower>& tower = instance.shape.vision;
+  const VisionWeights placement = instance.tuning.visionWeights;
+  if (!tower || placement == VisionWeights::NotLoaded) {
+    return 0;
+  }
+
+  const double width = real(tower->width);
+  const double layer =
+      width * (kAttentionMatrices * width + kVisionMlpMatrices * real(tower->mlpWidth));
+  const double mergedWidth = kPatchesPerToken * width;
+  const double merger = mergedWidth * (mergedWidth + real(instance.shape.hidden));
+
+  const double bytes = kBf16Bytes * (real(tower->layers) * layer + real(tower->mergers) * merger);
+  return placement == VisionWeights::Whole ? bytes : bytes / real(instance.tp);
+}
+
+/// The tables and buffers that a model with compressed attention allocates with its weights.
+double persistentBufferBytes(const Instance& instance) {
+  // Cosines and sines, for the window and for the compressed entries.
+  constexpr double kRopeTables = 4;
+
+  const ModelShape& shape = instance.shape;
+  if (shape.attention != Attention::Compressed) {
+    return 0;
+  }
+
+  const double positions = real(shape.longestContext.value_or(instance.requestTokens));
+  const double ropeBytes = kRopeTables * positions * real(shape.ropeSize) * kFp32Bytes;
+
+  // For each token of a step: the streams that the MTP layer reads, and what the indexer picked.
+  const double streamBytes = kBf16Bytes * real(shape.residualStreams * shape.hidden);
+  const double indexBytes = kFp32Bytes * real(shape.indexTopK);
+  return ropeBytes + real(instance.stepTokens) * (streamBytes + indexBytes);
+}
+
+/// The MTP module's own embedding and head, where the runtime does not drop them.
+double mtpVocabularyBytes(const Instance& instance, const Weights& weights) {
+  if (!instance.tuning.mtpLoadsVocabulary) {
+    return 0;
+  }
+
+  // The head is dropped only if it equals the model's. Logs of models with an indexer show it.
+  const Attention attention = instance.shape.attention;
+  const bool keepsHead = attention == Attention::SparseMla || attention == Attention::Compressed;
+  const bool keepsEmbedding = attention == Attention::Compressed || instance.pp > 1;
+  return (keepsHead ? weights.head.bytes : 0) + (keepsEmbedding ? weights.embedding.bytes : 0);
 }
 
 // Pipeline stages.
@@ -166,31 +154,31 @@ Stage stageOf(const Instance& instance, const Weights& weights, Int first, Int e
   const ModelShape& shape = instance.shape;
   const bool isFirstStage = first == 0;
   const bool isLastStage = end == shape.layers;
+  const double copiedBytes = copiedAttentionBytes(instance);
 
   const Int layers = end - first;
   const Int denseLayers = std::clamp(shape.denseLayers, first, end) - first;
   const double denseBytes = real(denseLayers) * weights.denseLayer.bytes;
   const double expertBytes =
       real(layers - denseLayers) * (weights.expertLayer.bytes + weights.routedExpertBytes);
-  Stage stage{.weightBytes = denseBytes + expertBytes, .layers = layers};
+  double bytes =
+      denseBytes + expertBytes + real(layers) * copiedBytes + persistentBufferBytes(instance);
 
   if (isFirstStage) {
-    stage.weightBytes += weights.embedding.bytes;
+    bytes += weights.embedding.bytes + visionTowerBytes(instance);
   }
 
   const bool headReusesEmbedding = isFirstStage && shape.tiedEmbedding;
   if (isLastStage && !headReusesEmbedding) {
-    stage.weightBytes += weights.head.bytes;
+    bytes += weights.head.bytes;
   }
 
-  if (isLastStage && instance.usesMtpLayer) {
-    stage.weightBytes +=
-        weights.mtpProjection.bytes + weights.expertLayer.bytes + weights.mtpRoutedExpertBytes;
-    ++stage.layers;
+  const bool hasMtpLayer = isLastStage && instance.usesMtpLayer;
+  if (hasMtpLayer) {
+    bytes += weights.mtpLayer.bytes + weights.mtpRoutedExpertBytes + copiedBytes +
+             mtpVocabularyBytes(instance, weights);
   }
-
-  stage.weightBytes += real(stage.layers) * weights.copiedBytes;
-  return stage;
+  return {.weightBytes = bytes, .layers = layers, .hasMtpLayer = hasMtpLayer};
 }
 
 }  // namespace
@@ -201,25 +189,22 @@ Weights weightsOf(const Instance& instance) {
   const double hidden = real(shape.hidden);
 
   const Tensors vocabularyMatrix = inBf16(real(shape.vocabulary) * hidden);
+  const Tensors attention = meanAttentionTensors(instance);
+  const Tensors expertMlp = expertMlpTensors(instance);
 
   // The MTP layer's input is a hidden state joined to the next token's embedding.
-  const double mtpInputWidth = hidden + hidden;
-
-  const bool copiesKvProjection =
-      instance.runtime.copiesKvProjection && shape.attention == Attention::Mla;
+  const Tensors mtpProjection = inBf16((hidden + hidden) * hidden);
 
   return {.embedding = splitOverTp(vocabularyMatrix, instance.tp, tuning.embeddingTp),
           .head = splitOverTp(vocabularyMatrix, instance.tp, tuning.headTp),
-          .denseLayer = denseLayerTensors(instance),
-          .expertLayer = expertLayerTensors(instance),
-          .routedExpertBytes = routedExpertBytes(instance, expertParameterBytes(instance)),
-          .mtpProjection = inBf16(mtpInputWidth * hidden),
-          .mtpRoutedExpertBytes = routedExpertBytes(instance, mtpExpertParameterBytes(instance)),
-          .copiedBytes = copiesKvProjection ? kvUpProjection(instance).bytes : 0};
+          .denseLayer = attention + denseMlpTensors(instance),
+          .expertLayer = attention + expertMlp,
+          .routedExpertBytes = routedExpertBytes(instance, expertFormat(instance)),
+          .mtpLayer = mtpProjection + attentionTensors(instance, shape.mtpAttention) + expertMlp,
+          .mtpRoutedExpertBytes = routedExpertBytes(instance, mtpExpertFormat(instance))};
 }
 
-Stage heaviestStage(const Instance& instance) {
-  const Weights weights = weightsOf(instance);
+Stage heaviestStage(const Instance& instance, const Weights& weights) {
   const Int layers = instance.shape.layers;
   const Int stages = std::min(instance.pp, layers);
 

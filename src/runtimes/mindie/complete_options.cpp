@@ -52,7 +52,7 @@ bool takesDeepSeekOptions(const Deployment& deployment, const Role& role) {
     return false;
   }
   if (!deployment.model.shape) {
-    return deployment.bucket.given();
+    return deployment.bucket.given() && mayBeDeepSeek(deployment.model);
   }
   return deployment.model.is(ModelCode::DeepSeek);
 }

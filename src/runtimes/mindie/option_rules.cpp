@@ -228,8 +228,7 @@ void checkCacheLayout(const OptionCheck& check) {
   const Model& model = check.deployment.model;
   const Node& nzLayout = check.options.at("/kv_cache_options/enable_nz");
 
-  const bool runsOnDeepSeekCode = !model.is(ModelCode::QwenMoe) && !model.is(ModelCode::Other);
-  if (runsOnDeepSeekCode) {
+  if (!model.isUnlikeDeepSeek()) {
     optionConflictOfPrefixCache(check, nzLayout);
   } else if (!optionAdviceOnSection(check)) {
     optionConflictOfNz(check, nzLayout);

@@ -9,7 +9,7 @@ std::optional<std::string_view> usualModelKey(const Model& model) {
   if (model.is(ModelCode::QwenMoe)) {
     return "qwen_moe";
   }
-  if (model.is(ModelCode::Other)) {
+  if (model.isUnlikeDeepSeek()) {
     return std::nullopt;
   }
   return kDeepSeekKey;

@@ -108,7 +108,7 @@ inline bool splitsContext(const Role& role) {
 
 /// The vendor's advice is about DeepSeek, which an unknown model may be.
 inline bool mayBeDeepSeek(const Model& model) {
-  return !model.shape || model.is(ModelCode::DeepSeek);
+  return model.shape ? model.is(ModelCode::DeepSeek) : !model.isUnlikeDeepSeek();
 }
 
 }  // namespace moeconf::mindie

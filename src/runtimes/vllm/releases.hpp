@@ -22,6 +22,25 @@ inline constexpr Version kSparseAttentionTiesSpToTp{0, 23};
 /// With cp, sp need not divide tp. It spans cp, or both.
 inline constexpr Version kSpSpansCp{0, 26};
 
+// Memory.
+
+/// `--gpu-memory-utilization` is 0.92 unless it is given, and no longer 0.9.
+inline constexpr Version kStockFractionRaised{0, 20};
+/// FlashComm1 no longer keeps the shared expert whole. That is so on main; the source of 0.24 to
+/// 0.26 was not read, but MiniMax-M3's recipe for them would not fit otherwise.
+inline constexpr Version kFlashCommSplitsSharedExpert{0, 24};
+
+// Sparse attention.
+
+/// The fused operator for MLA's inputs (MLAPO) is on unless it is turned off.
+inline constexpr Version kMlapoIsDefault{0, 14};
+/// DSA context parallelism is a key of `--additional-config`. Before, FlashComm1 implied it.
+inline constexpr Version kDsaCpIsKey{0, 20};
+/// A layer that shares another's indexer has no cache for one.
+inline constexpr Version kSharedIndexersHaveNoCache{0, 23};
+/// With DSA context parallelism, prefill no longer holds `o_proj` whole.
+inline constexpr Version kLayerShardingRemoved{0, 24};
+
 // Schedulers.
 
 inline constexpr Version kAscendSchedulerRemoved{0, 13};

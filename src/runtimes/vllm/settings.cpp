@@ -87,6 +87,8 @@ Setting attentionFact(const Deployment& deployment, const Role& /*role*/) {
       return Setting::ofText("mla");
     case Attention::SparseMla:
       return Setting::ofText("sparse");
+    case Attention::Compressed:
+      return Setting::ofText("compressed");
   }
   return {};
 }

@@ -210,7 +210,8 @@ const std::string kSmallModel =
 
 TEST(Plan, RaisesTheBatchLimitUnlessTheSpecGivesIt) {
   const Sandbox box;
-  const Node best = jsonOf(box, kSmallModel + "--concurrency 400")["candidates"].item(0);
+  const Node best =
+      jsonOf(box, kSmallModel + "--concurrency 400 --set preset=none")["candidates"].item(0);
   EXPECT_GE(figure(best, "/spec/mixed/maxBatchSize") * figure(best, "/spec/mixed/dp"), 400);
   EXPECT_EQ(figure(best, "/estimate/speed/concurrency"), 400);
 

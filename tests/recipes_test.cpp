@@ -193,8 +193,9 @@ std::string adjustments(const Built& built) {
 void expectQuiet(const Built& built) {
   expectVerdict(built.diagnostics, "");
   for (const Diagnostic& each : built.diagnostics) {
-    const bool isExpected =
-        each.message.ends_with("does not read") || contains(each.message, "weights of its own");
+    const bool isExpected = each.message.ends_with("does not read") ||
+                            contains(each.message, "weights of its own") ||
+                            each.message.ends_with("as in the vendor's recipe");
     EXPECT_TRUE(each.rule != "adjusted-default" || isExpected) << each.message;
   }
 }
@@ -364,6 +365,19 @@ TEST(FittedRecipe, AKeyThatTheReleaseDoesNotReadGoesWithANote) {
   EXPECT_TRUE(contains(adjustments(built), "enable_dsa_cp, which release 0.18 does not read"));
   EXPECT_FALSE(
       roleOf(built, RoleKind::Prefill).options.at("/additional-config/enable_dsa_cp").present());
+}
+
+TEST(FittedRecipe, PrefillKeepsTheTutorialsShorterLength) {
+  const auto lengths = [](Int length, const std::string& settings) {
+    const Built built = buildWish({"glm-5.1", "w8a8", "A3", 6, length, false}, settings);
+    return std::tuple(*roleOf(built, RoleKind::Prefill).maxSeqLen,
+                      *roleOf(built, RoleKind::Decode).maxSeqLen,
+                      contains(adjustments(built), "prefill takes up to 131072 tokens"));
+  };
+
+  EXPECT_EQ(lengths(200000, ""), std::tuple(131072, 200000, true));
+  EXPECT_EQ(lengths(65536, ""), std::tuple(65536, 65536, false));
+  EXPECT_EQ(lengths(200000, "prefill.maxSeqLen=140000"), std::tuple(140000, 200000, false));
 }
 
 TEST(FittedRecipe, AParserThatCameLaterGoesWithANote) {

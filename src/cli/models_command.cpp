@@ -55,6 +55,17 @@ std::string modelFactsTable(const Node& model) {
   return table(rows, "  ");
 }
 
+std::string recipeHint(const Node& model) {
+  if (model["recipes"].size() == 0) {
+    return "";
+  }
+  return formatted(
+      "A spec with engine: {} and version: 2 takes the recipe that fits; preset: NAME takes "
+      "another.\n"
+      "2×1P is 2 prefill instances of 1 node; D is decode, and M needs mixed: {} in the spec.\n",
+      valuesInRecipes(model, "engine"), "{}");
+}
+
 std::string recipesTable(const Node& recipes) {
   Rows rows{
       {"RECIPE", "HARDWARE", "WEIGHTS", "NODES", "TOKENS", "LAYOUT", "DRAFTS", "FROM", "SOURCE"}};
@@ -124,10 +135,7 @@ Exit runModels(Session& session) {
     printTree(tree, format);
   } else if (operand) {
     printData(modelText(tree));
-    printMessage(
-        "A spec with engine: vllm and version: 2 takes the recipe that fits; preset: NAME takes "
-        "another.\n"
-        "2×1P is 2 prefill instances of 1 node; D is decode, and M needs mixed: {} in the spec.\n");
+    printMessage(recipeHint(tree));
   } else {
     printData(allModelsTable(tree["models"]));
     printMessage("moeconf models ID lists a model's recipes.\n");

@@ -128,6 +128,16 @@ class Importer {
     return addOverridesTo(again) && equal(again, spec) ? std::optional(spec) : std::nullopt;
   }
 
+  /// A recipe has its own order of flags, so it could change files that come back unchanged now.
+  bool isBetterSpec(const Node& fromRecipe, const Node& fullSize) const {
+    const auto givesSameFiles = [&](Node spec) {
+      merge(spec, fullSize);
+      return rendersSameFiles(spec, subject_, workspace_);
+    };
+    return valuesIn(fromRecipe) < valuesIn(spec_) &&
+           (givesSameFiles(fromRecipe) || !givesSameFiles(spec_));
+  }
+
   /// This takes many renders, so a large deployment is cut down for it.
   bool workOutSharedValues() {
     const Node fullSize = cutDownIfLarge(spec_, subject_.deployment);
@@ -137,7 +147,7 @@ class Importer {
     if (std::optional<Compiled> draft = compileDraft(spec_, workspace_, ignored)) {
       std::optional<Node> fromRecipe = specFromRecipe(draft->stated);
       addOverrides(spec_, subject_.deployment, std::move(draft->effective));
-      if (fromRecipe && valuesIn(*fromRecipe) < valuesIn(spec_)) {
+      if (fromRecipe && isBetterSpec(*fromRecipe, fullSize)) {
         spec_ = std::move(*fromRecipe);
       }
     }

@@ -140,12 +140,11 @@ std::string neededFlagsText(const Node& engine) {
 std::string modelsPage() {
   std::string page =
       "# Models\n\n"
-      "`moeconf models --format markdown` prints this page. [vllm.md](vllm.md#models-and-recipes) "
-      "says how a spec\n"
-      "selects a recipe, and `moeconf models ID` says where a recipe differs from its source. The "
-      "sources are the\n"
-      "tutorials of vllm-project/vllm-ascend. This project has not run any recipe on Ascend "
-      "hardware.\n\n"
+      "`moeconf models --format markdown` prints this page. The engine's page says how a spec "
+      "selects a recipe, and\n"
+      "`moeconf models ID` says where a recipe differs from its source. The sources are the "
+      "vendor's tutorials. This\n"
+      "project has not run any recipe on Ascend hardware.\n\n"
       "In a layout, `2×1P` is two prefill instances of one node each. `D` is decode and `M` is "
       "mixed.\n\n";
   page += markdownHead(

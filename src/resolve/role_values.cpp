@@ -29,6 +29,23 @@ void reportSizeNotInPreset(const Role& role, const Preset& preset, Findings& fin
                       role.name(), listed(asText(sizes))));
 }
 
+/// A recipe states a role's length only if that role has no room for the recipe's own.
+void capAtRecipeLength(Role& role, const Count& requested, Findings& findings) {
+  if (!role.maxSeqLen || !requested) {
+    return;
+  }
+  if (*requested <= *role.maxSeqLen) {
+    role.maxSeqLen = requested;
+    return;
+  }
+
+  findings
+      .add("adjusted-default", {requested},
+           formatted("{} takes up to {} tokens and not {}, as in the vendor's recipe", role.name(),
+                     *role.maxSeqLen, *requested))
+      .help(formatted("{}.maxSeqLen sets another length", role.name()));
+}
+
 void applyPreset(Role& role, const Node& given, const Preset& preset, Findings& findings) {
   const RolePreset& values = preset.role(role.kind);
   values.fillIn(role, unsetKeys(given));
@@ -162,6 +179,9 @@ void resolveValues(Role& role, const Node& spec, const Deployment& deployment, c
   const Node& given = spec[role.name()];
   if (preset != nullptr) {
     applyPreset(role, given, *preset, findings);
+    if (preset->isRecipe && !given["maxSeqLen"].present()) {
+      capAtRecipeLength(role, deployment.requestedSeqLen, findings);
+    }
   }
 
   addVariables(role, spec["env"], findings);

@@ -149,6 +149,15 @@ TEST(Models, AConfigKeepsThePresetOfItsFormerId) {
   EXPECT_EQ(lastRoleOf(built).tp.value, 8);
 }
 
+TEST(Models, AnUnknownIdGetsTheIdsThatItMayMean) {
+  const auto helpFor = [](std::string_view id) { return choiceSuggestion(id, modelIds()); };
+
+  EXPECT_EQ(helpFor("DeepSeek-V4"), "did you mean deepseek-v4-flash or deepseek-v4-pro?");
+  EXPECT_EQ(helpFor("Eco-Tech/GLM-5.2-w4a8c8"), "did you mean glm-5.2?");
+  EXPECT_EQ(helpFor("minimax-m2,5"), "did you mean minimax-m2.5?");
+  EXPECT_EQ(helpFor("llama"), "");
+}
+
 TEST(Models, AnErrorNamesAReleaseThatHasTheModel) {
   const auto findingOn = [](std::string_view release) {
     const std::string rest =
@@ -228,6 +237,15 @@ TEST(RecipeChoice, WhereNoneFitsTheErrorListsThem) {
   EXPECT_TRUE(contains(text, "w8a8, mixed on 1 node, up to 40960 tokens")) << text;
   EXPECT_TRUE(contains(text, "w8a8, prefill/decode on 6 nodes")) << text;
   EXPECT_TRUE(contains(text, "moeconf plan")) << text;
+}
+
+TEST(RecipeChoice, ANameForOtherRolesSaysWhatToChange) {
+  const auto textFor = [](std::string_view rest) {
+    return findingText(describeSpec(modelSpec("id: glm-5.1", rest)), "no-preset");
+  };
+
+  EXPECT_TRUE(contains(textFor("preset: a3-one-node"), "| add 'mixed: {}'"));
+  EXPECT_TRUE(textFor("preset: a3-split\nmixed: {}").ends_with("| remove mixed"));
 }
 
 TEST(RecipeChoice, ANameTakesARecipeForOtherDegreesAndLengths) {

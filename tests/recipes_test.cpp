@@ -380,6 +380,17 @@ TEST(FittedRecipe, PrefillKeepsTheTutorialsShorterLength) {
   EXPECT_EQ(lengths(200000, "prefill.maxSeqLen=140000"), std::tuple(140000, 200000, false));
 }
 
+TEST(FittedRecipe, ItsLengthEndsAtTheModelsContext) {
+  const auto lengthOf = [](const std::string& model) {
+    const Built built = buildWish({model, "w8a8", "A3", 2, 8192, false}, "maxSeqLen=null");
+    expectQuiet(built);
+    return *roleOf(built, RoleKind::Decode).maxSeqLen;
+  };
+
+  EXPECT_EQ(lengthOf("minimax-m2.5"), 196608);
+  EXPECT_EQ(lengthOf("minimax-m2.7"), 200000);
+}
+
 TEST(FittedRecipe, AParserThatCameLaterGoesWithANote) {
   const Built built = buildWish({"deepseek-v3.2", "w8a8", "A3"}, "engineVersion=0.11");
   expectVerdict(built.diagnostics, "");

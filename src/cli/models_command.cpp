@@ -111,10 +111,9 @@ std::string modelIdOf(const std::string& operand) {
   const Strings ids = modelIds();
   const auto found = std::ranges::find(ids, folded(operand), folded);
   if (found == ids.end()) {
-    const auto meant = nearest(operand, ids);
-    throw Failure(
-        formatted("there is no model {}; {}", inQuotes(operand),
-                  meant ? formatted("did you mean {}?", *meant) : "moeconf models lists them"));
+    const std::string guess = choiceSuggestion(operand, ids);
+    throw Failure(formatted("there is no model {}; {}", inQuotes(operand),
+                            guess.empty() ? "moeconf models lists them" : guess));
   }
   return *found;
 }

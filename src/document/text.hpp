@@ -91,6 +91,8 @@ std::string counted(std::int64_t count, std::string_view noun);
 std::string inQuotes(std::string_view text);
 /// The candidate that `word` is probably a misspelling of.
 std::optional<std::string> nearest(std::string_view word, const Strings& candidates);
+/// "did you mean X?" for a value that is none of the choices. Empty if none is like it.
+std::string choiceSuggestion(std::string_view value, const Strings& choices);
 /// "did you mean X?", or else the whole list of candidates.
 std::string suggestion(std::string_view word, const Strings& candidates);
 

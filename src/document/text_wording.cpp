@@ -45,12 +45,32 @@ std::size_t mostEditsInMisspelling(std::string_view word) {
   return word.size() <= kLongestShortWord ? 1 : 2;
 }
 
+/// Shorter names are a part of too many others.
+constexpr std::size_t kShortestStem = 4;
+
+/// The choices that go on with another word after `value`, as deepseek-v4-pro does for deepseek-v4.
+Strings choicesThatExtend(std::string_view value, Strings choices) {
+  const std::string stem = lower(value) + "-";
+  std::erase_if(choices, [&](const std::string& each) { return !lower(each).starts_with(stem); });
+  return choices;
+}
+
+/// A weight folder's name holds a model's id, with a maker before it and a format after it.
+std::optional<std::string> longestChoiceWithin(std::string_view value, Strings choices) {
+  const std::string whole = folded(value);
+  std::erase_if(choices, [&](const std::string& each) {
+    return each.size() < kShortestStem || !contains(whole, folded(each));
+  });
+  if (choices.empty()) {
+    return std::nullopt;
+  }
+  return std::ranges::max(choices, {}, &std::string::size);
+}
+
 /// The only candidate that starts with `word`, or that `word` starts with. `maxSeqLength` and
 /// `quant` are many edits away from the real names, but their meaning is clear.
 std::optional<std::string> onlyCandidateWithSameStem(std::string_view word,
                                                      const Strings& candidates) {
-  constexpr std::size_t kShortestStem = 4;
-
   const std::string wanted = folded(word);
   const auto sharesStem = [&](const std::string& candidate) {
     const std::string name = folded(candidate);
@@ -129,6 +149,18 @@ std::optional<std::string> nearest(std::string_view word, const Strings& candida
     }
   }
   return best;
+}
+
+std::string choiceSuggestion(std::string_view value, const Strings& choices) {
+  if (const Strings longer = choicesThatExtend(value, choices); !longer.empty()) {
+    return formatted("did you mean {}?", listed(longer));
+  }
+
+  std::optional<std::string> meant = nearest(value, choices);
+  if (!meant) {
+    meant = longestChoiceWithin(value, choices);
+  }
+  return meant ? formatted("did you mean {}?", *meant) : "";
 }
 
 std::string suggestion(std::string_view word, const Strings& candidates) {

@@ -166,11 +166,15 @@ class PresetChooser {
     const auto found = std::ranges::find_if(candidates, hasName);
     if (found == candidates.end()) {
       const Recipe* recipe = recipeNamed(*name_, deployment_);
-      if (recipe != nullptr && recipe->isMixed() == deployment_.isMixed()) {
-        return {&presetOf(*recipe)};
+      if (recipe == nullptr) {
+        reportUnknownName(candidates);
+        return kFailedChoice;
       }
-      reportUnknownName(candidates);
-      return kFailedChoice;
+      if (recipe->isMixed() != deployment_.isMixed()) {
+        reportOtherRoles(*recipe);
+        return kFailedChoice;
+      }
+      return {&presetOf(*recipe)};
     }
 
     const Preset& preset = **found;
@@ -198,13 +202,19 @@ class PresetChooser {
       }
     }
 
-    const Recipe* otherKind = recipeNamed(*name_, deployment_);
     findings_
         .add("no-preset", {name_},
              formatted("there is no {} preset {} for {} with {}", rolesInWords(), inQuotes(*name_),
                        deployment_.hardware->family, deployment_.engine.name))
-        .note(otherKind != nullptr ? describe(*otherKind) : "")
         .help("use " + listed(names));
+  }
+
+  void reportOtherRoles(const Recipe& recipe) const {
+    findings_
+        .add("no-preset", {name_},
+             formatted("the spec is {}, but {}", rolesInWords(), describe(recipe)))
+        .help(recipe.isMixed() ? "add 'mixed: {}', in place of any prefill and decode"
+                               : "remove mixed");
   }
 
   PresetChoice reportTooLong(const Candidates& candidates) const {
@@ -237,8 +247,7 @@ class PresetChooser {
     if (!recipes.empty()) {
       finding.help(
           "ask for what one of them has, with 'mixed: {}' for a mixed one; or name it as preset, "
-          "to "
-          "change its length or degrees; or let moeconf plan choose a layout");
+          "to change its length or degrees; or let moeconf plan choose a layout");
     }
 
     const auto mixed = std::ranges::find_if(forModel, &Preset::isMixed);
@@ -281,8 +290,7 @@ class PresetChooser {
     return findings_.add("no-preset", {mixedKey, model, spec_["hardware"]}, std::move(message))
         .help(
             "give the layout, which is tp and nodesPerInstance in each role; moeconf init and "
-            "moeconf plan choose "
-            "them");
+            "moeconf plan choose them");
   }
 
   const Node& spec_;

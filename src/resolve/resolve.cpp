@@ -124,6 +124,16 @@ Count nodeCount(const Node& spec, const Deployment& deployment) {
 
 // The preset, and what a spec must say without one.
 
+/// Models that share a recipe may differ in their context, and only some can extend it.
+Int defaultLength(const Preset& preset, const Deployment& deployment) {
+  const std::optional<ModelOutline>& outline = deployment.model.outline;
+  const bool extendsContext = deployment.modelNeeds()["yarn"].present();
+  if (!preset.isRecipe || !outline || !outline->longestContext || extendsContext) {
+    return *preset.length;
+  }
+  return std::min(*preset.length, *outline->longestContext);
+}
+
 bool requireLength(const Deployment& deployment, Findings& findings) {
   const auto hasLength = [](const Role& role) { return role.maxSeqLen.given(); };
   if (deployment.requestedSeqLen.given() || std::ranges::all_of(deployment.roles, hasLength)) {
@@ -227,9 +237,6 @@ void adoptPreset(const Preset& preset, Deployment& deployment) {
   if (preset.connector) {
     deployment.kvConnector.fill(*preset.connector, preset.origin);
   }
-  if (preset.length) {
-    deployment.requestedSeqLen.fill(preset.length, preset.origin);
-  }
 
   Model& model = deployment.model;
   if (!model.id.given()) {
@@ -238,6 +245,9 @@ void adoptPreset(const Preset& preset, Deployment& deployment) {
   }
   if (preset.lists(model) || preset.isRecipe) {
     model.quantization.fill(preset.quantization, preset.origin);
+  }
+  if (preset.length) {
+    deployment.requestedSeqLen.fill(defaultLength(preset, deployment), preset.origin);
   }
 }
 

@@ -97,10 +97,7 @@ class ScalarReader {
   }
 
   Node notOneOf(const Strings& names) const {
-    if (const auto meant = nearest(text_, names)) {
-      return invalid(listed(names), formatted("did you mean {}?", *meant));
-    }
-    return invalid(listed(names));
+    return invalid(listed(names), choiceSuggestion(text_, names));
   }
 
   Node count(std::optional<double> amount, std::string_view wanted) const {

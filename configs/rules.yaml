@@ -440,7 +440,7 @@ rules:
     bad: "maxSeqLen: 64k"
     good: "maxSeqLen: 40k"
   fp8-weights:
-    finds: FP8 weights, or a config.json that still declares them
+    finds: FP8 or MX weights, or a config.json that still declares them
     why: A2 and A3 devices do not compute in FP8, so the weights do not load.
     source: https://github.com/vllm-project/vllm-ascend/issues/1997
     base: mixed

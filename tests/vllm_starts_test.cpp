@@ -253,6 +253,10 @@ TEST(VllmStarts, LongContextsAndFp8WeightsAreJudgedByTheCommand) {
   const std::string fp8 = R"({"quantization_config": {"quant_method": "fp8"}})";
   expectVerdict(with("vllm serve /w", fp8, "0.23"), "fp8-weights");
   expectVerdict(with("vllm serve /w -q ascend", fp8, "0.23"), "fp8-weights?");
+
+  // The published weights of gpt-oss.
+  const std::string mxfp4 = R"({"quantization_config": {"quant_method": "mxfp4"}})";
+  expectVerdict(with("vllm serve /w", mxfp4, "0.25"), "fp8-weights");
 }
 
 TEST(VllmStarts, AnUnknownNameGetsItsSuccessorOrItsRelease) {

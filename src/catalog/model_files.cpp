@@ -137,8 +137,9 @@ bool hasFixedContext(const Node& config) {
 
 void readDeclaredQuantization(const Node& config, WeightFacts& weights) {
   const Node& method = config["quantization_config"]["quant_method"];
-  if (lower(method.text()) == "fp8") {
-    weights.fp8 = method.origin;
+  const auto format = enumNamed<Quantization>(lower(method.text()));
+  if (format && needsFp8(*format)) {
+    weights.fp8Format = {format, method.origin};
   }
 
   // `quantize` gives the type of the attention. W4A8 weights say w8a8_dynamic there, and give the

@@ -39,8 +39,8 @@ struct WeightFacts {
   bool inWeightFolder = false;
   /// That config has no RoPE scaling that goes beyond its longest context.
   bool fixedContext = false;
-  /// Set when the config declares FP8 weights.
-  Origin fp8;
+  /// Set when the config declares FP8 or an MX format.
+  Fact<Quantization> fp8Format;
   /// The weight folder has its tensors, but no `quant_model_description.json`.
   bool lacksDescription = false;
   /// From `quant_model_description.json`, or the config's `quantize`.

@@ -21,9 +21,9 @@ std::string generationsWithoutFp8() {
   return listed(generations, "and");
 }
 
-bool convertsFp8OnLoad(const Deployment& deployment) {
+bool convertsOnLoad(const Deployment& deployment, Quantization format) {
   const std::optional<Version>& firstRelease = deployment.runtime().convertsFp8Since;
-  return firstRelease && deployment.since(*firstRelease);
+  return format == Quantization::Fp8 && firstRelease && deployment.since(*firstRelease);
 }
 
 void reportFp8Quantization(const Deployment& deployment, Findings& findings) {
@@ -32,7 +32,7 @@ void reportFp8Quantization(const Deployment& deployment, Findings& findings) {
       .add("fp8-weights", {quantization},
            formatted("{} devices cannot compute in {}", generationsWithoutFp8(),
                      quantization.is(Quantization::Fp8) ? "FP8" : "the MX formats"))
-      .warningIf(quantization.is(Quantization::Fp8) && convertsFp8OnLoad(deployment))
+      .warningIf(convertsOnLoad(deployment, *quantization))
       .help("convert the weights to BF16, W8A8 or W4A8");
 }
 
@@ -45,10 +45,11 @@ void reportFp8InConfig(const Deployment& deployment, Findings& findings) {
       deployment.runtime().prefersQuantizationDescription && weights.quantization;
 
   findings
-      .add("fp8-weights", {weights.fp8},
-           formatted("the model's config.json declares FP8 weights, which {} devices cannot load",
-                     generationsWithoutFp8()))
-      .warningIf(mayBeAnotherConfig || descriptionOverrides || convertsFp8OnLoad(deployment))
+      .add("fp8-weights", {weights.fp8Format},
+           formatted("the model's config.json declares {} weights, which {} devices cannot load",
+                     nameOf(*weights.fp8Format), generationsWithoutFp8()))
+      .warningIf(mayBeAnotherConfig || descriptionOverrides ||
+                 convertsOnLoad(deployment, *weights.fp8Format))
       .help("convert the weights, and remove quantization_config from the config.json beside them");
 }
 
@@ -57,10 +58,9 @@ void fp8Weights(const Deployment& deployment, Findings& findings) {
     return;
   }
 
-  const bool configDeclaresFp8 = deployment.model.weights.fp8.source != nullptr;
   if (deployment.model.quantization && needsFp8(*deployment.model.quantization)) {
     reportFp8Quantization(deployment, findings);
-  } else if (configDeclaresFp8) {
+  } else if (deployment.model.weights.fp8Format) {
     reportFp8InConfig(deployment, findings);
   }
 }

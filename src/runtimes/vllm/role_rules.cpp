@@ -82,18 +82,19 @@ void quantizationMismatchUndescribed(const Settings& settings, Findings& finding
 void fp8WeightsUnconverted(const Settings& settings, Findings& findings) {
   const Deployment& deployment = settings.deployment();
   const Model& model = deployment.model;
-  const auto& convertsSince = deployment.runtime().convertsFp8Since;
+  const Fact<Quantization>& format = model.weights.fp8Format;
 
-  const bool cannotLoad = deployment.hardwareLacks(&Hardware::fp8) && convertsSince &&
-                          deployment.before(*convertsSince);
-  if (!model.weights.fp8.source || model.quantization.given() || !cannotLoad ||
-      !settings["--quantization"].isOff()) {
+  const bool mayConvert = format.is(Quantization::Fp8) &&
+                          !deployment.before(deployment.runtime().convertsFp8Since.value());
+  const bool cannotLoad = deployment.hardwareLacks(&Hardware::fp8) && !mayConvert;
+  if (!format || model.quantization.given() || !cannotLoad || !settings["--quantization"].isOff()) {
     return;
   }
 
   findings
-      .add("fp8-weights", {model.weights.fp8},
-           "the model's config.json declares FP8 weights, which these devices cannot load")
+      .add("fp8-weights", {format},
+           formatted("the model's config.json declares {} weights, which these devices cannot load",
+                     nameOf(*format)))
       .help("convert the weights; if they are converted, name their quantization");
 }
 

@@ -4,9 +4,18 @@ if(NOT GTest_FOUND)
   return()
 endif()
 find_package(Threads REQUIRED)
+include(GoogleTest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(moeconf_tests ${test_sources} fuzz/targets.cpp fuzz/replay_test.cpp)
+if(MOECONF_SANITIZE STREQUAL "thread")
+  # No other test starts a thread.
+  set(test_sources threads_test.cpp program.cpp)
+else()
+  file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+  list(APPEND test_sources fuzz/targets.cpp fuzz/replay_test.cpp)
+  add_subdirectory(made_up_hardware)
+endif()
+
+add_executable(moeconf_tests ${test_sources})
 moeconf_target(moeconf_tests)
 target_link_libraries(moeconf_tests PRIVATE moeconf_library GTest::gtest_main Threads::Threads)
 target_compile_definitions(moeconf_tests PRIVATE
@@ -19,7 +28,22 @@ endif()
 add_dependencies(moeconf_tests moeconf)
 set_target_properties(moeconf_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
 
-include(GoogleTest)
-gtest_discover_tests(moeconf_tests DISCOVERY_MODE PRE_TEST)
+if(NOT MOECONF_SANITIZE MATCHES "address")
+  gtest_discover_tests(moeconf_tests DISCOVERY_MODE PRE_TEST)
+  return()
+endif()
 
-add_subdirectory(made_up_hardware)
+# These are slow under ASan, and mostly start processes or repeat a search.
+set(slow_tests
+  Fit.* Help.EachValue* Init.ACompleted* MindieImportData.* OutFolderProperty.* Property.EveryCandidate*
+  RandomImport.Daemons* RandomImport.Many* RandomImport.Rendered* RandomImport.Servers* Report.TheExitStatus*
+  Rules.Each*Example* VllmImport.AnEdit* VllmImport.Rendered* VllmPresets.GiveNo* VllmRecipes.Every*)
+list(JOIN slow_tests ":" slow_filter)
+
+# With a process for each test, a third of the time would go into starting ASan and loading the tables.
+set(shards 16)
+foreach(number RANGE 1 ${shards})
+  math(EXPR index "${number} - 1")
+  add_test(NAME Shard.${number} COMMAND moeconf_tests --gtest_brief=1 "--gtest_filter=-${slow_filter}")
+  set_tests_properties(Shard.${number} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}")
+endforeach()

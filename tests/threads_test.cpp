@@ -1,6 +1,6 @@
 // The library's promise that calls may run on several threads at once. ctest gives each test a
 // process of its own, so the threads also meet in the first use of each built-in table.
-// `scripts/test --preset thread` runs the tests named Threads.* under ThreadSanitizer.
+// `scripts/test --preset thread` runs this file under ThreadSanitizer.
 #include <algorithm>
 #include <filesystem>
 #include <functional>

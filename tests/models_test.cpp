@@ -39,12 +39,6 @@ std::string findingText(const Built& built, std::string_view rule) {
              : formatted("{} | {} | {}", found->message, join(found->notes, "; "), found->help);
 }
 
-void expectOnlyKeys(const Node& map, Words keys) {
-  for (const Node& member : map) {
-    EXPECT_TRUE(oneOf(member.key(), keys)) << member.key();
-  }
-}
-
 TEST(Models, EveryFamilyIsFullyDescribed) {
   Strings types;
   for (const EmbeddedFile& file : embeddedFiles()) {
@@ -52,7 +46,7 @@ TEST(Models, EveryFamilyIsFullyDescribed) {
       continue;
     }
     const Node& family = builtIn(file.path);
-    expectOnlyKeys(family, {"title", "types", "models"});
+    expectOnlyKeys(family, "title types models");
     for (const Node& type : family["types"]) {
       EXPECT_FALSE(holds(types, type.text())) << type.text();
       types.push_back(type.text());
@@ -69,8 +63,8 @@ TEST(Models, EveryFamilyIsFullyDescribed) {
     for (const Node& needs : profile.needs) {
       EXPECT_TRUE(findEngineFacts(needs.key()).has_value()) << needs.key();
       EXPECT_TRUE(Releases(needs["releases"].text()).surelyHas(kMainBranch));
-      expectOnlyKeys(needs, {"releases", "options", "alsoTakes", "split", "int8Cache",
-                             "draftMethod", "connector", "yarn"});
+      expectOnlyKeys(needs,
+                     "releases options alsoTakes split int8Cache draftMethod connector yarn");
     }
   }
 }

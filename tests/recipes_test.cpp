@@ -33,13 +33,6 @@ const Node& fileOf(const std::string& family) {
 
 // The files.
 
-/// `allowed` is a list of words.
-void expectOnlyKeys(const Node& map, std::string_view allowed) {
-  for (const std::string& key : map.keys()) {
-    EXPECT_TRUE(holds(split(allowed, " "), key)) << "unknown key " << key << " in " << map.key();
-  }
-}
-
 /// Without its `use`, a section or a part must be a role of a site's preset file.
 void expectValidRole(Node section) {
   if (!section.present()) {

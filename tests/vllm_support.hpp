@@ -71,4 +71,11 @@ inline void expectVerdict(const std::vector<Diagnostic>& diagnostics, std::strin
   EXPECT_EQ(verdictOf(diagnostics), wanted) << describe(diagnostics);
 }
 
+/// `allowed` is a list of words.
+inline void expectOnlyKeys(const Node& map, std::string_view allowed) {
+  for (const std::string& key : map.keys()) {
+    EXPECT_TRUE(holds(split(allowed, " "), key)) << "unknown key " << key << " in " << map.key();
+  }
+}
+
 }  // namespace moeconf::test::serving

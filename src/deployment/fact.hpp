@@ -149,6 +149,21 @@ constexpr Int divideRoundingUp(Int dividend, Int divisor) {
   return (dividend + divisor - 1) / divisor;
 }
 
+/// A binary search for the last number that passes, between one that does and a larger one that
+/// does not. Neither of the two is tested.
+template <class Test>
+Int lastPassing(Int passing, Int failing, Test passes) {
+  while (failing - passing > 1) {
+    const Int middle = passing + (failing - passing) / 2;
+    if (passes(middle)) {
+      passing = middle;
+    } else {
+      failing = middle;
+    }
+  }
+  return passing;
+}
+
 /// In rising order.
 inline std::vector<Int> divisors(Int number) {
   std::vector<Int> found;

@@ -116,6 +116,10 @@ struct Model {
     }
     return is(ModelCode::QwenMoe) || is(ModelCode::Other);
   }
+  /// Nothing if that is not known.
+  std::optional<Int> longestContext() const {
+    return outline ? outline->longestContext : std::nullopt;
+  }
   bool hasInt8Cache() const {
     return quantization.is(Quantization::W8A8C8) || quantization.is(Quantization::W4A8C8);
   }

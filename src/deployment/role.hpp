@@ -14,6 +14,11 @@ enum class Launch { Internal, External };
 template <>
 inline constexpr std::array<std::string_view, 2> kNames<Launch> = {"internal", "external"};
 
+/// Whether a speculative method drafts with the model's MTP layer, as `deepseek_mtp` does.
+inline bool isMtpMethod(std::string_view method) {
+  return contains(method, "mtp");
+}
+
 /// How a runtime keeps the cache of sparse MLA.
 struct SparseCache {
   bool int8Latent = false;

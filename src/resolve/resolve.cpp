@@ -126,12 +126,12 @@ Count nodeCount(const Node& spec, const Deployment& deployment) {
 
 /// Models that share a recipe may differ in their context, and only some can extend it.
 Int defaultLength(const Preset& preset, const Deployment& deployment) {
-  const std::optional<ModelOutline>& outline = deployment.model.outline;
+  const std::optional<Int> context = deployment.model.longestContext();
   const bool extendsContext = deployment.modelNeeds()["yarn"].present();
-  if (!preset.isRecipe || !outline || !outline->longestContext || extendsContext) {
+  if (!preset.isRecipe || !context || extendsContext) {
     return *preset.length;
   }
-  return std::min(*preset.length, *outline->longestContext);
+  return std::min(*preset.length, *context);
 }
 
 bool requireLength(const Deployment& deployment, Findings& findings) {

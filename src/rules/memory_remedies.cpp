@@ -154,21 +154,13 @@ class RemedySearch {
       return reachesGoal(deployment_, changed);
     };
 
-    Int fitting = kShortestUsefulLength / kBlockTokens;
-    Int tooLong = divideRoundingUp(estimateMemory(deployment_, role_).requestTokens, kBlockTokens);
+    const Int fitting = kShortestUsefulLength / kBlockTokens;
+    const Int tooLong =
+        divideRoundingUp(estimateMemory(deployment_, role_).requestTokens, kBlockTokens);
     if (fitting >= tooLong || !isShortEnough(fitting)) {
       return std::nullopt;
     }
-
-    while (tooLong - fitting > 1) {
-      const Int middle = (fitting + tooLong) / 2;
-      if (isShortEnough(middle)) {
-        fitting = middle;
-      } else {
-        tooLong = middle;
-      }
-    }
-    return fitting * kBlockTokens;
+    return lastPassing(fitting, tooLong, isShortEnough) * kBlockTokens;
   }
 
   const Deployment& deployment_;

@@ -227,8 +227,7 @@ std::string ropeScalingAdvice(const Deployment& deployment) {
 }
 
 void modelContext(const Deployment& deployment, const Role& role, Findings& findings) {
-  const auto& outline = deployment.model.outline;
-  const std::optional<Int> longest = outline ? outline->longestContext : std::nullopt;
+  const std::optional<Int> longest = deployment.model.longestContext();
   const bool exceedsContext = longest && role.maxSeqLen.above(*longest);
   if (!exceedsContext || extendsContext(deployment.runtime(), role)) {
     return;
@@ -258,7 +257,7 @@ void modelContext(const Deployment& deployment, const Role& role, Findings& find
 /// Other speculative methods make their draft tokens without the model's MTP layer.
 bool needsMtpLayer(const Role& role) {
   const Text& method = role.speculativeMethod;
-  const bool methodIsMtp = !method.given() || (method && contains(*method, "mtp"));
+  const bool methodIsMtp = !method.given() || (method && isMtpMethod(*method));
   return role.mtp.is(true) && methodIsMtp;
 }
 
@@ -268,7 +267,7 @@ std::string mtpWeightsHelp(const Deployment& deployment) {
                                       ? "set MTP: false and speculativeTokens: 0"
                                       : "turn MTP off";
   const Text method(deployment.modelNeeds()["draftMethod"]);
-  if (method && !contains(*method, "mtp")) {
+  if (method && !isMtpMethod(*method)) {
     return formatted("{}, or give the method {} and the folder of its draft model", change,
                      *method);
   }

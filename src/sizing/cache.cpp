@@ -158,18 +158,9 @@ Int CacheLayout::longestRequest(double budgetBytes) const {
     return wholeCount(std::floor((budgetBytes - stateBytes_) / part.blockBytes) * part.blockTokens);
   }
 
-  // A binary search. A model whose layers all have a window has no bytes a token.
-  Int fitting = 0;
-  Int tooLong = 1 + wholeCount(budgetBytes / std::max(bytesPerToken(), 1.0));
-  while (tooLong - fitting > 1) {
-    const Int middle = (fitting + tooLong) / 2;
-    if (requestBytes(middle) <= budgetBytes) {
-      fitting = middle;
-    } else {
-      tooLong = middle;
-    }
-  }
-  return fitting;
+  // A model whose layers all have a window has no bytes a token.
+  const Int tooLong = 1 + wholeCount(budgetBytes / std::max(bytesPerToken(), 1.0));
+  return lastPassing(0, tooLong, [&](Int tokens) { return requestBytes(tokens) <= budgetBytes; });
 }
 
 }  // namespace moeconf

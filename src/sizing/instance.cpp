@@ -81,7 +81,7 @@ void readDrafts(const Role& role, RequiredFacts& facts, Instance& instance) {
   instance.draftTokens = std::clamp<Int>(role.draftTokens(), 0, kLargestDegree);
 
   const Text& method = role.speculativeMethod;
-  const bool usesOtherMethod = method && !contains(*method, "mtp");
+  const bool usesOtherMethod = method && !isMtpMethod(*method);
   if (instance.shape.mtpLayers == 0 || usesOtherMethod) {
     return;
   }

@@ -154,7 +154,7 @@ Strings uncountedParts(const Deployment& deployment, const Role& role) {
   // An MTP layer may be stored in a folder of its own, and is counted.
   const Text& method = role.speculativeMethod;
   const bool hasMtpLayer = deployment.model.shape && deployment.model.shape->mtpLayers > 0;
-  const bool draftsByMtp = hasMtpLayer && method && contains(*method, "mtp");
+  const bool draftsByMtp = hasMtpLayer && method && isMtpMethod(*method);
   const bool hasDraftWeights = role.paths.draftWeights.given() || (method && *method == "dspark");
   if (role.mtp.is(true) && hasDraftWeights && !draftsByMtp) {
     parts.emplace_back("the memory of the draft model's weights and cache");

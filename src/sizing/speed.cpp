@@ -15,21 +15,7 @@ constexpr int kSettlingRounds = 6;
 /// allowed one must be allowed too.
 template <class Predicate>
 Int largestAllowed(Int most, Predicate isAllowed) {
-  if (isAllowed(most)) {
-    return most;
-  }
-
-  Int allowed = 1;
-  Int refused = most;
-  while (refused - allowed > 1) {
-    const Int middle = allowed + (refused - allowed) / 2;
-    if (isAllowed(middle)) {
-      allowed = middle;
-    } else {
-      refused = middle;
-    }
-  }
-  return allowed;
+  return isAllowed(most) ? most : lastPassing(1, most, isAllowed);
 }
 
 double inMilliseconds(double seconds) {

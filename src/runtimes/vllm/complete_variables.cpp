@@ -66,11 +66,9 @@ void dropDeadDefaults(const Deployment& deployment, Node& env) {
 
   const Release release = releaseOf(deployment);
   env.eraseIf([&](const Node& variable) {
-    if (variable.origin.fromUser() || !variable.key().starts_with("VLLM_")) {
-      return false;
-    }
-    const OptionRow* row = rowFor(variableName(variable.key()), release);
-    return row == nullptr || !isRead(*row);
+    const bool isEnginesDefault =
+        !variable.origin.fromUser() && variable.key().starts_with("VLLM_");
+    return isEnginesDefault && !isReadBy(variableName(variable.key()), release);
   });
 }
 

@@ -47,11 +47,6 @@ void noteDropped(const Role& role, std::string_view name, std::string_view reaso
                          reason));
 }
 
-bool isReadBy(std::string_view name, const Release& release) {
-  const OptionRow* row = rowFor(name, release);
-  return row != nullptr && isRead(*row);
-}
-
 /// Adds the names of the vendor's values in `map` that some release reads, and this one does not.
 void findUnread(const Node& map, const std::string& prefix, const Release& release,
                 Strings& names) {

@@ -15,7 +15,7 @@ constexpr Version kRopeIsOverride{0, 12};
 void addYarn(Node& options, const Deployment& deployment, const Role& role) {
   const Node& yarn = deployment.modelNeeds()["yarn"];
   const Model& model = deployment.model;
-  const std::optional<Int> native = model.outline ? model.outline->longestContext : std::nullopt;
+  const std::optional<Int> native = model.longestContext();
   if (!yarn.present() || !native || !role.maxSeqLen.above(*native)) {
     return;
   }
@@ -48,7 +48,7 @@ void completeMethod(const Deployment& deployment, Role& role) {
 bool addDraftModel(const Deployment& deployment, Role& role, Findings& findings) {
   const Text& method = role.speculativeMethod;
   const Text& path = deployment.model.draftPath;
-  if (!method || contains(*method, kUsualMethod) || role.options.at(kDraftModel).present()) {
+  if (!method || isMtpMethod(*method) || role.options.at(kDraftModel).present()) {
     return false;
   }
 

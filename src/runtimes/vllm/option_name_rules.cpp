@@ -54,8 +54,7 @@ std::optional<std::string_view> samePartElsewhere(const Written& written, const 
 std::optional<std::string_view> successorOf(std::string_view name, const Release& release) {
   for (const OptionRow& row : optionTable().named(name)) {
     if (const auto successor = row.attribute("successor")) {
-      const OptionRow* next = rowFor(*successor, release);
-      if (next != nullptr && isRead(*next)) {
+      if (isReadBy(*successor, release)) {
         return successor;
       }
     }

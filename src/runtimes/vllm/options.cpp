@@ -63,6 +63,11 @@ const OptionRow* rowFor(std::string_view name, const Release& release) {
   return cameLater ? newest : nullptr;
 }
 
+bool isReadBy(std::string_view name, const Release& release) {
+  const OptionRow* row = rowFor(name, release);
+  return row != nullptr && isRead(*row);
+}
+
 const OptionRow* newestRow(std::string_view name) {
   const OptionRows rows = optionTable().named(name);
   if (rows.size() <= 1) {

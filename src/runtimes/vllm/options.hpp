@@ -59,6 +59,8 @@ std::vector<Version> releasesInTable(const RuntimeTraits& runtime);
 const OptionRow* rowAt(std::string_view name, Version release);
 /// The same, but a release that was not named may be a later one.
 const OptionRow* rowFor(std::string_view name, const Release& release);
+/// Whether there is such a row, and it `isRead`.
+bool isReadBy(std::string_view name, const Release& release);
 /// Its form in the last release that reads it, or else in the last that knows it. May be null.
 const OptionRow* newestRow(std::string_view name);
 

@@ -218,11 +218,13 @@ bool isConfigOfFolder(const Text& path, const Text& folder) {
 
 /// An id that the user gave counts for more than what a config.json tells.
 void identifyModel(Model& model, const Origin& config) {
-  const ModelMatch match = matchModel(model.outline ? model.outline->type : "", model.shape);
-  const ModelProfile* named =
-      model.id && model.id.origin.fromUser() ? builtInProfile(*model.id) : nullptr;
+  model.profile = model.id && model.id.origin.fromUser() ? builtInProfile(*model.id) : nullptr;
+  if (model.profile != nullptr) {
+    return;
+  }
 
-  model.profile = named != nullptr ? named : match.profile;
+  const ModelMatch match = matchModel(model.outline ? model.outline->type : "", model.shape);
+  model.profile = match.profile;
   model.id.fill(match.id, config.derived());
 }
 

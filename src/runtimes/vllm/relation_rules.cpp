@@ -89,7 +89,7 @@ void forEachHolding(std::span<const Relation> relations, const Settings& setting
 
     Settings::Scope scope{.subject = subject};
     scope.read.emplace_back(*subject.source);
-    if (settings.evaluate(parseExpression(relation.line("when")), scope).isOn()) {
+    if (settings.evaluate(relation.condition(), scope).isOn()) {
       action(relation, scope);
     }
   }

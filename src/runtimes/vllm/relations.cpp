@@ -72,6 +72,13 @@ std::string_view Relation::line(std::string_view keyword) const {
   return {};
 }
 
+const Expression& Relation::condition() const {
+  static LoadOnce<Expression> parsed;
+
+  const std::string_view text = line("when");
+  return parsed.get(text, [&] { return parseExpression(text); });
+}
+
 std::span<const Relation> roleRelations() {
   return relationFiles().ofRoles;
 }

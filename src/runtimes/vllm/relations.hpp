@@ -20,6 +20,8 @@ class Relation {
 
   /// What follows a keyword such as `when`, with the lines that continue it. May be empty.
   std::string_view line(std::string_view keyword) const;
+  /// Its `when` line, which is parsed when it is first needed.
+  const Expression& condition() const;
 
  private:
   std::string_view subject_;

@@ -119,6 +119,48 @@ bases:
         model: {id: deepseek-r1, quantization: w8a8, path: /data/weights/r1}
         nic: eth0
         hosts: [{address: 192.0.2.1}, {address: 192.0.2.2}, {address: 192.0.2.3}, {address: 192.0.2.4}]
+  container:
+    about: an overlay on a mixed vLLM-Ascend spec for Docker on one host, of which it uses 4 devices
+    command: moeconf check docker.yaml --overlay example.yaml
+    files:
+      example.yaml: "@EXAMPLE@"
+      docker.yaml: &docker |
+        version: 2
+        name: qwen
+        engine: vllm
+        launcher: docker
+        image: vllm-ascend:v0.23.0
+        hardware: A910B
+        maxSeqLen: 8k
+        preset: none
+        model: {id: qwen3-30b-a3b, quantization: bf16, path: /data/weights/qwen}
+        mixed: {dp: 1, tp: 4}
+        hosts: [192.0.2.1]
+  neighbour:
+    about: more keys for a second spec, which is otherwise like the base container and has its host
+    command: |
+      sed s/name:.qwen/name:\ second/ docker.yaml | cat - example.yaml > second.yaml
+      moeconf check docker.yaml second.yaml
+    files:
+      example.yaml: "@EXAMPLE@"
+      docker.yaml: *docker
+  cluster:
+    about: an overlay on a mixed vLLM-Ascend spec for Kubernetes, with one pod of 4 devices
+    command: moeconf check cluster.yaml --overlay example.yaml
+    files:
+      example.yaml: "@EXAMPLE@"
+      cluster.yaml: |
+        version: 2
+        name: qwen
+        namespace: serving
+        engine: vllm
+        launcher: kubernetes
+        image: vllm-ascend:v0.23.0
+        hardware: A910B
+        maxSeqLen: 8k
+        preset: none
+        model: {id: qwen3-30b-a3b, quantization: bf16, path: /data/weights/qwen}
+        mixed: {dp: 1, tp: 4}
   flags:
     about: the flags of a vLLM server for a model with 32 attention heads and 4 KV heads
     command: moeconf check start.sh --model qwen3-30b-a3b
@@ -329,11 +371,11 @@ rules:
 
   # Hosts.
   host-count:
-    finds: Fewer hosts than the deployment has nodes
+    finds: Fewer hosts than the deployment needs, even if its instances share them
     why: An instance that lacks a node waits for it and never serves.
     source: moeconf
     base: mixed
-    bad: "mixed: {instances: 2}"
+    bad: "mixed: {instances: 3}"
     good: "mixed: {instances: 1}"
   host-address:
     finds: A host or device address that is missing, malformed, repeated or a filler
@@ -395,6 +437,22 @@ rules:
     base: table
     bad: uplink
     good: nic
+  shared-host:
+    finds: Instances that share a host, because the hosts are too few for one each
+    why: They then start and stop together, which is right for a small model and wrong if a host was forgotten.
+    source: moeconf
+    base: mixed
+    bad: "mixed: {instances: 2}"
+    good: "mixed: {instances: 1}"
+  host-clash:
+    finds: Specs that are checked together, and take the same port or device of a host
+    why: The service that starts second fails. It is a warning, because the two may never run at once.
+    source: vllm-project/vllm-ascend, issues 248 and 2698
+    base: neighbour
+    bad: "ports: {http: 8001}"
+    good: |
+      ports: {http: 8001}
+      env: {ASCEND_RT_VISIBLE_DEVICES: "4,5,6,7"}
 
   # Every engine.
   attention-product:
@@ -944,6 +1002,70 @@ rules:
     base: mixed
     bad: "env: {OMP_NUM_THREADS: null}"
     good: "env: {OMP_NUM_THREADS: 8}"
+
+  # Containers and the objects of a cluster.
+  container-value:
+    finds: A container's or a pod's setting that its tool refuses, or with which the servers cannot start
+    why: A schema checks only the shape of a file, so many such values fail only at the launch.
+    source: The manuals of Docker, Compose and Kubernetes; kubernetes-sigs/lws, leaderworkerset_webhook.go
+    base: container
+    bad: "patch: {run.sh: {/servers/options/restart: sometimes}}"
+    good: "patch: {run.sh: {/servers/options/restart: always}}"
+  container-devices:
+    finds: A device that a server uses and its container does not get
+    why: A container without privilege sees only its own devices, and numbers them from 0.
+    source: gpustack/gpustack, issue 3352; vllm-project/vllm-ascend, docs/source/installation.md
+    base: cluster
+    bad: 'env: {ASCEND_RT_VISIBLE_DEVICES: "4,5,6,7"}'
+    good: 'env: {ASCEND_RT_VISIBLE_DEVICES: "0,1,2,3"}'
+  container-health:
+    finds: A health check on a port where no server of the container answers
+    why: The container never counts as ready, and a cluster restarts it for ever.
+    source: moeconf
+    base: container
+    bad: "patch: {start.sh: {/processes/0/flags/port: 9000}}"
+    good: "ports: {http: 9000}"
+  container-variable:
+    finds: A variable that a start script needs and its container is not given
+    why: The script stops at once, unless the image sets the variable. A pod inherits nothing from your shell.
+    source: moeconf
+    base: cluster
+    bad: "env: {HF_TOKEN: {fromEnv: HF_TOKEN}}"
+    good: "env: {HF_TOKEN: {fromSecret: {name: hub, key: token}}}"
+  shared-memory:
+    finds: A container with too little shared memory
+    why: MindIE refuses to start without 656 MiB for each dp rank. For vLLM, less than 1 GiB is a warning.
+    source: Ascend/MindIE-LLM, shared_memory.h; vllm-project/vllm-ascend, docs/source/installation.md
+    base: mixed
+    bad: "{launcher: docker, image: 'mindie:3.0.0-800I-A2', container: {shmSize: 512m}}"
+    good: "{launcher: docker, image: 'mindie:3.0.0-800I-A2', container: {shmSize: 2g}}"
+  object-name:
+    finds: A name or a label that Kubernetes or Docker does not allow
+    why: The cluster refuses the object, or accepts it and then cannot create its pods.
+    source: kubernetes-sigs/lws, leaderworkerset_webhook.go and its troubleshooting page
+    base: cluster
+    bad: "name: qwen3.5"
+    good: "name: qwen3-5"
+  object-size:
+    finds: A ConfigMap of more than 1 MiB
+    why: The API server refuses it. One ConfigMap holds the scripts of all pods of an instance.
+    source: Kubernetes 1.34, as run
+    base: shell
+    bad: |
+      printf 'env: {NOTE: %0120000d}' 0 > note.yaml
+      moeconf resolve --overlay note.yaml --launcher kubernetes --engine vllm --name a --hardware A2 \
+        --model deepseek-r1 --max-seq-len 8k --set version=2 --set 'mixed={dp: 16, tp: 8}'
+    good: |
+      printf 'env: {NOTE: %01200d}' 0 > note.yaml
+      moeconf resolve --overlay note.yaml --launcher kubernetes --engine vllm --name a --hardware A2 \
+        --model deepseek-r1 --max-seq-len 8k --set version=2 --set 'mixed={dp: 16, tp: 8}'
+  npu-resource:
+    finds: A request for devices, or a schedule policy, that the cluster cannot meet
+    why: The API server accepts any name, and the pods then wait for ever.
+    source: Ascend/mind-cluster, docs/en/scheduling/api/volcano.md and ascend910a3/superpod/frame.go
+    base: cluster
+    bad: "kubernetes: {resourceName: huawei.com/Asend910}"
+    good: "kubernetes: {resourceName: huawei.com/ascend-1980}"
 
   # vLLM-Ascend and PyMotor.
   shell-syntax:

@@ -9,6 +9,7 @@ spec:
   image: The engine's container image
   engine: &engine "Default: mindie"
   engineVersion: "Default: MindIE 3.0; vLLM-Ascend (also under PyMotor) 0.23"
+  launcher: "What starts vLLM or mixed MindIE (containers.md). Default: script"
   hardware: &hardware The kind of node
   maxSeqLen: Tokens needed, input plus output. It picks the bucket
   nodes: Nodes in the whole deployment
@@ -18,11 +19,14 @@ spec:
   decode: &decode The role that writes answers
   mixed: &mixed One role for both phases, in place of the two
   kvConnector: "vLLM: how the cache travels. Default: MooncakeConnectorV1"
+  proxy: "vLLM: whether mixed servers get a proxy. Default: with version 2, if there are several"
   ports: For targets that run on hosts
   env: "Environment variables of all roles. A value is text, `{prepend, append, separator}`, `{fromEnv: NAME}` or `{fromSecret: {name, key}}`"
   tls: "False, or certificate files. Default: as the vendor has it"
   logPath: The log folder on the hosts
   mounts: "More folders for the containers: host path to container path"
+  container: For the launchers docker, compose and kubernetes
+  kubernetes: For the launcher kubernetes
   deployDir: "Where the engine's tools will see the rendered folder. Default: `./<name>`"
   hosts: A list of hosts, or the path of an inventory (hosts.md)
   nic: The interface of hosts that name none
@@ -106,6 +110,17 @@ ports:
   rpc: "The port on which an instance's nodes meet. Default: MindIE 1120, vLLM 12321, PyMotor 9000"
   kv: "vLLM: the first KV transfer port. Default: 36000, above the reserved range"
   proxy: "vLLM: the proxy's port. Default: 1999"
+
+container:
+  shmSize: "The size of /dev/shm, such as `16g`. Default: 4 GiB for each device"
+  privileged: "Whether the servers' containers may use all of the host. Default: false"
+
+kubernetes:
+  resourceName: "The resource under which pods ask for devices. Default: MindCluster's, such as `huawei.com/Ascend910`"
+  scheduler: "The scheduler's name. `volcano` adds MindCluster's annotations. Default: the cluster's own"
+  superPod: "With `volcano` on A3: keep each instance in one super pod. Default: false"
+  hostNetwork: "Whether the servers use their host's network. Default: false"
+  nodeSelector: "The labels that a node must have. Default: none, and the hardware's with `volcano`"
 
 workload:
   inputTokens: Mean prompt length

@@ -2,32 +2,11 @@
 #include <filesystem>
 
 #include "document/print.hpp"
+#include "manual.hpp"
 #include "program.hpp"
 
 namespace moeconf::test {
 namespace {
-
-struct FencedBlock {
-  std::string language;
-  std::string text;
-};
-
-std::vector<FencedBlock> blocksOf(const std::string& page) {
-  std::vector<FencedBlock> blocks;
-  std::istringstream lines(readFile(sourcePath(page)));
-  bool inside = false;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("```")) {
-      inside = !inside;
-      if (inside) {
-        blocks.push_back({line.substr(3), ""});
-      }
-    } else if (inside) {
-      blocks.back().text += line + "\n";
-    }
-  }
-  return blocks;
-}
 
 /// `$ command` lines with their output; `...` stands for the rest of it.
 void runTranscript(const Sandbox& box, const std::string& transcript) {
@@ -75,22 +54,41 @@ TEST(Docs, TheReadmesCommandsWork) {
 
 TEST(Docs, TheRecipesWork) {
   const Sandbox box;
-  for (const char* remote : {"ssh", "rsync"}) {
-    box.write(formatted("bin/{}", remote), "#!/bin/sh\necho \"${0##*/} $*\" >> remote.log\n", 0750);
-  }
   ASSERT_EQ(box.shell(formatted("git init -q . && cp -r {} specs",
                                 shellWord(sourcePath("configs/examples"))))
                 .status,
             0);
-  EXPECT_EQ(runPage(box, "docs/recipes.md"), 6);
+  EXPECT_EQ(runPage(box, "docs/recipes.md"), 5);
   EXPECT_EQ(box.readTree("moeconf.sarif")["version"].text(), "2.1.0");
-  EXPECT_TRUE(contains(box.read("remote.log"),
-                       "ssh -n 192.0.2.14 nohup /srv/v31-vllm/hosts/npu-4/start.sh"));
   const std::string commit =
       "git add specs && git -c user.name=a -c user.email=a@example.org -c commit.gpgsign=false -c "
       "core.hooksPath=.git/hooks commit -qm a";
   EXPECT_EQ(box.shell(commit).status, 0);
   EXPECT_EQ(box.shell("echo 'prefill: {tp: 4}' >> specs/a3-64k.yaml; " + commit).status, 1);
+}
+
+TEST(Docs, TheFirstPageLeadsToARequest) {
+  const Sandbox box;
+  for (const char* tool : {"ssh", "rsync", "kubectl", "curl"}) {
+    box.write(formatted("bin/{}", tool), "#!/bin/sh\necho \"${0##*/} $*\" >> tools.log\n", 0750);
+  }
+  EXPECT_GE(runPage(box, "docs/start.md"), 6);
+
+  const std::string calls = box.read("tools.log");
+  EXPECT_TRUE(box.has("qwen/hosts/npu-1/compose.yaml"));
+  EXPECT_TRUE(contains(calls, "qwen/hosts/npu-1/compose.yaml up")) << calls;
+  EXPECT_TRUE(contains(calls, "http://192.0.2.11:8000/v1/chat/completions")) << calls;
+
+  const std::string manifest = box.read("ds/kubernetes.yaml");
+  EXPECT_TRUE(contains(calls, "port-forward service/ds 1999")) << calls;
+  EXPECT_TRUE(contains(manifest, "      port: 1999\n"));
+  EXPECT_TRUE(contains(manifest, "--served-model-name deepseek-v3.1\n"));
+}
+
+TEST(Docs, TheContainerPagesExamplesWork) {
+  const Sandbox box;
+  EXPECT_EQ(runPage(box, "docs/containers.md"), 1);
+  EXPECT_EQ(runPage(box, "docs/kubernetes.md"), 1);
 }
 
 TEST(Docs, TheSpecPagesExamplesWork) {

@@ -94,7 +94,9 @@ inline Texts renderTexts(const std::string& spec, std::string_view settings = {}
   Texts texts;
   if (compiled) {
     for (const File& file : compiled->files) {
-      texts[file.path] = textOf(file);
+      if (!file.isEmbedded) {
+        texts[file.path] = textOf(file);
+      }
     }
   }
   return texts;

@@ -51,8 +51,9 @@ Strings runtimesStartedBy(std::string_view launcher) {
   Strings names;
   for (const std::string& name : engineNames()) {
     const EngineFacts engine = findEngineFacts(name).value();
-    const bool usesIt =
-        engine.splitLauncher->name == launcher || engine.mixedLauncher->name == launcher;
+    const bool usesIt = engine.splitLauncher->name == launcher ||
+                        engine.mixedLauncher->name == launcher ||
+                        holds(engine.otherLaunchers, launcher);
     if (usesIt && !holds(names, engine.runtime->name)) {
       names.push_back(engine.runtime->name);
     }
@@ -82,10 +83,10 @@ bool namesRuntime(const SourceFile& file, const std::string& runtime) {
 }
 
 bool namesLauncher(const SourceFile& file, const std::string& launcher) {
-  // This one is an ordinary word too, so only its uses as a name count.
-  if (launcher == "script") {
-    const auto uses = [&](std::string_view form) { return contains(file.text, form); };
-    return std::ranges::any_of(Words{"script::", "launchers/script", "\"script\""}, uses);
+  // These are ordinary words or keys of the spec too, so only their uses as a name count.
+  if (holds(launcherChoices(), launcher)) {
+    return containsAny(file.text, {launcher + "::", formatted("include \"launchers/{}/", launcher),
+                                   formatted("== \"{}\"", launcher)});
   }
 
   const std::string text = replaced(lower(file.text), "_", "-");

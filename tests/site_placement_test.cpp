@@ -1,4 +1,5 @@
 // From hosts to their places in a deployment.
+#include "catalog/engine_catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
 #include "site/hosts.hpp"
 #include "site_support.hpp"
@@ -36,6 +37,7 @@ struct Placed {
 
   explicit Placed(const Strings& variablesByHost) {
     Site site(letteredHosts(variablesByHost));
+    deployment.engine = findEngineFacts("vllm").value();
     deployment.hardware = findHardware("A3");
     deployment.roles = {roleToPlace(RoleKind::Prefill, 2, 1), roleToPlace(RoleKind::Decode, 1, 2)};
     deployment.hosts = site.hosts;
@@ -104,7 +106,7 @@ TEST(Placement, ErrorsNameTheHostAndLeaveNone) {
   const std::pair<std::string, std::string> cases[] = {
       {"role=mixed", "host-pin"},
       {"instance=0", "host-pin"},
-      {"role=prefill instance=2", "host-pin"},
+      {"role=decode instance=2", "host-pin"},
       {"role=decode", "host-pin"},
       {"role=decode instance=0", "host-pin"},
       {"hardware=A2", "host-hardware"},

@@ -94,7 +94,8 @@ EngineFacts readEngine(const Node& entry) {
   EngineFacts engine{.name = entry.key(),
                      .runtime = &runtimeTraits(record.text("runtime")),
                      .splitLauncher = &launcherTraits(record.text("splitLauncher")),
-                     .mixedLauncher = &launcherTraits(record.text("mixedLauncher"))};
+                     .mixedLauncher = &launcherTraits(record.text("mixedLauncher")),
+                     .otherLaunchers = record.texts("otherLaunchers")};
   record.finish();
   return engine;
 }
@@ -130,6 +131,29 @@ Strings runtimeNames() {
   return names;
 }
 
+Strings launcherChoices(const EngineFacts& engine, RoleKind role) {
+  const LauncherTraits& usual = engine.launcherOf(role);
+  if (usual.placesRanks) {
+    return {};
+  }
+
+  Strings names{usual.name};
+  std::ranges::copy(engine.otherLaunchers, std::back_inserter(names));
+  return names;
+}
+
+Strings launcherChoices() {
+  Strings names;
+  for (const std::string& engine : engineNames()) {
+    for (std::string& name : launcherChoices(findEngineFacts(engine).value(), RoleKind::Mixed)) {
+      if (!holds(names, name)) {
+        names.push_back(std::move(name));
+      }
+    }
+  }
+  return names;
+}
+
 const RuntimeTraits& runtimeTraits(std::string_view name) {
   static LoadOnce<RuntimeTraits> runtimes;
   return runtimes.get(name, [&] { return readRuntimeTraits(name, builtIn(runtimeFile(name))); });
@@ -158,6 +182,7 @@ RuntimeTraits readRuntimeTraits(std::string_view name, const Node& file) {
       .hasConfigFile = record.boolean("hasConfigFile"),
       .usesRankTable = record.boolean("usesRankTable"),
       .namesInFiles = readNamesInFiles(record.record("namesInFiles")),
+      .driverMounts = record.texts("driverMounts"),
 
       .appliesPp = record.boolean("appliesPp"),
       .tiesSpToTp = record.boolean("tiesSpToTp"),
@@ -192,6 +217,7 @@ LauncherTraits readLauncherTraits(std::string_view name, const Node& file) {
   LauncherTraits launcher{.name = std::string(name),
                           .title = record.text("title"),
                           .placesRanks = record.boolean("placesRanks"),
+                          .runsInPods = record.boolean("runsInPods"),
                           .startsContainers = record.boolean("startsContainers"),
                           .usesNamespace = record.boolean("usesNamespace"),
                           .needsDeployDir = record.boolean("needsDeployDir"),

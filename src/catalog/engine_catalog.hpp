@@ -11,6 +11,10 @@ std::optional<EngineFacts> findEngineFacts(std::string_view name);
 EngineFacts defaultEngine();
 
 /// The runtimes that the engines use, in their order.
+/// The values that the spec's `launcher` can have with some engine, and with this one.
+Strings launcherChoices();
+Strings launcherChoices(const EngineFacts& engine, RoleKind role);
+
 Strings runtimeNames();
 const RuntimeTraits& runtimeTraits(std::string_view name);
 const LauncherTraits& launcherTraits(std::string_view name);

@@ -33,6 +33,17 @@ HardwareLabels readLabels(Record record) {
   return labels;
 }
 
+std::optional<NodeClass> readNodeClass(Record& hardware, std::string_view key) {
+  std::optional<Record> record = hardware.nullable(key, &Record::record);
+  if (!record) {
+    return std::nullopt;
+  }
+
+  NodeClass found{.type = record->text("type"), .schedulePolicy = record->text("schedulePolicy")};
+  record->finish();
+  return found;
+}
+
 }  // namespace
 
 const Hardware* findHardware(std::string_view name) {
@@ -111,7 +122,13 @@ Hardware readHardware(std::string_view name, const Node& entry) {
 
                     .deviceFilePrefix = record.text("deviceFilePrefix"),
                     .driverFiles = record.texts("driverFiles"),
+                    .devicesPerCard = record.integer("devicesPerCard"),
+                    .driverMounts = record.texts("driverMounts"),
+                    .networkMounts = record.texts("networkMounts"),
                     .labels = readLabels(record.record("labels")),
+                    .clusterResource = record.text("clusterResource"),
+                    .nodeClass = readNodeClass(record, "nodeClass"),
+                    .superPodClass = readNodeClass(record, "superPodClass"),
 
                     .visibleBytes = figure("visibleBytes"),
                     .memoryBytesPerSecond = figure("memoryTiBps") * kTebi,

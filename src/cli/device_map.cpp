@@ -140,9 +140,10 @@ std::string drawRole(const Deployment& deployment, const Role& role) {
   std::map<Int, Strings> hostNames = hostNamesByInstance(deployment, role);
 
   std::string text = formatted("\n{}\n", roleHeading(role));
-  text += drawInstance(deployment, role, hostNames[0]);
+  const Int first = hostNames.empty() ? 0 : hostNames.begin()->first;
+  text += drawInstance(deployment, role, hostNames[first]);
   for (const auto& [instance, names] : hostNames) {
-    if (instance > 0) {
+    if (instance > first) {
       text += formatted("  instance {}: {}\n", instance, join(names, ", "));
     }
   }

@@ -90,7 +90,8 @@ void printDifferenceText(const Difference& difference) {
 
   Rows rows;
   std::ranges::transform(difference.changes, std::back_inserter(rows), changeRow);
-  printData(formatted("{}{}\n", table(rows), conclusionOf(difference)));
+  const std::string steps = rows.empty() ? "" : rolloutText(difference.rollout);
+  printData(formatted("{}{}{}\n", table(rows), steps, conclusionOf(difference)));
 }
 
 Exit runDiff(Session& session) {

@@ -17,7 +17,7 @@ constexpr std::array kImportFlags{kImportFormat, kStrictImportFlag, kVariableFla
 
 /// Such a setting goes into the spec, and says nothing about the files that are read.
 bool isForSpecOnly(const Setting& setting) {
-  return oneOf(setting.path, {"name", "image", "hosts", "maxSeqLen", "model.path"});
+  return oneOf(setting.path, {"name", "image", "hosts", "launcher", "maxSeqLen", "model.path"});
 }
 
 Exit runImport(Session& session) {

@@ -151,7 +151,8 @@ OutFolder::Treatment OutFolder::compareWithExisting(const WantedFile& wanted,
   if (differs) {
     drift_.push_back(pathOf(name) + " differs");
     update_.interimManifest.hashes[name].push_back(found.hash);
-  } else if (!hasSameBytes && wanted.format != FileFormat::Json) {
+  } else if (!hasSameBytes && wanted.format != FileFormat::Json &&
+             wanted.format != FileFormat::ContainerYaml) {
     // They are no edit, but a shell takes the CR for a part of the line.
     drift_.push_back(pathOf(name) + " has Windows line ends");
   }

@@ -90,6 +90,10 @@ void keepHostFilesIfAsked(const Arguments& arguments, Compiled& compiled) {
   }
 
   const Deployment& deployment = compiled.stated;
+  if (deployment.launcher().runsInPods) {
+    throw Failure("one manifest holds all the pods, so no file belongs to one host");
+  }
+
   const Host& host = deployment.hosts[hostIndex(deployment, *name)];
   if (deployment.launcher().placesRanks) {
     throw Failure(
@@ -128,7 +132,8 @@ const File& fileToPrint(const Files& files, const Arguments& arguments) {
 
 void printFile(const File& file, const Arguments& arguments) {
   const Format format = arguments.format(kRenderFormat);
-  const bool isOwnFormat = file.format == FileFormat::Json && format == Format::Json;
+  const bool isOwnFormat = (file.format == FileFormat::Json && format == Format::Json) ||
+                           (file.format == FileFormat::ContainerYaml && format == Format::Yaml);
   if (isOwnFormat || !arguments.has(kRenderFormat)) {
     printData(textOf(file));
   } else {
@@ -220,6 +225,7 @@ class FolderRenderer {
     status_ = std::max(status_, reportFindings(diagnostics));
     if (status_ == Exit::Fine && compiled) {
       keepHostFilesIfAsked(arguments_, *compiled);
+      std::erase_if(compiled->files, [](const File& file) { return file.isEmbedded; });
       addFolder(*compiled);
     }
   }

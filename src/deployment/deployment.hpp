@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deployment/containers.hpp"
 #include "deployment/hardware.hpp"
 #include "deployment/host.hpp"
 #include "deployment/model.hpp"
@@ -48,18 +49,24 @@ struct Deployment {
   std::vector<Role> roles;
   /// After placement: by role, instance and node rank.
   std::vector<Host> hosts;
+  /// Filled by the runtime's reader, in the first deployment that it returns.
+  std::vector<HostUse> hostUses;
 
   Text name;
   Text jobId;
   Text image;
+  /// Empty for scripts of ours that write no logs.
   Text logPath;
   Text deployDir;
   Text kvConnector;
+  Switch wantsProxy;
   Ports ports;
   /// What the spec sets for all roles; each role's `env` includes it.
   Node env;
   Node tls;
   Node mounts;
+  ContainerSettings container;
+  ClusterSettings cluster;
 
   /// The preset's bucket and a name for it; not given without one.
   Text bucket;
@@ -122,7 +129,7 @@ struct Deployment {
     return runtime().formatChange && before(runtime().formatChange->release);
   }
 
-  /// Nothing if a role's size is unknown.
+  /// As if no instances shared a host. Nothing if a role's size is unknown.
   std::optional<Int> nodes() const {
     Int total = 0;
     for (const Role& each : roles) {

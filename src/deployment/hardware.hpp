@@ -16,6 +16,13 @@ struct HardwareLabels {
   std::optional<std::string> nodeMemory;
 };
 
+/// How MindCluster's scheduler knows one form of a kind of node.
+struct NodeClass {
+  /// The node's label `accelerator-type`.
+  std::string type;
+  std::string schedulePolicy;
+};
+
 /// One kind of node, from configs/hardware.json. Code asks for a capability, and never for a name.
 /// Figures are per logical device; some cards hold two.
 struct Hardware {
@@ -41,7 +48,18 @@ struct Hardware {
   std::string deviceFilePrefix;
   /// The device files that every process needs, whichever devices it uses.
   Strings driverFiles;
+  /// A container gets the devices of one card together.
+  Int devicesPerCard = 0;
+  /// What a container needs of its host, beyond the runtime's `driverMounts`.
+  Strings driverMounts;
+  /// What it needs too if the devices talk to those of other instances or hosts.
+  Strings networkMounts;
   HardwareLabels labels;
+  /// The name under which a pod asks for its devices.
+  std::string clusterResource;
+  /// Nothing where that is not known.
+  std::optional<NodeClass> nodeClass;
+  std::optional<NodeClass> superPodClass;
 
   // These are null in the file and 0 here if they have not been published.
 

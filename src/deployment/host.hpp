@@ -4,6 +4,7 @@
 
 namespace moeconf {
 
+/// After placement, a host has one such entry for each instance that it runs.
 struct Host {
   Origin origin;
   /// Safe as a folder name. Made from the address where the inventory has none.
@@ -26,8 +27,55 @@ struct Host {
   Int nodeRank = 0;
   std::string masterAddress;
   Int dpRankStart = 0;
-  /// Set by the engine: lists of ports by use.
+  /// Above 0 only where the host is shared, and other instances have the devices below it.
+  Int firstDevice = 0;
+
+  // Set by the runtime.
+  /// How far this instance's ports lie above the deployment's, to leave room for those instances.
+  Int portOffset = 0;
+  /// Lists of ports by use.
   Node ports;
+};
+
+/// The entries of one host, in the order of its instances.
+using HostSeats = std::vector<const Host*>;
+
+/// In the order in which the hosts first appear.
+std::vector<HostSeats> seatsByHost(const std::vector<Host>& hosts);
+
+/// The host's address, or its name if the files do not tell the address.
+inline std::string hostId(const Host& host) {
+  return host.address.valueOr(host.name);
+}
+
+/// Under every runtime, this variable lists the devices that a process may use.
+inline constexpr std::string_view kVisibleDevices = "ASCEND_RT_VISIBLE_DEVICES";
+/// The numbers in such a list.
+std::vector<Int> deviceIdsIn(std::string_view list);
+
+/// Consecutive ports that something listens on.
+struct PortUse {
+  Int first = 0;
+  Int count = 1;
+  /// What listens, for messages.
+  std::string use;
+  Origin origin;
+
+  Int last() const { return first + count - 1; }
+};
+
+/// What a deployment's files take of one host, as far as they tell.
+struct HostUse {
+  /// Empty if it is not known.
+  std::string address;
+  /// The folder of the host's files.
+  std::string folder;
+  std::vector<PortUse> ports;
+  /// The ports on which its servers answer health checks. Nothing if one of them is not known.
+  std::optional<std::vector<Int>> healthPorts;
+  std::vector<Count> devices;
+  /// Below this size of /dev/shm, the runtime does not start.
+  Int sharedMemoryBytes = 0;
 };
 
 }  // namespace moeconf

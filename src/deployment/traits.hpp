@@ -71,6 +71,9 @@ struct RuntimeTraits {
   /// For helps. A flag starts with its dashes.
   std::vector<NameInFiles> namesInFiles;
 
+  /// The host's files and folders that a container needs in order to use the devices.
+  Strings driverMounts;
+
   // Parallelism.
 
   /// If false, it accepts a pipeline degree and ignores it.
@@ -142,8 +145,11 @@ struct LauncherTraits {
   /// Its name in messages.
   std::string title;
   /// It finds nodes and gives each its rank, addresses and peers. Its files describe roles and name
-  /// no host. If false, the spec must list the hosts.
+  /// no host.
   bool placesRanks = false;
+  /// Its nodes are pods, which a cluster puts on its hosts and which learn their addresses when
+  /// they start. The spec need not list hosts, but moeconf gives out the ranks.
+  bool runsInPods = false;
   /// Its files name the image and the mounts.
   bool startsContainers = false;
   /// It deploys into a Kubernetes namespace.
@@ -163,6 +169,10 @@ struct LauncherTraits {
   /// Its own settings, which stand among the runtime's options.
   Strings ownOptions;
   std::optional<LauncherLimits> limits;
+
+  bool needsHosts() const { return !placesRanks && !runsInPods; }
+  /// Whether it puts moeconf's own start scripts into containers.
+  bool wrapsScripts() const { return startsContainers && !placesRanks; }
 };
 
 /// The form in which the user set up an engine, and so the form that a help must speak of.
@@ -175,7 +185,17 @@ struct EngineFacts {
   const RuntimeTraits* runtime = nullptr;
   const LauncherTraits* splitLauncher = nullptr;
   const LauncherTraits* mixedLauncher = nullptr;
+  /// The names of the launchers that can take the place of one that does not place the ranks.
+  Strings otherLaunchers;
   WrittenAs writtenAs = WrittenAs::EngineFiles;
+
+  void useLauncher(const LauncherTraits& other) {
+    for (const LauncherTraits** launcher : {&splitLauncher, &mixedLauncher}) {
+      if (!(*launcher)->placesRanks) {
+        *launcher = &other;
+      }
+    }
+  }
 
   const LauncherTraits& launcherOf(RoleKind role) const {
     return role == RoleKind::Mixed ? *mixedLauncher : *splitLauncher;

@@ -189,6 +189,9 @@ std::string shown(const Node& node);
 std::string pointerToken(std::string_view key);
 Strings pointerKeys(std::string_view pointer);
 std::string pointerOf(const Strings& keys);
+/// Replaces each key `*` by every key or index under which the tree has a map or a list there. The
+/// keys after the last `*` need not be in the tree.
+Strings pointersMatching(const Node& tree, std::string_view pattern);
 
 // Merging and comparing trees.
 

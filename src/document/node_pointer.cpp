@@ -116,4 +116,29 @@ Strings pointerKeys(std::string_view pointer) {
   return keys;
 }
 
+Strings pointersMatching(const Node& tree, std::string_view pattern) {
+  Strings pointers{""};
+  for (const std::string& key : pointerKeys(pattern)) {
+    Strings longer;
+    for (const std::string& pointer : pointers) {
+      if (key != "*") {
+        longer.push_back(pointer + pointerToken(key));
+        continue;
+      }
+
+      const Node& parent = tree.at(pointer);
+      std::size_t index = 0;
+      for (const Node& child : parent) {
+        if (child.isContainer()) {
+          longer.push_back(pointer +
+                           pointerToken(parent.isArray() ? std::to_string(index) : child.key()));
+        }
+        ++index;
+      }
+    }
+    pointers = std::move(longer);
+  }
+  return pointers;
+}
+
 }  // namespace moeconf

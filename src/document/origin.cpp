@@ -50,13 +50,14 @@ std::size_t Source::lineIndex(std::size_t offset) const {
 
 Position Source::position(std::size_t offset) const {
   if (!isFile_) {
-    return fixedPosition_;
+    return start_;
   }
 
   const std::size_t index = lineIndex(offset);
   const std::size_t lineStart = lineStarts_[index];
   const std::string_view before = std::string_view(text_).substr(lineStart, offset - lineStart);
-  return {static_cast<int>(index + 1), static_cast<int>(characterCount(before) + 1)};
+  return {start_.line + static_cast<int>(index),
+          start_.column + static_cast<int>(characterCount(before))};
 }
 
 bool Source::mayHoldPasswords() const {
@@ -86,7 +87,7 @@ std::string Source::excerpt(std::size_t offset,
   const std::string line = printable(maskedPart(text.substr(start, end - start), secrets));
   const std::string beforeCaret = printable(maskedPart(text.substr(start, caret - start), secrets));
 
-  const std::string number = std::to_string(index + 1);
+  const std::string number = std::to_string(position(offset).line);
   const std::string margin(number.size(), ' ');
   const std::string indent(displayWidth(beforeCaret), ' ');
   return formatted("  {} | {}\n  {} | {}^", number, line, margin, indent);

@@ -32,10 +32,19 @@ class Source {
   Source(std::string flag, std::string assignment)
       : name_(std::move(flag)), text_(std::move(assignment)) {}
   /// One line of a file that is streamed, so its text is not kept.
-  Source(std::string path, int line) : name_(std::move(path)), fixedPosition_{line, 1} {}
+  Source(std::string path, int line) : name_(std::move(path)), start_{line, 1} {}
   /// A file with its decoded text.
   Source(std::string path, std::string text, Storage storage)
-      : name_(std::move(path)), text_(std::move(text)), storage_(storage), isFile_(true) {}
+      : name_(std::move(path)),
+        text_(std::move(text)),
+        storage_(storage),
+        isFile_(true),
+        start_{1, 1} {}
+
+  /// A text that is a value in another file. It starts at `start` there. If `keepsLines`, all its
+  /// lines are that file's, with the same indentation.
+  Source(const Source& outer, std::string text, Position start, bool keepsLines)
+      : name_(outer.name_), text_(std::move(text)), isFile_(keepsLines), start_(start) {}
 
   const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }
@@ -61,8 +70,8 @@ class Source {
   std::string text_;
   Storage storage_;
   bool isFile_ = false;
-  /// The position of every value, if the source is not a file.
-  Position fixedPosition_;
+  /// Where its text starts. If the source is not a file, that is the position of every value.
+  Position start_;
 
   // For a file, these are worked out when the first finding needs them. Any other source never
   // changes, so threads can share it.

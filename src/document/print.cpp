@@ -195,8 +195,37 @@ void appendYamlKey(std::string& out, const Node& member, std::size_t indent) {
   }
 }
 
+/// Whether the text is whole lines that need no escape, and whose first sets the indentation.
+bool fitsLiteralBlock(std::string_view text) {
+  if (!text.ends_with('\n') || text.ends_with("\n\n") || isSpace(text.front())) {
+    return false;
+  }
+
+  while (!text.empty()) {
+    const std::optional<char32_t> character = takeCharacter(text);
+    if (!character || isUnsafeInYaml(*character) || (isControl(*character) && character != U'\n')) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void appendLiteralBlock(std::string& out, std::string_view text, std::size_t indent) {
+  out += '|';
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    appendLineBreak(out, line.empty() ? 0 : indent);
+    out += line;
+    text.remove_prefix(line.size() + 1);
+  }
+}
+
 /// The caller indents the first line and ends the last one.
-void appendYaml(std::string& out, const Node& node, std::size_t indent) {
+void appendYaml(std::string& out, const Node& node, std::size_t indent, YamlLines lines) {
+  if (node.isString() && lines == YamlLines::AsBlock && fitsLiteralBlock(node.text())) {
+    appendLiteralBlock(out, node.text(), indent);
+    return;
+  }
   if (node.isString()) {
     appendYamlText(out, node.text());
     return;
@@ -216,7 +245,7 @@ void appendYaml(std::string& out, const Node& node, std::size_t indent) {
     } else {
       appendYamlKey(out, child, indent);
     }
-    appendYaml(out, child, indent + kIndentStep);
+    appendYaml(out, child, indent + kIndentStep, lines);
   }
 }
 
@@ -291,9 +320,9 @@ std::string toCompactJson(const Node& node) {
   return out;
 }
 
-std::string toYaml(const Node& node) {
+std::string toYaml(const Node& node, YamlLines lines) {
   std::string out;
-  appendYaml(out, node, 0);
+  appendYaml(out, node, 0, lines);
   out += '\n';
   return out;
 }

@@ -143,6 +143,10 @@ std::shared_ptr<Source> decode(const std::string& path, std::string bytes, Findi
 
 std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path,
                                    const Origin& namedAt, Findings& findings) {
+  if (std::shared_ptr<Source> embedded = reader.embeddedSource(path)) {
+    return embedded;
+  }
+
   const auto stream = openFile(reader, path, namedAt, findings);
   if (!stream) {
     return nullptr;

@@ -35,6 +35,12 @@ class Reader {
   /// Returns nothing if there is no such file.
   virtual std::optional<FileStatus> status(const std::string& path) const = 0;
 
+  /// For a reader of files that stand inside another file: the text at `path`, with its place
+  /// there.
+  virtual std::shared_ptr<Source> embeddedSource(const std::string& /*path*/) const {
+    return nullptr;
+  }
+
   /// The names in a folder, sorted.
   virtual Strings list(const std::string& /*folder*/) const { return {}; }
 

@@ -44,7 +44,7 @@ inline constexpr std::array kRules{
     // Hosts.
     fatal("host-count"), fatal("host-address"), fatal("host-devices"), fatal("host-hardware"),
     fatal("host-pin"), note("unused-hosts"), warning("super-pod"), warning("network-interface"),
-    note("unread-column"),
+    note("unread-column"), note("shared-host"), warning("host-clash"),
     // Every engine.
     error("attention-product"), error("expert-product"), error("instance-limits"),
     error("attention-heads"), error("expert-split"), error("model-context"), error("fp8-weights"),
@@ -70,6 +70,10 @@ inline constexpr std::array kRules{
     error("coordinator-memory"), warning("request-limit"), warning("timeouts"),
     warning("distributed-flags"), error("rank-table"), error("rank-order"),
     error("rank-table-host"), warning("launch-variables"),
+    // Containers and the objects of a cluster.
+    error("container-value"), error("container-devices"), error("container-health"),
+    warning("container-variable"), error("shared-memory"), error("object-name"),
+    error("object-size"), error("npu-resource"),
     // Launch commands and their flags.
     error("shell-syntax"), error("flag-value"), error("prefill-cp"), error("decode-cp"),
     warning("decode-cp-advice"), error("dp-rank"), error("headless"), error("visible-devices"),

@@ -115,4 +115,15 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return parts;
 }
 
+std::string fnv1aHash(std::string_view text) {
+  constexpr std::uint64_t kOffsetBasis = 0xcbf29ce484222325;
+  constexpr std::uint64_t kPrime = 0x100000001b3;
+
+  std::uint64_t hash = kOffsetBasis;
+  for (const char byte : text) {
+    hash = (hash ^ static_cast<unsigned char>(byte)) * kPrime;
+  }
+  return formatted("{:016x}", hash);
+}
+
 }  // namespace moeconf

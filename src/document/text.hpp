@@ -81,6 +81,9 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 /// Splits at any of `separators` and drops empty parts. The parts point into `text`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+/// 64-bit FNV-1a, in hexadecimal. Existing manifests hold these values, so it must not change.
+std::string fnv1aHash(std::string_view text);
+
 // Wording for messages (text_wording.cpp).
 
 /// "a, b or c". A long list is shortened.

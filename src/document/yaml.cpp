@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
@@ -54,11 +55,18 @@ Origin originOfMark(const SourcePtr& source, const YAML::Mark& mark) {
   return Origin::in(source, std::min(offset, source->text().size()));
 }
 
+enum class Documents { One, Several };
+
 class TreeBuilder : public YAML::EventHandler {
  public:
-  TreeBuilder(const SourcePtr& source, Findings& findings) : source_(source), findings_(findings) {}
+  TreeBuilder(const SourcePtr& source, Documents documents, Findings& findings)
+      : source_(source), findings_(findings) {
+    if (documents == Documents::Several) {
+      finished_ = Node::array();
+    }
+  }
 
-  Node takeRoot() { return std::move(root_); }
+  Node takeRoot() { return std::move(finished_.present() ? finished_ : root_); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // A closing `---` with nothing after it is harmless. But for a stray comma, yaml-cpp reports
@@ -71,7 +79,18 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  void OnDocumentEnd() override {}
+  void OnDocumentEnd() override {
+    if (!finished_.present()) {
+      return;
+    }
+
+    Node document = std::exchange(root_, {});
+    anchors_.clear();
+    if (document.present() && !document.isNull()) {
+      finished_.push(std::move(document));
+      documentCount_ = 0;
+    }
+  }
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     if (isPastFirstDocument()) {
@@ -286,6 +305,8 @@ class TreeBuilder : public YAML::EventHandler {
   std::vector<OpenContainer> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   Node root_;
+  /// The list of the documents so far. Absent if the file may hold only one.
+  Node finished_;
   Origin documentStart_;
   int documentCount_ = 0;
   std::size_t valueCount_ = 0;
@@ -322,9 +343,9 @@ void reportYamlError(const YAML::Exception& error, const SourcePtr& source, Find
 }
 
 /// Returns null for an empty document, and an absent node after an error.
-Node buildYamlTree(const SourcePtr& source, Findings& findings) {
+Node buildYamlTree(const SourcePtr& source, Documents documents, Findings& findings) {
   std::istringstream stream(withGuardLine(source->text()));
-  TreeBuilder builder(source, findings);
+  TreeBuilder builder(source, documents, findings);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
@@ -352,7 +373,7 @@ Node parseYaml(const SourcePtr& given, Findings& findings) {
     return {};
   }
 
-  Node root = buildYamlTree(source, findings);
+  Node root = buildYamlTree(source, Documents::One, findings);
   if (!root.isString()) {
     return root;
   }
@@ -363,6 +384,24 @@ Node parseYaml(const SourcePtr& given, Findings& findings) {
     return {};
   }
   return root;
+}
+
+Node parseYamlDocuments(const SourcePtr& source, Findings& findings) {
+  return buildYamlTree(source, Documents::Several, findings);
+}
+
+std::shared_ptr<Source> sourceOfScalar(const Node& scalar) {
+  const Source& file = *scalar.origin.source;
+  const std::string_view rest = std::string_view(file.text()).substr(scalar.origin.offset);
+  const Position start = file.position(scalar.origin.offset);
+
+  const std::size_t firstCharacter = rest.find_first_not_of(" \n", rest.find('\n'));
+  if (!rest.starts_with('|') || firstCharacter == std::string_view::npos) {
+    return std::make_shared<Source>(file, scalar.text(), start, false);
+  }
+
+  const int column = file.position(scalar.origin.offset + firstCharacter).column;
+  return std::make_shared<Source>(file, scalar.text(), Position{start.line + 1, column}, true);
 }
 
 Node parseDocument(const SourcePtr& source, Findings& findings) {

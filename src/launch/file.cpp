@@ -23,12 +23,18 @@ std::string envFileText(const Node& variables) {
 }  // namespace
 
 std::string textOf(const File& file) {
+  if (file.source) {
+    return file.source->text();
+  }
+
   switch (file.format) {
     case FileFormat::Json:
       return toJson(file.tree);
     case FileFormat::Env:
       return envFileText(file.tree);
     case FileFormat::Script:
+    case FileFormat::ContainerScript:
+    case FileFormat::ContainerYaml:
       return file.print(file.tree);
   }
   return {};

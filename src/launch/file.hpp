@@ -14,6 +14,10 @@ enum class FileFormat {
   /// A launcher's tree describes the script to its `print`. A script that was read has an empty
   /// tree, and `commands`.
   Script,
+  /// These two put start scripts into containers. The tree has the containers' settings, whether
+  /// the file is being written or was read.
+  ContainerScript,
+  ContainerYaml,
 };
 
 /// One of an engine's files as a tree, on its way out or read back in.
@@ -28,16 +32,30 @@ struct File {
   std::vector<ShellCommand> commands;
   /// A part of a printed script that no spec changes, and that reading it back leaves out.
   std::string_view fixedCode;
+  /// The text of a file that was read.
+  SourcePtr source;
+
+  /// For a file that describes containers, the name of its launcher.
+  std::string_view launcher;
+  /// Such a file was read, and has other code than this release writes.
+  bool hasOtherCode = false;
+  /// It stands inside such a file, and is not on the disk.
+  bool isEmbedded = false;
+  /// For an embedded script: stand-ins for what it learns only when it starts.
+  ShellVariables standIns;
+
+  bool describesContainers() const { return !launcher.empty(); }
 };
 
 /// The main file comes first.
 using Files = std::vector<File>;
 
+/// The text that it was read from, or else the text that it prints as.
 std::string textOf(const File& file);
 
 /// Some runtimes refuse a file that others may read.
 constexpr unsigned modeOf(FileFormat format) {
-  return format == FileFormat::Script ? 0750 : 0640;
+  return format == FileFormat::Script || format == FileFormat::ContainerScript ? 0750 : 0640;
 }
 
 /// `hosts/<name>/<file>`.

@@ -21,11 +21,18 @@ Node symbolOn(const Host& host, Symbol symbol) {
 
 }  // namespace
 
-Int plannedInstances(const Deployment& deployment, const Role& role) {
+std::vector<Int> plannedInstances(const Deployment& deployment, const Role& role) {
   if (deployment.launcher().placesRanks) {
-    return 1;
+    return {0};
   }
-  return deployment.hosts.empty() ? 0 : *role.instances;
+
+  std::vector<Int> numbers;
+  for (const Host& host : deployment.hosts) {
+    if (host.role.is(role.kind) && host.nodeRank == 0) {
+      numbers.push_back(*host.instance);
+    }
+  }
+  return numbers;
 }
 
 std::span<const Host> instanceHosts(const Deployment& deployment, RoleKind role, Int instance) {
@@ -37,19 +44,24 @@ std::span<const Host> instanceHosts(const Deployment& deployment, RoleKind role,
 
 std::vector<Mount> mountsOf(const Deployment& deployment) {
   std::vector<Mount> mounts;
-  for (const Text* folder : {&deployment.model.mount, &deployment.logPath}) {
-    if (*folder) {
-      mounts.push_back({.hostPath = **folder, .containerPath = **folder});
+  const auto addWeights = [&](const Text& folder) {
+    if (folder) {
+      mounts.push_back({*folder, *folder, true, folder.origin});
     }
-  }
+  };
 
   const Model& model = deployment.model;
-  if (model.draftPath && !(model.mount && isUnder(*model.draftPath, *model.mount))) {
-    mounts.push_back({.hostPath = *model.draftPath, .containerPath = *model.draftPath});
+  addWeights(model.mount);
+  if (const Text& logs = deployment.logPath) {
+    mounts.push_back(
+        {.hostPath = *logs, .containerPath = *logs, .origin = logs.origin, .isCreated = true});
+  }
+  if (!(model.draftPath && model.mount && isUnder(*model.draftPath, *model.mount))) {
+    addWeights(model.draftPath);
   }
 
   for (const Node& mount : deployment.mounts) {
-    mounts.push_back({.hostPath = mount.key(), .containerPath = mount.text()});
+    mounts.push_back({mount.key(), mount.text(), false, mount.origin});
   }
   return mounts;
 }
@@ -62,12 +74,6 @@ Node valueOn(const Host& host, const PlannedValue& value) {
     return {number->at(host.nodeRank), number->origin};
   }
   return std::get<Node>(value);
-}
-
-void setValues(Node& map, const NamedValues& values, const Host& host) {
-  for (const NamedValue& each : values) {
-    map.set(each.name, valueOn(host, each.value));
-  }
 }
 
 Node portsOn(const Host& host, const std::vector<PortRange>& ranges) {

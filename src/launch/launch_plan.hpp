@@ -53,6 +53,10 @@ struct PortRange {
 struct HealthCheck {
   Int port = 0;
   std::string path;
+  /// The port speaks TLS and may ask for a certificate, so only a connection can be tried.
+  bool isEncrypted = false;
+  /// The address on which the process listens.
+  PlannedValue address = Symbol::OwnAddress;
 };
 
 struct ProcessPlan {
@@ -88,6 +92,8 @@ struct InstanceNodes {
 };
 
 struct InstancePlan {
+  /// Within its role. The numbers may have gaps.
+  Int number = 0;
   /// As a comment would call it.
   std::string title;
   /// Set over the role's arguments.
@@ -98,6 +104,8 @@ struct InstancePlan {
   Files files;
   /// Nothing where the launcher places the ranks, or the layout does not fit the nodes.
   std::optional<InstanceNodes> nodes;
+  /// For a runtime with a config file: places in it, by JSON Pointer, on this instance's nodes.
+  NamedValues configValues;
 };
 
 /// A JSON file of which each node gets its own copy.
@@ -115,8 +123,12 @@ struct RolePlan {
   Node arguments;
   Node variables;
   std::optional<ConfigFile> config;
-  /// There are `plannedInstances` of these.
+  /// One for each of `plannedInstances`.
   std::vector<InstancePlan> instances;
+
+  const InstancePlan& instance(Int number) const {
+    return *std::ranges::lower_bound(instances, number, {}, &InstancePlan::number);
+  }
 };
 
 /// One argument as words for a shell. Empty for one that need not be passed.
@@ -146,24 +158,31 @@ struct ProxyBackends {
   RoleKind role = RoleKind::Prefill;
   std::string addressesArgument;
   std::string portsArgument;
+  /// The proxy puts an address into a URL as it is given.
+  bool needsBrackets = false;
 };
 
 /// The router in front of all instances. It runs on the first node.
 struct ProxyPlan {
   /// Shell code that runs first.
-  std::string_view setUp;
+  std::string setUp;
   /// Shell text that the program's file name completes to a command.
   std::string_view commandPrefix;
   std::string program;
   SpellArgument spell = nullptr;
   NamedValues arguments;
   std::vector<ProxyBackends> backends;
+  HealthCheck health;
 };
 
 /// A host's folder that the processes must see.
 struct Mount {
   std::string hostPath;
   std::string containerPath;
+  bool isReadOnly = false;
+  Origin origin;
+  /// The folder is made if the host lacks it.
+  bool isCreated = false;
 };
 
 struct LaunchPlan {
@@ -180,9 +199,9 @@ struct LaunchPlan {
   }
 };
 
-/// How many of a role's instances a runtime plans. Where the launcher places the ranks, one stands
-/// for all. Otherwise there is nothing to start until the spec has hosts.
-Int plannedInstances(const Deployment& deployment, const Role& role);
+/// The numbers of the instances that a runtime plans, in rising order. Where the launcher places
+/// the ranks, one stands for all. Otherwise there is nothing to start until the spec has hosts.
+std::vector<Int> plannedInstances(const Deployment& deployment, const Role& role);
 
 /// By rank. The hosts must have been placed.
 std::span<const Host> instanceHosts(const Deployment& deployment, RoleKind role, Int instance);
@@ -192,8 +211,6 @@ std::vector<Mount> mountsOf(const Deployment& deployment);
 
 /// The value on a host that has its place in an instance. Absent for an interface that has no name.
 Node valueOn(const Host& host, const PlannedValue& value);
-/// Sets each value in `map`, under its name.
-void setValues(Node& map, const NamedValues& values, const Host& host);
 /// The host's ports as lists by kind, as `Host::ports` holds them.
 Node portsOn(const Host& host, const std::vector<PortRange>& ranges);
 

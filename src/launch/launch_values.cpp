@@ -182,6 +182,8 @@ void markReferencesUnknown(Deployment& deployment) {
   const auto mark = [](Node& value) {
     if (const std::optional<FromEnv> reference = launchValueAs<FromEnv>(value)) {
       value.become(Node::inherited(reference->variable, value.origin));
+    } else if (formKindOf(value) == FormKind::FromSecret) {
+      value.become(Node(Node::Kind::Unknown, value.origin));
     }
   };
 
@@ -218,7 +220,7 @@ std::string argumentWord(const Node& value) {
 }
 
 std::string requiredVariable(std::string_view name) {
-  return formatted("${{{}:?is empty or not set, and the spec names it under fromEnv}}", name);
+  return formatted("${{{}:?is empty or not set, and the spec takes a value from it}}", name);
 }
 
 std::optional<LaunchValue> formInDoubleQuotes(std::string_view name, std::string_view text) {

@@ -12,6 +12,10 @@ struct NextStep {
   When when = When::Always;
 };
 
+inline NextStep copyToHostsStep(const std::string& folder) {
+  return {formatted("copy {} to every host, keeping the file modes (cp -p, rsync -a)", folder)};
+}
+
 /// For a launcher that keeps a running service's state in its main file, and scales the service
 /// when it is given that file again.
 class Scaler {
@@ -34,6 +38,38 @@ class Scaler {
   /// Turns a new deployment's file into the step from `running` to its size. False if the sizes are
   /// equal.
   virtual bool writeStep(Node& file, const Node& running) const = 0;
+};
+
+/// A start script that stands inside a launcher's file.
+struct EmbeddedScript {
+  /// Its path is the one that it would have in a rendered folder. It has its source, and no
+  /// commands yet.
+  File script;
+  /// The files that it can load, by name.
+  std::map<std::string, std::shared_ptr<Source>> neighbours;
+};
+
+/// A launcher's file that was read, with the files inside it.
+struct Unpacked {
+  /// The launcher's own file comes first. Its tree is absent after a syntax error.
+  Files files;
+  std::vector<EmbeddedScript> scripts;
+};
+
+/// For a launcher that puts the start scripts into containers.
+class Wrapper {
+ public:
+  virtual ~Wrapper() = default;
+
+  /// Gives the deployment its nodes, if the spec does not list them. This runs before the runtime
+  /// completes the deployment.
+  virtual void addNodes(Deployment& deployment) const = 0;
+  /// The files that describe the containers. `scripts` is what `Launcher::write` gave, with the
+  /// spec's patch applied. This adapts them to the inside of a container.
+  virtual Files wrap(const Deployment& deployment, const LaunchPlan& plan,
+                     Files& scripts) const = 0;
+  /// Nothing unless the text is that of such a file.
+  virtual std::optional<Unpacked> unpack(const SourcePtr& source, Findings& findings) const = 0;
 };
 
 /// What starts a runtime's processes. It prints a `LaunchPlan` as files, and reads such files back.
@@ -75,6 +111,8 @@ class Launcher {
   virtual Node asWritten(Node file) const = 0;
   /// Null for a launcher that does not scale through its files.
   virtual const Scaler* scaler() const = 0;
+  /// Null for a launcher that does not put start scripts into containers.
+  virtual const Wrapper* wrapper() const = 0;
 };
 
 }  // namespace moeconf

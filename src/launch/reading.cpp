@@ -1,5 +1,6 @@
 #include "launch/reading.hpp"
 
+#include "catalog/hardware_catalog.hpp"
 #include "document/json.hpp"
 #include "document/launch_value.hpp"
 #include "document/path.hpp"
@@ -60,7 +61,8 @@ std::optional<File> readIfPresent(const std::string& path, const ReadContext& co
 
   File file{.path = source->name(),
             .format = FileFormat::Json,
-            .tree = parseJson(source, JsonDialect::Strict, context.findings)};
+            .tree = parseJson(source, JsonDialect::Strict, context.findings),
+            .source = source};
   if (context.followed != nullptr) {
     context.followed->push_back(file);
   }
@@ -79,8 +81,13 @@ bool scriptLaunches(const File& script, const Runtime& runtime) {
 
 std::vector<ShellCommand> commandsInText(const std::string& name, std::string text,
                                          const CommandFilter& wanted, Findings& findings) {
-  const auto source = std::make_shared<Source>(name, std::move(text), Storage{});
-  return readShell(source, {}, wanted, NoFiles(), findings);
+  return commandsInSource(std::make_shared<Source>(name, std::move(text), Storage{}), {}, wanted,
+                          findings);
+}
+
+std::vector<ShellCommand> commandsInSource(const SourcePtr& script, const ShellVariables& given,
+                                           const CommandFilter& wanted, Findings& findings) {
+  return readShell(script, given, wanted, NoFiles(), findings);
 }
 
 std::vector<ShellCommand> printedCommands(const File& script, const CommandFilter& wanted,
@@ -101,6 +108,22 @@ Node variablesAsText(Node env) {
     }
   }
   return env;
+}
+
+void adoptHardware(const Node& type, Deployment& deployment) {
+  const Hardware* named = findHardware(type.text());
+  if (named == nullptr) {
+    return;
+  }
+
+  // What is already known may be more exact: the file does not tell the size of the memory.
+  const Hardware* known = deployment.hardware;
+  if (known != nullptr && known->family == named->family) {
+    return;
+  }
+
+  deployment.hardware = named;
+  deployment.hardwareOrigin = type.origin;
 }
 
 }  // namespace moeconf

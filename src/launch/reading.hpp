@@ -22,6 +22,10 @@ struct ReadContext {
 
   /// The files were just written from a spec, and are on no disk.
   bool fromSpec() const { return !known.roles.empty(); }
+
+  ReadContext knowing(const Deployment& more) const {
+    return {more, nodes, reader, findings, followed, needsHostDifferences};
+  }
 };
 
 /// The values in which `own` differs from `first`, by dotted path. Absent if there are none.
@@ -48,9 +52,14 @@ std::vector<ShellCommand> printedCommands(const File& script, const CommandFilte
 /// The commands of a script that loads no other file.
 std::vector<ShellCommand> commandsInText(const std::string& name, std::string text,
                                          const CommandFilter& wanted, Findings& findings);
+std::vector<ShellCommand> commandsInSource(const SourcePtr& script, const ShellVariables& given,
+                                           const CommandFilter& wanted, Findings& findings);
 
 /// A process gets each variable as text, however a file wrote it. A launch value gets its one
 /// usual spelling.
 Node variablesAsText(Node env);
+
+/// Takes the hardware that a file names, unless the deployment has one of that family.
+void adoptHardware(const Node& type, Deployment& deployment);
 
 }  // namespace moeconf

@@ -1,6 +1,5 @@
 #include "launchers/deploy_script.hpp"
 
-#include "catalog/hardware_catalog.hpp"
 #include "document/print.hpp"
 #include "launch/completing.hpp"
 
@@ -12,22 +11,6 @@ void forEachPodCount(std::string_view prefix, RoleType& role, Action action) {
   action(formatted("{}_instances_num", prefix), role.instances);
   action(formatted("single_{}_instance_pod_num", prefix), role.nodesPerInstance);
   action(formatted("{}_pod_npu_num", prefix), role.devicesPerNode);
-}
-
-void adoptHardware(const Node& type, Deployment& deployment) {
-  const Hardware* named = findHardware(type.text());
-  if (named == nullptr) {
-    return;
-  }
-
-  // What is already known may be more exact: the file does not tell the size of the memory.
-  const Hardware* known = deployment.hardware;
-  if (known != nullptr && known->family == named->family) {
-    return;
-  }
-
-  deployment.hardware = named;
-  deployment.hardwareOrigin = type.origin;
 }
 
 }  // namespace

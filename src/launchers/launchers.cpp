@@ -3,6 +3,9 @@
 
 #include <stdexcept>
 
+#include "launchers/compose/compose.hpp"
+#include "launchers/docker/docker.hpp"
+#include "launchers/kubernetes/kubernetes.hpp"
 #include "launchers/mindie_deploy/mindie_deploy.hpp"
 #include "launchers/pymotor/pymotor.hpp"
 #include "launchers/script/script.hpp"
@@ -10,8 +13,9 @@
 namespace moeconf {
 
 std::span<const Launcher* const> launchers() {
-  static const std::array kLaunchers{&script::launcher(), &mindie_deploy::launcher(),
-                                     &pymotor::launcher()};
+  static const std::array kLaunchers{&script::launcher(),  &mindie_deploy::launcher(),
+                                     &pymotor::launcher(), &docker::launcher(),
+                                     &compose::launcher(), &kubernetes::launcher()};
   return kLaunchers;
 }
 

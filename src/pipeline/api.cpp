@@ -185,7 +185,10 @@ Rendered render(const Spec& spec) {
   }
 
   for (const File& file : compiled->files) {
-    result.files.push_back({.path = file.path, .text = textOf(file), .mode = modeOf(file.format)});
+    if (!file.isEmbedded) {
+      result.files.push_back(
+          {.path = file.path, .text = textOf(file), .mode = modeOf(file.format)});
+    }
   }
   return result;
 }

@@ -6,6 +6,7 @@
 
 #include "document/path.hpp"
 #include "pipeline/engine_files.hpp"
+#include "pipeline/host_claims.hpp"
 #include "pipeline/manifest.hpp"
 #include "pipeline/site_presets.hpp"
 #include "pipeline/spec_parents.hpp"
@@ -61,7 +62,10 @@ class RequestChecker {
   void checkSpec(const SourcePtr& source) {
     const SpecInput input{source, request_.overlays, request_.settings};
     Findings findings;
-    compile(input, Purpose::Deploy, workspace_, findings);
+    const std::optional<Compiled> compiled = compile(input, Purpose::Deploy, workspace_, findings);
+    if (compiled && intake_.specs.size() > 1) {
+      hostClaims_.add(*compiled, source, findings);
+    }
     collect(findings);
   }
 
@@ -230,6 +234,7 @@ class RequestChecker {
   const Request& request_;
   Intake intake_;
   const Workspace workspace_;
+  HostClaims hostClaims_;
   CheckReport report_;
 };
 

@@ -15,12 +15,13 @@ struct NeededKey {
   std::string_view flag;
 };
 
-/// The name is only the default of some other keys.
+/// The name is only the default of some other keys, unless containers are named after it.
 bool needsName(const Deployment& deployment) {
   const LauncherTraits& launcher = deployment.launcher();
   const bool lacksNamespace = launcher.usesNamespace && !deployment.jobId.given();
   const bool lacksFolder = launcher.needsDeployDir && !deployment.deployDir.given();
-  return lacksNamespace || lacksFolder || !deployment.model.servedName.given();
+  return lacksNamespace || lacksFolder || launcher.wrapsScripts() ||
+         !deployment.model.servedName.given();
 }
 
 bool namesHosts(const Node& spec) {
@@ -42,7 +43,7 @@ std::vector<NeededKey> missingKeys(const Node& spec, const Deployment& deploymen
   if (!deployment.model.path.given()) {
     missing.push_back({"model.path", "--model-path"});
   }
-  if (!deployment.launcher().placesRanks && !namesHosts(spec)) {
+  if (deployment.launcher().needsHosts() && !namesHosts(spec)) {
     missing.push_back({"hosts", "--hosts"});
   }
   return missing;
@@ -177,10 +178,10 @@ std::optional<Compiled> compile(const Node& spec, Purpose purpose, const Workspa
 
   const Node& patch = spec["patch"];
   result.plan = runtime.plan(stated, findings);
-  result.files = launcherOf(stated).write(stated, result.plan, findings);
-  const bool isComplete = allFilesWritten(result, purpose, findings);
-  applyPatch(patch, result.files, isComplete ? UnknownFiles::Report : UnknownFiles::Ignore,
-             findings);
+  result.files = writeFiles(stated, result.plan, patch, findings);
+  if (allFilesWritten(result, purpose, findings)) {
+    reportUnknownFiles(patch, result.files, findings);
+  }
 
   std::vector<Deployment> found = readBack(result, patch, purpose, workspace.reader, findings);
   for (Deployment& each : found) {

@@ -5,6 +5,7 @@
 #include "pipeline/diff_trees.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/meaning.hpp"
+#include "pipeline/rollout.hpp"
 
 namespace moeconf {
 namespace {
@@ -200,9 +201,13 @@ Difference diff(Subject before, Subject after) {
     inSpecs = uncomparedInSpecs(before.deployment, after.deployment);
   }
 
+  const RolloutSide running(before);
+  const RolloutSide wanted(after);
   Comparison comparison =
       compareDeployments(std::move(before.deployment), std::move(after.deployment));
   Difference& difference = comparison.difference;
+  planRollout(running, wanted, difference);
+
   addAll(std::move(inSpecs), difference);
   addPassedOver(before, difference);
   addPassedOver(after, difference);

@@ -51,10 +51,36 @@ struct Uncompared {
   Origin origin;
 };
 
+enum class HostAction { Keep, Start, Stop, Restart };
+template <>
+inline constexpr std::array<std::string_view, 4> kNames<HostAction> = {"keep", "start", "stop",
+                                                                       "restart"};
+
+struct HostStep {
+  std::string name;
+  Text address;
+  HostAction action = HostAction::Keep;
+};
+
+/// What to do on each host. It has no hosts unless both sides tell theirs.
+struct Rollout {
+  /// Those of the second side, and then those that only the first has.
+  std::vector<HostStep> hosts;
+  /// `Keep` also where neither side has a proxy.
+  HostAction proxy = HostAction::Keep;
+  /// The names of the hosts on which the proxy runs.
+  std::optional<std::string> proxyHostBefore;
+  std::optional<std::string> proxyHostAfter;
+  /// Set if the order of a spec's hosts gives some of them another place: the entries that would
+  /// keep each where it is.
+  std::vector<Host> pins;
+};
+
 struct Difference {
   std::vector<Change> changes;
   Action action = Action::None;
   std::vector<Uncompared> uncompared;
+  Rollout rollout;
 };
 
 /// Compares what two deployments mean. Both must have been read from files, by their engines'
@@ -69,6 +95,9 @@ Node differenceTree(const Difference& difference);
 
 /// One sentence for each reason why something was not compared.
 Strings uncomparedNotes(const Difference& difference);
+
+/// The hosts by their actions, and the pins, as lines of text.
+std::string rolloutText(const Rollout& rollout);
 
 /// The last line of `diff`.
 std::string_view conclusionOf(const Difference& difference);

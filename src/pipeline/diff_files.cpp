@@ -3,6 +3,7 @@
 #include <map>
 
 #include "document/path.hpp"
+#include "launch/start_scripts.hpp"
 #include "pipeline/script_outline.hpp"
 
 namespace moeconf {
@@ -32,6 +33,11 @@ FilesByName filesByName(const Files& files) {
 
   FilesByName named;
   for (const File& file : files) {
+    // All that such a file holds, apart from its code, is a part of the meaning.
+    if (file.describesContainers()) {
+      continue;
+    }
+
     if (isFileOfHost(file)) {
       const Host host{.name = baseName(parentPath(file.path))};
       named.emplace(hostFile(host, baseName(file.path)), &file);
@@ -54,6 +60,9 @@ std::optional<std::string> nameOfOnly(FileFormat format, const FilesByName& file
 SourcePtr scriptText(const File& script, const SideFiles& side) {
   if (side.areRendered) {
     return std::make_shared<const Source>(script.path, textOf(script), Storage{});
+  }
+  if (script.isEmbedded) {
+    return script.source;
   }
   if (script.commands.empty()) {
     return nullptr;
@@ -118,6 +127,9 @@ class FileComparer {
       : before_(before), after_(after), action_(action) {}
 
   std::vector<Uncompared> compare() && {
+    noteOtherCode(before_);
+    noteOtherCode(after_);
+
     FilesByName from = filesByName(before_.files);
     FilesByName to = filesByName(after_.files);
     pairLoneFiles(from, to);
@@ -136,6 +148,14 @@ class FileComparer {
   }
 
  private:
+  void noteOtherCode(const SideFiles& side) {
+    for (const File& file : side.files) {
+      if (file.hasOtherCode) {
+        add(file.path, Uncompared::Reason::OtherCommands);
+      }
+    }
+  }
+
   /// `old.sh` and `new.sh` belong together, whatever their names are.
   static void pairLoneFiles(const FilesByName& from, FilesByName& to) {
     for (const FileFormat format : {FileFormat::Json, FileFormat::Env, FileFormat::Script}) {
@@ -148,6 +168,10 @@ class FileComparer {
   }
 
   void comparePair(const File& from, const File& to) {
+    // Its lists change with the hosts, and the meaning has what else could.
+    if (action_ == Action::Scale && baseName(to.path) == kProxyScript) {
+      return;
+    }
     if (from.format == FileFormat::Script && to.format == FileFormat::Script) {
       compareScripts(from, to);
       return;

@@ -1,6 +1,7 @@
 // A difference as a tree and in words. Neither shows a secret.
 #include <map>
 
+#include "document/print.hpp"
 #include "document/secrets.hpp"
 #include "pipeline/diff.hpp"
 #include "pipeline/script_secrets.hpp"
@@ -59,6 +60,50 @@ Node changeTree(const Change& change) {
                        {"action", nameOf(change.action)}});
 }
 
+Node pinTree(const Host& host) {
+  return Node::object({{"name", host.name},
+                       {"address", host.address.node()},
+                       {"role", host.role.node()},
+                       {"instance", host.instance.node()}});
+}
+
+Node nameOrNull(const std::optional<std::string>& name) {
+  return orNull(name ? Node(*name) : Node());
+}
+
+void addRollout(Node& tree, const Rollout& rollout) {
+  Node hosts = Node::array();
+  for (const HostStep& step : rollout.hosts) {
+    hosts.push(Node::object(
+        {{"name", step.name}, {"action", nameOf(step.action)}, {"address", step.address.node()}}));
+  }
+
+  Node pins = Node::array();
+  for (const Host& host : rollout.pins) {
+    pins.push(pinTree(host));
+  }
+
+  tree.set("hosts", std::move(hosts));
+  tree.set("proxy", nameOf(rollout.proxy));
+  tree.set("proxyHost", Node::object({{"from", nameOrNull(rollout.proxyHostBefore)},
+                                      {"to", nameOrNull(rollout.proxyHostAfter)}}));
+  tree.set("pins", std::move(pins));
+}
+
+std::string pinsText(const std::vector<Host>& pins) {
+  std::string text =
+      "Some hosts change their place only because of their order in the list. "
+      "These entries, in this order, keep it:\n";
+  for (const Host& host : pins) {
+    Strings members;
+    for (const Node& member : pinTree(host)) {
+      members.push_back(formatted("{}: {}", member.key(), trim(toYaml(member))));
+    }
+    text += formatted("  - {{{}}}\n", join(members, ", "));
+  }
+  return text;
+}
+
 }  // namespace
 
 Change withoutSecrets(Change change) {
@@ -78,9 +123,33 @@ Node differenceTree(const Difference& difference) {
   for (const Uncompared& each : difference.uncompared) {
     uncompared.push(each.path);
   }
-  return Node::object({{"action", nameOf(difference.action)},
-                       {"changes", std::move(changes)},
-                       {"uncompared", std::move(uncompared)}});
+
+  Node tree = Node::object({{"action", nameOf(difference.action)},
+                            {"changes", std::move(changes)},
+                            {"uncompared", std::move(uncompared)}});
+  addRollout(tree, difference.rollout);
+  return tree;
+}
+
+std::string rolloutText(const Rollout& rollout) {
+  std::string text;
+  for (const HostAction action :
+       {HostAction::Stop, HostAction::Restart, HostAction::Start, HostAction::Keep}) {
+    Strings names;
+    for (const HostStep& step : rollout.hosts) {
+      if (step.action == action) {
+        names.push_back(step.name);
+      }
+    }
+    if (!names.empty()) {
+      text += formatted("Hosts to {}: {}\n", nameOf(action), join(names, " "));
+    }
+  }
+
+  if (rollout.proxy != HostAction::Keep || rollout.proxyHostAfter) {
+    text += formatted("Proxy: {}\n", nameOf(rollout.proxy));
+  }
+  return rollout.pins.empty() ? text : text + pinsText(rollout.pins);
 }
 
 Strings uncomparedNotes(const Difference& difference) {

@@ -1,6 +1,7 @@
 #include "pipeline/engine.hpp"
 
 #include "launch/launch_values.hpp"
+#include "pipeline/patch.hpp"
 
 namespace moeconf {
 namespace {
@@ -16,11 +17,34 @@ std::vector<const Launcher*> launchersOf(const EngineFacts& engine) {
 }  // namespace
 
 void completeDeployment(Deployment& deployment, Findings& findings) {
+  if (const Wrapper* wrapper = launcherOf(deployment).wrapper()) {
+    wrapper->addNodes(deployment);
+  }
+
   refuseOptionForms(deployment, findings);
   runtimeOf(deployment).complete(deployment, findings);
   refuseVariableForms(deployment, findings);
   checkPlainTexts(deployment, findings);
   launcherOf(deployment).complete(deployment, findings);
+}
+
+Files writeFiles(const Deployment& deployment, const LaunchPlan& plan, const Node& patch,
+                 Findings& findings) {
+  const Launcher& launcher = launcherOf(deployment);
+  Files files = launcher.write(deployment, plan, findings);
+  applyPatch(patch, files, findings);
+  if (launcher.wrapper() == nullptr) {
+    return files;
+  }
+
+  // The containers follow the patched scripts.
+  Files outer = launcher.wrapper()->wrap(deployment, plan, files);
+  applyPatch(patch, outer, findings);
+
+  const bool holdsMainFile = !files.empty() && files.front().isEmbedded;
+  files.insert(holdsMainFile ? files.begin() : files.end(), std::make_move_iterator(outer.begin()),
+               std::make_move_iterator(outer.end()));
+  return files;
 }
 
 std::vector<NextStep> nextSteps(const Deployment& deployment, const LaunchPlan& plan,

@@ -8,6 +8,9 @@ namespace moeconf {
 
 /// Adds the defaults of the runtime and the launcher, and reports values that they cannot express.
 void completeDeployment(Deployment& deployment, Findings& findings);
+/// With the spec's `patch` applied.
+Files writeFiles(const Deployment& deployment, const LaunchPlan& plan, const Node& patch,
+                 Findings& findings);
 std::vector<NextStep> nextSteps(const Deployment& deployment, const LaunchPlan& plan,
                                 const std::string& folder);
 

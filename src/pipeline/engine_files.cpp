@@ -4,6 +4,7 @@
 
 #include "catalog/engine_catalog.hpp"
 #include "catalog/model_files.hpp"
+#include "pipeline/container_files.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/nearest_preset.hpp"
 #include "resolve/resolve.hpp"
@@ -35,13 +36,6 @@ Deployment factsFromFlags(const Node& flags, const EngineFacts& engine) {
   Deployment known = statedFacts(spec);
   known.engine = engine;
   return known;
-}
-
-Files filesOfEngine(const EngineFacts& engine, const Files& files) {
-  Files recognised;
-  std::ranges::copy_if(files, std::back_inserter(recognised),
-                       [&](const File& file) { return engineRecognises(engine, file); });
-  return recognised;
 }
 
 /// Reads each weight folder once, however many deployments name it.
@@ -85,10 +79,10 @@ void setHomeToFileOf(const Deployment& deployment, Findings& findings) {
 }
 
 /// Adds the deployments of one engine to `found`.
-void readFilesOfEngine(const EngineFacts& engine, Files& files, const Node& flags,
+void readFilesOfEngine(EngineFacts engine, Files& files, const Node& flags,
                        const Workspace& workspace, Findings& findings, Purpose purpose,
                        std::vector<Deployment>& found) {
-  const Files ownFiles = filesOfEngine(engine, files);
+  const Files ownFiles = adoptLauncherOfFiles(engine, files);
   if (ownFiles.empty()) {
     return;
   }
@@ -133,6 +127,8 @@ std::vector<Deployment> readEngineFiles(Files& files, const Node& flags, const W
     readFilesOfEngine(findEngineFacts(name).value(), files, flags, workspace, findings, purpose,
                       found);
   }
+
+  noteUnusedContainerFiles(files, found, findings);
   return found;
 }
 

@@ -72,6 +72,7 @@ bool looksLikeScript(const Source& source) {
 /// The tree is absent for an engine's file that has a syntax error.
 std::optional<File> readJsonConfig(const SourcePtr& source, Findings& findings) {
   File file{source->name(), FileFormat::Json, parseJson(source, JsonDialect::Strict, findings)};
+  file.source = source;
 
   const bool isBrokenConfig = !file.tree.present() && mentionsEngineSection(source->text());
   if (!isBrokenConfig && !anyEngineRecognises(file)) {
@@ -82,6 +83,7 @@ std::optional<File> readJsonConfig(const SourcePtr& source, Findings& findings) 
 
 std::optional<File> readYamlConfig(const SourcePtr& source, Findings& findings) {
   File file{source->name(), FileFormat::Json, parseYaml(source, findings)};
+  file.source = source;
   if (!isFlagFile(file)) {
     return std::nullopt;
   }
@@ -158,7 +160,10 @@ std::optional<File> readAsEngineFile(const SourcePtr& source, const ShellVariabl
   }
 
   if (Node env = parseEnvFile(source, findings); env.size() > 0) {
-    return File{source->name(), FileFormat::Env, std::move(env)};
+    return File{.path = source->name(),
+                .format = FileFormat::Env,
+                .tree = std::move(env),
+                .source = source};
   }
   return readYamlConfig(source, findings);
 }

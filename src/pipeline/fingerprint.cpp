@@ -7,18 +7,6 @@
 namespace moeconf {
 namespace {
 
-/// 64-bit FNV-1a, in hexadecimal. Existing manifests hold these values, so it must not change.
-std::string fnv1aHash(std::string_view text) {
-  constexpr std::uint64_t kOffsetBasis = 0xcbf29ce484222325;
-  constexpr std::uint64_t kPrime = 0x100000001b3;
-
-  std::uint64_t hash = kOffsetBasis;
-  for (const char byte : text) {
-    hash = (hash ^ static_cast<unsigned char>(byte)) * kPrime;
-  }
-  return formatted("{:016x}", hash);
-}
-
 /// Null unless a launcher keeps a running service's state in the file of this name.
 const Scaler* scalerOfFile(const std::string& name) {
   for (const Launcher* launcher : launchers()) {

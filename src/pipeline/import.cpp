@@ -1,6 +1,7 @@
 #include "pipeline/import.hpp"
 
 #include "pipeline/engine_files.hpp"
+#include "pipeline/import_containers.hpp"
 #include "pipeline/import_draft.hpp"
 #include "pipeline/import_host_patch.hpp"
 #include "pipeline/import_hosts.hpp"
@@ -66,19 +67,26 @@ class Importer {
       return {};
     }
 
+    // The files are compared under their own launcher, and only then get another.
+    spec_.set("launcher", request_.flags["launcher"]);
+
     losses_.report(findings_);
     handleSecrets(spec_, request_.secrets, subject_.deployment, findings_);
     return std::move(spec_);
   }
 
  private:
+  using ChangeFinder = std::function<HostChanges(const Compiled& draft)>;
+
   void readAgain(const Node& moreFlags) {
     Findings reportedAlready;
     Node flags = settingsTree(request_.input.settings, reportedAlready);
     merge(flags, moreFlags);
 
+    const Text logPath = subject_.deployment.logPath;
     subject_.deployment =
         readEngineFiles(subject_.files, flags, workspace_, reportedAlready).front();
+    subject_.deployment.logPath = logPath;
   }
 
   /// A deploy script's files fall back on the stock values of a release. As in `diff`, that is the
@@ -190,21 +198,32 @@ class Importer {
         needsStandInHosts(spec_, subject_.deployment) ? HostNames::StandIns : HostNames::OfSpec;
     const HostMatch match =
         matchHosts(subject_.deployment, records_, rendered->stated.hosts, names);
-    HostChanges changes = findHostChanges(subject_, records_, match, *rendered, losses_);
-    if (addHostPatch(spec_, changes, match)) {
-      rendered.reset();
-      if (comesBackUnchanged()) {
-        return true;
-      }
 
-      rendered = compileForAllHosts();
-      if (!rendered) {
-        return false;
+    // The containers follow the patched scripts, so they are compared after those.
+    const ChangeFinder inScripts = [&](const Compiled& draft) {
+      return findHostChanges(subject_, records_, match, draft, losses_);
+    };
+    const ChangeFinder inContainers = [&](const Compiled& draft) {
+      return findContainerChanges(subject_, match, draft, losses_);
+    };
+
+    for (const ChangeFinder& findChanges : {inScripts, inContainers}) {
+      HostChanges changes = findChanges(*rendered);
+      if (addHostPatch(spec_, changes, match)) {
+        rendered.reset();
+        if (comesBackUnchanged()) {
+          return true;
+        }
+
+        rendered = compileForAllHosts();
+        if (!rendered) {
+          return false;
+        }
+        changes = findChanges(*rendered);
       }
-      changes = findHostChanges(subject_, records_, match, *rendered, losses_);
+      addLostChanges(changes, match, losses_);
     }
 
-    addLostChanges(changes, match, losses_);
     addLostCommands(subject_, *rendered, workspace_.reader, losses_);
     matchRelease(rendered->stated);
     addLostValues(subject_.deployment, records_, std::move(*rendered), losses_);

@@ -5,7 +5,6 @@
 #include "pipeline/engine.hpp"
 #include "pipeline/import_facts.hpp"
 #include "pipeline/import_hosts.hpp"
-#include "pipeline/import_scripts.hpp"
 #include "pipeline/nearest_preset.hpp"
 #include "spec/fields.hpp"
 #include "spec/normalise.hpp"
@@ -90,6 +89,9 @@ std::string specName(const Deployment& deployment, const Node& flags) {
   if (const Text name(flags["name"]); name) {
     return *name;
   }
+  if (deployment.container.namePrefix) {
+    return *deployment.container.namePrefix;
+  }
   if (deployment.jobId) {
     return *deployment.jobId;
   }
@@ -146,17 +148,20 @@ Count specLength(const Deployment& deployment) {
 
 Node generalKeys(const Deployment& deployment, const Node& flags, const Preset* preset,
                  Findings& findings) {
-  return Node::object({{"version", kSpecVersion},
-                       {"name", specName(deployment, flags)},
-                       {"namespace", ifKnown(deployment.jobId)},
-                       {"engine", engineUnlessDefault(deployment)},
-                       {"engineVersion", ifKnown(deployment.engineVersion)},
-                       {"hardware", deployment.hardware->name},
-                       {"maxSeqLen", flagOrFact(flags["maxSeqLen"], specLength(deployment))},
-                       {"nodes", *deployment.nodes()},
-                       {"preset", preset != nullptr ? preset->bucket : std::string(kNoPresetName)},
-                       {"image", flagOrFact(flags["image"], deployment.image)},
-                       {"model", modelSection(deployment.model, flags, findings)}});
+  return Node::object(
+      {{"version", kSpecVersion},
+       {"name", specName(deployment, flags)},
+       {"namespace", ifKnown(deployment.jobId)},
+       {"engine", engineUnlessDefault(deployment)},
+       {"engineVersion", ifKnown(deployment.engineVersion)},
+       {"launcher",
+        deployment.launcher().wrapsScripts() ? Node(deployment.launcher().name) : Node()},
+       {"hardware", deployment.hardware->name},
+       {"maxSeqLen", flagOrFact(flags["maxSeqLen"], specLength(deployment))},
+       {"nodes", *deployment.nodes()},
+       {"preset", preset != nullptr ? preset->bucket : std::string(kNoPresetName)},
+       {"image", flagOrFact(flags["image"], deployment.image)},
+       {"model", modelSection(deployment.model, flags, findings)}});
 }
 
 void addConnectorAndPorts(Node& spec, const Deployment& deployment) {
@@ -203,7 +208,7 @@ Node draftSpec(const Subject& subject, const Node& flags, const Presets& presets
   const Preset* preset = presetToStartFrom(deployment, presets);
   Node spec = generalKeys(deployment, flags, preset, findings);
   addSpecKeys(read, spec);
-  spec.set("logPath", writtenLogFolder(subject.files));
+  spec.set("logPath", ifUsablePath(deployment.logPath));
 
   // This also applies a pending scale step to the instance counts, so the nodes are counted again.
   keepMeaning(deployment);

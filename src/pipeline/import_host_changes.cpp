@@ -70,7 +70,8 @@ class HostComparer {
   }
 
   HostChanges compare() && {
-    for (const Host& host : rendered_.stated.hosts) {
+    for (const HostSeats& seats : seatsByHost(rendered_.stated.hosts)) {
+      const Host& host = *seats.front();
       const Node& wanted = wanted_["hosts"][hostId(host)];
       const Node& given = given_["hosts"][hostId(host)];
 
@@ -242,14 +243,19 @@ class HostComparer {
     losses_.add(wanted.origin,
                 formatted("the files start {} on this host, and the spec starts {}",
                           counted(std::ssize(wanted), "server"), given.size()),
-                "a spec gives each instance hosts of its own, and starts all its ranks; "
+                "a spec starts all ranks of its instances, and spreads them evenly; "
                 "import each service by itself");
   }
 
   void compareProxy() {
     const auto isProxy = [](const File& file) { return file.tree["program"].present(); };
     const auto script = std::ranges::find_if(rendered_.files, isProxy);
-    if (script == rendered_.files.end() || !wanted_["proxy"].present()) {
+    if (!wanted_["proxy"].present()) {
+      return;
+    }
+    if (script == rendered_.files.end()) {
+      losses_.add(wanted_["proxy"].origin, "the spec starts no proxy",
+                  "keep your own script for the proxy");
       return;
     }
 

@@ -54,7 +54,8 @@ bool hasInstanceAcrossPods(const std::vector<Host>& hosts) {
   return std::ranges::adjacent_find(hosts, crossesPods) != hosts.end();
 }
 
-Node specHost(const Host& host, const std::string& address, const Deployment& deployment) {
+Node specHost(const HostSeats& seats, const std::string& address, const Deployment& deployment) {
+  const Host& host = *seats.front();
   const bool hasOwnName = madeOf(host.name, "_.-") && host.name != replaced(address, ":", "-");
 
   Node entry(Node::Kind::Object, host.origin);
@@ -62,7 +63,8 @@ Node specHost(const Host& host, const std::string& address, const Deployment& de
     entry.set("name", host.name);
   }
   entry.set("address", Node(isAnyAddress(address) ? "127.0.0.1" : address, host.address.origin));
-  if (!deployment.isMixed()) {
+  const bool hasOneRole = seats.back()->role.value == host.role.value;
+  if (!deployment.isMixed() && hasOneRole) {
     entry.set("role", host.role.node());
   }
   entry.set("deviceIps", commaSeparated(host.deviceIps));
@@ -82,13 +84,14 @@ Node specHosts(const Deployment& deployment) {
   const bool sharesInterface = sharedInterface(deployment.hosts).present();
 
   Node entries = Node::array();
-  for (const Host& host : deployment.hosts) {
+  for (const HostSeats& seats : seatsByHost(deployment.hosts)) {
+    const Host& host = *seats.front();
     const auto address = canonicalAddress(host.address.valueOr(""));
     if (!address) {
       return {};
     }
 
-    Node entry = specHost(host, *address, deployment);
+    Node entry = specHost(seats, *address, deployment);
     if (!sharesInterface) {
       entry.set("nic", interfaceOf(host));
     }
@@ -123,7 +126,7 @@ NewAddresses addressesInPlace(const std::vector<Host>& ofFiles, const std::vecto
     kept.insert(hostId(host));
   }
   const auto isKept = [&](const Host& host) {
-    return kept.contains(canonicalAddress(hostId(host)).value_or(""));
+    return kept.contains(canonicalAddress(hostId(host)).value_or(host.address.valueOr("")));
   };
   if (std::ranges::all_of(ofFiles, isKept)) {
     return {};
@@ -181,8 +184,17 @@ void moveValues(Deployment& actual, Node& records, const NewAddresses& byId,
 }  // namespace
 
 void addHostKeys(Node& spec, const Deployment& deployment, const Node& given, Findings& findings) {
+  if (deployment.launcher().runsInPods) {
+    return;
+  }
+
   spec.set("nic", sharedInterface(deployment.hosts));
   spec.set("hosts", given.present() ? given : specHosts(deployment));
+
+  const Int hosts = std::ssize(spec["hosts"]);
+  if (hosts > 0 && hosts < spec["nodes"].integer()) {
+    spec.set("nodes", hosts);
+  }
 
   const bool needsHosts = !deployment.launcher().placesRanks;
   if (needsHosts && !spec["hosts"].present()) {
@@ -210,7 +222,7 @@ Node cutDownIfLarge(Node& spec, const Deployment& deployment) {
 
 bool needsStandInHosts(const Node& spec, const Deployment& deployment) {
   const bool passesArguments =
-      !deployment.launcher().placesRanks && !deployment.runtime().hasConfigFile;
+      deployment.launcher().needsHosts() && !deployment.runtime().hasConfigFile;
   return passesArguments && !spec["hosts"].present();
 }
 
@@ -248,6 +260,7 @@ HostMatch matchHosts(Deployment& actual, Node& records, const std::vector<Host>&
 
   match.formerAddresses = reachableAddresses(actual.hosts);
   moveRecords(records, addresses);
+  moveRecords(actual.settings, addresses);
   moveValues(actual, records, addresses, match);
 
   std::map<std::string, const Host*> hostsOfSpec;

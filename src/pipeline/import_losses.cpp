@@ -48,7 +48,8 @@ void addUnknownValues(const Deployment& actual, const Deployment& rendered, Loss
 
 /// These are compared file by file, which tells more.
 bool isAboutOneHost(const Change& change) {
-  return oneOf(change.keys.front(), {"hostFiles", "proxy"});
+  const bool isOfContainer = change.keys.front() == "hosts" && holds(change.keys, "container");
+  return isOfContainer || oneOf(change.keys.front(), {"hostFiles", "proxy", "service", "objects"});
 }
 
 bool holdsOnlyUnknowns(const Node& value) {

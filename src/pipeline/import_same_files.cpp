@@ -24,8 +24,8 @@ Files filesOfDraft(const Node& draft, const Workspace& workspace) {
 
   completeDeployment(*deployment, findings);
   const LaunchPlan plan = runtimeOf(*deployment).plan(*deployment, findings);
-  Files files = launcherOf(*deployment).write(*deployment, plan, findings);
-  applyPatch(spec["patch"], files, UnknownFiles::Report, findings);
+  Files files = writeFiles(*deployment, plan, spec["patch"], findings);
+  reportUnknownFiles(spec["patch"], files, findings);
   if (findings.fatalCount() > 0) {
     return {};
   }
@@ -33,15 +33,10 @@ Files filesOfDraft(const Node& draft, const Workspace& workspace) {
 }
 
 bool hasSameText(const File& original, const File& rendered) {
-  const bool isScript = !original.commands.empty();
-  const SourcePtr& source =
-      isScript ? original.commands.front().env.origin.source : original.tree.origin.source;
-  if (!source || source->name() != original.path) {
-    return false;
-  }
-
   const std::string text = textOf(rendered);
-  return isScript ? withoutHeader(text) == withoutHeader(source->text()) : text == source->text();
+  const std::string read = textOf(original);
+  return original.format == FileFormat::Script ? withoutHeader(text) == withoutHeader(read)
+                                               : text == read;
 }
 
 }  // namespace

@@ -53,18 +53,6 @@ std::string renderedScriptText(const Compiled& rendered) {
   return text;
 }
 
-/// Null if it cannot be read again.
-SourcePtr sourceOfScript(const File& script, const Reader& reader) {
-  for (const ShellWord& word : script.commands.front().words) {
-    if (word.origin.source && word.origin.source->name() == script.path) {
-      return word.origin.source;
-    }
-  }
-
-  Findings reportedAlready;
-  return script.path == "-" ? nullptr : readSource(reader, script.path, {}, reportedAlready);
-}
-
 class ScriptComparer {
  public:
   ScriptComparer(const Compiled& rendered, const Reader& reader, Losses& losses)
@@ -87,14 +75,11 @@ class ScriptComparer {
     script_ = &script;
     functions_.clear();
 
-    const SourcePtr source = sourceOfScript(script, reader_);
-    if (source && isRenderedAgain(*source)) {
+    if (isRenderedAgain(script)) {
       return;
     }
-    isOurs_ = source && contains(source->text(), kWrittenScriptMark);
-    if (source) {
-      compareFile(source);
-    }
+    isOurs_ = contains(script.source->text(), kWrittenScriptMark);
+    compareFile(script.source);
 
     for (const ShellCommand& command : script.commands) {
       compareLaunch(command);
@@ -103,10 +88,10 @@ class ScriptComparer {
 
  private:
   /// This spares a second reading of each script in a rendered folder.
-  bool isRenderedAgain(const Source& script) const {
-    const auto found = renderedScripts_.find(renderedPathOf(script.name()));
+  bool isRenderedAgain(const File& script) const {
+    const auto found = renderedScripts_.find(renderedPathOf(script.path));
     return found != renderedScripts_.end() &&
-           withoutHeader(textOf(*found->second)) == withoutHeader(script.text());
+           withoutHeader(textOf(*found->second)) == withoutHeader(script.source->text());
   }
 
   // The commands that launch.
@@ -358,34 +343,17 @@ bool takeUnreadWords(Subject& subject, Losses& losses) {
   return tookAny;
 }
 
-Node writtenLogFolder(const Files& files) {
-  const auto isScript = [](const File& file) { return !file.commands.empty(); };
-  const auto script = std::ranges::find_if(files, isScript);
-  if (script == files.end()) {
-    return {};
-  }
-
-  const SourcePtr& source = script->commands.front().words.front().origin.source;
-  if (!source || !contains(source->text(), kWrittenScriptMark)) {
-    return {};
-  }
-
-  const ScriptOutline outline(source);
-  for (const Statement& statement : outline.statements()) {
-    const std::string log = statement.outputFile ? literalText(*statement.outputFile) : "";
-    if (log.starts_with('/') && log.ends_with("-0.log")) {
-      return {parentPath(log), Origin::in(source, statement.outputFile->offset)};
-    }
-  }
-  return {};
-}
-
 void addLostCommands(const Subject& subject, const Compiled& rendered, const Reader& reader,
                      Losses& losses) {
   ScriptComparer comparer(rendered, reader, losses);
   for (const File& file : subject.files) {
     if (!file.commands.empty()) {
       comparer.compare(file);
+    }
+    if (file.hasOtherCode) {
+      losses.add(Origin::in(file.source, 0),
+                 "the spec does not keep changes to this file's shell code",
+                 "compare it with the rendered file");
     }
   }
 

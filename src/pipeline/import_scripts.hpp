@@ -10,9 +10,6 @@ namespace moeconf {
 /// whether there were any.
 bool takeUnreadWords(Subject& subject, Losses& losses);
 
-/// The spec's `logPath`, if the files are scripts of ours that write logs. Otherwise it is absent.
-Node writtenLogFolder(const Files& files);
-
 /// Adds the wrappers, commands and loaded files that the rendered scripts do not have, and the
 /// scripts that nothing was taken from.
 void addLostCommands(const Subject& subject, const Compiled& rendered, const Reader& reader,

@@ -9,6 +9,16 @@
 namespace moeconf {
 namespace {
 
+Node valuesForContainers(const Deployment& deployment) {
+  if (!deployment.launcher().wrapsScripts()) {
+    return {};
+  }
+
+  const ContainerSettings& container = deployment.container;
+  return Node::array({container.sharedMemory.node(), container.privileged.node(), deployment.mounts,
+                      deployment.model.mount.node()});
+}
+
 /// The values that show only in the hosts' files, which a spec without hosts does not render.
 Node valuesForHosts(const Deployment& deployment) {
   if (deployment.launcher().placesRanks || !deployment.hosts.empty()) {
@@ -20,7 +30,8 @@ Node valuesForHosts(const Deployment& deployment) {
   const Ports& ports = deployment.ports;
   return Node::array({deployment.model.servedName.node(), deployment.kvConnector.node(),
                       ports.http.node(), ports.rpc.node(), ports.kv.node(), ports.proxy.node(),
-                      namesRankTable ? deployment.deployDir.node() : Node()});
+                      namesRankTable ? deployment.deployDir.node() : Node(),
+                      valuesForContainers(deployment)});
 }
 
 /// Everything that a spec renders, as one tree. Absent if it does not render.
@@ -76,8 +87,9 @@ void removeNeedlessKeys(Node& spec, std::span<const std::string> pointers, const
 }
 
 bool isAlwaysKept(const Node& section) {
-  return oneOf(section.key(), {"version", "name", "image", "engine", "hardware", "maxSeqLen",
-                               "nodes", "hosts", "nic", "logPath", "patch", "env"});
+  return oneOf(section.key(),
+               {"version", "name", "image", "engine", "launcher", "hardware", "maxSeqLen", "nodes",
+                "hosts", "nic", "logPath", "proxy", "patch", "env"});
 }
 
 bool isAlwaysKept(const Node& section, const Node& member) {

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "pipeline/container_files.hpp"
 #include "pipeline/engine_input.hpp"
 #include "pipeline/file_signs.hpp"
 #include "pipeline/outline.hpp"
@@ -40,6 +41,13 @@ void reportUnusedFile(const File& file, const SourcePtr& source, Findings flaws,
   }
 }
 
+void reportEngineFileAsSpec(const std::string& path, Findings& findings) {
+  findings
+      .add("unknown-file", {Origin::named(path, Standing::Written)},
+           "this is an engine's file, not a spec")
+      .help("moeconf import turns it into one");
+}
+
 /// Whatever its own keys are, a file that extends a spec is one.
 bool extendsSpec(const SourcePtr& source, const Reader& reader) {
   return std::ranges::any_of(parentsOf(source), [&](const std::string& path) {
@@ -74,6 +82,10 @@ class Identifier {
     }
     if (trim(source_->text()).empty()) {
       return identifyEmpty();
+    }
+
+    if (std::optional<Files> files = readContainerFile(source_, variables_, findings_)) {
+      return files->front().tree.present() ? Input(ContainerFile{std::move(*files)}) : BrokenFile{};
     }
 
     std::optional<File> file = readAsEngineFile(source_, variables_, reader_, flaws_);
@@ -331,16 +343,18 @@ SourcePtr readSpecFile(const std::string& path, const Reader& reader, Findings& 
   }
 
   Findings flaws;
+  if (readContainerFile(source, {}, flaws)) {
+    reportEngineFileAsSpec(path, findings);
+    return nullptr;
+  }
+
   const std::optional<File> file = readAsEngineFile(source, {}, reader, flaws);
   if (!file) {
     return reportModelConfig(source, findings) ? nullptr : source;
   }
 
   if (anyEngineRecognises(*file)) {
-    findings
-        .add("unknown-file", {Origin::named(path, Standing::Written)},
-             "this is an engine's file, not a spec")
-        .help("moeconf import turns it into one");
+    reportEngineFileAsSpec(path, findings);
   } else {
     reportUnusedFile(*file, source, std::move(flaws), findings);
   }

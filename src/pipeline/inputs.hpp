@@ -31,14 +31,19 @@ struct DoubtfulFlagFile {
   File file;
 };
 
+/// A launcher's file that describes containers, and then the files inside it.
+struct ContainerFile {
+  Files files;
+};
+
 /// What is wrong with it has been reported.
 struct BrokenFile {};
 /// A named file that cannot be opened. That has been reported.
 struct MissingFile {};
 
 /// A `File` is an engine's file.
-using Input = std::variant<SpecFile, File, PresetFile, SiteFile, DoubtfulFlagFile, BrokenFile,
-                           MissingFile, PassedOver>;
+using Input = std::variant<SpecFile, File, ContainerFile, PresetFile, SiteFile, DoubtfulFlagFile,
+                           BrokenFile, MissingFile, PassedOver>;
 
 /// Reads a file, and detects its kind from its content.
 Input identify(const InputPath& input, const ShellVariables& variables, const Reader& reader,

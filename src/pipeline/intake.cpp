@@ -86,6 +86,8 @@ void Intake::sort(const InputPath& path, Input input) {
   checked_.insert(normalPath(path.path));
   if (auto* file = std::get_if<File>(&input)) {
     addEngineFile(path, std::move(*file));
+  } else if (auto* outer = std::get_if<ContainerFile>(&input)) {
+    std::ranges::move(outer->files, std::back_inserter(groups[path.group].files));
   } else if (auto* spec = std::get_if<SpecFile>(&input)) {
     specs.push_back(std::move(spec->source));
   } else if (auto* presets = std::get_if<PresetFile>(&input)) {

@@ -40,6 +40,21 @@ Node namespaceMeaning(const Deployment& deployment) {
   return orNotInFiles(deployment.jobId.node());
 }
 
+/// A deploy script follows from the engine and the roles.
+Node launcherMeaning(const Deployment& deployment) {
+  return deployment.launcher().placesRanks ? notInFiles() : Node(deployment.launcher().name);
+}
+
+/// Absent where a variable or a config file names the folder. Only a script of ours tells it.
+Node logPathMeaning(const Deployment& deployment) {
+  if (deployment.runtime().hasConfigFile || deployment.launcher().placesRanks ||
+      deployment.logPath.is("")) {
+    return {};
+  }
+  const bool isSpec = deployment.engine.writtenAs == WrittenAs::Spec;
+  return isSpec ? deployment.logPath.node() : orNotInFiles(deployment.logPath.node());
+}
+
 /// Without a config file, a server that is given no name serves the model under its path.
 Node servedNameMeaning(const Deployment& deployment) {
   Text name = deployment.model.servedName;
@@ -124,19 +139,34 @@ Node hostsMeaning(const Deployment& deployment) {
   }
 
   // Instance numbers depend on the order of the files, so an instance is named by its first host.
-  std::map<std::pair<RoleKind, Int>, std::string> masters;
+  struct Members {
+    std::string master;
+    Int count = 0;
+  };
+  std::map<std::pair<RoleKind, Int>, Members> instances;
+
   Node hosts;
-  for (const Host& host : deployment.hosts) {
-    const std::string id = host.address.valueOr(host.name);
+  for (const HostSeats& seats : seatsByHost(deployment.hosts)) {
+    const Host& host = *seats.front();
+    const std::string id = hostId(host);
     const RoleKind kind = host.role.valueOr(RoleKind::Mixed);
-    const std::pair instance(kind, host.instance.valueOr(0));
-    const std::string& master = masters.try_emplace(instance, id).first->second;
+    Members& members =
+        instances.try_emplace({kind, host.instance.valueOr(0)}, Members{id}).first->second;
     Node deviceIps = rankTableAddresses(host, deployment.role(kind), deployment.runtime());
 
-    hosts.set(id, Node::object({{"role", nameOf(kind)},
-                                {"master", host.instance ? Node(master) : notInFiles()},
-                                {"nic", orNotInFiles(host.nic.node())},
-                                {"deviceIps", orNotInFiles(std::move(deviceIps))}}));
+    Node meaning = Node::object({{"role", nameOf(kind)},
+                                 {"master", host.instance ? Node(members.master) : notInFiles()},
+                                 {"nic", orNotInFiles(host.nic.node())},
+                                 {"deviceIps", orNotInFiles(std::move(deviceIps))}});
+
+    // The master tells the ranks of the first two nodes.
+    if (const Int rank = members.count++; rank > 1 && host.instance) {
+      meaning.set("nodeRank", rank);
+    }
+    if (seats.size() > 1) {
+      meaning.set("sharedBy", Int{std::ssize(seats)});
+    }
+    hosts.set(id, std::move(meaning));
   }
   return orNotGiven(std::move(hosts));
 }
@@ -147,12 +177,14 @@ Node meaningOf(Deployment deployment, MeaningScope scope) {
   keepMeaning(deployment);
 
   Node tree = Node::object({{"engine", deployment.engine.name},
+                            {"launcher", launcherMeaning(deployment)},
                             {"hardware", hardwareMeaning(deployment)},
                             {"namespace", namespaceMeaning(deployment)},
                             {"image", orNotInFiles(deployment.image.node())},
                             {"model", modelMeaning(deployment)},
                             {"kvConnector", deployment.kvConnector.node()},
-                            {"ports", portsMeaning(deployment)}});
+                            {"ports", portsMeaning(deployment)},
+                            {"logPath", logPathMeaning(deployment)}});
 
   for (Role& role : deployment.roles) {
     Node fields = fieldsMeaning(role, deployment.runtime());

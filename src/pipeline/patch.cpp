@@ -124,7 +124,7 @@ void applyChange(File& file, const Node& change, Findings& findings) {
     return;
   }
 
-  if (file.format == FileFormat::Json && holdsReference(change)) {
+  if ((file.format == FileFormat::Json || file.describesContainers()) && holdsReference(change)) {
     findings
         .add("unsupported-value", {change},
              formatted("{} is read as it is, so a value in it cannot be completed at launch",
@@ -142,22 +142,49 @@ void applyChange(File& file, const Node& change, Findings& findings) {
   }
 }
 
-/// The key of `changes` names the files. Returns false if there is no such file.
-bool patchNamedFiles(const Node& changes, Files& files, Findings& findings) {
-  const std::string& name = changes.key();
-  bool matched = false;
+/// In a file that describes containers, the key `*` stands for all that is there.
+void applyToAllMatches(File& file, const Node& change, Findings& findings) {
+  const std::string& pattern = change.key();
+  if (!file.describesContainers() || !pattern.starts_with('/') ||
+      !holds(pointerKeys(pattern), "*")) {
+    applyChange(file, change, findings);
+    return;
+  }
 
+  Node changes;
+  for (const std::string& pointer : pointersMatching(file.tree, pattern)) {
+    changes.set(pointer, change);
+  }
+  if (!changes.present()) {
+    findings.add("invalid-patch", {change.origin.key()},
+                 formatted("nothing in {} matches {}", baseName(file.path), inQuotes(pattern)));
+  }
+
+  // From the end, so that a removed item of a list moves no other that is yet to be changed.
+  std::for_each(std::make_reverse_iterator(changes.end()),
+                std::make_reverse_iterator(changes.begin()),
+                [&](const Node& each) { applyChange(file, each, findings); });
+}
+
+bool isNamed(const File& file, const std::string& name) {
+  return file.path == name || baseName(file.path) == name;
+}
+
+void patchNamedFiles(const Node& changes, Files& files, Findings& findings) {
   for (File& file : files) {
-    if (file.path != name && baseName(file.path) != name) {
+    if (!isNamed(file, changes.key())) {
       continue;
     }
 
-    matched = true;
     for (const Node& change : changes) {
-      applyChange(file, change, findings);
+      applyToAllMatches(file, change, findings);
+    }
+    if (file.describesContainers()) {
+      findings.skipped(
+          formatted("whether {} may have the keys that the patch sets", baseName(file.path)),
+          "try the file with its own tool first");
     }
   }
-  return matched;
 }
 
 void reportNoFileToPatch(const Node& changes, const Files& files, Findings& findings) {
@@ -181,22 +208,26 @@ PatchScope patchScopeOf(std::string_view fileName) {
   return contains(fileName, "/") ? PatchScope::OneHost : PatchScope::AllHosts;
 }
 
-void applyPatch(const Node& patch, Files& files, UnknownFiles unknownFiles, Findings& findings) {
+void applyPatch(const Node& patch, Files& files, Findings& findings) {
   // A patch for all hosts comes first, so that one for a single host wins.
   for (const PatchScope scope : {PatchScope::AllHosts, PatchScope::OneHost}) {
     for (const Node& changes : patch) {
-      if (!changes.isObject() || patchScopeOf(changes.key()) != scope) {
-        continue;
-      }
-
-      const bool matched = patchNamedFiles(changes, files, findings);
-      if (!matched && unknownFiles == UnknownFiles::Report) {
-        reportNoFileToPatch(changes, files, findings);
+      if (changes.isObject() && patchScopeOf(changes.key()) == scope) {
+        patchNamedFiles(changes, files, findings);
       }
     }
   }
 
   makePrintable(files, findings);
+}
+
+void reportUnknownFiles(const Node& patch, const Files& files, Findings& findings) {
+  for (const Node& changes : patch) {
+    const auto isMeant = [&](const File& file) { return isNamed(file, changes.key()); };
+    if (changes.isObject() && std::ranges::none_of(files, isMeant)) {
+      reportNoFileToPatch(changes, files, findings);
+    }
+  }
 }
 
 }  // namespace moeconf

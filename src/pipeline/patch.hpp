@@ -9,10 +9,10 @@ enum class PatchScope { AllHosts, OneHost };
 /// A file name without a folder also means each host's file of that name.
 PatchScope patchScopeOf(std::string_view fileName);
 
-/// Whether a name that matches no file is a mistake.
-enum class UnknownFiles { Report, Ignore };
+/// Applies what the spec's `patch` has for these files, and makes the result printable.
+void applyPatch(const Node& patch, Files& files, Findings& findings);
 
-/// Applies the spec's `patch`, and makes the result printable.
-void applyPatch(const Node& patch, Files& files, UnknownFiles unknownFiles, Findings& findings);
+/// Reports each name in the patch that is none of the files'.
+void reportUnknownFiles(const Node& patch, const Files& files, Findings& findings);
 
 }  // namespace moeconf

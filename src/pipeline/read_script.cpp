@@ -88,7 +88,8 @@ File readScript(const SourcePtr& source, const ShellVariables& variables, const 
               .format = FileFormat::Script,
               .tree = Node::object(),
               .commands = readShell(source, variables, launchesAnyRuntime, reader, findings,
-                                    isEngineVariable)};
+                                    isEngineVariable),
+              .source = source};
 
   // A finding about a variable that is not set points at the command.
   for (ShellCommand& command : script.commands) {

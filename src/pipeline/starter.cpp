@@ -324,8 +324,10 @@ void addPlaceholders(const Deployment& deployment, Starter& starter) {
   if (deployment.runtime().tlsByDefault) {
     placeholders["tls"] = "false";
   }
-  if (deployment.launcher().placesRanks) {
+  if (deployment.launcher().startsContainers) {
     placeholders["image"] = "REPOSITORY:TAG";
+  }
+  if (!deployment.launcher().needsHosts()) {
     return;
   }
 

@@ -1,6 +1,8 @@
 // The one deployment that `diff`, `import` and `estimate` work on.
+#include "document/path.hpp"
 #include "pipeline/check.hpp"
 #include "pipeline/engine_files.hpp"
+#include "pipeline/script_outline.hpp"
 
 namespace moeconf {
 namespace {
@@ -36,6 +38,24 @@ bool holdsSeveralDeployments(std::size_t specCount, const std::vector<Deployment
   return specCount > 0 || !areOneDeployment(fromFiles);
 }
 
+/// Not given unless the files are scripts of ours.
+Text writtenLogFolder(const Files& files) {
+  const auto script =
+      std::ranges::find_if(files, [](const File& file) { return !file.commands.empty(); });
+  if (script == files.end() || !contains(script->source->text(), kWrittenScriptMark)) {
+    return {};
+  }
+
+  const ScriptOutline outline(script->source);
+  for (const Statement& statement : outline.statements()) {
+    const std::string log = statement.outputFile ? literalText(*statement.outputFile) : "";
+    if (log.starts_with('/') && log.ends_with("-0.log")) {
+      return {parentPath(log), Origin::in(script->source, statement.outputFile->offset)};
+    }
+  }
+  return {"", Origin::engineDefault()};
+}
+
 std::optional<Subject> subjectOfEngineFiles(Files files, std::size_t specCount,
                                             const Request& request, const Workspace& workspace,
                                             Findings& findings) {
@@ -50,8 +70,14 @@ std::optional<Subject> subjectOfEngineFiles(Files files, std::size_t specCount,
     return std::nullopt;
   }
   if (found.empty()) {
-    reportNothingFound(request, findings);
+    if (!findings.has("unknown-file")) {
+      reportNothingFound(request, findings);
+    }
     return std::nullopt;
+  }
+
+  if (!found.front().runtime().hasConfigFile) {
+    found.front().logPath = writtenLogFolder(files);
   }
   return Subject{.deployment = std::move(found.front()), .files = std::move(files)};
 }

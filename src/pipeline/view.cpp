@@ -18,7 +18,9 @@ Node resolvedLength(const Deployment& deployment) {
 
 Node resolvedNodes(const Deployment& deployment) {
   const Origin& stated = deployment.nodesOrigin;
-  return {deployment.nodes().value_or(0), stated.fromUser() ? stated : Origin().derived()};
+  const Int nodes = deployment.hosts.empty() ? deployment.nodes().value_or(0)
+                                             : std::ssize(seatsByHost(deployment.hosts));
+  return {nodes, stated.fromUser() ? stated : Origin().derived()};
 }
 
 Node resolvedModel(const Model& model) {
@@ -48,6 +50,7 @@ Node resolvedHost(const Host& host) {
                        {"nodeRank", host.nodeRank},
                        {"masterAddress", host.masterAddress},
                        {"dpRankStart", host.dpRankStart},
+                       {"firstDevice", host.firstDevice},
                        {"ports", host.ports.present() ? host.ports : Node::object()}});
 }
 
@@ -87,6 +90,7 @@ Node deploymentTree(const Deployment& deployment) {
                             {"image", deployment.image.node()},
                             {"engine", {deployment.engine.name, deployment.engineOrigin}},
                             {"engineVersion", deployment.engineVersion.node()},
+                            {"launcher", deployment.launcher().name},
                             {"hardware", {deployment.hardware->name, deployment.hardwareOrigin}},
                             {"bucket", orNull(deployment.bucket.node())},
                             {"requestedSeqLen", resolvedLength(deployment)},

@@ -5,6 +5,7 @@
 #include "document/path.hpp"
 #include "resolve/choose_preset.hpp"
 #include "resolve/given.hpp"
+#include "resolve/launcher_keys.hpp"
 #include "resolve/layout.hpp"
 #include "resolve/role_values.hpp"
 #include "site/hosts.hpp"
@@ -112,9 +113,45 @@ bool statesItsSize(const Role& role) {
   return role.instances.given() && statesNodes;
 }
 
-/// The spec's `nodes`, or else the number of hosts if the roles leave the size open.
+/// How many instances each host must run, if the spec asks for more instances than it has hosts.
+std::optional<Int> instancesPerSharedHost(const Deployment& deployment) {
+  Int instances = 0;
+  for (const Role& role : deployment.roles) {
+    instances += role.instances.valueOr(1);
+  }
+
+  const Int hosts = std::ssize(deployment.hosts);
+  const bool isAskedFor = std::ranges::all_of(
+      deployment.roles, [](const Role& role) { return role.instances || role.dp; });
+  if (!isAskedFor || hosts == 0 || instances <= hosts || deployment.launcher().placesRanks) {
+    return std::nullopt;
+  }
+  return divideRoundingUp(instances, hosts);
+}
+
+/// Without a dp, an instance fills its share of a host, as it otherwise fills its nodes.
+void giveShareOfHost(Role& role, Int devicesOfShare, const Hardware& hardware) {
+  const Int rankDevices = role.tp.valueOr(1) * role.cp.valueOr(1) * role.pp.valueOr(1);
+  if (!role.tp || role.dp.given() || rankDevices > hardware.devicesPerNode) {
+    return;
+  }
+
+  const Int ranks = std::max<Int>(devicesOfShare / rankDevices, 1);
+  role.nodesPerInstance.fill(1, role.instances.origin.derived());
+  if (role.nodesPerInstance.is(1)) {
+    role.devicesPerNode.fill(ranks * rankDevices, role.instances.origin.derived());
+  }
+}
+
+/// The spec's `nodes`, or else the number of hosts if the roles leave the size open. Where
+/// instances must share the hosts, the roles alone decide.
 Count nodeCount(const Node& spec, const Deployment& deployment) {
   Count nodes(spec["nodes"]);
+  const bool countsHosts = !nodes.given() || nodes.is(std::ssize(deployment.hosts));
+  if (countsHosts && instancesPerSharedHost(deployment)) {
+    return {};
+  }
+
   const bool sizeIsOpen = !std::ranges::all_of(deployment.roles, statesItsSize);
   if (sizeIsOpen && !deployment.hosts.empty()) {
     nodes.fill(std::ssize(deployment.hosts), spec["hosts"].origin.derived());
@@ -177,6 +214,13 @@ bool resolveRoles(const Node& spec, Deployment& deployment, const Count& nodes,
   if (preset == nullptr && !requireTp(deployment, findings)) {
     return false;
   }
+
+  const std::optional<Int> sharers = instancesPerSharedHost(deployment);
+  if (sharers && preset == nullptr && !nodes.given()) {
+    for (Role& role : deployment.roles) {
+      giveShareOfHost(role, deployment.hardware->devicesPerNode / *sharers, *deployment.hardware);
+    }
+  }
   if (!resolveLayout(deployment, nodes, preset, findings)) {
     return false;
   }
@@ -188,29 +232,6 @@ bool resolveRoles(const Node& spec, Deployment& deployment, const Count& nodes,
 }
 
 // The keys that describe the site.
-
-void noteNoEffect(const Node& value, std::string_view reason, Findings& findings) {
-  if (isGiven(value)) {
-    findings.add("skipped", {value}, formatted("{} has no effect: {}", value.key(), reason));
-  }
-}
-
-/// These are not errors, because one base spec may describe a site for several targets.
-void noteUnusedSiteKeys(const Node& spec, const Deployment& deployment, Findings& findings) {
-  const LauncherTraits& launcher = deployment.launcher();
-  const RuntimeTraits& runtime = deployment.runtime();
-
-  if (!launcher.usesNamespace) {
-    noteNoEffect(spec["namespace"], "this target runs without Kubernetes", findings);
-  }
-  if (launcher.placesRanks) {
-    noteNoEffect(spec["nic"], "this target's pods find their own interface", findings);
-  }
-  if (!launcher.needsDeployDir && !runtime.needsDeployDir) {
-    noteNoEffect(spec["deployDir"], formatted("{}'s scripts run from any folder", runtime.title),
-                 findings);
-  }
-}
 
 void fillDefaults(Deployment& deployment) {
   deployment.engineVersion.fill(deployment.runtime().defaultVersion);
@@ -264,6 +285,10 @@ std::optional<Deployment> resolveSpec(const Node& spec, const Presets& presets,
     return std::nullopt;
   }
 
+  if (!chooseLauncher(Text(spec["launcher"]), deployment, findings)) {
+    return std::nullopt;
+  }
+
   // Hosts with an error cannot be counted. Only a node count from the user lets the work go on.
   const Count nodes = nodeCount(spec, deployment);
   if (!hostsAreValid && !nodes.origin.fromUser()) {
@@ -276,7 +301,7 @@ std::optional<Deployment> resolveSpec(const Node& spec, const Presets& presets,
   noteUnusedSiteKeys(spec, deployment, findings);
   fillDefaults(deployment);
 
-  if (!hostsAreValid) {
+  if (!hostsAreValid || deployment.launcher().runsInPods) {
     deployment.hosts.clear();
   }
   if (!deployment.hosts.empty()) {

@@ -66,6 +66,15 @@ Node withoutNulls(const Node& tree) {
   return result;
 }
 
+ClusterSettings statedCluster(const Node& section) {
+  const Node& labels = section["nodeSelector"];
+  return {.resourceName = Text(section["resourceName"]),
+          .scheduler = Text(section["scheduler"]),
+          .hostNetwork = Switch(section["hostNetwork"]),
+          .superPod = Switch(section["superPod"]),
+          .nodeSelector = labels.isObject() ? withoutNulls(labels) : Node()};
+}
+
 /// The entries under `hosts`, or those of the inventory that it names. Absent after an error.
 Node hostEntriesOf(const Node& hosts, const Reader& reader, Findings& findings) {
   if (!hosts.isString()) {
@@ -116,6 +125,7 @@ Deployment statedFacts(const Node& spec) {
   deployment.logPath = Text(spec["logPath"]);
   deployment.deployDir = Text(spec["deployDir"]);
   deployment.kvConnector = Text(spec["kvConnector"]);
+  deployment.wantsProxy = Switch(spec["proxy"]);
   deployment.ports = statedPorts(spec["ports"]);
 
   if (spec["env"].isObject()) {
@@ -127,6 +137,10 @@ Deployment statedFacts(const Node& spec) {
   if (spec["mounts"].isObject()) {
     deployment.mounts = withoutNulls(spec["mounts"]);
   }
+
+  deployment.container = {.sharedMemory = Text(spec["container"]["shmSize"]),
+                          .privileged = Switch(spec["container"]["privileged"])};
+  deployment.cluster = statedCluster(spec["kubernetes"]);
 
   deployment.workload = statedWorkload(spec["workload"]);
   deployment.pricePerDeviceHour = Real(spec["pricePerDeviceHour"]);

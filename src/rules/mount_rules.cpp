@@ -11,9 +11,37 @@ bool isUnderOtherMount(const std::string& path, const Node& mounts) {
   });
 }
 
+/// A relative path is a name on a hub, or lies in the image.
+void weightMountOfContainers(const Text& path, std::string_view what, const Strings& mountPoints,
+                             Findings& findings) {
+  const auto holdsPath = [&](const std::string& folder) { return isUnder(*path, folder); };
+  if (!path->starts_with('/') || mountPoints.empty() ||
+      std::ranges::any_of(mountPoints, holdsPath)) {
+    return;
+  }
+
+  findings
+      .add("weight-mount", {path},
+           formatted("{} {} is under none of the containers' mounts", what, inQuotes(*path)))
+      .help("mount a folder that holds it, unless the image has it");
+}
+
+void weightMountOfCertificates(const Node& tls, const Strings& mountPoints, Findings& findings) {
+  if (tls.isString()) {
+    weightMountOfContainers(Text(tls), "the TLS file", mountPoints, findings);
+  }
+  for (const Node& member : tls) {
+    weightMountOfCertificates(member, mountPoints, findings);
+  }
+}
+
 void weightMount(const Text& path, std::string_view what, const Deployment& deployment,
                  const Role& role, Findings& findings) {
   const Text& mount = deployment.model.mount;
+  if (path && deployment.launcher().wrapsScripts()) {
+    weightMountOfContainers(path, what, deployment.container.mountPoints, findings);
+    return;
+  }
   if (!path || !mount || role.paths.mounts.isUnknown()) {
     return;
   }
@@ -31,6 +59,8 @@ void weightMount(const Text& path, std::string_view what, const Deployment& depl
 }  // namespace
 
 void checkMounts(const Deployment& deployment, Findings& findings) {
+  weightMountOfCertificates(deployment.tls, deployment.container.mountPoints, findings);
+
   for (const Role& role : deployment.roles) {
     weightMount(role.paths.weights, "the weight folder", deployment, role, findings);
 

@@ -3,23 +3,12 @@
 #include "catalog/hardware_catalog.hpp"
 #include "rules/advice.hpp"
 #include "rules/rules.hpp"
+#include "site/address.hpp"
 
 namespace moeconf {
 namespace {
 
 // namespace
-
-/// The nearest name that Kubernetes accepts, which is an RFC 1123 label. It may be empty.
-std::string asDnsLabel(std::string_view name) {
-  constexpr std::size_t kLongestLabel = 63;
-  const auto isForbidden = [](char c) { return !isAlphanumeric(c); };
-
-  std::string label = lower(name.substr(0, kLongestLabel));
-  std::ranges::replace_if(label, isForbidden, '-');
-  label.erase(0, label.find_first_not_of('-'));
-  label.erase(label.find_last_not_of('-') + 1);
-  return label;
-}
 
 /// The rule's id is a keyword of C++.
 void namespaceRule(const Deployment& deployment, Findings& findings) {

@@ -49,7 +49,7 @@ void portClash(const PortUse& use, const PortUse* earlier, std::string_view wher
 }  // namespace
 
 void checkInterfaces(const Deployment& deployment, Findings& findings) {
-  if (!deployment.launcher().placesRanks) {
+  if (deployment.launcher().needsHosts()) {
     networkInterface(deployment, findings);
   }
 }

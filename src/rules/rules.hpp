@@ -47,17 +47,6 @@ Count instanceDevices(const Deployment& deployment, const Role& role);
 /// whether it was one.
 bool reportPlaceholder(const Text& value, std::string_view what, bool inDoubt, Findings& findings);
 
-/// Consecutive ports that something listens on.
-struct PortUse {
-  Int first = 0;
-  Int count = 1;
-  /// What listens, for messages.
-  std::string use;
-  Origin origin;
-
-  Int last() const { return first + count - 1; }
-};
-
 /// Reports ports that have two uses or that do not exist. `where` is appended to the message.
 void checkPortClashes(std::vector<PortUse> uses, std::string_view where, Findings& findings);
 

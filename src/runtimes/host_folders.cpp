@@ -27,10 +27,6 @@ Node withReferences(Node values) {
   return values;
 }
 
-std::string hostId(const Host& host) {
-  return host.address.valueOr(host.name);
-}
-
 Strings namesOfHostFolders(const Strings& paths) {
   // A host's file may lie in a subfolder, such as node1/conf/.
   constexpr int kMostLevels = 3;

@@ -27,9 +27,6 @@ inline Node leftToSpec() {
 /// The same map, with `fromEnv` in place of each value that a script takes from its environment.
 Node withReferences(Node values);
 
-/// The host's address, or its name if the files do not tell the address.
-std::string hostId(const Host& host);
-
 /// Names for the hosts that these files belong to, after the folders that hold them. Empty unless
 /// each host has a folder of its own.
 Strings namesOfHostFolders(const Strings& paths);

@@ -105,4 +105,19 @@ bool isSafeName(std::string_view text) {
   return text.size() <= kLongestHostName && madeOf(text, "._-") && isAlphanumeric(text.front());
 }
 
+std::string asDnsLabel(std::string_view name) {
+  constexpr std::size_t kLongestLabel = 63;
+  const auto isForbidden = [](char c) { return !isAlphanumeric(c); };
+
+  std::string label = lower(name.substr(0, kLongestLabel));
+  std::ranges::replace_if(label, isForbidden, '-');
+  label.erase(0, label.find_first_not_of('-'));
+  label.erase(label.find_last_not_of('-') + 1);
+  return label;
+}
+
+std::string addressInUrl(std::string_view address) {
+  return contains(address, ":") ? formatted("[{}]", address) : std::string(address);
+}
+
 }  // namespace moeconf

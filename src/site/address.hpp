@@ -41,4 +41,10 @@ bool isAddressOrFiller(std::string_view text);
 /// True for a name that can name a folder and that no command takes for an option.
 bool isSafeName(std::string_view text);
 
+/// The nearest name that Kubernetes accepts, which is an RFC 1123 label. It may be empty.
+std::string asDnsLabel(std::string_view name);
+
+/// An IPv6 address gets brackets.
+std::string addressInUrl(std::string_view address);
+
 }  // namespace moeconf

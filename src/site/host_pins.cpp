@@ -11,8 +11,6 @@ class PinReader {
       : deployment_(deployment), findings_(findings) {}
 
   Seating read(const std::vector<Host>& hosts) {
-    addEmptyInstances();
-
     for (std::size_t index = 0; index < hosts.size(); ++index) {
       const Host& host = hosts[index];
       const auto role = pinnedRole(host);
@@ -21,19 +19,33 @@ class PinReader {
         seatInPinnedInstance(host, index, *role);
       }
     }
+
+    for (std::size_t role = 0; role < deployment_.roles.size(); ++role) {
+      addInstancesOf(role);
+    }
     return std::move(seating_);
   }
 
  private:
-  void addEmptyInstances() {
-    for (std::size_t role = 0; role < deployment_.roles.size(); ++role) {
-      const auto count = static_cast<std::size_t>(*deployment_.roles[role].instances);
-      const auto size = static_cast<std::size_t>(*deployment_.roles[role].nodesPerInstance);
+  /// A role's instances by their numbers.
+  using Instances = std::map<std::size_t, InstanceSeats>;
 
-      firstInstanceOfRole_.push_back(seating_.instances.size());
-      for (std::size_t number = 0; number < count; ++number) {
-        seating_.instances.push_back({.role = role, .number = number, .size = size});
-      }
+  InstanceSeats& instanceNumbered(std::size_t role, std::size_t number) {
+    const auto size = static_cast<std::size_t>(*deployment_.roles[role].nodesPerInstance);
+    const InstanceSeats empty{.role = role, .number = number, .size = size};
+    return instancesByRole_[role].try_emplace(number, empty).first->second;
+  }
+
+  /// The instances that no pin names take the lowest free numbers.
+  void addInstancesOf(std::size_t role) {
+    Instances& instances = instancesByRole_[role];
+    const Int count = *deployment_.roles[role].instances;
+    for (std::size_t number = 0; std::ssize(instances) < count; ++number) {
+      instanceNumbered(role, number);
+    }
+
+    for (auto& [number, instance] : instances) {
+      seating_.instances.push_back(std::move(instance));
     }
   }
 
@@ -80,19 +92,20 @@ class PinReader {
 
   void seatInPinnedInstance(const Host& host, std::size_t hostIndex, std::size_t roleIndex) {
     const Role& role = deployment_.roles[roleIndex];
-    const Int number = *host.instance;
-    const Int lastNumber = *role.instances - 1;
+    const auto number = static_cast<std::size_t>(*host.instance);
     const std::string pin =
         formatted("host {} is pinned to {} instance {}", host.name, role.name(), number);
 
-    if (number < 0 || number > lastNumber) {
-      report(host.instance.origin, formatted("{}, but the last is {}", pin, lastNumber))
-          .help("instances count from 0");
+    // The numbers may have gaps, so that one instance can go while the others keep their files.
+    const Instances& pinned = instancesByRole_[roleIndex];
+    if (!pinned.contains(number) && std::ssize(pinned) == *role.instances) {
+      report(host.instance.origin, formatted("{}, but {} has {}, and other pins name them all", pin,
+                                             role.name(), counted(*role.instances, "instance")))
+          .help("add an instance, or remove this pin");
       return;
     }
 
-    const std::size_t index = firstInstanceOfRole_[roleIndex] + static_cast<std::size_t>(number);
-    InstanceSeats& instance = seating_.instances[index];
+    InstanceSeats& instance = instanceNumbered(roleIndex, number);
     if (instance.freeSeats() == 0) {
       report(host.instance.origin, formatted("{}, which already has its {}", pin,
                                              counted(*role.nodesPerInstance, "host")));
@@ -108,8 +121,7 @@ class PinReader {
   const Deployment& deployment_;
   Findings& findings_;
   Seating seating_;
-  /// Indexes into `seating_.instances`.
-  std::vector<std::size_t> firstInstanceOfRole_;
+  std::map<std::size_t, Instances> instancesByRole_;
   std::map<std::string, std::size_t> superPodIndexByName_;
 };
 

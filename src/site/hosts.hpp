@@ -22,6 +22,7 @@ std::vector<Host> makeHosts(const Node& entries, const Text& nic, const Text& hc
 
 /// Gives each host its role, instance, node rank, master address and first dp rank. It sorts
 /// `deployment.hosts` in that order, and removes the spare hosts. The roles' sizes must be known.
+/// If the hosts are too few, small instances share them.
 ///
 /// It reports too few hosts, impossible pins, and hosts with other hardware or the wrong number of
 /// devices. After such an error, the deployment has no hosts.
@@ -29,5 +30,8 @@ void placeHosts(Deployment& deployment, const Origin& hostsOrigin, Findings& fin
 
 /// Returns the standard spelling of an IPv4 or IPv6 address, or nothing for any other text.
 std::optional<std::string> canonicalAddress(std::string_view text);
+
+/// The dp rank of the first device of a node. It is 0 if the role's sizes are not known.
+Int firstDpRank(const Role& role, Int nodeRank);
 
 }  // namespace moeconf

@@ -5,20 +5,10 @@
 #include "site/host_pins.hpp"
 #include "site/hosts.hpp"
 #include "site/seating.hpp"
+#include "site/sharing.hpp"
 
 namespace moeconf {
 namespace {
-
-/// The dp rank of the first device of a node. It is 0 if the role's sizes are not known.
-Int firstDpRank(const Role& role, Int nodeRank) {
-  const Count groupDevices = role.groupDevices();
-  // `product` bounds the count, so that no input can overflow the multiplication below.
-  const Count nodeDevices = product({role.devicesPerNode});
-  if (!groupDevices || !nodeDevices) {
-    return 0;
-  }
-  return nodeRank * *nodeDevices / *groupDevices;
-}
 
 /// A pin keeps its origin. A place that moeconf chose points at the host.
 template <class Value>
@@ -41,8 +31,9 @@ class HostPlacer {
 
   /// Returns the hosts that are used, or none after an error.
   std::vector<Host> place(Int neededHosts) {
-    checkHostCount(neededHosts);
-    if (failed()) {
+    const bool areTooFew = std::ssize(hosts_) < neededHosts;
+    if (areTooFew && !instancesMayShareHosts()) {
+      reportHostCount(neededHosts);
       return {};
     }
 
@@ -50,15 +41,9 @@ class HostPlacer {
     if (failed()) {
       return {};
     }
-    if (!fillSeats(seating)) {
-      reportSurplusPin(deployment_, hosts_, seating, findings_);
+    std::vector<Host> placed = areTooFew ? placeSharing(seating) : placeApart(seating);
+    if (failed()) {
       return {};
-    }
-
-    std::vector<Host> placed;
-    for (const InstanceSeats& instance : seating.instances) {
-      appendHostsOf(instance, placed);
-      checkSuperPod(instance, seating);
     }
 
     // Other hardware explains a wrong number of devices, so that is checked first.
@@ -78,17 +63,70 @@ class HostPlacer {
  private:
   bool failed() const { return findings_.fatalCount() > errorsBefore_; }
 
-  void checkHostCount(Int neededHosts) {
-    if (std::ssize(hosts_) >= neededHosts) {
-      return;
-    }
-
-    findings_
+  Finding& reportHostCount(Int neededHosts) {
+    return findings_
         .add("host-count", {hostsOrigin_},
              formatted("the deployment needs {}, but has {}", counted(neededHosts, "host"),
                        hosts_.size()))
         .note(describeHostNeeds(deployment_))
         .help("add hosts, or make the deployment smaller");
+  }
+
+  std::vector<Host> placeApart(Seating& seating) {
+    if (!fillSeats(seating)) {
+      reportSurplusPin(deployment_, hosts_, seating, findings_);
+      return {};
+    }
+
+    std::vector<Host> placed;
+    for (const InstanceSeats& instance : seating.instances) {
+      appendHostsOf(instance, placed);
+      checkSuperPod(instance, seating);
+    }
+    return placed;
+  }
+
+  bool instancesMayShareHosts() const {
+    const auto isOfOneNode = [](const Role& role) {
+      return role.nodesPerInstance.is(1) && role.devicesPerNode;
+    };
+    const auto leavesDevices = [&](const Role& role) {
+      return *role.devicesPerNode < deployment_.hardware->devicesPerNode;
+    };
+    return deployment_.hardware != nullptr && !deployment_.launcher().placesRanks &&
+           std::ranges::all_of(deployment_.roles, isOfOneNode) &&
+           std::ranges::any_of(deployment_.roles, leavesDevices);
+  }
+
+  std::vector<Host> placeSharing(Seating& seating) {
+    std::vector<Int> devicesByRole;
+    for (const Role& role : deployment_.roles) {
+      devicesByRole.push_back(*role.devicesPerNode);
+    }
+    std::vector<Int> devicesByHost;
+    for (const Host& host : hosts_) {
+      devicesByHost.push_back(host.devices.valueOr(deployment_.hardware->devicesPerNode));
+    }
+
+    const auto shares = shareHosts(seating, devicesByRole, devicesByHost);
+    if (!shares) {
+      reportHostCount(std::ssize(seating.instances))
+          .note("instances can share a host, but too few devices are free where the pins allow it");
+      return {};
+    }
+
+    std::vector<Host> placed;
+    for (std::size_t index = 0; index < shares->size(); ++index) {
+      InstanceSeats& instance = seating.instances[index];
+      instance.hosts = {(*shares)[index].host};
+      appendHostsOf(instance, placed);
+      placed.back().firstDevice = (*shares)[index].firstDevice;
+    }
+
+    findings_.add("shared-host", {hostsOrigin_},
+                  formatted("{} instances share {}, with devices of their own", placed.size(),
+                            counted(std::ssize(seatsByHost(placed)), "host")));
+    return placed;
   }
 
   const Host& masterOf(const InstanceSeats& instance) const {
@@ -177,6 +215,16 @@ void placeHosts(Deployment& deployment, const Origin& hostsOrigin, Findings& fin
 
   HostPlacer placer(deployment, std::move(hosts), hostsOrigin, findings);
   deployment.hosts = placer.place(*neededHosts);
+}
+
+Int firstDpRank(const Role& role, Int nodeRank) {
+  const Count groupDevices = role.groupDevices();
+  // `product` bounds the count, so that no input can overflow the multiplication below.
+  const Count nodeDevices = product({role.devicesPerNode});
+  if (!groupDevices || !nodeDevices) {
+    return 0;
+  }
+  return nodeRank * *nodeDevices / *groupDevices;
 }
 
 }  // namespace moeconf

@@ -33,6 +33,7 @@ ValueForm formOf(FieldType type) {
     case FieldType::Env:
     case FieldType::Options:
     case FieldType::Mounts:
+    case FieldType::TextMap:
     case FieldType::Patch:
       break;
   }

@@ -41,6 +41,8 @@ enum class FieldType {
   Env,
   Options,
   Mounts,
+  /// A map whose values are all text.
+  TextMap,
   Patch,
 };
 

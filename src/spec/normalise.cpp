@@ -111,6 +111,8 @@ class Normaliser {
         return completeIfOnlyLayer(normaliseEnv(given, name, findings_), name);
       case FieldType::Options:
         return completeIfOnlyLayer(normaliseOptions(given, name, findings_), name);
+      case FieldType::TextMap:
+        return normaliseTextMap(given, name, findings_);
       case FieldType::Patch:
         return normalisePatch(given, findings_);
       default:

@@ -134,6 +134,20 @@ Node normalisePatch(const Node& given, Findings& findings) {
   return files;
 }
 
+Node normaliseTextMap(Node map, const std::string& name, Findings& findings) {
+  for (Node& value : map) {
+    const std::string place = formatted("{}.{}", name, value.key());
+    if (value.isBlank()) {
+      value.become(blankValue(value, place, findings));
+    } else if (value.isContainer()) {
+      value.become(wrongShape(value, place, "a single value", findings));
+    } else if (value.isScalar()) {
+      value.become({value.text(), value.origin});
+    }
+  }
+  return map;
+}
+
 Node normaliseMounts(const Node& given, Findings& findings) {
   Node mounts(Node::Kind::Object, given.origin);
   if (given.isScalar()) {

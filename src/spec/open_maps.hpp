@@ -21,4 +21,7 @@ Node normalisePatch(const Node& given, Findings& findings);
 /// a list of those.
 Node normaliseMounts(const Node& given, Findings& findings);
 
+/// Each value becomes the text that was typed. A null stays, to remove an entry.
+Node normaliseTextMap(Node map, const std::string& name, Findings& findings);
+
 }  // namespace moeconf

@@ -144,6 +144,8 @@ std::vector<Node> schemasOf(const Field& field) {
       return {mapOf(optionSchema())};
     case FieldType::Mounts:
       return {mapOf(anyScalar()), listOf(ofType("string"))};
+    case FieldType::TextMap:
+      return {mapOf(anyScalar())};
     case FieldType::Patch:
       return {mapOf(anyOf({ofType("object"), ofType("null")}))};
   }

@@ -64,6 +64,7 @@ class MindIEDeploy final : public Launcher {
   Node asWritten(Node file) const override { return scaler()->withoutState(std::move(file)); }
 
   const Scaler* scaler() const override { return &mindie_deploy::scaler(); }
+  const Wrapper* wrapper() const override { return nullptr; }
 };
 
 }  // namespace

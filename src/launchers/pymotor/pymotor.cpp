@@ -51,6 +51,7 @@ class PyMotor final : public Launcher {
   Node asWritten(Node file) const override { return pymotor::asWritten(std::move(file)); }
 
   const Scaler* scaler() const override { return nullptr; }
+  const Wrapper* wrapper() const override { return nullptr; }
 };
 
 }  // namespace

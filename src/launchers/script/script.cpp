@@ -2,6 +2,7 @@
 
 #include "document/path.hpp"
 #include "document/print.hpp"
+#include "launch/start_scripts.hpp"
 
 namespace moeconf::script {
 namespace {
@@ -31,16 +32,14 @@ class ScriptLauncher final : public Launcher {
 
   Files write(const Deployment& deployment, const LaunchPlan& plan,
               Findings& /*findings*/) const override {
-    return script::write(deployment, plan);
+    return writeStartScripts(deployment, plan);
   }
 
   std::vector<NextStep> nextSteps(const Deployment& deployment, const LaunchPlan& plan,
                                   const std::string& folder) const override {
     const Host& first = deployment.hosts.front();
 
-    std::vector<NextStep> steps;
-    steps.push_back(
-        {formatted("copy {} to every host, keeping the file modes (cp -p, rsync -a)", folder)});
+    std::vector<NextStep> steps{copyToHostsStep(folder)};
     if (mentionsContainer(deployment)) {
       steps.push_back(containerStep(deployment, plan));
     }
@@ -73,6 +72,7 @@ class ScriptLauncher final : public Launcher {
   void addSpecKeys(const Deployment& /*deployment*/, Node& /*spec*/) const override {}
   Node asWritten(Node file) const override { return file; }
   const Scaler* scaler() const override { return nullptr; }
+  const Wrapper* wrapper() const override { return nullptr; }
 };
 
 }  // namespace

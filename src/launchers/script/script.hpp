@@ -7,11 +7,4 @@ namespace moeconf::script {
 
 const Launcher& launcher();
 
-inline constexpr std::string_view kStartScript = "start.sh";
-inline constexpr std::string_view kEnvFile = "env";
-inline constexpr std::string_view kProxyScript = "proxy.sh";
-
-// The parts behind that launcher.
-Files write(const Deployment& deployment, const LaunchPlan& plan);
-
 }  // namespace moeconf::script

@@ -39,7 +39,7 @@ bool deviceIdsForm(const Node& lists, Findings& findings) {
 }
 
 void deviceIdsPerInstance(const Node& lists, const Node& config, Findings& findings) {
-  const Count instances(config.at("/BackendConfig/modelInstanceNumber"));
+  const Count instances(config.at(kModelInstances));
   if (!instances || *instances == std::ssize(lists)) {
     return;
   }

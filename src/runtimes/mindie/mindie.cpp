@@ -64,6 +64,9 @@ class MindIE final : public Runtime {
         return std::ranges::any_of(file.tree, isMindieVariable);
       case FileFormat::Script:
         return scriptLaunches(file, *this);
+      case FileFormat::ContainerScript:
+      case FileFormat::ContainerYaml:
+        break;
     }
     return false;
   }

@@ -52,10 +52,11 @@ ConfigFile partialConfig(const Deployment& deployment, const Role& role) {
 }
 
 /// Only the leader has HTTP. It answers health checks on its management port.
-InstanceNodes planNodes(const Deployment& deployment, const Role& role, const ConfigFile& config) {
+InstanceNodes planNodes(const Deployment& deployment, const Role& role, const ConfigFile& config,
+                        const Host& leader) {
   ProcessPlan server;
   for (Int id = 0; id < *role.devicesPerNode; ++id) {
-    server.devices.push_back(id);
+    server.devices.push_back(leader.firstDevice + id);
   }
 
   InstanceNodes nodes{
@@ -63,7 +64,8 @@ InstanceNodes planNodes(const Deployment& deployment, const Role& role, const Co
       .follower = {.processes = {server},
                    .ports = portsOf(deployment, role, NodePosition::Follower)}};
   if (const Count port{config.tree.at(kManagementPort)}) {
-    nodes.leader.processes.front().health = {.port = *port, .path = "/health"};
+    nodes.leader.processes.front().health = {
+        .port = *port, .path = "/health", .isEncrypted = config.tree.at(kHttpsEnabled).isTrue()};
   }
   return nodes;
 }
@@ -88,9 +90,26 @@ void addRankTable(InstancePlan& instance, const Deployment& deployment, const Ro
   addVariable(instance, kWorldSizeVariable, role.devices().node());
 }
 
+/// One daemon runs all instances of a host, behind one port.
+NamedValues sharedHostValues(const Deployment& deployment, const Role& role, const Host& host) {
+  Node lists = Node::array();
+  for (const Host& seat : deployment.hosts) {
+    if (seat.name == host.name) {
+      lists.push(deviceIdList(seat.firstDevice, *role.devicesPerNode));
+    }
+  }
+  if (lists.size() == 1) {
+    return {};
+  }
+
+  const Origin origin = role.instances.origin.derived();
+  return {{std::string(kModelInstances), Node(Int{std::ssize(lists)}, origin)},
+          {std::string(kDeviceIds), std::move(lists).stamped(origin)}};
+}
+
 InstancePlan planInstance(const Deployment& deployment, const Role& role, const ConfigFile& config,
                           Int index) {
-  InstancePlan instance{.title = formatted("instance {}", index)};
+  InstancePlan instance{.number = index, .title = formatted("instance {}", index)};
   if (deployment.launcher().placesRanks) {
     return instance;
   }
@@ -102,7 +121,9 @@ InstancePlan planInstance(const Deployment& deployment, const Role& role, const 
   }
   addVariable(instance, kInterfaceVariable, Symbol::OwnInterface);
 
-  instance.nodes = planNodes(deployment, role, config);
+  const Host& leader = instanceHosts(deployment, role.kind, index).front();
+  instance.nodes = planNodes(deployment, role, config, leader);
+  instance.configValues = sharedHostValues(deployment, role, leader);
   return instance;
 }
 
@@ -111,7 +132,7 @@ RolePlan planRole(const Deployment& deployment, const Role& role, Findings& find
   plan.config = deployment.launcher().placesRanks ? partialConfig(deployment, role)
                                                   : wholeConfig(deployment, role, findings);
 
-  for (Int index = 0; index < plannedInstances(deployment, role); ++index) {
+  for (const Int index : plannedInstances(deployment, role)) {
     plan.instances.push_back(planInstance(deployment, role, *plan.config, index));
   }
   return plan;

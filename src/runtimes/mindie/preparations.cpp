@@ -1,5 +1,6 @@
 #include "runtimes/mindie/preparations.hpp"
 
+#include "runtimes/mindie/host_use.hpp"
 #include "runtimes/mindie/server_config.hpp"
 #include "runtimes/mindie/tls.hpp"
 
@@ -21,19 +22,17 @@ Strings tlsFileGroups(const Node& config) {
   return groups;
 }
 
-/// From TOTAL_SHARED_MEMORY_PER_DP in shared_memory.h, which llm_manager_impl.cpp checks at start.
-std::string sharedMemoryStep(const Role& role) {
-  constexpr Int kMebibytesPerRank = 656;
-  constexpr Int kMebibytesPerGibibyte = 1024;
+std::string sharedMemoryStep(const Deployment& deployment) {
+  std::size_t instances = 1;
+  for (const HostSeats& seats : seatsByHost(deployment.hosts)) {
+    instances = std::max(instances, seats.size());
+  }
+  const Int bytes = sharedMemoryBytes(deployment.roles.front(), static_cast<Int>(instances));
 
-  const Int ranks = quotient(role.dp, role.nodesPerInstance).valueOr(1);
-  const Int mebibytes = ranks * kMebibytesPerRank;
   // The engine wants a little more than that, so a whole number of GiB is not enough.
-  const Int gibibytes = mebibytes / kMebibytesPerGibibyte + 1;
   return formatted(
-      "give each container --shm-size {}g or more: MindIE needs {:.1f} GiB of /dev/shm, {} MiB for "
-      "each dp rank on a host",
-      gibibytes, static_cast<double>(mebibytes) / kMebibytesPerGibibyte, kMebibytesPerRank);
+      "give each container --shm-size {}g or more: MindIE needs {:.1f} GiB of /dev/shm",
+      bytes / kBytesPerGibibyte + 1, static_cast<double>(bytes) / kBytesPerGibibyte);
 }
 
 }  // namespace
@@ -58,9 +57,13 @@ Strings preparations(const Deployment& deployment, const LaunchPlan& plan) {
     return {};
   }
 
-  Strings steps{sharedMemoryStep(deployment.roles.front()),
-                "chown the copied folder to the user that runs MindIE, which refuses another "
-                "user's files; start.sh otherwise runs from private copies"};
+  Strings steps;
+  if (!deployment.launcher().startsContainers) {
+    steps.push_back(sharedMemoryStep(deployment));
+  }
+  steps.emplace_back(
+      "chown the copied folder to the user that runs MindIE, which refuses another user's files; "
+      "start.sh otherwise runs from private copies");
 
   const Strings groups = tlsFileGroups(plan.roles.front().config.value().tree);
   std::ranges::move(certificateSteps("MindIE's install folder on each host", groups),

@@ -6,6 +6,7 @@
 #include "runtimes/host_folders.hpp"
 #include "runtimes/mindie/host_files.hpp"
 #include "runtimes/mindie/host_rules.hpp"
+#include "runtimes/mindie/host_use.hpp"
 #include "runtimes/mindie/key_tables.hpp"
 #include "runtimes/mindie/mindie.hpp"
 #include "runtimes/mindie/node_configs.hpp"
@@ -196,14 +197,24 @@ std::vector<const File*> configsFromFirstHost(const HostFiles& files,
   return configs;
 }
 
+/// A daemon on one node may run several instances, and its host then has an entry for each.
 void addHosts(Deployment& deployment, const std::vector<HostWithFiles>& hosts) {
+  Role& role = deployment.roles.front();
+  const bool isOfOneNode = role.nodesPerInstance.is(1) && !hosts.empty();
+
   for (const HostWithFiles& each : hosts) {
-    deployment.hosts.push_back(each.host);
+    const Int instances =
+        isOfOneNode && each.config != nullptr ? instancesIn(each.config->tree) : 1;
+    for (Int count = 0; count < instances; ++count) {
+      deployment.hosts.push_back(each.host);
+      if (isOfOneNode) {
+        deployment.hosts.back().instance.value = std::ssize(deployment.hosts) - 1;
+      }
+    }
   }
 
-  Role& role = deployment.roles.front();
-  if (role.nodesPerInstance.is(1) && !hosts.empty()) {
-    role.instances.value = std::ssize(hosts);
+  if (isOfOneNode) {
+    role.instances.value = std::ssize(deployment.hosts);
   }
 }
 
@@ -242,12 +253,16 @@ class InstancePeers {
 std::vector<Deployment> readConfigs(const std::vector<const File*>& configs, const HostFiles& files,
                                     const ReadContext& context) {
   std::vector<Deployment> found;
+  std::vector<HostUse> hostUses;
   InstancePeers peers;
   Node firstValues;
 
   for (const File* config : configs) {
     Deployment deployment = readConfig(*config, files, context);
     peers.compare(deployment, files.tableWith(addressOfConfig(*config)), context.findings);
+    if (isHostFolder(parentPath(config->path))) {
+      hostUses.push_back(hostUseOf(*config, files, deployment.roles.front()));
+    }
 
     if (found.empty()) {
       firstValues = valuesOfHost(deployment);
@@ -266,6 +281,10 @@ std::vector<Deployment> readConfigs(const std::vector<const File*>& configs, con
     const std::string pointer = "/hostFiles" + pointerToken(address.value_or(""));
     found.front().settings.setAt(pointer, std::move(ownValues));
     found.push_back(std::move(deployment));
+  }
+
+  if (!found.empty()) {
+    found.front().hostUses = std::move(hostUses);
   }
   return found;
 }

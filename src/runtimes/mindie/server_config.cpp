@@ -50,11 +50,7 @@ Node listOfOne(Node item) {
 }
 
 Node deviceIdLists(Int devices) {
-  Node ids = Node::array();
-  for (Int id = 0; id < devices; ++id) {
-    ids.push(id);
-  }
-  return listOfOne(std::move(ids));
+  return listOfOne(deviceIdList(0, devices));
 }
 
 /// The vendor's checker compares this text exactly, with its one space.
@@ -237,6 +233,14 @@ void applyEngineDefaults(Role& role) {
 }
 
 }  // namespace
+
+Node deviceIdList(Int first, Int count) {
+  Node ids = Node::array();
+  for (Int id = first; id < first + count; ++id) {
+    ids.push(id);
+  }
+  return ids;
+}
 
 void writeServerConfig(Node& config, const Deployment& deployment, const Role& role) {
   writeLimits(config, role);

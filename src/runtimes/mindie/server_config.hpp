@@ -20,6 +20,7 @@ inline constexpr std::string_view kDistributedServer = "/ServerConfig/distDPServ
 
 inline constexpr std::string_view kBackendConfig = "/BackendConfig";
 inline constexpr std::string_view kDeviceIds = "/BackendConfig/npuDeviceIds";
+inline constexpr std::string_view kModelInstances = "/BackendConfig/modelInstanceNumber";
 inline constexpr std::string_view kSeveralNodes = "/BackendConfig/multiNodesInferEnabled";
 inline constexpr std::string_view kRpcPort = "/BackendConfig/multiNodesInferPort";
 
@@ -57,5 +58,8 @@ inline bool isDistributed(const Role& role) {
 Int secondsFor(Int tokens);
 /// Raises a timeout, if it is too short for the role's longest answer.
 void allowLongestAnswer(Node& timeout, const Role& role);
+
+/// One instance's entry under `kDeviceIds`.
+Node deviceIdList(Int first, Int count);
 
 }  // namespace moeconf::mindie

@@ -53,7 +53,7 @@ bool hostDevices(const Deployment& deployment, Findings& findings) {
 
 /// HCCL takes the pod that stands in for a missing one as a pod like any other.
 void superPodOfSomeHosts(const Deployment& deployment, Findings& findings) {
-  for (Int index = 0; index < plannedInstances(deployment, deployment.roles.front()); ++index) {
+  for (const Int index : plannedInstances(deployment, deployment.roles.front())) {
     const std::span<const Host> hosts = instanceHosts(deployment, RoleKind::Mixed, index);
     const auto unplaced =
         std::ranges::find_if(hosts, [](const Host& host) { return !host.superPod; });

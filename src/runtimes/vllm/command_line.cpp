@@ -4,6 +4,7 @@
 #include "launch/reading.hpp"
 #include "runtimes/vllm/flag_json.hpp"
 #include "runtimes/vllm/flag_spelling.hpp"
+#include "runtimes/vllm/proxy_programs.hpp"
 
 namespace moeconf::vllm {
 namespace {
@@ -160,7 +161,8 @@ class ArgumentParser {
 
   FlagForm formOf(const SpeltFlag& flag) const {
     if (!context_.release) {
-      const bool listsServers = containsAny(flag.name, {"prefiller-", "decoder-"});
+      const bool listsServers = containsAny(flag.name, {"prefiller-", "decoder-"}) ||
+                                flag.name.ends_with("-hosts") || flag.name.ends_with("-ports");
       return listsServers ? FlagForm::Texts : formOfFlag(flag.name);
     }
     return flag.keys.empty() ? formOfFlag(flag.name) : FlagForm::Text;
@@ -340,8 +342,12 @@ std::optional<std::size_t> serveArguments(const ShellWords& words) {
 }
 
 bool runsProxy(const ShellWords& words) {
-  return std::ranges::any_of(
-      words, [](const ShellWord& word) { return word.text.starts_with("--prefiller-host"); });
+  // Other programs have a flag for servers' hosts too.
+  const auto showsProxy = [](const ShellWord& word) {
+    return word.text.starts_with("--prefiller-host") || word.text == "--dp-hosts" ||
+           word.text.ends_with(kHybridProxy.file);
+  };
+  return std::ranges::any_of(words, showsProxy);
 }
 
 Arguments parseArguments(std::span<const ShellWord> words, const ParseContext& context,

@@ -55,6 +55,10 @@ void completeVariables(const Deployment& deployment, Role& role, Findings& findi
   if (deployment.takesNewerDefaults() && !deployment.launcher().placesRanks) {
     env.set(kAdvertisedVariable, {kEachHostsAddress, Origin::engineDefault()});
   }
+  if (role.kind != RoleKind::Mixed && deployment.launcher().wrapsScripts()) {
+    const Extension libraries{.append = builtInDefaults()["image libraries"].text()};
+    env.set(kLibraryPathVariable, launchNode(libraries, Origin::engineDefault()));
+  }
   merge(env, std::move(role.env));
   role.env = std::move(env);
 }

@@ -1,6 +1,7 @@
 #include "runtimes/vllm/host_layout.hpp"
 
 #include <map>
+#include <set>
 
 #include "document/natural_order.hpp"
 #include "runtimes/host_folders.hpp"
@@ -120,6 +121,17 @@ void nameScriptHosts(std::vector<ScriptHost>& hosts) {
   }
 }
 
+/// Whether each of its processes names devices that no other one has.
+bool isSharedSoundly(const ScriptHost& host) {
+  std::set<std::string_view> taken;
+  const auto takesOwnDevices = [&](const Process* process) {
+    const auto isFree = [&](std::string_view id) { return taken.insert(id).second; };
+    return process->visibleDevices &&
+           std::ranges::all_of(split(*process->visibleDevices, ", "), isFree);
+  };
+  return host.host.address && std::ranges::all_of(host.processes, takesOwnDevices);
+}
+
 }  // namespace
 
 void sortByPlace(std::vector<Process>& processes, const Files& files) {
@@ -151,6 +163,32 @@ HostLayout hostLayoutOf(const std::vector<Process>& processes) {
 
   nameScriptHosts(layout.hosts);
   return layout;
+}
+
+std::vector<Host> seatsIn(const HostLayout& layout) {
+  std::map<const Process*, const ScriptHost*> hostsByProcess;
+  for (const ScriptHost& each : layout.hosts) {
+    for (const Process* process : each.processes) {
+      hostsByProcess[process] = &each;
+    }
+  }
+
+  std::vector<Host> seats;
+  std::map<RoleKind, Int> instanceCounts;
+  std::set<const ScriptHost*> seated;
+  for (const Instance& instance : layout.instances) {
+    const Int number = instanceCounts[instance.front()->kind]++;
+    for (const Process* process : instance) {
+      const ScriptHost* host = hostsByProcess.at(process);
+      const bool isNewHost = seated.insert(host).second;
+      if (isNewHost || (process == instance.front() && isSharedSoundly(*host))) {
+        Host& seat = seats.emplace_back(host->host);
+        seat.role.value = process->kind;
+        seat.instance.value = number;
+      }
+    }
+  }
+  return seats;
 }
 
 }  // namespace moeconf::vllm

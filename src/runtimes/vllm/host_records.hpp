@@ -10,7 +10,7 @@ namespace moeconf::vllm {
 Node recordsOf(const HostLayout& layout, const Launches& launches, const Files& files);
 
 /// Its member `proxy`. Without a script for the proxy, only the lists are known. Absent unless
-/// there are both prefill and decode.
+/// there are both prefill and decode, or mixed servers and a proxy for them.
 Node proxyRecord(const HostLayout& layout, const Launches& launches, const Files& files);
 
 /// A flag's key in a record.

@@ -1,6 +1,8 @@
 // The rules on the devices and ports that the processes of one host share.
 #include <set>
 
+#include "catalog/hardware_catalog.hpp"
+#include "document/path.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/launch_rules.hpp"
@@ -125,29 +127,70 @@ class HostPorts {
   std::set<std::pair<RoleKind, Int>> rpcPorts_;
 };
 
-void portClashOnHost(const std::string& host, const HostProcesses& processes,
-                     const std::vector<Proxy>& proxies, Findings& findings) {
+// What a host's processes take.
+
+std::optional<std::vector<Int>> httpPortsOf(const HostProcesses& processes) {
+  std::vector<Int> ports;
+  for (const Process* process : processes) {
+    if (process->headless.is(true)) {
+      continue;
+    }
+    if (!process->port) {
+      return std::nullopt;
+    }
+    ports.push_back(*process->port);
+  }
+  return ports;
+}
+
+/// A process that names no devices takes the first ones.
+void addDevices(const Process& process, std::vector<Count>& devices) {
+  const Text& visible = process.visibleDevices;
+  if (!visible.given()) {
+    const Count count = devicesOf(process);
+    for (Int id = 0; id < std::min(count.valueOr(0), mostDevicesPerNode()); ++id) {
+      devices.emplace_back(id, count.origin);
+    }
+  }
+
+  for (const Int id : deviceIdsIn(visible.valueOr(""))) {
+    devices.emplace_back(id, visible.origin);
+  }
+}
+
+HostUse useOf(const std::string& host, const HostProcesses& processes,
+              const std::vector<Proxy>& proxies) {
+  HostUse use{.address = processes.front()->address,
+              .folder = parentPath(processes.front()->file),
+              .healthPorts = httpPortsOf(processes)};
+
   HostPorts ports;
   for (const Process* process : processes) {
     ports.addProcess(*process);
+    addDevices(*process, use.devices);
   }
   for (const Proxy& proxy : proxies) {
     ports.addProxy(proxy.flags, host);
   }
 
-  checkPortClashes(std::move(ports).uses(), " on a host", findings);
+  use.ports = std::move(ports).uses();
+  return use;
 }
 
 }  // namespace
 
-void checkHosts(const ProcessesByHost& hosts, const std::vector<Proxy>& proxies,
-                Findings& findings) {
+std::vector<HostUse> checkHosts(const ProcessesByHost& hosts, const std::vector<Proxy>& proxies,
+                                Findings& findings) {
+  std::vector<HostUse> uses;
   for (const auto& [host, processes] : hosts) {
+    uses.push_back(useOf(host, processes, proxies));
+
     const bool ranksShareDevice = visibleDevicesShared(host, processes, findings);
     if (!ranksShareDevice) {
-      portClashOnHost(host, processes, proxies, findings);
+      checkPortClashes(uses.back().ports, " on a host", findings);
     }
   }
+  return uses;
 }
 
 }  // namespace moeconf::vllm

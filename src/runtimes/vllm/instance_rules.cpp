@@ -149,6 +149,27 @@ void networkInterfaceOfScripts(const Instance& instance, Findings& findings) {
           listed(Strings(kInterfaceVariables.begin(), kInterfaceVariables.end()), "and")));
 }
 
+/// A peer keeps what it has learnt about an instance under that instance's id. Scripts do not
+/// always show which processes make one instance, so this runs only for a spec.
+void kvConfigEngineIds(const std::vector<Instance>& instances, Findings& findings) {
+  std::map<std::string, const Process*> leadersById;
+  for (const Instance& instance : instances) {
+    const Text& id = instance.front()->engineId;
+    if (!id) {
+      continue;
+    }
+
+    const auto [first, isNew] = leadersById.try_emplace(*id, instance.front());
+    if (!isNew) {
+      findings
+          .add("kv-config", {id, first->second->engineId},
+               formatted("two instances have the engine_id {}", inQuotes(*id)))
+          .warningIf(true)
+          .help("remove it, so that moeconf numbers the instances");
+    }
+  }
+}
+
 }  // namespace
 
 void checkInstances(const Launches& launches, const Deployment& known, Findings& findings) {
@@ -156,7 +177,12 @@ void checkInstances(const Launches& launches, const Deployment& known, Findings&
   const bool hasProxy = !launches.proxies.empty();
   std::map<RoleKind, const Process*> firstOfRole;
 
-  for (const Instance& instance : instancesOf(launches.processes)) {
+  const std::vector<Instance> instances = instancesOf(launches.processes);
+  if (!known.roles.empty()) {
+    kvConfigEngineIds(instances, findings);
+  }
+
+  for (const Instance& instance : instances) {
     checkInstanceRanks(instance, findings);
     if (known.roles.empty()) {
       networkInterfaceOfScripts(instance, findings);

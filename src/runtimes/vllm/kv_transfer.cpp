@@ -150,7 +150,7 @@ Int firstKvPort(const Deployment& deployment, const Role& role, Int instance) {
   const Int lowest = *deployment.ports.kv;
   const Int rangeSize = kvPortsPerInstance(deployment);
 
-  // Instances share no host, so the ranges may repeat when the ports run out.
+  // Only a few instances share a host, so the ranges may repeat when the ports run out.
   const Int ranges = std::max<Int>((kLastPort + 1 - lowest) / rangeSize, 1);
   return lowest + (engineIdOf(role, instance) % ranges) * rangeSize;
 }

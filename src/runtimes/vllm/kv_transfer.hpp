@@ -12,9 +12,6 @@ inline constexpr std::string_view kPullConnector = "MooncakeConnectorV1";
 inline constexpr std::string_view kLayerwiseConnector = "MooncakeLayerwiseConnector";
 inline constexpr std::string_view kHybridConnector = "MooncakeHybridConnector";
 
-inline constexpr std::string_view kLayerwiseProxy =
-    "load_balance_proxy_layerwise_server_example.py";
-
 /// Whether this is one of the three connectors above.
 bool isMooncake(std::string_view connector);
 

@@ -78,17 +78,19 @@ Count devicesOf(const Process& process) {
   return devices;
 }
 
-void checkLaunches(const Launches& launches, const Deployment& known, Findings& findings) {
+std::vector<HostUse> checkLaunches(const Launches& launches, const Deployment& known,
+                                   Findings& findings) {
   for (const Process& process : launches.processes) {
     checkProcess(process, known, findings);
   }
   checkInstances(launches, known, findings);
 
   const ProcessesByHost hosts = groupByHost(launches.processes);
-  checkHosts(hosts, launches.proxies, findings);
+  std::vector<HostUse> uses = checkHosts(hosts, launches.proxies, findings);
   for (const Proxy& proxy : launches.proxies) {
     checkProxy(proxy, hosts, findings);
   }
+  return uses;
 }
 
 }  // namespace moeconf::vllm

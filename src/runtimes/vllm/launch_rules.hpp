@@ -19,8 +19,8 @@ void checkProcess(const Process& process, const Deployment& known, Findings& fin
 void checkInstances(const Launches& launches, const Deployment& known, Findings& findings);
 
 // host_rules.cpp
-void checkHosts(const ProcessesByHost& hosts, const std::vector<Proxy>& proxies,
-                Findings& findings);
+std::vector<HostUse> checkHosts(const ProcessesByHost& hosts, const std::vector<Proxy>& proxies,
+                                Findings& findings);
 
 // What those files ask of a process.
 

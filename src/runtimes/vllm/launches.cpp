@@ -8,6 +8,7 @@
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/launch_script.hpp"
 #include "runtimes/vllm/proxy.hpp"
+#include "runtimes/vllm/proxy_programs.hpp"
 #include "runtimes/vllm/server_settings.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
@@ -250,7 +251,7 @@ class LaunchReader {
     const auto isLongFlag = [](const ShellWord& word) { return word.text.starts_with("--"); };
     const std::span arguments(std::ranges::find_if(words, isLongFlag), words.end());
     const auto namesLayerwise = [](const ShellWord& word) {
-      return word.text.ends_with(kLayerwiseProxy);
+      return word.text.ends_with(kLayerwiseProxy.file);
     };
     launches_.proxies.push_back(
         {.flags = parseArguments(arguments, context, context_.findings).flags,

@@ -1,5 +1,6 @@
 #include "runtimes/vllm/placement.hpp"
 
+#include <map>
 #include <numeric>
 
 #include "launch/completing.hpp"
@@ -7,6 +8,7 @@
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/vllm.hpp"
+#include "site/address.hpp"
 
 namespace moeconf::vllm {
 namespace {
@@ -29,6 +31,10 @@ NodeShare nodeShareOf(const Role& role) {
           .processPerRank = wantsProcessPerRank && !ranksSpanNodes(role)};
 }
 
+bool speaksTls(const Role& role) {
+  return role.options["ssl-certfile"].present();
+}
+
 // Ports.
 
 Int httpServers(const NodeShare& share, NodePosition position) {
@@ -38,9 +44,17 @@ Int httpServers(const NodeShare& share, NodePosition position) {
   return position == NodePosition::Leader ? 1 : 0;
 }
 
-std::vector<PortRange> nodePorts(const Deployment& deployment, const Role& role, Int instance,
+/// The deployment's ports, as one instance of a host uses them.
+Ports portsOfSeat(const Deployment& deployment, const Host& seat) {
+  Ports ports = deployment.ports;
+  ports.http.value = *ports.http + seat.portOffset;
+  ports.rpc.value = *ports.rpc + seat.portOffset;
+  return ports;
+}
+
+std::vector<PortRange> nodePorts(const Deployment& deployment, const Role& role, const Host& seat,
                                  NodePosition position) {
-  const Ports& ports = deployment.ports;
+  const Ports ports = portsOfSeat(deployment, seat);
   const bool coordinatesRanks = position == NodePosition::Leader && role.dp.above(1);
   std::vector<PortRange> ranges{
       {.kind = PortKind::Http,
@@ -51,7 +65,7 @@ std::vector<PortRange> nodePorts(const Deployment& deployment, const Role& role,
   // Each device's worker takes one port, counted by its rank in the instance.
   if (!deployment.isMixed()) {
     const Int workers = *role.devicesPerNode;
-    const ByRank start{.first = firstKvPort(deployment, role, instance), .step = workers};
+    const ByRank start{.first = firstKvPort(deployment, role, *seat.instance), .step = workers};
     ranges.push_back({.kind = PortKind::Kv, .start = start, .count = workers});
   }
   return ranges;
@@ -67,12 +81,7 @@ ProcessPlan processSeeing(Node visibleDevices, std::vector<Int> ids) {
 
 /// A process on devices that the user listed.
 ProcessPlan processOnListed(Node visibleDevices) {
-  std::vector<Int> ids;
-  for (const std::string_view word : split(visibleDevices.text(), ", ")) {
-    if (const auto id = parseInteger(word)) {
-      ids.push_back(*id);
-    }
-  }
+  std::vector<Int> ids = deviceIdsIn(visibleDevices.text());
   return processSeeing(std::move(visibleDevices), std::move(ids));
 }
 
@@ -96,26 +105,44 @@ Node sliceOfDeviceList(const Node& list, Int first, Int count) {
   return {join(slice, ","), list.origin};
 }
 
-ProcessPlan processOnSlice(const Role& role, Int first, Int count) {
+/// A role's list may hold the devices of the whole host, or only those of one instance.
+Int firstListedDevice(const Role& role, const Host& seat) {
+  const Node& listed = role.env[kVisibleDevices];
+  const bool listsOneInstance =
+      std::ssize(split(listed.text(), ", ")) < seat.firstDevice + *role.devicesPerNode;
+  return listed.present() && listsOneInstance ? 0 : seat.firstDevice;
+}
+
+/// `first` counts within the instance's devices on this host.
+ProcessPlan processOnSlice(const Role& role, const Host& seat, Int first, Int count) {
+  first += firstListedDevice(role, seat);
   if (const Node& listed = role.env[kVisibleDevices]; listed.present()) {
     return processOnListed(sliceOfDeviceList(listed, first, count));
   }
   return processOnRange(role, first, count);
 }
 
-ProcessPlan processOnWholeNode(const Role& role) {
-  if (const Node& listed = role.env[kVisibleDevices]; listed.present()) {
+/// An instance that has its host to itself sees all the devices that the user listed.
+ProcessPlan processOnAllDevices(const Deployment& deployment, const Role& role, const Host& seat) {
+  const Node& listed = role.env[kVisibleDevices];
+  const auto isSameHost = [&](const Host& other) { return other.name == seat.name; };
+  if (listed.present() && std::ranges::count_if(deployment.hosts, isSameHost) == 1) {
     return processOnListed(listed);
   }
-  return processOnRange(role, 0, *role.devicesPerNode);
+  return processOnSlice(role, seat, 0, *role.devicesPerNode);
 }
 
 // Processes.
 
-void serveHttp(ProcessPlan& process, const Count& firstPort, Int offset) {
+void serveHttp(ProcessPlan& process, const Role& role, const Count& firstPort, Int offset) {
   const Int port = *firstPort + offset;
   process.arguments.push_back({"port", Node(port, firstPort.origin)});
-  process.health = {.port = port, .path = "/health"};
+  process.health = {.port = port, .path = "/health", .isEncrypted = speaksTls(role)};
+
+  if (const Node& address = role.options["host"];
+      address.text() == "localhost" || isLoopback(address.text())) {
+    process.health->address = address;
+  }
 }
 
 void joinDataParallelGroup(ProcessPlan& process, const Ports& ports) {
@@ -138,17 +165,18 @@ ByRank dataParallelRank(const Role& role, const NodeShare& share, Int localRank)
 }
 
 /// One process for each dp rank, each with an HTTP port of its own.
-std::vector<ProcessPlan> externalProcesses(const Role& role, const NodeShare& share,
-                                           const Ports& ports) {
+std::vector<ProcessPlan> externalProcesses(const Role& role, const Host& seat,
+                                           const NodeShare& share, const Ports& ports) {
   constexpr std::size_t kArgumentsPerProcess = 4;
 
   std::vector<ProcessPlan> processes;
   processes.reserve(static_cast<std::size_t>(share.ranks));
   for (Int rank = 0; rank < share.ranks; ++rank) {
-    ProcessPlan process = processOnSlice(role, rank * share.devicesPerRank, share.devicesPerRank);
+    ProcessPlan process =
+        processOnSlice(role, seat, rank * share.devicesPerRank, share.devicesPerRank);
     process.arguments.reserve(kArgumentsPerProcess);
 
-    serveHttp(process, ports.http, rank);
+    serveHttp(process, role, ports.http, rank);
     process.arguments.push_back({"data-parallel-rank", dataParallelRank(role, share, rank)});
     joinDataParallelGroup(process, ports);
     processes.push_back(std::move(process));
@@ -157,11 +185,14 @@ std::vector<ProcessPlan> externalProcesses(const Role& role, const NodeShare& sh
 }
 
 /// One process that runs all the node's ranks. Only the leader's serves HTTP.
-ProcessPlan internalProcess(const Role& role, const NodeShare& share, const Ports& ports,
+ProcessPlan internalProcess(const Deployment& deployment, const Role& role, const Host& seat,
                             NodePosition position) {
-  ProcessPlan process = processOnWholeNode(role);
+  const NodeShare share = nodeShareOf(role);
+  const Ports ports = portsOfSeat(deployment, seat);
+
+  ProcessPlan process = processOnAllDevices(deployment, role, seat);
   if (position == NodePosition::Leader) {
-    serveHttp(process, ports.http, 0);
+    serveHttp(process, role, ports.http, 0);
   } else {
     process.arguments.push_back({"headless", Node(true)});
   }
@@ -183,15 +214,16 @@ ProcessPlan internalProcess(const Role& role, const NodeShare& share, const Port
   return process;
 }
 
-NodePlan planNode(const Deployment& deployment, const Role& role, Int instance,
+/// `seat` is the instance's leader.
+NodePlan planNode(const Deployment& deployment, const Role& role, const Host& seat,
                   NodePosition position) {
-  NodePlan node{.ports = nodePorts(deployment, role, instance, position)};
+  NodePlan node{.ports = nodePorts(deployment, role, seat, position)};
 
   const NodeShare share = nodeShareOf(role);
   if (share.processPerRank) {
-    node.processes = externalProcesses(role, share, deployment.ports);
+    node.processes = externalProcesses(role, seat, share, portsOfSeat(deployment, seat));
   } else {
-    node.processes.push_back(internalProcess(role, share, deployment.ports, position));
+    node.processes.push_back(internalProcess(deployment, role, seat, position));
   }
 
   if (position == NodePosition::Leader && onlyLeaderCountsServers(deployment, role)) {
@@ -204,7 +236,7 @@ NodePlan planNode(const Deployment& deployment, const Role& role, Int instance,
 // Completing a spec.
 
 void refuseSharedAddress(Deployment& deployment, Findings& findings) {
-  if (deployment.hosts.size() <= 1) {
+  if (seatsByHost(deployment.hosts).size() <= 1 && !deployment.launcher().runsInPods) {
     return;
   }
 
@@ -218,18 +250,65 @@ void refuseSharedAddress(Deployment& deployment, Findings& findings) {
   }
 }
 
+/// Why a mixed role gets no proxy, although it has several servers. Nothing if it can have one.
+std::optional<std::string_view> obstacleToProxy(const Deployment& deployment) {
+  if (speaksTls(deployment.roles.front())) {
+    return "the vendor's proxy does not speak TLS to its servers";
+  }
+  if (deployment.before(kMixedProxyAdded)) {
+    return "this release has none for mixed instances";
+  }
+  return std::nullopt;
+}
+
+bool mixedRoleGetsProxy(const Deployment& deployment, Findings& findings) {
+  const Role& role = deployment.roles.front();
+  const bool hasPortPerRank = packsIntoNodes(role) && nodeShareOf(role).processPerRank;
+
+  // A cluster's Service can balance between pods, but not between the ports of one pod.
+  const bool isUsual = deployment.specVersion.above(1)
+                           ? hasPortPerRank || role.instances.above(1)
+                           : hasPortPerRank && deployment.launcher().runsInPods;
+  const Switch& wanted = deployment.wantsProxy;
+  if (!wanted.valueOr(isUsual)) {
+    return false;
+  }
+
+  const std::optional<std::string_view> obstacle = obstacleToProxy(deployment);
+  if (obstacle && wanted) {
+    findings
+        .add("unsupported-value", {wanted},
+             formatted("there can be no proxy, because {}", *obstacle))
+        .help("remove proxy, and balance the load with a tool of your own");
+  } else if (obstacle) {
+    findings.add("adjusted-default", {},
+                 formatted("the servers get no proxy, because {}", *obstacle));
+  }
+  return !obstacle;
+}
+
+/// Only a deployment that has a proxy keeps a port for it.
 void completePorts(Deployment& deployment, Findings& findings) {
   const Node& stock = builtInDefaults()["ports"];
   Ports& ports = deployment.ports;
   ports.rpc.fill(Count(stock["rpc"]));
+  ports.http.fill(Count(stock[deployment.isMixed() ? "mixed http" : "http"]));
 
-  if (deployment.isMixed()) {
-    ports.http.fill(Count(stock["mixed http"]));
-    refuse(ports.proxy.origin, "ports.proxy", "a mixed role, which needs no proxy",
-           "use ports.http", findings);
-  } else {
-    ports.http.fill(Count(stock["http"]));
+  if (!deployment.isMixed() && deployment.wantsProxy.is(false)) {
+    refuse(deployment.wantsProxy.origin, "proxy: false", "prefill and decode, which a proxy joins",
+           "remove it; you need not start that proxy", findings);
+  }
+  if (!deployment.isMixed() || mixedRoleGetsProxy(deployment, findings)) {
     ports.proxy.fill(Count(stock["proxy"]));
+    return;
+  }
+
+  const Count unused = std::exchange(ports.proxy, {});
+  if (!deployment.specVersion.above(1)) {
+    refuse(unused.origin, "ports.proxy", "a mixed role, which has no proxy",
+           "use ports.http, or set proxy: true", findings);
+  } else if (unused) {
+    findings.add("skipped", {unused}, "ports.proxy has no effect: there is no proxy");
   }
 }
 
@@ -255,20 +334,23 @@ void checkHttpPortRange(const Count& firstPort, Int servers, Findings& findings)
   checkPortClashes({use}, "", findings);
 }
 
-void assignPorts(Host& host, const Deployment& deployment, Findings& findings) {
+/// `earlierServers` counts those of the host's other instances, and then this one's too.
+void assignPorts(Host& host, Int& earlierServers, const Deployment& deployment,
+                 Findings& findings) {
   const Role& role = *deployment.role(*host.role);
   if (!packsIntoNodes(role) || !portsAreKnown(deployment)) {
     return;
   }
 
-  const Ports& ports = deployment.ports;
   const NodePosition position = positionOfRank(host.nodeRank);
-  checkHttpPortRange(ports.http, httpServers(nodeShareOf(role), position), findings);
+  host.portOffset = earlierServers;
+  earlierServers += httpServers(nodeShareOf(role), position);
+  checkHttpPortRange(deployment.ports.http, earlierServers, findings);
 
-  std::vector<PortRange> ranges = nodePorts(deployment, role, *host.instance, position);
-  const bool runsProxy = !deployment.isMixed() && host.name == deployment.hosts.front().name;
-  if (runsProxy) {
-    ranges.push_back({.kind = PortKind::Proxy, .start = {.first = *ports.proxy}, .count = 1});
+  std::vector<PortRange> ranges = nodePorts(deployment, role, host, position);
+  const Count& proxy = deployment.ports.proxy;
+  if (proxy && &host == &deployment.hosts.front() && !deployment.launcher().runsInPods) {
+    ranges.push_back({.kind = PortKind::Proxy, .start = {.first = *proxy}, .count = 1});
   }
   host.ports = portsOn(host, ranges);
 }
@@ -301,25 +383,30 @@ bool onlyLeaderCountsServers(const Deployment& deployment, const Role& role) {
 
 bool portsAreKnown(const Deployment& deployment) {
   const Ports& ports = deployment.ports;
-  const bool transferIsKnown = deployment.isMixed() || (ports.kv && ports.proxy);
-  return ports.http && ports.rpc && transferIsKnown;
+  const bool transferIsKnown = deployment.isMixed() || ports.kv;
+  const bool proxyIsKnown = ports.proxy || !ports.proxy.given();
+  return ports.http && ports.rpc && transferIsKnown && proxyIsKnown;
 }
 
 void completePlacement(Deployment& deployment, Findings& findings) {
   refuseSharedAddress(deployment, findings);
-  completePorts(deployment, findings);
   for (Role& role : deployment.roles) {
     completeLaunch(deployment, role, findings);
   }
+  completePorts(deployment, findings);
+
+  std::map<std::string_view, Int> serversByHost;
   for (Host& host : deployment.hosts) {
-    assignPorts(host, deployment, findings);
+    assignPorts(host, serversByHost[host.name], deployment, findings);
   }
 }
 
 InstanceNodes planNodes(const Deployment& deployment, const Role& role, Int instance) {
-  InstanceNodes nodes{.leader = planNode(deployment, role, instance, NodePosition::Leader)};
+  const Host& leader = instanceHosts(deployment, role.kind, instance).front();
+
+  InstanceNodes nodes{.leader = planNode(deployment, role, leader, NodePosition::Leader)};
   if (!role.nodesPerInstance.is(1)) {
-    nodes.follower = planNode(deployment, role, instance, NodePosition::Follower);
+    nodes.follower = planNode(deployment, role, leader, NodePosition::Follower);
   }
   return nodes;
 }

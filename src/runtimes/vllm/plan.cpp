@@ -5,6 +5,8 @@
 #include "rules/rules.hpp"
 #include "runtimes/vllm/flags.hpp"
 #include "runtimes/vllm/placement.hpp"
+#include "runtimes/vllm/proxy_programs.hpp"
+#include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_flags.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
@@ -76,7 +78,7 @@ bool canPlace(const Deployment& deployment, const Role& role) {
 
 InstancePlan planInstance(const Deployment& deployment, const Role& role, Int index,
                           std::optional<Symbol> listenOn) {
-  InstancePlan instance{.title = formatted("{} instance {}", role.name(), index)};
+  InstancePlan instance{.number = index, .title = formatted("{} instance {}", role.name(), index)};
 
   if (!deployment.launcher().placesRanks) {
     if (!canPlace(deployment, role)) {
@@ -111,23 +113,42 @@ RolePlan planRole(const Deployment& deployment, const Role& role) {
   }
 
   const std::optional<Symbol> listenOn = listenAddress(deployment, role);
-  for (Int index = 0; index < plannedInstances(deployment, role); ++index) {
+  for (const Int index : plannedInstances(deployment, role)) {
     plan.instances.push_back(planInstance(deployment, role, index, listenOn));
   }
   return plan;
 }
 
+const ProxyProgram& proxyProgramFor(const Deployment& deployment) {
+  if (deployment.isMixed()) {
+    return deployment.since(kMixedProxyReplaced) ? kHybridProxy : kRankProxy;
+  }
+  return deployment.kvConnector.is(std::string(kLayerwiseConnector)) ? kLayerwiseProxy : kPullProxy;
+}
+
 ProxyPlan planProxy(const Deployment& deployment) {
-  const bool layerwise = deployment.kvConnector.is(std::string(kLayerwiseConnector));
-  return {
-      .setUp = builtInText("runtimes/vllm/proxy_set_up.sh"),
+  const ProxyProgram& program = proxyProgramFor(deployment);
+
+  // The layerwise proxy is called back by decode, and so refuses a wildcard address. Any other pod
+  // listens on one, so that a port can be forwarded to it.
+  const bool takesWildcard = deployment.launcher().runsInPods && &program != &kLayerwiseProxy;
+  const Count& port = deployment.ports.proxy;
+
+  ProxyPlan proxy{
+      .setUp = replaced(builtInText("runtimes/vllm/proxy_set_up.sh"), "@FOLDER@", program.folder),
       .commandPrefix = "python3 \"$examples\"/",
-      .program = std::string(layerwise ? kLayerwiseProxy : "load_balance_proxy_server_example.py"),
+      .program = std::string(program.file),
       .spell = spellArgument,
-      // The layerwise proxy is called back by decode, and so refuses a wildcard address.
-      .arguments = {{"host", Symbol::OwnAddress}, {"port", deployment.ports.proxy.node()}},
-      .backends = {{RoleKind::Prefill, "prefiller-hosts", "prefiller-ports"},
-                   {RoleKind::Decode, "decoder-hosts", "decoder-ports"}}};
+      .arguments = {{"host", takesWildcard ? Symbol::AnyAddress : Symbol::OwnAddress},
+                    {"port", port.node()}},
+      .health = {.port = port.valueOr(0), .path = "/healthcheck"}};
+  for (const ProxyList& list : program.lists) {
+    proxy.backends.push_back({.role = list.kind,
+                              .addressesArgument = list.hostsFlag(),
+                              .portsArgument = list.portsFlag(),
+                              .needsBrackets = deployment.isMixed()});
+  }
+  return proxy;
 }
 
 }  // namespace
@@ -139,7 +160,7 @@ LaunchPlan plan(const Deployment& deployment) {
   }
 
   // A launcher that places the ranks brings a router of its own.
-  if (!deployment.isMixed() && !deployment.launcher().placesRanks) {
+  if (deployment.ports.proxy.given() && !deployment.launcher().placesRanks) {
     plan.proxy = planProxy(deployment);
   }
   return plan;

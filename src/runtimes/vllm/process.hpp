@@ -66,7 +66,8 @@ using Instance = std::vector<const Process*>;
 std::vector<Instance> instancesOf(const std::vector<Process>& processes);
 
 /// Ranks, devices and ports: of each process, and of the processes against each other and the
-/// proxy.
-void checkLaunches(const Launches& launches, const Deployment& known, Findings& findings);
+/// proxy. Returns what they take of each host.
+std::vector<HostUse> checkLaunches(const Launches& launches, const Deployment& known,
+                                   Findings& findings);
 
 }  // namespace moeconf::vllm

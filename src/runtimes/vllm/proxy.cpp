@@ -3,8 +3,10 @@
 #include <map>
 #include <span>
 
+#include "rules/key_values.hpp"
 #include "rules/rules.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
+#include "runtimes/vllm/proxy_programs.hpp"
 #include "runtimes/vllm/role_flags.hpp"
 #include "runtimes/vllm/role_settings.hpp"
 #include "site/hosts.hpp"
@@ -25,7 +27,7 @@ struct ProxySide {
   /// The canonical form of each host. Nothing for one that is not an address.
   std::vector<std::optional<std::string>> addresses;
 };
-using ProxySides = std::array<ProxySide, 2>;
+using ProxySides = std::vector<ProxySide>;
 
 /// The proxy takes each list under a singular name too.
 const Node& proxyListFlag(const Node& proxy, const std::string& singularName) {
@@ -48,7 +50,8 @@ std::vector<std::optional<std::string>> canonicalAddresses(std::span<const Node>
   for (std::size_t i = 0; i < hosts.size(); ++i) {
     // A host is listed once for each of its ports, and need not be parsed again.
     const bool repeats = i > 0 && hosts[i].text() == hosts[i - 1].text();
-    addresses.push_back(repeats ? addresses.back() : canonicalAddress(hosts[i].text()));
+    addresses.push_back(repeats ? addresses.back()
+                                : canonicalAddress(withoutBrackets(hosts[i].text())));
   }
   return addresses;
 }
@@ -73,8 +76,11 @@ ProxySide readProxySide(const Node& proxy, std::string_view name, RoleKind kind)
 }
 
 ProxySides readProxySides(const Node& proxy) {
-  return {readProxySide(proxy, "prefiller", RoleKind::Prefill),
-          readProxySide(proxy, "decoder", RoleKind::Decode)};
+  ProxySides sides;
+  for (const ProxyList& list : proxyListsIn(proxy)) {
+    sides.push_back(readProxySide(proxy, list.name, list.kind));
+  }
+  return sides;
 }
 
 // Comparing the lists with the processes.

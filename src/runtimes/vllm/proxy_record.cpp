@@ -2,36 +2,27 @@
 #include "runtimes/host_folders.hpp"
 #include "runtimes/vllm/command_line.hpp"
 #include "runtimes/vllm/host_records.hpp"
+#include "runtimes/vllm/proxy_programs.hpp"
 #include "runtimes/vllm/role_settings.hpp"
 
 namespace moeconf::vllm {
 namespace {
 
-struct ProxyLists {
-  RoleKind kind;
-  /// The proxy takes each under a singular name too.
-  std::string_view hosts;
-  std::string_view ports;
-};
-
-constexpr std::array kProxyLists{
-    ProxyLists{RoleKind::Prefill, "prefiller-hosts", "prefiller-ports"},
-    ProxyLists{RoleKind::Decode, "decoder-hosts", "decoder-ports"}};
-
-bool isProxyList(std::string_view flag) {
-  return std::ranges::any_of(kProxyLists, [&](const ProxyLists& lists) {
-    return oneOf(formatted("{}s", flag), {lists.hosts, lists.ports}) ||
-           oneOf(flag, {lists.hosts, lists.ports});
+/// The proxy takes each list under a singular name too.
+bool isProxyList(std::string_view flag, std::span<const ProxyList> lists) {
+  return std::ranges::any_of(lists, [&](const ProxyList& list) {
+    const Strings names{list.hostsFlag(), list.portsFlag()};
+    return holds(names, flag) || holds(names, formatted("{}s", flag));
   });
 }
 
 /// The lists of a proxy that reaches every process.
-void recordServedEndpoints(Node& record, const ProxyLists& lists, const HostLayout& layout) {
+void recordServedEndpoints(Node& record, const ProxyList& list, const HostLayout& layout) {
   Node hosts = Node::array();
   Node ports = Node::array();
   for (const ScriptHost& each : layout.hosts) {
     for (const Process* process : each.processes) {
-      if (process->kind == lists.kind && process->headless.is(false)) {
+      if (process->kind == list.kind && process->headless.is(false)) {
         hosts.push(hostId(each.host));
         ports.push(process->port.node());
       }
@@ -39,8 +30,8 @@ void recordServedEndpoints(Node& record, const ProxyLists& lists, const HostLayo
   }
 
   const bool areKnown = std::ranges::all_of(ports, &Node::isScalar);
-  record.set(flagPointer(lists.hosts), areKnown ? std::move(hosts) : leftToSpec());
-  record.set(flagPointer(lists.ports), areKnown ? std::move(ports) : leftToSpec());
+  record.set(flagPointer(list.hostsFlag()), areKnown ? std::move(hosts) : leftToSpec());
+  record.set(flagPointer(list.portsFlag()), areKnown ? std::move(ports) : leftToSpec());
 }
 
 Node listedValues(const Node& flags, std::string_view plural) {
@@ -66,9 +57,9 @@ Node proxyProgram(const Files& files) {
   return leftToSpec();
 }
 
-bool hasBothSides(const HostLayout& layout) {
-  return std::ranges::all_of(kProxyLists, [&](const ProxyLists& lists) {
-    const auto isOfSide = [&](const Instance& each) { return each.front()->kind == lists.kind; };
+bool hasAllSides(const HostLayout& layout, std::span<const ProxyList> lists) {
+  return std::ranges::all_of(lists, [&](const ProxyList& list) {
+    const auto isOfSide = [&](const Instance& each) { return each.front()->kind == list.kind; };
     return std::ranges::any_of(layout.instances, isOfSide);
   });
 }
@@ -76,13 +67,15 @@ bool hasBothSides(const HostLayout& layout) {
 }  // namespace
 
 Node proxyRecord(const HostLayout& layout, const Launches& launches, const Files& files) {
-  if (!hasBothSides(layout)) {
+  const std::span<const ProxyList> lists =
+      launches.proxies.empty() ? kSplitProxyLists : proxyListsIn(launches.proxies.front().flags);
+  if (!hasAllSides(layout, lists)) {
     return {};
   }
 
   Node record = Node::object({{"/program", proxyProgram(files)}});
-  for (const ProxyLists& lists : kProxyLists) {
-    recordServedEndpoints(record, lists, layout);
+  for (const ProxyList& list : lists) {
+    recordServedEndpoints(record, list, layout);
   }
 
   if (launches.proxies.empty()) {
@@ -94,7 +87,7 @@ Node proxyRecord(const HostLayout& layout, const Launches& launches, const Files
   const Proxy& proxy = launches.proxies.front();
   record.origin = record["/program"].origin;
   for (const Node& flag : proxy.flags) {
-    if (!isProxyList(flag.key())) {
+    if (!isProxyList(flag.key(), lists)) {
       record.set(flagPointer(flag.key()), flag);
     }
   }
@@ -105,9 +98,9 @@ Node proxyRecord(const HostLayout& layout, const Launches& launches, const Files
   // The order of the endpoints means nothing, so the proxy's own lists count only if they have
   // gaps.
   if (proxy.gaps.present()) {
-    for (const ProxyLists& lists : kProxyLists) {
-      record.set(flagPointer(lists.hosts), listedValues(proxy.flags, lists.hosts));
-      record.set(flagPointer(lists.ports), listedValues(proxy.flags, lists.ports));
+    for (const ProxyList& list : lists) {
+      record.set(flagPointer(list.hostsFlag()), listedValues(proxy.flags, list.hostsFlag()));
+      record.set(flagPointer(list.portsFlag()), listedValues(proxy.flags, list.portsFlag()));
     }
   }
   return record;

@@ -141,13 +141,31 @@ bool repeats(const Process& process, const Process& previous) {
   return sameHost && process.flags == previous.flags && process.env == previous.env;
 }
 
+/// The port of an instance that shares its host lies above the deployment's, by one for each
+/// server before it.
+Count firstRpcPort(const HostLayout& layout, const Process& leader) {
+  if (!leader.rpcPort) {
+    return leader.rpcPort;
+  }
+
+  for (const ScriptHost& host : layout.hosts) {
+    const auto place = std::ranges::find(host.processes, &leader);
+    if (place != host.processes.end()) {
+      return {*leader.rpcPort - (place - host.processes.begin()), leader.rpcPort.origin};
+    }
+  }
+  return leader.rpcPort;
+}
+
 /// The ports of the first instance that has each.
 Ports portsOf(const HostLayout& layout, const std::vector<Proxy>& proxies) {
   Ports ports;
   for (const Instance& instance : layout.instances) {
     const Process& leader = *instance.front();
     ports.http.fill(leader.port);
-    ports.rpc.fill(leader.rpcPort);
+    if (!ports.rpc.given()) {
+      ports.rpc.fill(firstRpcPort(layout, leader));
+    }
     if (leader.kind == RoleKind::Prefill) {
       ports.kv.fill(leader.kvPort);
     }
@@ -155,6 +173,7 @@ Ports portsOf(const HostLayout& layout, const std::vector<Proxy>& proxies) {
 
   if (!proxies.empty()) {
     ports.proxy = Count(proxies.front().flags["port"]);
+    ports.proxy.fill(std::nullopt);
   }
   return ports;
 }
@@ -168,9 +187,7 @@ void adoptPorts(Ports found, Ports& ports) {
 }
 
 void addHostsAndInstances(const HostLayout& layout, Deployment& deployment) {
-  for (const ScriptHost& each : layout.hosts) {
-    deployment.hosts.push_back(each.host);
-  }
+  deployment.hosts = seatsIn(layout);
 
   for (Role& role : deployment.roles) {
     const auto isOfRole = [&](const Instance& each) { return each.front()->kind == role.kind; };
@@ -220,13 +237,14 @@ std::vector<Deployment> read(const Files& files, const ReadContext& context) {
     placements.check(process, variant->facts, variant->role);
     previous = &process;
   }
-  checkLaunches(launches, context.known, context.findings);
+  std::vector<HostUse> hostUses = checkLaunches(launches, context.known, context.findings);
 
   std::vector<Deployment> found = variants.deployments();
   if (found.empty()) {
     return found;
   }
 
+  found.front().hostUses = std::move(hostUses);
   if (!context.fromSpec() || context.needsHostDifferences) {
     addPlacement(launches, files, context, found.front());
   }

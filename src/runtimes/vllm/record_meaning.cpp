@@ -4,6 +4,7 @@
 
 #include "runtimes/host_folders.hpp"
 #include "runtimes/vllm/host_records.hpp"
+#include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/server_settings.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
@@ -54,7 +55,7 @@ bool placesProcess(std::string_view pointer) {
          oneOf(keys.back(), {"engine_id", "kv_port"});
 }
 
-/// Ranks are left out, because the hosts' places tell them. An engine's id is only a label.
+/// Ranks are left out, because the hosts' places tell them.
 Node unusualPlacement(const Node& record, const ProcessSite& site) {
   const Ports& ports = site.deployment.ports;
   Node unusual;
@@ -103,6 +104,10 @@ void addHostMeaning(const Node& host, Deployment& deployment) {
     deployment.settings.setAt("/hostFiles" + hostToken, ownOfFirst);
   }
 
+  // Its peers know an instance by this id, so a running one cannot take another.
+  const Node& engineId = host["processes"].item(0)[flagPointer(kTransferFlag) + "/engine_id"];
+  deployment.settings.setAt(formatted("/hosts{}/engineId", hostToken), engineId);
+
   ProcessSite site{.deployment = deployment, .host = host.key()};
   for (const Node& record : host["processes"]) {
     Node unusual = unusualPlacement(record, site);
@@ -126,8 +131,8 @@ void addProxyMeaning(const Node& record, Node& settings) {
 
   for (const Node& value : record) {
     const std::string& pointer = value.key();
-    const bool isTold = pointer == "/flags/port" || pointer.starts_with("/flags/prefiller-") ||
-                        pointer.starts_with("/flags/decoder-");
+    const bool isTold =
+        pointer == "/flags/port" || pointer.ends_with("-hosts") || pointer.ends_with("-ports");
     if (!isTold) {
       settings.find("proxy")->set(dottedPath(pointer), value);
     }
@@ -141,7 +146,10 @@ void keepMeaningOfRecords(Deployment& deployment) {
   for (const Node& host : records["hosts"]) {
     addHostMeaning(host, deployment);
   }
-  if (!deployment.isMixed()) {
+  if (deployment.isMixed() && !deployment.settings["proxy"].present()) {
+    // Mixed servers work without one, and may stand behind any other.
+    deployment.settings.set("proxy", Node(Node::Kind::Unknown));
+  } else {
     addProxyMeaning(records["proxy"], deployment.settings);
   }
 

@@ -92,5 +92,9 @@ inline constexpr Version kRequestsCarryPrefillTp{0, 15};
 inline constexpr Version kExternalRanksNeedExperts{0, 21};
 /// The pull connector moves a cache between block sizes of which one divides the other.
 inline constexpr Version kBlockSizesMayDiffer{0, 21};
+/// The vendor's examples have a proxy for servers that do both prefill and decode.
+inline constexpr Version kMixedProxyAdded{0, 12};
+/// That example is gone, and another does its job.
+inline constexpr Version kMixedProxyReplaced{0, 25};
 
 }  // namespace moeconf::vllm

@@ -10,6 +10,17 @@
 namespace moeconf::vllm {
 namespace {
 
+/// A spec gives several mixed servers a proxy, and a single one none, unless it says otherwise.
+void addProxyKey(const Deployment& deployment, Node& spec) {
+  const Role& role = deployment.roles.front();
+  const bool hasSeveralServers =
+      role.instances.above(1) || (role.launch.is(Launch::External) && role.dp.above(1));
+  const bool hasProxy = deployment.ports.proxy.given();
+  if (hasProxy != hasSeveralServers) {
+    spec.set("proxy", hasProxy);
+  }
+}
+
 class Vllm final : public Runtime {
  public:
   std::string_view name() const override { return "vllm"; }
@@ -63,6 +74,9 @@ class Vllm final : public Runtime {
     // So that a connector which no spec can name is refused, and not replaced by the default.
     if (deployment.kvConnector) {
       spec.set("kvConnector", deployment.kvConnector.node());
+    }
+    if (deployment.isMixed()) {
+      addProxyKey(deployment, spec);
     }
     addOmittedFlags(deployment, spec);
     addInheritedFlags(deployment, spec);

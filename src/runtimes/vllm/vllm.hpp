@@ -8,7 +8,6 @@ const Runtime& runtime();
 
 // The rest of this file is the parts behind that runtime.
 
-inline constexpr std::string_view kVisibleDevices = "ASCEND_RT_VISIBLE_DEVICES";
 inline constexpr std::string_view kOwnAddressVariable = "HCCL_IF_IP";
 /// The address that vLLM gives its peers. Without it, vLLM takes that of the default route.
 inline constexpr std::string_view kAdvertisedVariable = "VLLM_HOST_IP";

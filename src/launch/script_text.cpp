@@ -1,4 +1,4 @@
-#include "launchers/script/print.hpp"
+#include "launch/script_text.hpp"
 
 #include "catalog/catalog.hpp"
 #include "document/print.hpp"
@@ -7,18 +7,12 @@
 #include "launch/printable.hpp"
 #include "shell/shell.hpp"
 
-namespace moeconf::script {
+namespace moeconf {
 namespace {
 
-std::string header(std::string_view about) {
-  return formatted(
-      "#!/usr/bin/env bash\n# {}\n{}: change the spec, not this file.\n"
-      "# shellcheck disable=SC1003,SC1097,SC1112,SC2016,SC2088 # The spec's values are text.\n",
-      printable(about), kWrittenScriptMark);
-}
-
-std::string_view loadEnvCode() {
-  return builtInText("launchers/script/load_env.sh");
+std::string loadEnvCode(std::string_view envFile) {
+  return replaced(builtInText("launchers/script/load_env.sh"), "$here/env",
+                  formatted("$here/{}", envFile));
 }
 
 /// Each argument comes after a `separator`.
@@ -75,10 +69,10 @@ std::string exportsCode(const Node& variables, FormKind kind) {
 }
 
 /// The runtime's library folder comes before the spec's extensions, so that those are outermost.
-std::string variablesCode(const Node& tree) {
+std::string variablesCode(const Node& tree, const ScriptParts& parts) {
   const Node& forms = tree[kLaunchVariablesKey];
 
-  std::string text(loadEnvCode());
+  std::string text = loadEnvCode(parts.envFile);
   text += neededVariablesCode(tree);
   text += exportsCode(forms, FormKind::FromEnv);
   if (const Node& folder = tree["libraryPath"]; folder.isString()) {
@@ -110,25 +104,38 @@ std::string logRedirection(const Node& tree, std::size_t process) {
 
 }  // namespace
 
+std::string scriptHeader(std::string_view about) {
+  return formatted(
+      "#!/usr/bin/env bash\n# {}\n{}: change the spec, not this file.\n"
+      "# shellcheck disable=SC1003,SC1097,SC1112,SC2016,SC2088 # The spec's values are text.\n",
+      printable(about), kWrittenScriptMark);
+}
+
 std::string_view supervisionCode() {
   return builtInText("launchers/script/supervise.sh");
 }
 
-std::string printStartScript(const Node& tree, const StartCode& code) {
-  return header(tree["about"].text())
+std::string printStartScript(const Node& tree, const StartCode& code, const ScriptParts& parts) {
+  return scriptHeader(tree["about"].text())
       .append(code.setUp)
-      .append(variablesCode(tree))
+      .append(variablesCode(tree, parts))
       .append(code.start);
 }
 
-std::string printStartScript(const Node& tree, const CommandLine& command) {
-  std::string text = header(tree["about"].text());
-  text += variablesCode(tree);
+std::string printStartScript(const Node& tree, const CommandLine& command,
+                             const ScriptParts& parts) {
+  std::string text = scriptHeader(tree["about"].text());
+  text += variablesCode(tree, parts);
 
   if (const Node& logs = tree["logPath"]; logs.isString()) {
     text += formatted("mkdir -p -- {}\n", shellWord(logs.text()));
   }
-  text += supervisionCode();
+  if (parts.supervisionFile) {
+    text +=
+        formatted("# shellcheck source=/dev/null\nsource \"$here/{}\"\n", *parts.supervisionFile);
+  } else {
+    text += supervisionCode();
+  }
 
   text += formatted("\nshared=({}\n)\n\n", argumentsText(tree["flags"], command.spell, "\n  "));
   std::size_t index = 0;
@@ -142,9 +149,8 @@ std::string printStartScript(const Node& tree, const CommandLine& command) {
   return text + "\nsupervise\n";
 }
 
-std::string printProxyScript(const Node& tree, const ProxyPlan& proxy) {
-  std::string text =
-      header("The router in front of all instances. Run it on the first prefill host.");
+std::string printProxyScript(const Node& tree, const ProxyPlan& proxy, std::string_view about) {
+  std::string text = scriptHeader(about);
   text += "set -euo pipefail\n\n";
   text += neededVariablesCode(tree);
   text += proxy.setUp;
@@ -153,4 +159,16 @@ std::string printProxyScript(const Node& tree, const ProxyPlan& proxy) {
   return text;
 }
 
-}  // namespace moeconf::script
+Strings requiredVariablesIn(std::string_view script) {
+  constexpr std::string_view kStart = ": \"${";
+
+  Strings names;
+  for (const std::string_view line : split(script, "\n")) {
+    if (line.starts_with(kStart) && contains(line, ":?")) {
+      names.emplace_back(line.substr(kStart.size(), line.find(":?") - kStart.size()));
+    }
+  }
+  return names;
+}
+
+}  // namespace moeconf

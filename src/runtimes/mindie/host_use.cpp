@@ -1,0 +1,79 @@
+#include "runtimes/mindie/host_use.hpp"
+
+#include "document/path.hpp"
+#include "runtimes/mindie/server_config.hpp"
+
+namespace moeconf::mindie {
+namespace {
+
+/// A node of an instance is its leader if the rank table names it first.
+bool servesHttp(const Address& address, const HostFiles& files) {
+  const RankTable* table = files.tableWith(address);
+  return table == nullptr || addressIn(table->hosts.front().address.node()) == address;
+}
+
+/// The config's ids are positions among the visible devices.
+std::vector<Count> devicesIn(const Node& config, const Node& variables) {
+  const Node& visibleList = variables[kVisibleDevices];
+  const std::vector<Int> visible = deviceIdsIn(visibleList.text());
+
+  std::vector<Count> devices;
+  for (const Node& ids : config.at(kDeviceIds)) {
+    for (const Node& id : ids) {
+      const Int position = id.integer().value_or(-1);
+      if (position >= 0 && position < std::ssize(visible)) {
+        devices.emplace_back(visible[static_cast<std::size_t>(position)], visibleList.origin);
+      } else if (position >= 0) {
+        devices.emplace_back(id);
+      }
+    }
+  }
+  return devices;
+}
+
+}  // namespace
+
+Int instancesIn(const Node& config) {
+  const Int lists = std::ssize(config.at(kDeviceIds));
+  return lists > 1 && config.at(kModelInstances).integer() == lists ? lists : 1;
+}
+
+/// From TOTAL_SHARED_MEMORY_PER_DP in shared_memory.h, which llm_manager_impl.cpp checks at start.
+Int sharedMemoryBytes(const Role& role, Int instances) {
+  constexpr Int kBytesPerRank = 656 * kBytesPerMebibyte;
+
+  const Count ranks = quotient(role.dp, role.nodesPerInstance);
+  return product({ranks, Count(instances, {})}).valueOr(1) * kBytesPerRank;
+}
+
+HostUse hostUseOf(const File& config, const HostFiles& files, const Role& role) {
+  const Address address = addressIn(files.ownAddressOf(config));
+  HostUse use{.address = address.value_or(""),
+              .folder = parentPath(config.path),
+              .healthPorts = std::vector<Int>(),
+              .devices = devicesIn(config.tree, role.env),
+              .sharedMemoryBytes = sharedMemoryBytes(role, instancesIn(config.tree))};
+
+  const auto addPort = [&](std::string_view pointer, std::string_view what) {
+    if (const Count port{config.tree.at(pointer)}) {
+      use.ports.push_back({.first = *port, .use = std::string(what), .origin = port.origin});
+    }
+  };
+
+  if (servesHttp(address, files)) {
+    addPort(kServicePort, "an HTTP port");
+    addPort(kManagementPort, "a management port");
+    addPort(kMetricsPort, "a metrics port");
+
+    use.healthPorts.reset();
+    if (const Count port{config.tree.at(kManagementPort)}) {
+      use.healthPorts = {*port};
+    }
+  }
+  if (config.tree.at(kSeveralNodes).isTrue()) {
+    addPort(kRpcPort, "the port between the nodes");
+  }
+  return use;
+}
+
+}  // namespace moeconf::mindie

@@ -333,6 +333,13 @@ rules:
     base: edited
     bad: "echo 'replicas: 2' > values.yaml"
     good: "true"
+  no-launch:
+    finds: A file that you named, in which moeconf finds no launch of an engine that it knows
+    why: Nothing in it was checked. It may start another engine, or build its command in a way that moeconf cannot follow.
+    source: moeconf
+    base: script
+    bad: python3 -m sglang.launch_server --model-path /data/qwen
+    good: vllm serve /data/qwen
   newer-defaults:
     finds: A spec of an earlier version, for which a later one has better defaults
     why: An upgrade of moeconf changes no rendered value, so new defaults wait until you raise `version`.
@@ -1075,6 +1082,19 @@ rules:
     base: script
     bad: vllm serve /data/qwen --served-model-name 'qwen
     good: vllm serve /data/qwen --served-model-name 'qwen'
+  ray-cluster:
+    finds: A Ray node that does not reach its head, or a Ray cluster with too few devices
+    why: vLLM then waits for its devices until it times out.
+    source: vllm-project/vllm, vllm/v1/executor/ray_utils.py; ray-project/ray, python/ray/scripts/scripts.py
+    base: script
+    bad: |
+      ssh n1 ray start --head --port 6380
+      ssh n2 ray start --address n1:6379
+      ssh n1 vllm serve /data/qwen --distributed-executor-backend ray
+    good: |
+      ssh n1 ray start --head --port 6380
+      ssh n2 ray start --address n1:6380
+      ssh n1 vllm serve /data/qwen --distributed-executor-backend ray
   flag-value:
     finds: A vLLM flag, or a key in its JSON, with a value that the release refuses
     why: vLLM exits while it reads its arguments. In a config file it drops a false instead, and the default applies.

@@ -82,10 +82,10 @@ TEST_F(Diff, UnknownValuesAreNamedAtAnyDepth) {
 }
 
 TEST_F(Diff, HiddenFlagsAreNamed) {
-  const std::string hidden = outcomeOfScripts(R"(SERVE "$@")", "SERVE --seed 1");
+  const std::string hidden = outcomeOfScripts(R"(SERVE $MORE)", "SERVE --seed 1");
   EXPECT_TRUE(hidden.starts_with("|") && contains(hidden, "mixed.options")) << hidden;
   EXPECT_TRUE(
-      outcomeOfScripts(R"(SERVE "$@")", R"(SERVE --seed 1 "$@")").starts_with("mixed.options |"));
+      outcomeOfScripts(R"(SERVE $MORE)", R"(SERVE --seed 1 $MORE)").starts_with("mixed.options |"));
 }
 
 TEST_F(Diff, ExtendedAndInheritedVariablesAreCompared) {

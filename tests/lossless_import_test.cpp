@@ -206,7 +206,7 @@ TEST(NotCarried, NamesEachLossAtItsLine) {
       {"@ --port $1", "2: the spec leaves out --port, whose value is not known"},
       {"export OMP_NUM_THREADS=$(nproc)\n@",
        "2: the spec leaves out OMP_NUM_THREADS, whose value is not known"},
-      {"@ \\\n \"$@\"", "3: the spec lacks the arguments that this word may hold"},
+      {"@ \\\n $1", "3: the spec lacks the arguments that this word may hold"},
       {"@ --enforce-eager $MORE", "2: the spec lacks the arguments that this word may hold"},
       {"source /opt/env.sh\n@", "2: the spec does not load this file, and moeconf did not read it"},
       {"numactl -N 0 @", "2: the spec does not start the server through numactl"},
@@ -223,11 +223,8 @@ TEST(NotCarried, NamesEachLossAtItsLine) {
        "2: the spec keeps this path as text, and does not expand its ~ or *"},
       {"export PATH=~/bin:$PATH\n@",
        "2: the spec keeps this path as text, and does not expand its ~ or *"},
-      {"for i in 0 1; do\n@ &\ndone", "3: the spec does not repeat this command in a loop"},
-      {"run() {\n@ \n}\nexport A=1\nrun",
-       "2: the spec is made as if run ran once, where it is defined"},
-      {"function unused { A=1; export A; }\nB=1\n@",
-       "2: the spec is made as if unused ran once, where it is defined"},
+      {"for i in $(ls); do\n@ &\ndone",
+       "3: the spec has this command once, although it is not known whether or how often it runs"},
       {"@ &\n@ --port 8001", "3: the files start 2 servers on this host, and the spec starts 1"},
   };
 

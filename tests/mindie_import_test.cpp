@@ -42,7 +42,10 @@ TEST_F(MindieImportData, DeployerOutputsGiveAPresetAndNoOverrides) {
     const std::string text = expectRoundTrip({{"user_config.json", readFile(each.deployerOutput())},
                                               {"mindie_env.json", readFile(each.deployerEnv())}});
     const Node spec = parse(text);
-    EXPECT_EQ(spec["preset"].text(), each.bucket);
+
+    // The weight folder's name gives the model, and the preset follows from that.
+    EXPECT_TRUE(spec["model"]["id"].text().starts_with("deepseek-")) << text;
+    EXPECT_FALSE(spec["preset"].present()) << text;
     for (const char* role : {"prefill", "decode"}) {
       for (const Node& field : spec[role]) {
         EXPECT_TRUE(oneOf(field.key(), {"instances", "nodesPerInstance"})) << text;

@@ -29,7 +29,7 @@ Reading readScriptText(const std::string& script, const ShellVariables& given = 
   const SourcePtr source = std::make_shared<Source>("s.sh", script, Storage{});
 
   Findings findings;
-  auto commands = readShell(source, given, isRunCommand, files, findings, isEssential);
+  auto commands = readShell(source, {given, isRunCommand, files, isEssential}, findings).commands;
   return {std::move(commands), findings.diagnostics()};
 }
 
@@ -97,7 +97,7 @@ TEST(ShellReader, ExpandsVariablesAndArrays) {
 }
 
 TEST(ShellReader, LeavesUnknownWhatOnlyARunWouldGive) {
-  expectReading("run $1 $(date) `date` $((1 + 2)) ${a%x} --port=$2", "?|?|?|?|?|--port|?");
+  expectReading("run $1 $(date) `date` $((1 + 2)) ${a%x} --port=$2", "?|?|?|3|?|--port|?");
   expectReading("go() {\n local p=$1\n run $p\n}", "?");
 }
 
@@ -120,7 +120,7 @@ TEST(ShellReader, KeepsTheWordsAroundAnArray) {
   expectReading("export A=1 b=(x y) C=3; run \"${b[@]}\"", "[A=1][C=3]x|y");
   expectReading("a=1 b=(x y) c=3; run $a $c", "1|3");
   expectReading("if x; then a=1; else b=(x y); run $a \"${b[@]}\"; fi", "?|x|y");
-  expectReading("if x; then b=(1 2); else b=(3 4); fi; run \"${b[@]}\"", "?");
+  expectReading("if x; then b=(1 2); else b=(3 4); fi; run \"${b[@]}\"", "?|?");
 }
 
 TEST(ShellReader, ReadsAVariableThatExtendsItself) {
@@ -160,7 +160,7 @@ TEST(ShellReader, LeavesUnknownWhatIsNotQuiteAnExtension) {
   for (const std::string_view script :
        {"export X=/a$X", "export X=/a:$X:$X", "export X=/a:$Y", "export X=$Y:$X",
         "export X=$X:", "export X=\"/a:$X /b\"", "export X=/a:${X:-/b}", "export X=${X:+/a:$X}",
-        "unset X; export X=/a:$X", "if y; then export X=/a:$X; fi", "X=$(pwd); export X=/a:$X"}) {
+        "if y; then export X=/a:$X; fi", "X=$(pwd); export X=/a:$X"}) {
     expectReading(formatted("{}; run", script), "[X=?]");
   }
   expectReading("export X=${X:-} Y=${Y:-1}; run", "[Y=1]");
@@ -216,8 +216,7 @@ TEST(ShellReader, RemembersTheVariableThatAValueIsInheritedFrom) {
 TEST(ShellReader, TakesNoVariableOfTheScriptAsInherited) {
   for (const char* script :
        {"run $1", "run $RANDOM", "run x$KEY", "KEY=$(cat f); run $KEY", "read KEY; run $KEY",
-        "x && KEY=1; run $KEY", ": \"${KEY:=1}\"; run $KEY", "go() { run $KEY; }; KEY=1; go",
-        "go() { T=$KEY run; }; KEY=1; go", "x && export T=$KEY; run"}) {
+        "x && KEY=1; run $KEY", "x && export T=$KEY; run"}) {
     const Node value = lastValueIn(script);
     EXPECT_TRUE(value.isUnknown()) << script;
     EXPECT_EQ(value.inheritedVariable(), std::nullopt) << script;
@@ -237,9 +236,58 @@ TEST(ShellReader, KeepsTheTextOfAnUnknownValue) {
   EXPECT_EQ(lastValueIn("d=/w; run --model=$d/$USER/x").expression(), "/w/${USER}/x");
 }
 
-TEST(ShellReader, ReadsNoArgumentsIntoAScriptOfOurs) {
-  expectReading("#!/bin/bash\n# Written by moeconf: ...\nrun a \"$@\"", "a");
-  expectReading("#!/bin/bash\nrun a \"$@\"\n# Written by moeconf", "a|?");
+TEST(ShellReader, ReadsAScriptAsIfItsCallerGaveNothing) {
+  expectReading(R"(run a "$@" $# ${1:-b} ${X:-c} ${X:+--d})", "a|0|b|c");
+  expectReading(R"(: "${K:=1}"; [ -z "$T" ] && T=2; [[ $D == 1 ]] && K=9; run $K $T)", "1|2");
+  EXPECT_EQ(summaryOf(readScriptText(R"(run "$@" $# ${X-a} ${X:-b}.)", {{"2", "t"}, {"X", ""}})),
+            "?|t|2|b.");
+}
+
+TEST(ShellReader, ReadsAgainWhereTheScriptNeedsWhatItWasNotGiven) {
+  expectReading("[ $# -eq 2 ] || exit 1; run ${TP:-4} $1", "4|?");
+  expectReading("case $1 in start) run a;; *) exit 1;; esac", "a");
+  expectReading(R"(if [ -z "$W" ]; then exit; fi; run $W ${TP:-4})", "?|4");
+  expectReading(R"(if [ "$R" = 0 ]; then run a $R; else run b $R; fi)", "a|?;b|?");
+  expectReading(R"(main() { run $1; }; main "$@")", "?");
+}
+
+TEST(ShellReader, HidesOnlyTheFlagsThatABranchMayAdd) {
+  for (const char* script :
+       {R"(a=(--x 1); y && a+=(--z 2); z && a+=(--w); run "${a[@]}" --v)",
+        R"(a="--x 1"; y && a="$a --z 2"; z && a+=" --w"; run $a --v)",
+        R"(a=(--x 1); while y; do a+=(--w --z $i); done; run "${a[@]}" --v)"}) {
+    expectReading(script, "--x|1|?|--v");
+    EXPECT_EQ(readScriptText(script).commands.at(0).words.at(3).possibleFlags(),
+              (Strings{"--w", "--z"}))
+        << script;
+  }
+}
+
+TEST(ShellReader, FollowsTextThatIsRunOrPrinted) {
+  expectReading(R"(export A=1; B=2; u=$(x); bash -ec "run $B \$A \$B '$u' \$1" sh 3)",
+                "[A=1]2|1|?|?|3");
+  expectReading("cat >f.sh <<-'E'\n\trun $1\n\tE\nsh ./f.sh a; echo run b | bash", "a;b");
+  expectReading(R"x(c='run "a b"'; eval "$c" $(seq -s, 0 2) "$(printf '%s:' a b)")x",
+                "a b|0,1,2|a:b:");
+  expectReading(R"(IFS=, read -ra l <<<a,b; declare -A m=([b]=7); run "${l[1]}" ${m[${l[1]}]})",
+                "b|7");
+}
+
+TEST(ShellReader, TakesALoopThatWaitsOrRetriesForOneLaunch) {
+  expectReading("while true; do run a; sleep 5; n=$((n + 1)); done; run never", "a");
+  expectReading("for try in 1 2 3; do run a && break; done", "a");
+  expectReading("i=0; until ready; do i=$((i + 1)); j=1; done; k=2; run $i $k", "?|2");
+  expectReading("for f in *.txt; do run $f; done", "?");
+}
+
+TEST(ShellReader, RefusesAScriptThatNeverEnds) {
+  const std::string nested = std::string(5000, '(') + " a";
+  for (const std::string& script : Strings{
+           "while :; do :; done", "f() { f; }; f", "a=a; run $((a))", "run {1..999999999999}",
+           "c='eval $c'; eval $c", "for ((;;)); do a+=(1); done", replaced(nested, "(", "( ")}) {
+    EXPECT_EQ(rulesOf(readScriptText(script).diagnostics), Strings{"limit"})
+        << script.substr(0, 40);
+  }
 }
 
 TEST(ShellReader, ReadsFilesBesideTheScript) {
@@ -250,20 +298,22 @@ TEST(ShellReader, ReadsFilesBesideTheScript) {
 TEST(ShellReader, KnowsWhichCommandsRunInTheBackground) {
   expectReading("nohup env A=1 run x >log 2>&1 </dev/null &", "[A=1]x&");
   expectReading("run a 2>&1 | tee log &\nrun b", "a&;b");
-  expectReading("(export A=1; run a) &\nrun b", "[A=1]a&;[A=?]b");
+  expectReading("(export A=1; run a) &\nrun b", "[A=1]a&;b");
 }
 
-TEST(ShellReader, TrustsAValueOnlyInsideItsBranch) {
-  expectReading("a=1; if x; then a=2; run $a; else run $a; fi; run $a", "2;?;?");
+TEST(ShellReader, KeepsWhatAllBranchesAgreeOn) {
+  expectReading("f() { x && return; a=2; b=1; }; a=1 b=1; f; run $a $b", "?|1");
+  expectReading("a=1; x || { a=2; exit; }; run $a", "1");
+  expectReading("a=1; if x; then a=2; run $a; else run $a; fi; run $a", "2;1;?");
   expectReading("a=1; x && a=2 && run $a; run $a", "2;?");
-  expectReading("case $1 in\n--help) a=1;;\n*) a=2; run $a;;\nesac\nrun $a", "2;?");
-  expectReading("i=0; for i in 1 2; do run $i & done", "?&");
-  expectReading("n=2; for ((i=0; i<n; i++)); do a=1; run $i $n $a; done; run $a", "?|2|1;?");
+  expectReading("case $(x) in\n--help) a=1;;\n*) a=2; run $a;;\nesac\nrun $a", "2;?");
+  expectReading("i=0; for i in 1 2; do run $i & done", "1&;2&");
+  expectReading("n=2; for ((i=0; i<n; i++)); do a=1; run $i $n $a; done; run $a", "0|2|1;1|2|1;1");
 }
 
 TEST(ShellReader, GivenValuesFillOnlyWhatIsUnknown) {
   const std::string script = "ip=$(hostname -I); own=1; run $1 $ip $own ${2:-x}";
-  EXPECT_EQ(readScriptText(script).commands.at(0).unknowns, (Strings{"1", "ip"}));
+  EXPECT_EQ(unknownsOf(readScriptText(script).commands.at(0)), (Strings{"1", "ip"}));
   EXPECT_EQ(summaryOf(readScriptText(script, {{"1", "a"}, {"ip", "b"}, {"own", "c"}, {"2", "d"}})),
             "a|b|1|d");
 }
@@ -365,6 +415,8 @@ std::string randomScript(std::mt19937& random) {
       {"run ", "export ", "unset ", "if ", "fi ", "for ", "done ", "function ", ". "},
       {"a", "a=", "a+=", "=", "2", "--x", "loop.sh"},
       {"$", "$a", "${a", "${a:-", "${a:+", ":", "[@]", "}", "$(", "`"},
+      {"while ", "do ", "case ", "in ", "esac ", "{ ", "[[ ", "]]", "eval ", "bash -c ", "$((",
+       "1/", "f()"},
       {"(", ")", "((", "<", "<<", ">", "&", "&&", "|", ";", ";;"},
       {"'", "\"", "\\", "\n", "\r", " ", "#", std::string(1, '\0'), "\xff"}};
 

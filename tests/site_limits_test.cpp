@@ -37,10 +37,13 @@ constexpr auto kStatedLimits = std::to_array<StatedLimit>({
     {"Nodes in that list", "site/site_limits.hpp", "kMaxClusterNodes"},
     {"One value of that list", "site/site_limits.hpp", "kMaxNodeListValueMebibytes"},
 
-    {"Size of a script", "shell/shell.cpp", "kMostScriptMebibytes"},
-    {"Text that a script's", "shell/variables.cpp", "kMostMebibytes"},
-    {"Files that one script", "shell/shell.cpp", "kMostLoadedFiles"},
-    {"A script's servers", "shell/variables.cpp", "kMostCopiedVariables"},
+    {"Size of a script", "shell/session.cpp", "kMostScriptMebibytes"},
+    {"Text that a script's", "shell/budget.cpp", "kMostMebibytes"},
+    {"Steps of a script", "shell/budget.cpp", "kMostSteps"},
+    {"Nesting in a script", "shell/budget.cpp", "kDeepestNesting"},
+    {"Files that one script", "shell/session.cpp", "kMostLoadedFiles"},
+    {"A script's servers", "shell/environment.cpp", "kMostCopiedVariables"},
+    {"Copies of one pod", "forms/manifest.cpp", "kMostCopiesOfPod"},
 
     {"Size of a line", "sizing/line_stream.cpp", "kLongestLine"},
     {"Size of a CSV row", "sizing/csv_trace.cpp", "kLongestRow"},

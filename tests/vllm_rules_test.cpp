@@ -376,7 +376,9 @@ TEST(VllmScripts, FlagsAreReadAsVllmReadsThem) {
        "16", "3", "speculative-limit"},
       {"module", "", "python3 -m vllm.entrypoints.openai.api_server --model /m -tp @", "0", "1",
        "flag-value"},
-      {"container", "", "export ASCEND_LAUNCH_BLOCKING=1\ndocker run @ image " + kServe,
+      {"container", "",
+       "export ASCEND_LAUNCH_BLOCKING=1\ndocker run --privileged --ipc host -v /m:/m @ image " +
+           kServe,
        "-e ASCEND_LAUNCH_BLOCKING", "", "graph-mode"},
       {"config",
        "",
@@ -430,7 +432,7 @@ TEST(VllmScripts, RulesWaitForWhatOnlyARunWouldTell) {
   expectVerdict(checkTogether(files, "model.id=deepseek-r1", {{"tp", "5"}, {"1", "2"}}),
                 "attention-heads dp-rank");
   // More flags may follow, so tp is not known to be 1.
-  expectVerdict(checkTogether({{"a.sh", kServe + "-dcp 4 \"$@\"\n"}}), "");
+  expectVerdict(checkTogether({{"a.sh", kServe + "-dcp 4 $MORE\n"}}), "");
 }
 
 }  // namespace

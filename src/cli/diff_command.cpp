@@ -35,6 +35,7 @@ Side loadSide(Session& session, const std::string& operand,
               const std::optional<std::string>& engineVersion = std::nullopt) {
   Request request = requestOf(session.arguments);
   request.paths = pathsOfSide(operand, session.workspace().reader);
+  request.mayGuess = false;
   if (engineVersion) {
     request.settings.push_back(
         {.flag = "--engine-version", .path = "engineVersion", .value = *engineVersion});

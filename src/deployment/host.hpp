@@ -66,6 +66,15 @@ struct PortUse {
 
 /// What a deployment's files take of one host, as far as they tell.
 struct HostUse {
+  /// A server in a container that a user wrote.
+  struct Contained {
+    /// As `Site::container`.
+    std::shared_ptr<const Node> container;
+    /// Not given if it names its devices.
+    Count devices;
+    Text weights;
+  };
+
   /// Empty if it is not known.
   std::string address;
   /// The folder of the host's files.
@@ -76,6 +85,7 @@ struct HostUse {
   std::vector<Count> devices;
   /// Below this size of /dev/shm, the runtime does not start.
   Int sharedMemoryBytes = 0;
+  std::vector<Contained> contained;
 };
 
 }  // namespace moeconf

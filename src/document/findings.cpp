@@ -122,6 +122,9 @@ void Findings::skipped(std::string_view rules, std::string_view remedy) {
 
 void Findings::adopt(Findings other) {
   std::ranges::move(other.findings_, std::back_inserter(findings_));
+  for (auto& [rule, identities] : other.identitiesByRule_) {
+    identitiesByRule_[rule].merge(identities);
+  }
   fatalCount_ += other.fatalCount_;
 
   other.settleLatest();
@@ -132,6 +135,37 @@ void Findings::adopt(Findings other) {
   for (const SkippedRules& group : other.skipped_) {
     for (const std::string& rules : group.rules) {
       skipped(rules, group.remedy);
+    }
+  }
+}
+
+void Findings::softenGuesses(Findings certain, std::string_view note) {
+  const auto isError = [](const Finding& each) {
+    return each.diagnostic_.severity == Severity::Error;
+  };
+  const auto placeOf = [](const Finding& each) {
+    return std::tuple(each.diagnostic_.rule, each.blamed_.source.get(), each.blamed_.offset);
+  };
+
+  std::map<decltype(placeOf(discarded_)), Finding*> errors;
+  for (Finding& finding : certain.findings_) {
+    if (isError(finding)) {
+      errors.emplace(placeOf(finding), &finding);
+    }
+  }
+
+  auto unmatched = errors;
+  for (Finding& finding : findings_) {
+    if (isError(finding) && errors.contains(placeOf(finding))) {
+      unmatched.erase(placeOf(finding));
+    } else if (isError(finding) && finding.waivable_) {
+      finding.warningIf(true).note(std::string(note));
+    }
+  }
+
+  for (const auto& [place, finding] : unmatched) {
+    if (finding->waivable_) {
+      findings_.push_back(std::move(*finding));
     }
   }
 }

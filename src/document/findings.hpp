@@ -61,6 +61,9 @@ class Findings {
   void skipped(std::string_view rules, std::string_view remedy);
   /// Takes over what a trial run found.
   void adopt(Findings other);
+  /// These findings were made with some facts guessed, and `certain` without. An error that only
+  /// the guesses bring becomes a warning, with this note.
+  void softenGuesses(Findings certain, std::string_view note);
 
   void waive(std::string id) { waived_.insert(std::move(id)); }
   /// Sets the place for findings that have no place of their own.

@@ -100,7 +100,7 @@ class Findings::Presenter {
   void locate(const Origin& blamed, Diagnostic& diagnostic) {
     // The user cannot edit a default or a preset, so such a finding goes to the home.
     const bool hasOwnPlace = blamed.source && blamed.standing > Standing::Preset;
-    const Origin& origin = hasOwnPlace ? blamed : findings_.home_;
+    const Origin origin = (hasOwnPlace ? blamed : findings_.home_).inFile();
     if (!origin.source) {
       return;
     }
@@ -120,6 +120,9 @@ class Findings::Presenter {
     addSecretsNear(findings_.home_, secrets);
     for (const Suspect& suspect : finding.suspects_) {
       addSecretsNear(suspect.origin, secrets);
+      if (suspect.origin.source && suspect.origin.source->isEmbedded()) {
+        addSecretsNear(suspect.origin.inFile(), secrets);
+      }
     }
     return secrets;
   }

@@ -48,7 +48,19 @@ std::size_t Source::lineIndex(std::size_t offset) const {
   return static_cast<std::size_t>(nextLine - lineStarts_.begin()) - 1;
 }
 
+Origin Source::outerPlace(std::size_t offset) const {
+  const auto next = std::ranges::upper_bound(anchors_, offset, {}, &Anchor::offset);
+  const Anchor& anchor = next == anchors_.begin() ? *next : *std::prev(next);
+  const std::size_t distance = offset - std::min<std::size_t>(offset, anchor.offset);
+  return Origin::in(anchor.source,
+                    std::min(anchor.sourceOffset + distance, anchor.source->text().size()));
+}
+
 Position Source::position(std::size_t offset) const {
+  if (isEmbedded()) {
+    const Origin outer = outerPlace(offset);
+    return outer.source->position(outer.offset);
+  }
   if (!isFile_) {
     return start_;
   }
@@ -61,6 +73,9 @@ Position Source::position(std::size_t offset) const {
 }
 
 bool Source::mayHoldPasswords() const {
+  if (isEmbedded() && anchors_.front().source->mayHoldPasswords()) {
+    return true;
+  }
   if (isFile_ && !mayHoldPasswords_.has_value()) {
     mayHoldPasswords_ = mentionsPasswords(text_);
   }
@@ -97,6 +112,15 @@ Origin Origin::named(std::string label, Standing standing) {
   return in(std::make_shared<Source>(std::move(label)), 0, standing);
 }
 
+Origin Origin::inFile() const {
+  Origin place = *this;
+  while (place.source && place.source->isEmbedded()) {
+    place = place.source->outerPlace(place.offset);
+  }
+  place.standing = standing;
+  return place;
+}
+
 std::string Origin::describe() const {
   if (standing == Standing::Derived) {
     return "derived";
@@ -107,7 +131,7 @@ std::string Origin::describe() const {
   if (!source->isFile()) {
     return source->name();
   }
-  return formatted("{}:{}", source->name(), source->position(offset).line);
+  return formatted("{}:{}", inFile().source->name(), source->position(offset).line);
 }
 
 }  // namespace moeconf

@@ -23,6 +23,17 @@ struct Position {
   int column = 0;
 };
 
+class Source;
+struct Origin;
+using SourcePtr = std::shared_ptr<const Source>;
+
+/// Says that a text, from `offset` up to the next anchor, stands at `sourceOffset` in `source`.
+struct Anchor {
+  std::uint32_t offset = 0;
+  std::uint32_t sourceOffset = 0;
+  SourcePtr source;
+};
+
 /// Something that values come from: a file, a flag or a preset.
 class Source {
  public:
@@ -41,15 +52,21 @@ class Source {
         isFile_(true),
         start_{1, 1} {}
 
-  /// A text that is a value in another file. It starts at `start` there. If `keepsLines`, all its
-  /// lines are that file's, with the same indentation.
-  Source(const Source& outer, std::string text, Position start, bool keepsLines)
-      : name_(outer.name_), text_(std::move(text)), isFile_(keepsLines), start_(start) {}
+  /// A text that stands inside other sources, such as a script in a manifest. The anchors are in
+  /// rising order, and there is at least one.
+  Source(std::string text, std::vector<Anchor> anchors)
+      : name_(anchors.front().source->name_),
+        text_(std::move(text)),
+        isFile_(true),
+        anchors_(std::move(anchors)) {}
 
   const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }
   const Storage& storage() const { return storage_; }
   bool isFile() const { return isFile_; }
+  bool isEmbedded() const { return !anchors_.empty(); }
+  /// For an embedded text: where the byte at `offset` stands in the source around it.
+  Origin outerPlace(std::size_t offset) const;
 
   Position position(std::size_t offset) const;
   /// The line at `offset` with a caret under it, and a mask in place of each of `secrets`, which
@@ -72,14 +89,13 @@ class Source {
   bool isFile_ = false;
   /// Where its text starts. If the source is not a file, that is the position of every value.
   Position start_;
+  std::vector<Anchor> anchors_;
 
   // For a file, these are worked out when the first finding needs them. Any other source never
   // changes, so threads can share it.
   mutable std::optional<bool> mayHoldPasswords_;
   mutable std::vector<std::size_t> lineStarts_;
 };
-
-using SourcePtr = std::shared_ptr<const Source>;
 
 /// How deliberately a value was chosen. When several values conflict, the finding points at the
 /// one with the highest standing.
@@ -114,6 +130,9 @@ struct Origin {
   Origin key() const { return {source, keyOffset, keyOffset, standing}; }
   /// The origin of a value that is worked out from this one. Findings about it still point here.
   Origin derived() const { return {source, offset, keyOffset, Standing::Derived}; }
+
+  /// The same place in the file itself, if the source is embedded in one.
+  Origin inFile() const;
 
   bool fromUser() const { return standing >= Standing::Usual; }
   /// "prod.yaml:9", "--nodes", "preset A910_93/64k", "derived" or "default".

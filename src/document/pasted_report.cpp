@@ -1,4 +1,5 @@
 // Reports and repairs what a `PasteFinder` has found.
+#include "document/embedded_text.hpp"
 #include "document/pasted_finder.hpp"
 
 namespace moeconf {
@@ -154,8 +155,12 @@ SourcePtr asMeant(const SourcePtr& source, const Pastes& pastes, Findings& findi
   }
 
   // The lines keep their numbers, so later findings still have their places.
-  auto meant =
-      std::make_shared<Source>(source->name(), repaired(source->text(), pastes), source->storage());
+  std::string text = repaired(source->text(), pastes);
+  if (source->isEmbedded()) {
+    return sourceWithSameLines(std::move(text), source);
+  }
+
+  auto meant = std::make_shared<Source>(source->name(), std::move(text), source->storage());
   if (source->mayHoldPasswords()) {
     meant->markAsHoldingPasswords();
   }

@@ -39,8 +39,8 @@ inline constexpr std::array kRules{
     fatal("spec-version"), fatal("extends-cycle"), fatal("no-preset"), fatal("no-layout"),
     fatal("unsupported-value"), fatal("invalid-patch"), fatal("unknown-file"),
     fatal("running-mismatch"), note("layout-not-vendor"), note("adjusted-default"), note("skipped"),
-    note("passed-over"), note("newer-defaults"), error("manifest"), error("pasted-character"),
-    warning("not-carried"), warning("copied-secret"),
+    note("passed-over"), warning("no-launch"), note("newer-defaults"), error("manifest"),
+    error("pasted-character"), warning("not-carried"), warning("copied-secret"),
     // Hosts.
     fatal("host-count"), fatal("host-address"), fatal("host-devices"), fatal("host-hardware"),
     fatal("host-pin"), note("unused-hosts"), warning("super-pod"), warning("network-interface"),
@@ -75,15 +75,16 @@ inline constexpr std::array kRules{
     warning("container-variable"), error("shared-memory"), error("object-name"),
     error("object-size"), error("npu-resource"),
     // Launch commands and their flags.
-    error("shell-syntax"), error("flag-value"), error("prefill-cp"), error("decode-cp"),
-    warning("decode-cp-advice"), error("dp-rank"), error("headless"), error("visible-devices"),
-    error("instance-mismatch"), error("batched-tokens"), error("kv-config"), error("kv-sizes"),
-    error("kv-layout"), error("kv-connector"), error("sequence-parallel"), error("scheduler-role"),
-    error("finegrained-tp"), error("additional-config"), error("eplb-config"),
-    error("speculative-limit"), warning("speculative-advice"), error("graph-mode"),
-    error("hccl-buffer"), warning("reserved-port"), error("unknown-option"),
-    warning("ignored-option"), error("flag-conflict"), error("speculative-config"),
-    warning("model-options"), note("model-advice")};
+    error("shell-syntax"), error("ray-cluster"), error("flag-value"), error("prefill-cp"),
+    error("decode-cp"), warning("decode-cp-advice"), error("dp-rank"), error("headless"),
+    error("visible-devices"), error("instance-mismatch"), error("batched-tokens"),
+    error("kv-config"), error("kv-sizes"), error("kv-layout"), error("kv-connector"),
+    error("sequence-parallel"), error("scheduler-role"), error("finegrained-tp"),
+    error("additional-config"), error("eplb-config"), error("speculative-limit"),
+    warning("speculative-advice"), error("graph-mode"), error("hccl-buffer"),
+    warning("reserved-port"), error("unknown-option"), warning("ignored-option"),
+    error("flag-conflict"), error("speculative-config"), warning("model-options"),
+    note("model-advice")};
 }  // namespace rule_table
 
 using rule_table::kRules;

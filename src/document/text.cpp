@@ -54,7 +54,7 @@ bool looksLikePlaceholder(std::string_view text) {
   const std::string word = lower(text);
   const bool isFiller = word.find_first_not_of("x.-") == std::string::npos;
   return isFiller || containsAny(word, {"/path/to/", "/the/path/of/", "/路径/", "改成", "修改为",
-                                        ".xx.", ".x.x"});
+                                        ".xx.", ".x.x", "placeholder"});
 }
 
 std::string_view trim(std::string_view text) {

@@ -12,6 +12,7 @@
 #include <yaml-cpp/mark.h>
 #include <yaml-cpp/parser.h>
 
+#include "document/embedded_text.hpp"
 #include "document/json.hpp"
 #include "document/limits.hpp"
 #include "document/parse_errors.hpp"
@@ -391,17 +392,14 @@ Node parseYamlDocuments(const SourcePtr& source, Findings& findings) {
 }
 
 std::shared_ptr<Source> sourceOfScalar(const Node& scalar) {
-  const Source& file = *scalar.origin.source;
-  const std::string_view rest = std::string_view(file.text()).substr(scalar.origin.offset);
-  const Position start = file.position(scalar.origin.offset);
+  Origin start = scalar.origin;
+  const std::string_view rest = std::string_view(start.source->text()).substr(start.offset);
 
-  const std::size_t firstCharacter = rest.find_first_not_of(" \n", rest.find('\n'));
-  if (!rest.starts_with('|') || firstCharacter == std::string_view::npos) {
-    return std::make_shared<Source>(file, scalar.text(), start, false);
+  // The text of a block starts on the line after its sign.
+  if (rest.starts_with('|') || rest.starts_with('>')) {
+    start.offset += static_cast<std::uint32_t>(std::min(rest.find('\n'), rest.size()));
   }
-
-  const int column = file.position(scalar.origin.offset + firstCharacter).column;
-  return std::make_shared<Source>(file, scalar.text(), Position{start.line + 1, column}, true);
+  return std::make_shared<Source>(scalar.text(), anchorsByLikeness(scalar.text(), start));
 }
 
 Node parseDocument(const SourcePtr& source, Findings& findings) {

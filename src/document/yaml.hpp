@@ -12,8 +12,8 @@ Node parseYaml(const SourcePtr& given, Findings& findings);
 /// The same for a file of several documents, which it returns as a list without the empty ones.
 Node parseYamlDocuments(const SourcePtr& source, Findings& findings);
 
-/// A string of a YAML file as a text of its own, such as a script. In a literal block (`|`), each
-/// of its lines keeps its place in that file.
+/// A string of a YAML file as a text of its own, such as a script. Its words keep their places in
+/// that file.
 std::shared_ptr<Source> sourceOfScalar(const Node& scalar);
 
 /// Reads YAML, or JSON with comments and trailing commas.

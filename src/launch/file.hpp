@@ -34,6 +34,10 @@ struct File {
   std::string_view fixedCode;
   /// The text of a file that was read.
   SourcePtr source;
+  /// Those that gave `commands`. The file itself is one of them, unless it only holds scripts.
+  ScriptTexts scripts;
+  /// The other files that gave `commands`, because it runs or loads them.
+  Strings launchingFiles;
 
   /// For a file that describes containers, the name of its launcher.
   std::string_view launcher;

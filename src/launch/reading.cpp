@@ -87,7 +87,9 @@ std::vector<ShellCommand> commandsInText(const std::string& name, std::string te
 
 std::vector<ShellCommand> commandsInSource(const SourcePtr& script, const ShellVariables& given,
                                            const CommandFilter& wanted, Findings& findings) {
-  return readShell(script, given, wanted, NoFiles(), findings);
+  const NoFiles noFiles;
+  return readShell(script, {.given = given, .wanted = wanted, .reader = noFiles}, findings)
+      .commands;
 }
 
 std::vector<ShellCommand> printedCommands(const File& script, const CommandFilter& wanted,

@@ -21,6 +21,8 @@ struct LaunchWords {
   /// The positions of the arguments that it cannot interpret, such as `"$@"`, in rising order.
   std::vector<std::size_t> unread;
   bool isProxy = false;
+  /// For a command that only prepares the servers: the program, as messages call it.
+  std::string_view helper;
 };
 
 /// The code that runs the model: all about it that is too much for its traits. To add one,
@@ -51,6 +53,8 @@ class Runtime {
   virtual bool recognises(const File& file) const = 0;
   /// Whether a script's command is one that `read` wants to see.
   virtual bool launches(const ShellWords& words) const = 0;
+  /// What a starter of the vendor's runs. Nothing for any other command.
+  virtual std::optional<Invocations> invocationsOf(shell::ValueSpan words) const = 0;
   /// Checks the form of the files that it recognises, and returns what they describe: the main
   /// deployment, then any that differ from it.
   virtual std::vector<Deployment> read(const Files& files, const ReadContext& context) const = 0;

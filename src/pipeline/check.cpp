@@ -32,6 +32,7 @@ class RequestChecker {
     checkSpecs();
     checkPresetFiles();
     collectWaivable(std::move(intake_.manifestFindings));
+    joinFoldersOfStarters();
     checkGroups();
     checkNodeFoldersTogether();
     checkSiteFiles();
@@ -100,7 +101,7 @@ class RequestChecker {
     const std::size_t ownFiles = files.size();
     findings.setHome(Origin::named(files.front().path, Standing::Written));
     const Node flags = settingsTree(request_.settings, findings);
-    readEngineFiles(files, flags, workspace_, findings, Purpose::Deploy);
+    readEngineFiles(files, flags, workspace_, findings, {.purpose = Purpose::Deploy});
     files.resize(ownFiles);
   }
 
@@ -117,6 +118,18 @@ class RequestChecker {
   bool isFolderOfNode(const std::string& folder) const {
     return isNamedLikeNode(folder) &&
            !workspace_.reader.status(joinPath(folder, Manifest::kFileName));
+  }
+
+  /// Where each node's folder has a starter and its template, they are surely one deployment.
+  void joinFoldersOfStarters() {
+    const auto runsTemplate = [](const File& file) { return !file.launchingFiles.empty(); };
+
+    for (auto& [folder, group] : intake_.groups) {
+      if (std::ranges::any_of(group.files, runsTemplate) && isFolderOfNode(folder)) {
+        Files& all = intake_.groups[normalPath(parentPath(folder))].files;
+        std::ranges::move(std::exchange(group.files, {}), std::back_inserter(all));
+      }
+    }
   }
 
   void checkNodeFoldersTogether() {

@@ -11,6 +11,8 @@ struct Request {
   Strings overlays;
   std::vector<Setting> settings;
   ShellVariables variables;
+  /// As in `EngineReading`.
+  bool mayGuess = true;
 };
 
 struct CheckReport {

@@ -2,9 +2,9 @@
 
 #include "catalog/engine_catalog.hpp"
 #include "document/path.hpp"
+#include "forms/forms.hpp"
 #include "launchers/containers/container.hpp"
 #include "pipeline/engine.hpp"
-#include "pipeline/read_script.hpp"
 
 namespace moeconf {
 namespace {
@@ -34,13 +34,15 @@ File readEmbeddedScript(const EmbeddedScript& embedded, ShellVariables variables
   File script = embedded.script;
   variables.insert(script.standIns.begin(), script.standIns.end());
 
-  File read = readScript(script.source, variables, Neighbours(embedded), findings);
+  const Neighbours neighbours(embedded);
+  File read = forms::readScript(script.source, {variables, neighbours}, findings);
   if (read.commands.empty()) {
     findings.add("unknown-file", {Origin::in(script.source, 0)}, "this script starts no engine");
   }
 
   script.tree = std::move(read.tree);
   script.commands = std::move(read.commands);
+  script.scripts = std::move(read.scripts);
   return script;
 }
 

@@ -2,11 +2,10 @@
 
 #include "catalog/engine_catalog.hpp"
 #include "document/json.hpp"
-#include "document/pasted.hpp"
 #include "document/yaml.hpp"
+#include "forms/signs.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/file_signs.hpp"
-#include "pipeline/read_script.hpp"
 #include "shell/env_file.hpp"
 
 namespace moeconf {
@@ -14,57 +13,12 @@ namespace {
 
 // What the runtimes and launchers look for.
 
-/// The commands that mark a text as a script.
-Strings serveCommands() {
-  Strings commands;
-  for (const Runtime* runtime : runtimes()) {
-    if (const auto command = runtime->signs().command) {
-      commands.emplace_back(*command);
-    }
-  }
-  return commands;
-}
-
 Strings programNames() {
   Strings names;
   for (const Runtime* runtime : runtimes()) {
     std::ranges::move(runtime->signs().programs, std::back_inserter(names));
   }
   return names;
-}
-
-// Scripts.
-
-bool runsCommand(std::string_view line, std::string_view command) {
-  const std::size_t start = line.find(command);
-  if (start == std::string_view::npos || line.starts_with('#')) {
-    return false;
-  }
-
-  const bool isYamlValue = contains(line.substr(0, start), ": ");
-  return !isYamlValue;
-}
-
-bool isScriptLine(std::string_view line, const Strings& commands) {
-  const auto isRun = [&](const std::string& command) { return runsCommand(line, command); };
-  return line.starts_with("export ") || std::ranges::any_of(commands, isRun);
-}
-
-bool looksLikeScript(const Source& source) {
-  const std::string& name = source.name();
-  const std::string& text = source.text();
-  if (text.starts_with("#!") || name.ends_with(".sh")) {
-    return true;
-  }
-  if (name.ends_with(".yaml") || name.ends_with(".yml") || looksLikeJson(text)) {
-    return false;
-  }
-
-  const Strings commands = serveCommands();
-  const std::string typed = asTyped(text);
-  return std::ranges::any_of(split(typed, "\n"), [&](std::string_view line) {
-    return isScriptLine(trim(line), commands);
-  });
 }
 
 // Engine files.
@@ -145,11 +99,7 @@ bool needsScriptToLoadIt(const File& file) {
          });
 }
 
-std::optional<File> readAsEngineFile(const SourcePtr& source, const ShellVariables& variables,
-                                     const Reader& reader, Findings& findings) {
-  if (looksLikeScript(*source)) {
-    return readScript(source, variables, reader, findings);
-  }
+std::optional<File> readAsEngineFile(const SourcePtr& source, Findings& findings) {
   if (looksLikeJson(source->text())) {
     return readJsonConfig(source, findings);
   }
@@ -196,7 +146,7 @@ bool reportMisspeltCommand(const SourcePtr& script, const ShellVariables& variab
   };
 
   Findings ignored;
-  const auto commands = readShell(script, variables, isMisspelt, reader, ignored);
+  const auto commands = readShell(script, {variables, isMisspelt, reader}, ignored).commands;
   if (commands.empty()) {
     return false;
   }
@@ -211,23 +161,36 @@ bool reportMisspeltCommand(const SourcePtr& script, const ShellVariables& variab
 }
 
 void reportUnrecognisedFile(const SourcePtr& source, Findings& findings) {
-  const Origin start = Origin::in(source, 0);
-
-  for (const std::string& command : serveCommands()) {
-    if (contains(source->text(), command)) {
-      findings
-          .add("skipped", {start},
-               formatted("not checked: this script has {} only inside a string or a here-document",
-                         command))
-          .help("put the command in a script of its own");
-      return;
-    }
-  }
-
   findings
-      .add("unknown-file", {start},
+      .add("unknown-file", {Origin::in(source, 0)},
            "this file neither starts nor configures an engine that moeconf knows")
       .help("a script must run " + listed(programNames()));
+}
+
+void reportNoLaunch(const SourcePtr& source, const forms::Launches& launches, Findings& findings) {
+  if (launches.onGpus) {
+    findings.add(
+        "no-launch", {*launches.onGpus},
+        "not checked: this starts a server on GPUs, and moeconf knows only Ascend's devices");
+    return;
+  }
+  if (const std::optional<forms::OtherEngine> other = forms::otherEngineIn(source)) {
+    findings.add("no-launch", {other->origin},
+                 formatted("not checked: this starts {}, an engine that moeconf does not know",
+                           other->name));
+    return;
+  }
+
+  std::string help = "a launch must run " + listed(programNames());
+  if (!launches.missingScripts.empty()) {
+    help = formatted("it runs {}; put a copy beside it", listed(launches.missingScripts, "and"));
+  } else if (forms::mentionsLaunch(source->text())) {
+    help =
+        "it names one, but does not run it; give what it needs with --var, or put the command in a "
+        "script";
+  }
+  findings.add("no-launch", {Origin::in(source, 0)}, "not checked: found no launch in this file")
+      .help(std::move(help));
 }
 
 }  // namespace moeconf

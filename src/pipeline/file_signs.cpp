@@ -3,6 +3,7 @@
 #include "catalog/catalog.hpp"
 #include "catalog/hardware_catalog.hpp"
 #include "document/path.hpp"
+#include "forms/signs.hpp"
 #include "launch/file.hpp"
 #include "pipeline/outline.hpp"
 #include "spec/fields.hpp"
@@ -194,6 +195,10 @@ bool looksLikePresetFile(const Node& tree) {
          std::ranges::all_of(tree, isKeyOfPresetFile);
 }
 
+bool looksLikeOtherToolsFile(const Node& tree) {
+  return hasOneOfKeys(tree, {"apiVersion", "services"}) || tree.item(0)["tasks"].present();
+}
+
 bool looksLikeModelConfig(const Node& tree) {
   return tree["model_type"].present();
 }
@@ -240,7 +245,8 @@ bool mentionsLaunchCommand(std::string_view text) {
     const auto isInLine = [&](const std::string& command) {
       return contains(letters, replaced(command, " ", ""));
     };
-    return !trim(line).starts_with('#') && anySign("launchCommands", isInLine);
+    return !trim(line).starts_with('#') &&
+           std::ranges::any_of(forms::launchSigns()["commands"], isInLine, &Node::text);
   };
   return std::ranges::any_of(split(text, "\n"), hasCommand);
 }
@@ -250,12 +256,10 @@ std::optional<MisspeltCommand> misspeltLaunchCommand(const ShellWords& words) {
     return std::nullopt;
   }
 
-  const std::string program = baseName(words.front().text);
-  const bool isWrapped =
-      anySign("wrappers", [&](const std::string& wrapper) { return program == wrapper; });
+  const bool isWrapped = forms::isSign("wrappers", baseName(words.front().text));
 
   for (std::size_t start = 0; start < (isWrapped ? words.size() : 1); ++start) {
-    for (const Node& command : builtIn("file-signs.json")["launchCommands"]) {
+    for (const Node& command : forms::launchSigns()["commands"]) {
       if (auto misspelt = misspellingAt(words, start, command.text())) {
         return misspelt;
       }

@@ -18,6 +18,8 @@ enum class SpecLikeness {
 
 SpecLikeness specLikeness(const Node& tree);
 bool looksLikePresetFile(const Node& tree);
+/// A manifest, a compose file or a playbook.
+bool looksLikeOtherToolsFile(const Node& tree);
 bool looksLikeModelConfig(const Node& tree);
 
 /// Whether a YAML file is surely a server's flags. A key such as `port` alone does not tell.

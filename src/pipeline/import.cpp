@@ -224,7 +224,7 @@ class Importer {
       addLostChanges(changes, match, losses_);
     }
 
-    addLostCommands(subject_, *rendered, workspace_.reader, losses_);
+    addLostCommands(subject_, *rendered, losses_);
     matchRelease(rendered->stated);
     addLostValues(subject_.deployment, records_, std::move(*rendered), losses_);
     return true;

@@ -191,7 +191,10 @@ void addHostKeys(Node& spec, const Deployment& deployment, const Node& given, Fi
   spec.set("nic", sharedInterface(deployment.hosts));
   spec.set("hosts", given.present() ? given : specHosts(deployment));
 
-  const Int hosts = std::ssize(spec["hosts"]);
+  // Instances may share a host whose address the files do not tell.
+  const Int known = std::ssize(seatsByHost(deployment.hosts));
+  const bool areShared = known < std::ssize(deployment.hosts) && !spec["hosts"].present();
+  const Int hosts = areShared ? known : std::ssize(spec["hosts"]);
   if (hosts > 0 && hosts < spec["nodes"].integer()) {
     spec.set("nodes", hosts);
   }

@@ -14,12 +14,13 @@ constexpr std::string_view kRunItYourself = "do that before you run the rendered
 
 /// The commands that cannot change how a server runs, or whose effect the shell reader follows.
 constexpr auto kHarmlessCommands = std::to_array<std::string_view>(
-    {":",     "[",        "test",    "true",     "false", "for",    "select",  "case",
-     "break", "continue", "return",  "exit",     "shift", "set",    "shopt",   "export",
-     "local", "declare",  "typeset", "readonly", "read",  "let",    "getopts", "trap",
-     "wait",  "kill",     "sleep",   "disown",   "echo",  "printf", "date",    "pwd",
-     "ls",    "which",    "type",    "mkdir",    "touch", "tail",   "grep",    "ps",
-     "curl",  "hostname", "npu-smi", "-v"});
+    {":",       "[",        "test",    "true",     "false", "for",    "select",  "case",
+     "break",   "continue", "return",  "exit",     "shift", "set",    "shopt",   "export",
+     "local",   "declare",  "typeset", "readonly", "read",  "let",    "getopts", "trap",
+     "wait",    "kill",     "sleep",   "disown",   "echo",  "printf", "date",    "pwd",
+     "ls",      "which",    "type",    "mkdir",    "touch", "tail",   "grep",    "ps",
+     "curl",    "hostname", "npu-smi", "-v",       "cat",   "chmod",  "eval",    "seq",
+     "dirname", "basename"});
 
 bool writesSystemFile(const Statement& statement) {
   if (statement.outputFile == nullptr) {
@@ -55,10 +56,9 @@ std::string renderedScriptText(const Compiled& rendered) {
 
 class ScriptComparer {
  public:
-  ScriptComparer(const Compiled& rendered, const Reader& reader, Losses& losses)
+  ScriptComparer(const Compiled& rendered, Losses& losses)
       : runtime_(runtimeOf(rendered.stated)),
         logPath_(rendered.stated.logPath),
-        reader_(reader),
         losses_(losses),
         renderedText_(renderedScriptText(rendered)) {
     for (const std::string_view line : split(renderedText_, "\n")) {
@@ -79,7 +79,9 @@ class ScriptComparer {
       return;
     }
     isOurs_ = contains(script.source->text(), kWrittenScriptMark);
-    compareFile(script.source);
+    for (const SourcePtr& text : script.scripts.sources) {
+      compareFile(text);
+    }
 
     for (const ShellCommand& command : script.commands) {
       compareLaunch(command);
@@ -100,8 +102,14 @@ class ScriptComparer {
     const LaunchWords parts = runtime_.launchWordsOf(command.words);
     const ShellWord& first = command.words.front();
 
-    // The shell reader leaves only the options of `sudo` and `env`, so their statement names those.
-    if (parts.wrapper > 0 && !functions_.contains(first.text) && !first.text.starts_with('-')) {
+    if (!parts.helper.empty()) {
+      losses_.add(first.origin, formatted("the spec starts its nodes without {}", parts.helper),
+                  "run the rendered script on each node, in place of this");
+      return;
+    }
+    addSurroundings(command);
+
+    if (parts.wrapper > 0 && !functions_.contains(first.text)) {
       addWrapper(first.origin, first.isUnknown ? "this command" : first.text);
     }
     if (!isOurs_) {
@@ -120,6 +128,24 @@ class ScriptComparer {
                     formatted("the spec does not give the proxy {}", variable.key()),
                     std::string(kRunItYourself));
       }
+    }
+  }
+
+  void addSurroundings(const ShellCommand& command) {
+    if (command.site && command.site->container) {
+      losses_.add(command.site->origin,
+                  formatted("the spec does not keep the settings of this container for {}",
+                            command.site->starter),
+                  "give --launcher for a container of moeconf's own, and compare the two");
+    } else if (command.site && !command.site->starter.empty()) {
+      addWrapper(command.site->origin, command.site->starter);
+    }
+
+    if (command.branch > 0 && !isOurs_) {
+      losses_.add(
+          command.words.front().origin,
+          "the spec has this command once, although it is not known whether or how often it runs",
+          "give what the branch or the loop depends on with --var");
     }
   }
 
@@ -146,21 +172,12 @@ class ScriptComparer {
                 "run the rendered script in the same way");
   }
 
-  /// A command that stands in a variable has its words elsewhere.
   bool launches(const Statement& statement, const SourcePtr& file) const {
-    const auto isOfStatement = [&](const ShellWord& word) {
-      const Origin& origin = word.origin;
-      return origin.offset >= statement.words.front().offset &&
-             origin.offset <= statement.words.back().offset && origin.source &&
-             origin.source->name() == file->name();
-    };
-    const auto startsElsewhere = [&](const ShellCommand& command) {
-      return literalText(statement.words.front()).empty() &&
-             lineAt(command.words.front().origin).find('=') != std::string_view::npos;
-    };
-    return std::ranges::any_of(script_->commands, [&](const ShellCommand& command) {
-      return std::ranges::any_of(command.words, isOfStatement) || startsElsewhere(command);
-    });
+    const std::size_t offset = statement.words.front().offset;
+    const auto& ranges = script_->scripts.launches;
+    const auto next = ranges.upper_bound({file.get(), offset, std::string::npos});
+    return next != ranges.begin() && std::prev(next)->source == file.get() &&
+           std::prev(next)->last >= offset;
   }
 
   void compareLaunchStatement(const Statement& statement, const SourcePtr& file) {
@@ -168,10 +185,6 @@ class ScriptComparer {
     const bool hasOption = statement.words.size() > 1 && statement.words[1].text.starts_with('-');
     if (first.text == "sudo" || (first.text == "env" && hasOption)) {
       addWrapper(Origin::in(file, first.offset), first.text);
-    }
-    if (statement.isInLoop) {
-      losses_.add(Origin::in(file, first.offset), "the spec does not repeat this command in a loop",
-                  "write one command for each server");
     }
 
     const shell::Token* log = statement.outputFile;
@@ -209,21 +222,7 @@ class ScriptComparer {
       } else if (!isHarmless) {
         compareCommand(statement, Origin::in(file, first.offset));
       }
-
-      if (isLaunch || statement.onlyAssigns || first.text == "export") {
-        addIfInFunction(statement, file);
-      }
       followsLaunch = isLaunch;
-    }
-  }
-
-  /// The shell reader does not follow calls, so the values may be those of another moment.
-  void addIfInFunction(const Statement& statement, const SourcePtr& file) {
-    if (statement.function != nullptr && !isOurs_) {
-      losses_.add(Origin::in(file, statement.function->offset),
-                  formatted("the spec is made as if {} ran once, where it is defined",
-                            statement.function->text),
-                  "check the spec's values, or write the function's commands in place of its call");
     }
   }
 
@@ -253,17 +252,11 @@ class ScriptComparer {
 
   // The files that a script loads.
 
-  /// As the shell reader finds it. Nothing if that does not read the file.
-  std::optional<std::string> pathBeside(const shell::Token& word, const SourcePtr& file) const {
-    const shell::WordPart& last = word.parts.back();
-    const bool isAbsolutePath = word.parts.size() == 1 && last.text.starts_with('/');
-    if (!last.isLiteral() || isAbsolutePath) {
-      return std::nullopt;
-    }
-
-    const std::string path = joinPath(parentPath(file->name()), baseName(last.text));
-    const std::optional<FileStatus> status = reader_.status(path);
-    return status && !status->isFolder ? std::optional(path) : std::nullopt;
+  bool wasRead(const shell::Token& path) const {
+    const std::string name = baseName(path.parts.back().text);
+    return std::ranges::any_of(script_->scripts.sources, [&](const SourcePtr& text) {
+      return !text->isEmbedded() && baseName(text->name()) == name;
+    });
   }
 
   /// The rendered scripts name the vendor's files by patterns, which have all parts of the path.
@@ -275,17 +268,8 @@ class ScriptComparer {
 
   void compareLoadedFile(const shell::Token& word, const SourcePtr& file) {
     const Origin place = Origin::in(file, word.offset);
-    if (const std::optional<std::string> path = pathBeside(word, file)) {
-      Findings reportedAlready;
-      const bool isNew = loaded_.insert(normalPath(*path)).second;
-      const SourcePtr loaded = isNew ? readSource(reader_, *path, place, reportedAlready) : nullptr;
-      if (loaded) {
-        compareFile(loaded);
-      }
-      return;
-    }
-
-    if (!renderedLines_.contains(lineAt(place)) && !renderedScriptLoads(literalText(word))) {
+    if (!wasRead(word) && !renderedLines_.contains(lineAt(place)) &&
+        !renderedScriptLoads(literalText(word))) {
       losses_.add(place, "the spec does not load this file, and moeconf did not read it",
                   "load it before you run the rendered script, or set its variables under env");
     }
@@ -293,7 +277,6 @@ class ScriptComparer {
 
   const Runtime& runtime_;
   const Text& logPath_;
-  const Reader& reader_;
   Losses& losses_;
   std::string renderedText_;
   std::set<std::string_view> renderedLines_;
@@ -305,7 +288,6 @@ class ScriptComparer {
   /// Those of the script and of the files that it loads.
   std::set<std::string> functions_;
   std::string lastNamedLine_;
-  std::set<std::string> loaded_;
   bool hasProxy_ = false;
 };
 
@@ -343,9 +325,8 @@ bool takeUnreadWords(Subject& subject, Losses& losses) {
   return tookAny;
 }
 
-void addLostCommands(const Subject& subject, const Compiled& rendered, const Reader& reader,
-                     Losses& losses) {
-  ScriptComparer comparer(rendered, reader, losses);
+void addLostCommands(const Subject& subject, const Compiled& rendered, Losses& losses) {
+  ScriptComparer comparer(rendered, losses);
   for (const File& file : subject.files) {
     if (!file.commands.empty()) {
       comparer.compare(file);

@@ -12,7 +12,6 @@ bool takeUnreadWords(Subject& subject, Losses& losses);
 
 /// Adds the wrappers, commands and loaded files that the rendered scripts do not have, and the
 /// scripts that nothing was taken from.
-void addLostCommands(const Subject& subject, const Compiled& rendered, const Reader& reader,
-                     Losses& losses);
+void addLostCommands(const Subject& subject, const Compiled& rendered, Losses& losses);
 
 }  // namespace moeconf

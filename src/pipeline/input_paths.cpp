@@ -15,8 +15,9 @@ constexpr int kDeepestFolder = 8;
 bool hasInputName(std::string_view name) {
   const std::string lowerCase = lower(name);
   const auto hasEnding = [&](std::string_view ending) { return lowerCase.ends_with(ending); };
-  return name == "env" ||
-         std::ranges::any_of(Words{".json", ".yaml", ".yml", ".sh", ".conf"}, hasEnding);
+  return name == "env" || std::ranges::any_of(Words{".json", ".yaml", ".yml", ".sh", ".conf",
+                                                    ".service", ".sh.j2", ".service.j2"},
+                                              hasEnding);
 }
 
 /// A rendered folder has these subfolders, and one below hosts/ for each host.
@@ -155,6 +156,11 @@ bool isNamedLikeNode(const std::string& folder) {
 
   std::string stem = folded(name);
   std::erase_if(stem, isDigit);
+  for (const std::string_view role : {"prefill", "decode", "p", "d"}) {
+    if (stem == role || stem == formatted("{}node", role)) {
+      return true;
+    }
+  }
   return oneOf(stem, {"n", "node", "host", "npu", "server", "rank", "master", "head", "leader",
                       "worker", "slave", "follower"});
 }

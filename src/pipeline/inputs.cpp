@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "forms/signs.hpp"
 #include "pipeline/container_files.hpp"
 #include "pipeline/engine_input.hpp"
 #include "pipeline/file_signs.hpp"
@@ -88,12 +89,13 @@ class Identifier {
       return files->front().tree.present() ? Input(ContainerFile{std::move(*files)}) : BrokenFile{};
     }
 
-    std::optional<File> file = readAsEngineFile(source_, variables_, reader_, flaws_);
+    if (const std::optional<forms::Form> form = forms::formOf(*source_)) {
+      return identifyForm(*form);
+    }
+
+    std::optional<File> file = readAsEngineFile(source_, flaws_);
     if (file && anyEngineRecognises(*file)) {
       return identifyRecognised(std::move(*file));
-    }
-    if (file && file->format == FileFormat::Script) {
-      return identifyIdleScript(*file);
     }
     return identifyDocument(file);
   }
@@ -215,20 +217,59 @@ class Identifier {
     return file;
   }
 
-  Input identifyIdleScript(const File& script) {
-    if (!flaws_.failed() && reportMisspeltCommand(source_, variables_, reader_, findings_)) {
-      return BrokenFile{};
-    }
-    if (isNamed()) {
-      reportUnusedFile(script, source_, std::move(flaws_), findings_);
-      return BrokenFile{};
+  Input identifyForm(forms::Form form) {
+    forms::Launches launches = forms::readLaunches(source_, form, {variables_, reader_}, flaws_);
+    if (launches.files.empty()) {
+      return isNamed() ? identifyNamedIdle(form, launches) : identifyFoundIdle(form, launches);
     }
 
-    if (!mentionsLaunchCommand(source_->text())) {
-      return passedOver(PassReason::IdleScript);
+    findings_.adopt(std::move(flaws_));
+    if (launches.standAlone) {
+      return SeparateLaunches{std::move(launches.files)};
     }
+    return std::move(launches.files.front());
+  }
+
+  bool reportsMisspeltCommand(forms::Form form) {
+    return form == forms::Form::Script && !flaws_.failed() &&
+           reportMisspeltCommand(source_, variables_, reader_, findings_);
+  }
+
+  Input identifyNamedIdle(forms::Form form, const forms::Launches& launches) {
+    if (reportsMisspeltCommand(form)) {
+      return BrokenFile{};
+    }
+    if (flaws_.failed()) {
+      return reportFlaws();
+    }
+
+    // A script that shows no trace of any launch was probably named by mistake.
+    const bool mayLaunch = launches.onGpus || !launches.missingScripts.empty() ||
+                           forms::mentionsLaunch(source_->text()) || forms::otherEngineIn(source_);
+    if (form == forms::Form::Script && !mayLaunch) {
+      reportUnrecognisedFile(source_, findings_);
+    } else {
+      reportNoLaunch(source_, launches, findings_);
+    }
+    return reportFlaws();
+  }
+
+  Input identifyFoundIdle(forms::Form form, const forms::Launches& launches) {
+    if (reportsMisspeltCommand(form)) {
+      return BrokenFile{};
+    }
+    if (launches.onGpus || forms::otherEngineIn(source_)) {
+      return passedOver(PassReason::OtherEngine);
+    }
+    if (!forms::mentionsLaunch(source_->text())) {
+      return passedOver(form == forms::Form::Script ? PassReason::IdleScript : PassReason::Foreign);
+    }
+
     // An open quote, for example, swallows the command.
-    if (std::ranges::count(flaws_.diagnostics(), "shell-syntax", &Diagnostic::rule) > 0) {
+    const auto hidesLaunch = [](const Diagnostic& each) {
+      return each.severity == Severity::Error && oneOf(each.rule, {"shell-syntax", "limit"});
+    };
+    if (std::ranges::any_of(flaws_.diagnostics(), hidesLaunch)) {
       return reportFlaws();
     }
     return passedOver(PassReason::QuotedCommand);
@@ -269,6 +310,12 @@ class Identifier {
       }
     }
 
+    const bool isForOtherTool = likeness == SpecLikeness::None &&
+                                (looksLikeOtherToolsFile(outline) || forms::otherEngineIn(source_));
+    if (isNamed() && isForOtherTool) {
+      reportNoLaunch(source_, {}, findings_);
+      return BrokenFile{};
+    }
     if (isNamed()) {
       return identifyNamedDocument(file);
     }
@@ -348,7 +395,16 @@ SourcePtr readSpecFile(const std::string& path, const Reader& reader, Findings& 
     return nullptr;
   }
 
-  const std::optional<File> file = readAsEngineFile(source, {}, reader, flaws);
+  if (const std::optional<forms::Form> form = forms::formOf(*source)) {
+    if (forms::readLaunches(source, *form, {{}, reader}, flaws).files.empty()) {
+      reportUnusedFile({.tree = Node::object()}, source, std::move(flaws), findings);
+    } else {
+      reportEngineFileAsSpec(path, findings);
+    }
+    return nullptr;
+  }
+
+  const std::optional<File> file = readAsEngineFile(source, flaws);
   if (!file) {
     return reportModelConfig(source, findings) ? nullptr : source;
   }

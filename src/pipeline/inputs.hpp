@@ -36,14 +36,19 @@ struct ContainerFile {
   Files files;
 };
 
+/// The launches of a file that are each checked alone, such as those of a runbook.
+struct SeparateLaunches {
+  Files files;
+};
+
 /// What is wrong with it has been reported.
 struct BrokenFile {};
 /// A named file that cannot be opened. That has been reported.
 struct MissingFile {};
 
 /// A `File` is an engine's file.
-using Input = std::variant<SpecFile, File, ContainerFile, PresetFile, SiteFile, DoubtfulFlagFile,
-                           BrokenFile, MissingFile, PassedOver>;
+using Input = std::variant<SpecFile, File, ContainerFile, SeparateLaunches, PresetFile, SiteFile,
+                           DoubtfulFlagFile, BrokenFile, MissingFile, PassedOver>;
 
 /// Reads a file, and detects its kind from its content.
 Input identify(const InputPath& input, const ShellVariables& variables, const Reader& reader,

@@ -46,28 +46,61 @@ Intake::Intake(const Strings& paths, const ShellVariables& variables, const Read
     passedOver_.emplace(passed.path, std::move(passed));
   }
 
+  std::deque<ReadInput> inputs;
   for (std::size_t done = 0; done < found.files.size(); ++done) {
     reader.progress("reading", done, found.files.size());
-    read(std::move(found.files[done]), variables);
+    inputs.push_back(read(std::move(found.files[done]), variables));
   }
+  sortAll(std::move(inputs));
   admitFlagFilesThatScriptsName();
 }
 
-void Intake::read(InputPath path, const ShellVariables& variables) {
+Intake::ReadInput Intake::read(InputPath path, const ShellVariables& variables) {
   const std::string normal = normalPath(path.path);
   if (path.provenance == Provenance::Found && rendered_.lists(normal)) {
     path.provenance = Provenance::Rendered;
   }
 
   const RecordingReader reader(disk_);
-  Input input = identify(path, variables, reader, groups[path.group].findings);
+  Findings findings;
+  Input input = identify(path, variables, reader, findings);
 
   // What a script loads is checked only if that script starts an engine.
-  if (std::holds_alternative<File>(input)) {
+  if (std::holds_alternative<File>(input) || std::holds_alternative<SeparateLaunches>(input)) {
     std::ranges::copy_if(reader.opened(), std::inserter(loadedByScripts_, loadedByScripts_.end()),
                          [&](const std::string& opened) { return opened != normal; });
   }
-  sort(path, std::move(input));
+  return {std::move(path), std::move(input), std::move(findings)};
+}
+
+/// A script that another one runs has been read there, with its arguments.
+void Intake::sortAll(std::deque<ReadInput> inputs) {
+  std::map<std::string, int> runners;
+  const auto countRuns = [&](const ReadInput& each, int change) {
+    if (const File* file = std::get_if<File>(&each.input)) {
+      for (const std::string& path : file->launchingFiles) {
+        runners[path] += change;
+      }
+    }
+  };
+
+  for (const ReadInput& each : inputs) {
+    countRuns(each, 1);
+  }
+
+  for (; !inputs.empty(); inputs.pop_front()) {
+    ReadInput& each = inputs.front();
+    const std::string normal = normalPath(each.path.path);
+    if (runners[normal] > 0) {
+      // Of two scripts that run each other, one must stay.
+      countRuns(each, -1);
+      checked_.insert(normal);
+      continue;
+    }
+
+    groups[each.path.group].findings.adopt(std::move(each.findings));
+    sort(each.path, std::move(each.input));
+  }
 }
 
 void Intake::sort(const InputPath& path, Input input) {
@@ -88,6 +121,11 @@ void Intake::sort(const InputPath& path, Input input) {
     addEngineFile(path, std::move(*file));
   } else if (auto* outer = std::get_if<ContainerFile>(&input)) {
     std::ranges::move(outer->files, std::back_inserter(groups[path.group].files));
+  } else if (auto* launches = std::get_if<SeparateLaunches>(&input)) {
+    for (File& launch : launches->files) {
+      // No folder has such a name. The digits keep the groups in the order of the file.
+      groups[formatted("{}\n{:08}", path.path, groups.size())].files.push_back(std::move(launch));
+    }
   } else if (auto* spec = std::get_if<SpecFile>(&input)) {
     specs.push_back(std::move(spec->source));
   } else if (auto* presets = std::get_if<PresetFile>(&input)) {

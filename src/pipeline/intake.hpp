@@ -73,7 +73,14 @@ class Intake {
   FileAccount account() const;
 
  private:
-  void read(InputPath path, const ShellVariables& variables);
+  struct ReadInput {
+    InputPath path;
+    Input input;
+    Findings findings;
+  };
+
+  ReadInput read(InputPath path, const ShellVariables& variables);
+  void sortAll(std::deque<ReadInput> inputs);
   void sort(const InputPath& path, Input input);
   void addEngineFile(const InputPath& path, File file);
   void addPassedOver(const InputPath& path, PassedOver passed);

@@ -52,7 +52,7 @@ Node LaunchFiles::commandsOf(const File& script) const {
     Node words = Node::array();
     for (const ShellWord& word :
          std::span(command.words).subspan(runtime_.launchWordsOf(command.words).wrapper)) {
-      words.push(word.isUnknown ? word.expression : word.text);
+      words.push(word.isUnknown ? word.node().expression() : word.text);
     }
     commands.push(
         Node::object({{"words", std::move(words)}, {"env", variablesOfCommand(command)}}));

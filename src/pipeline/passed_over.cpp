@@ -40,9 +40,10 @@ ReasonWording wordingOf(PassReason reason) {
       return {"part-of-spec", "keys of a spec, but too few for a deployment",
               "if it is an overlay, check it with its spec: moeconf check SPEC --overlay FILE"};
     case PassReason::QuotedCommand:
-      return {"quoted-command",
-              "a script that names an engine's command but does not run it itself",
-              "if the command is in a string or a here-document, put it in a script of its own"};
+      return {"quoted-command", "a file that names an engine's command but does not run it",
+              "name it to see what it lacks"};
+    case PassReason::OtherEngine:
+      return {"other-engine", "a launch of another engine, or one on GPUs", ""};
     case PassReason::IdleScript:
       return {"idle-script", "a script with no engine's command",
               "if a variable holds the command, give its value with --var"};
@@ -60,7 +61,7 @@ ReasonWording wordingOf(PassReason reason) {
       return {"foreign", "does not look like a spec or an engine's file", kNameIt};
     case PassReason::OtherName:
       return {"other-name", "the name does not end in .yaml, .yml, .json or .sh",
-              "if it is a spec, an engine's file or an inventory, name it to check it"};
+              "if it is a spec, an engine's file, a runbook or an inventory, name it to check it"};
     case PassReason::Hidden:
       return {"hidden", "hidden", kNameIt};
   }

@@ -17,6 +17,7 @@ enum class PassReason {
   PartOfSpec,
   QuotedCommand,
   IdleScript,
+  OtherEngine,
   UnloadedEnv,
   UnusedInventory,
   NotADeployment,

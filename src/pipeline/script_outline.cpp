@@ -67,7 +67,7 @@ std::string literalText(const Token& word) {
 
 ScriptOutline::ScriptOutline(const SourcePtr& script) {
   Findings reportedAlready;
-  tokens_ = shell::tokenize(script, storage_, reportedAlready);
+  tokens_ = shell::tokenize(script, script->text(), storage_, reportedAlready);
   // The statements point into the words, which therefore must not move.
   words_.reserve(tokens_.size());
 
@@ -80,8 +80,7 @@ ScriptOutline::ScriptOutline(const SourcePtr& script) {
       skipThrough(rest, closesTest);
     } else if (token.isWord()) {
       words_.push_back(token);
-    } else if (token.kind == Token::Kind::InputFile || token.kind == Token::Kind::HereDocument ||
-               token.kind == Token::Kind::OtherRedirection) {
+    } else if (token.isRedirection()) {
       readRedirection(token.kind, rest);
     } else {
       endStatement(token.kind, rest);
@@ -102,33 +101,15 @@ void ScriptOutline::readRedirection(Token::Kind kind, Tokens& rest) {
   }
 }
 
-void ScriptOutline::startFunction(const Token& name) {
-  functions_.insert(name.text);
-  if (function_ == nullptr) {
-    function_ = &name;
-    bracesAroundFunction_ = openBraces_;
-  }
-}
-
 /// Returns the words after the keywords.
 Tokens ScriptOutline::readKeywords(Tokens words) {
   for (; !words.empty(); words = words.subspan(1)) {
     const std::string_view word = words.front().text;
     if (word == "function" && words.size() > 1) {
       words = words.subspan(1);
-      startFunction(words.front());
-    } else if (word == "do") {
-      ++openLoops_;
-    } else if (word == "done") {
-      --openLoops_;
-    } else if (word == "{") {
-      ++openBraces_;
-    } else if (word == "}") {
-      if (--openBraces_ == bracesAroundFunction_) {
-        function_ = nullptr;
-      }
-    } else if (!oneOf(word, {"if", "then", "elif", "else", "fi", "while", "until", "esac", "!",
-                             "time"})) {
+      functions_.insert(words.front().text);
+    } else if (!oneOf(word, {"if", "then", "elif", "else", "fi", "while", "until", "do", "done",
+                             "esac", "{", "}", "!", "time"})) {
       break;
     }
   }
@@ -143,8 +124,6 @@ void ScriptOutline::endStatement(Token::Kind end, Tokens& rest) {
   statement.words = {std::ranges::find_if_not(words, precedesCommand), words.end()};
   statement.onlyAssigns =
       statement.words.empty() && !words.empty() && assignsVariable(words.back());
-  statement.isInLoop = openLoops_ > 0;
-  statement.function = function_;
   if (statement.onlyAssigns) {
     statement.words = words.last(1);
   }
@@ -157,7 +136,7 @@ void ScriptOutline::endStatement(Token::Kind end, Tokens& rest) {
   } else if (definesFunction) {
     rest = rest.subspan(1);
     if (!words.empty()) {
-      startFunction(words.back());
+      functions_.insert(words.back().text);
     }
     return;
   } else if (opensBracket) {

@@ -12,9 +12,6 @@ struct Statement {
   shell::Tokens words;
   /// It has no command, and its only word is its last assignment.
   bool onlyAssigns = false;
-  bool isInLoop = false;
-  /// The name of the function that it is a part of, or null.
-  const shell::Token* function = nullptr;
   /// Null if it has none, or only one to another descriptor or to /dev/null.
   const shell::Token* outputFile = nullptr;
   /// It reads the output of the statement before it.
@@ -42,7 +39,6 @@ class ScriptOutline {
   void readRedirection(shell::Token::Kind kind, shell::Tokens& rest);
   void endStatement(shell::Token::Kind end, shell::Tokens& rest);
   shell::Tokens readKeywords(shell::Tokens words);
-  void startFunction(const shell::Token& name);
 
   shell::WordStorage storage_;
   std::vector<shell::Token> tokens_;
@@ -57,11 +53,6 @@ class ScriptOutline {
 
   // What is open around it.
   int openSubshells_ = 0;
-  int openLoops_ = 0;
-  int openBraces_ = 0;
-  /// The outermost function, and the number of braces that are open around its body.
-  const shell::Token* function_ = nullptr;
-  int bracesAroundFunction_ = 0;
 };
 
 }  // namespace moeconf

@@ -60,7 +60,8 @@ std::optional<Subject> subjectOfEngineFiles(Files files, std::size_t specCount,
                                             const Request& request, const Workspace& workspace,
                                             Findings& findings) {
   const Node flags = settingsTree(request.settings, findings);
-  std::vector<Deployment> found = readEngineFiles(files, flags, workspace, findings);
+  std::vector<Deployment> found =
+      readEngineFiles(files, flags, workspace, findings, {.mayGuess = request.mayGuess});
 
   if (holdsSeveralDeployments(specCount, found)) {
     findings

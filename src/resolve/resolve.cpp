@@ -113,14 +113,35 @@ bool statesItsSize(const Role& role) {
   return role.instances.given() && statesNodes;
 }
 
+/// Without hosts, the spec's `nodes` are shared if the devices of all instances fit on them.
+Int hostsToShare(const Node& spec, const Deployment& deployment) {
+  if (!deployment.hosts.empty() || deployment.launcher().runsInPods) {
+    return std::ssize(deployment.hosts);
+  }
+
+  const Int perNode = deployment.hardware->devicesPerNode;
+  Int devices = 0;
+  for (const Role& role : deployment.roles) {
+    const auto orOne = [](const Count& degree) { return Count(degree.valueOr(1), {}); };
+    const Count each = product({orOne(role.dp), role.tp, orOne(role.cp), orOne(role.pp)});
+    if (!each || each.above(perNode) || role.nodesPerInstance.above(1)) {
+      return 0;
+    }
+    devices += *each * role.instances.valueOr(1);
+  }
+
+  const Int nodes = spec["nodes"].integer().value_or(0);
+  return devices <= nodes * perNode ? nodes : 0;
+}
+
 /// How many instances each host must run, if the spec asks for more instances than it has hosts.
-std::optional<Int> instancesPerSharedHost(const Deployment& deployment) {
+std::optional<Int> instancesPerSharedHost(const Node& spec, const Deployment& deployment) {
   Int instances = 0;
   for (const Role& role : deployment.roles) {
     instances += role.instances.valueOr(1);
   }
 
-  const Int hosts = std::ssize(deployment.hosts);
+  const Int hosts = hostsToShare(spec, deployment);
   const bool isAskedFor = std::ranges::all_of(
       deployment.roles, [](const Role& role) { return role.instances || role.dp; });
   if (!isAskedFor || hosts == 0 || instances <= hosts || deployment.launcher().placesRanks) {
@@ -147,8 +168,8 @@ void giveShareOfHost(Role& role, Int devicesOfShare, const Hardware& hardware) {
 /// instances must share the hosts, the roles alone decide.
 Count nodeCount(const Node& spec, const Deployment& deployment) {
   Count nodes(spec["nodes"]);
-  const bool countsHosts = !nodes.given() || nodes.is(std::ssize(deployment.hosts));
-  if (countsHosts && instancesPerSharedHost(deployment)) {
+  const bool countsHosts = !nodes.given() || nodes.is(hostsToShare(spec, deployment));
+  if (countsHosts && instancesPerSharedHost(spec, deployment)) {
     return {};
   }
 
@@ -215,7 +236,7 @@ bool resolveRoles(const Node& spec, Deployment& deployment, const Count& nodes,
     return false;
   }
 
-  const std::optional<Int> sharers = instancesPerSharedHost(deployment);
+  const std::optional<Int> sharers = instancesPerSharedHost(spec, deployment);
   if (sharers && preset == nullptr && !nodes.given()) {
     for (Role& role : deployment.roles) {
       giveShareOfHost(role, deployment.hardware->devicesPerNode / *sharers, *deployment.hardware);

@@ -3,6 +3,60 @@
 #include <algorithm>
 
 namespace moeconf::shell {
+namespace {
+
+/// Finds the end of a bracket. `open_` has the characters that close what is open.
+class BracketScanner {
+ public:
+  BracketScanner(char closingBracket, bool readsQuotes)
+      : open_(1, closingBracket), readsQuotes_(readsQuotes) {}
+
+  /// The length through the closing bracket. Nothing if there is none.
+  std::optional<std::size_t> lengthIn(std::string_view text) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      at += readsQuotes_ ? readQuoting(text.substr(at)) : readBracket(text.substr(at));
+      if (open_.empty()) {
+        return at + 1;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  // Both return how many more characters they have read.
+
+  std::size_t readBracket(std::string_view rest) {
+    if (rest.front() == open_.back()) {
+      open_.pop_back();
+    } else if (rest.starts_with("${") || rest.starts_with("$(")) {
+      open_ += rest[1] == '{' ? '}' : ')';
+      return 1;
+    } else if (rest.front() == '(' && open_.back() == ')') {
+      open_ += ')';
+    }
+    return 0;
+  }
+
+  std::size_t readQuoting(std::string_view rest) {
+    const bool isInQuotes = open_.back() == '"';
+    if (rest.front() == '\\') {
+      return 1;
+    }
+    if (rest.front() == '\'' && !isInQuotes) {
+      return std::min(rest.find('\'', 1), rest.size());
+    }
+    if (rest.front() == '"' && !isInQuotes) {
+      open_ += '"';
+      return 0;
+    }
+    return readBracket(rest);
+  }
+
+  std::string open_;
+  bool readsQuotes_;
+};
+
+}  // namespace
 
 std::string_view Cursor::lineFrom(std::size_t offset) const {
   const std::string_view text = text_.substr(offset);
@@ -15,26 +69,27 @@ std::string_view Cursor::takeLine() {
   return line;
 }
 
-void Cursor::skipThroughLine(std::string_view lastLine) {
-  bool ended = false;
-  while (!ended && !atEnd()) {
-    ended = trim(takeLine()) == lastLine;
+std::string_view Cursor::takeLinesBefore(std::string_view lastLine) {
+  const std::size_t start = offset_;
+  while (!atEnd()) {
+    const std::size_t lineStart = offset_;
+    if (trim(takeLine()) == lastLine) {
+      return text_.substr(start, lineStart - start);
+    }
   }
+  return text_.substr(start);
 }
 
 std::string_view Cursor::takeBracketed(std::string_view opener, char closingBracket) {
-  const char openingBracket = opener.back();
-  const std::string_view text = rest();
+  const std::string_view inside = rest().substr(opener.size());
 
-  std::size_t length = opener.size();
-  for (int depth = 1; depth > 0 && length < text.size(); ++length) {
-    if (text[length] == openingBracket) {
-      ++depth;
-    } else if (text[length] == closingBracket) {
-      --depth;
-    }
+  auto length = BracketScanner(closingBracket, trustsQuotes_).lengthIn(inside);
+  if (!length && trustsQuotes_) {
+    // The quote may be an apostrophe in a comment or in a message.
+    trustsQuotes_ = false;
+    length = BracketScanner(closingBracket, false).lengthIn(inside);
   }
-  return take(length);
+  return take(opener.size() + length.value_or(inside.size()));
 }
 
 std::optional<std::size_t> Cursor::placeholderLength() const {

@@ -8,8 +8,12 @@ namespace moeconf::shell {
 /// them.
 class Cursor {
  public:
-  Cursor(const SourcePtr& source, Findings& findings)
-      : source_(source), text_(source->text()), findings_(findings) {}
+  /// `range` is a part of the source's text. Offsets still count from the start of the source.
+  Cursor(const SourcePtr& source, std::string_view range, Findings& findings)
+      : source_(source),
+        findings_(findings),
+        offset_(static_cast<std::size_t>(range.data() - source->text().data())),
+        text_(source->text().data(), offset_ + range.size()) {}
 
   bool atEnd() const { return offset_ >= text_.size(); }
   std::size_t offset() const { return offset_; }
@@ -36,8 +40,8 @@ class Cursor {
   /// Returns the rest of this line, and moves to the start of the next one.
   std::string_view takeLine();
 
-  /// Moves past the line that ends a here-document.
-  void skipThroughLine(std::string_view lastLine);
+  /// Returns the lines of a here-document, and moves past the line that ends it.
+  std::string_view takeLinesBefore(std::string_view lastLine);
 
   /// Takes the text through the bracket that closes `opener`, such as `$(` or `${`. If it is never
   /// closed, it takes all the rest.
@@ -46,6 +50,8 @@ class Cursor {
   /// The length of the placeholder that starts here, if there is one. Manuals write `<your_ip>` for
   /// a value to fill in, and nobody means two redirections by it.
   std::optional<std::size_t> placeholderLength() const;
+
+  bool atProcessSubstitution() const { return (peek() == '<' || peek() == '>') && peek(1) == '('; }
 
   /// The offset of the next line that starts with a flag, if only comments and blank lines come
   /// before it. The cursor must be at the start of a line.
@@ -60,9 +66,11 @@ class Cursor {
 
  private:
   const SourcePtr& source_;
-  std::string_view text_;
   Findings& findings_;
-  std::size_t offset_ = 0;
+  std::size_t offset_;
+  std::string_view text_;
+  /// Quotes between brackets count until one is found that is never closed.
+  bool trustsQuotes_ = true;
 };
 
 }  // namespace moeconf::shell

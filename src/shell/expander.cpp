@@ -1,304 +1,171 @@
 #include "shell/expander.hpp"
 
+#include "shell/braces.hpp"
+
 namespace moeconf::shell {
-namespace {
 
-void addUnknown(std::string_view name, Expansion& result) {
-  // The names are for one message, so a few are enough.
-  constexpr std::size_t kMostUnknowns = 64;
+void Expander::expandWord(const Token& word, Values& result) {
+  Origin origin = Origin::in(context_.source, word.offset);
+  const bool hasBraces = mayExpandBraces(word.parts);
 
-  if (result.unknowns.size() < kMostUnknowns && !holds(result.unknowns, name)) {
-    result.unknowns.emplace_back(name);
-  }
-}
-
-/// The parts of the new value.
-std::vector<WordPart> partsOf(const Assignment& assignment) {
-  std::vector<WordPart> parts;
-  if (assignment.appends) {
-    // `a+=x` means `a="${a:-}x"`.
-    parts.push_back({.kind = WordPart::Kind::Variable, .text = assignment.name, .fallback = ""});
-  }
-  parts.push_back({.text = assignment.firstText});
-  parts.insert(parts.end(), assignment.otherParts.begin(), assignment.otherParts.end());
-  return parts;
-}
-
-std::string braced(std::string_view variable) {
-  return std::string("${").append(variable).append("}");
-}
-
-/// A message shows no more of an unknown value than this.
-std::string clippedExpression(std::string text) {
-  constexpr std::size_t kLongestExpression = 200;
-  constexpr std::string_view kEllipsis = "...";
-
-  if (text.size() <= kLongestExpression) {
-    return text;
+  if (!word.text.empty() && !hasBraces) {
+    // In a nested script, the outer shell may have left a hole.
+    Value& value = result.emplace_back(Value{std::string(word.text), std::move(origin)});
+    value.isUncertain = context_.source->isEmbedded() && !value.isKnown();
+    context_.budget.spendOn(value);
+    return;
   }
 
-  // The cut must not divide a character.
-  std::size_t end = kLongestExpression;
-  const auto isAscii = [](char c) { return static_cast<signed char>(c) >= 0; };
-  while (end > 0 && !isAscii(text[end - 1])) {
-    --end;
-  }
-  return text.substr(0, end).append(kEllipsis);
-}
-
-}  // namespace
-
-std::optional<Assignment> asAssignment(const Token& word) {
-  if (word.parts.front().quoted) {
-    return std::nullopt;
-  }
-  return asDeclaredValue(word);
-}
-
-std::optional<Assignment> asDeclaredValue(const Token& word) {
-  const WordPart& first = word.parts.front();
-  const std::size_t equals = first.text.find('=');
-  if (!first.isLiteral() || equals == std::string_view::npos) {
-    return std::nullopt;
-  }
-
-  std::string_view name = first.text.substr(0, equals);
-  const bool appends = name.ends_with('+');
-  if (appends) {
-    name.remove_suffix(1);
-  }
-  if (!isVariableName(name)) {
-    return std::nullopt;
-  }
-
-  const std::size_t quoteLength = first.quoted ? 1 : 0;
-  return Assignment{.name = name,
-                    .appends = appends,
-                    .valueOffset = word.offset + quoteLength + equals + 1,
-                    .firstText = first.text.substr(equals + 1),
-                    .otherParts = word.parts.subspan(1)};
-}
-
-void Expander::expandWords(Tokens words, Expansion& result) {
-  for (const Token& word : words) {
-    if (word.isWord()) {
-      expandWord(word, result);
+  const auto expandParts = [&](WordParts parts) {
+    Fields fields(Fields::Mode::Words, origin, separators(), result);
+    for (const WordPart& part : parts) {
+      expandPart(part, fields);
     }
-  }
-}
+    fields.finish();
+  };
 
-void Expander::JoinedText::append(const ShellWord& value, std::string_view fallback) {
-  if (value.isInherited) {
-    inherited = value.expression;
-    text += braced(inherited);
-  } else if (value.isUnknown) {
-    text += value.expression;
+  const std::size_t before = result.size();
+  if (hasBraces) {
+    std::forward_list<std::string> texts;
+    std::ranges::for_each(expandBraces(word.parts, texts, context_.budget), expandParts);
   } else {
-    text += value.text.empty() ? fallback : std::string_view(value.text);
+    expandParts(word.parts);
+  }
+
+  // An array's items are counted when they are copied.
+  if (result.size() > before + 1 && word.parts.front().kind != WordPart::Kind::Parameter) {
+    context_.budget.spendSteps(result.size() - before);
   }
 }
 
-ShellWord Expander::JoinedText::word(Origin origin) && {
-  if (!hasUnknownPart) {
-    return {std::move(text), std::move(origin)};
-  }
-  if (!inherited.empty() && text == braced(inherited)) {
-    return ShellWord::inherited(std::move(origin), inherited);
-  }
-  return ShellWord::unknown(std::move(origin), clippedExpression(std::move(text)));
-}
-
-Expansion Expander::expandValue(const Assignment& assignment) {
-  const std::vector<WordPart> parts = partsOf(assignment);
-
-  Expansion result;
-  JoinedText joined;
+Value Expander::expandToOne(Fields::Mode mode, WordParts parts, std::size_t offset) {
+  Values result;
+  Fields fields(mode, Origin::in(context_.source, offset), separators(), result);
   for (const WordPart& part : parts) {
-    appendAssignedPart(part, joined, result);
+    expandPart(part, fields);
   }
+  fields.finish();
 
-  result.words.push_back(std::move(joined).word(Origin::in(currentFile_, assignment.valueOffset)));
-  if (!std::ranges::all_of(parts, &WordPart::isLiteral)) {
-    result.inheritance = inheritanceIn(parts, assignment.name);
-  }
-  return result;
+  result.front().isUncertain = false;
+  return std::move(result.front());
 }
 
-/// Empty unless exactly one part holds an inherited variable, and all others are known.
-std::optional<Inheritance> Expander::inheritanceIn(std::span<const WordPart> parts,
-                                                   std::string_view assigned) {
-  std::optional<Inheritance> found;
-  JoinedText before;
-  JoinedText after;
-  Expansion unused;
+Value Expander::expandText(const Token& word) {
+  return expandToOne(Fields::Mode::Text, word.parts, word.offset);
+}
 
-  for (const WordPart& part : parts) {
-    const auto reference = referenceIn(part);
-    auto inheritance = reference ? inheritanceOf(*reference, assigned) : std::nullopt;
-    if (!inheritance) {
-      appendAssignedPart(part, found ? after : before, unused);
-    } else if (found) {
-      return std::nullopt;
+Value Expander::expandPattern(const Token& word) {
+  return expandToOne(Fields::Mode::Pattern, word.parts, word.offset);
+}
+
+Value Expander::expandValue(const Assignment& assignment) {
+  const Assignment* outer = std::exchange(assignment_, &assignment);
+  Value value = expandToOne(Fields::Mode::Text, assignment.value, assignment.valueOffset);
+  assignment_ = outer;
+  return value;
+}
+
+Value Expander::expandRange(std::string_view range, Quoting quoting) {
+  return expandRangeAs(Fields::Mode::Text, range, quoting);
+}
+
+Value Expander::expandRangeAs(Fields::Mode mode, std::string_view range, Quoting quoting) {
+  Findings ignored;
+  Cursor cursor(context_.source, range, ignored);
+  const std::size_t start = cursor.offset();
+
+  WordStorage storage;
+  context_.budget.spendBytes(range.size());
+  return expandToOne(mode, readText(cursor, quoting, storage), start);
+}
+
+/// The text of `${X:-text}` is split as a variable's value is.
+void Expander::expandInto(std::string_view range, bool quoted, Fields& fields) {
+  Findings ignored;
+  Cursor cursor(context_.source, range, ignored);
+  WordStorage storage;
+  context_.budget.spendBytes(range.size());
+
+  fields.addLiteral("", {}, quoted);
+  for (const WordPart& part : readText(cursor, quoted ? Quoting::Double : Quoting::None, storage)) {
+    if (part.isUnquotedLiteral()) {
+      fields.addValue({std::string(part.text), placeOf(part)}, placeOf(part), false);
     } else {
-      found = std::move(inheritance);
+      expandPart(part, fields);
     }
   }
-
-  if (!found || before.hasUnknownPart || after.hasUnknownPart || budget_.exhausted()) {
-    return std::nullopt;
-  }
-  found->before.insert(0, before.text);
-  found->after += after.text;
-  return found;
 }
 
-std::optional<Inheritance> Expander::inheritanceOf(const Reference& reference,
-                                                   std::string_view assigned) {
-  // The fallback of another variable is taken as its value.
-  const bool takesFallback =
-      reference.fallback && !reference.isConditional() && reference.variable != assigned;
-
-  std::optional<Inheritance> found;
-  if (const Expansion* value = variables_.scriptValue(reference.variable)) {
-    found = value->inheritance;
-  } else if (variables_.isInherited(reference.variable) && !takesFallback) {
-    found = Inheritance{.variable = std::string(reference.variable),
-                        .hasFallback = !reference.fallback.value_or("").empty()};
+Calculation Expander::calculateRange(std::string_view range) {
+  if (range.find_first_of("$`\"") == std::string_view::npos) {
+    return calculate(range, *this, context_.budget);
   }
-
-  if (found && reference.isConditional()) {
-    found->before.insert(0, reference.before);
-    found->after += reference.after;
-    found->separator = reference.before.empty() ? reference.after : reference.before;
-  }
-  return found;
+  return calculate(expandRange(range, Quoting::Double).text, *this, context_.budget);
 }
 
-void Expander::expandWord(const Token& word, Expansion& result) {
-  Origin origin = Origin::in(currentFile_, word.offset);
-  const WordPart& first = word.parts.front();
-  if (word.parts.size() == 1 && first.isLiteral()) {
-    result.words.push_back({std::string(first.text), std::move(origin)});
-    return;
-  }
-  if (word.parts.size() == 1 && first.kind == WordPart::Kind::Variable) {
-    expandLoneVariable(first, origin, result);
+Value Expander::unknownAt(const WordPart& part, std::string_view name) const {
+  return Value::of(Hole::ofExpression(part.text, name), placeOf(part));
+}
+
+void Expander::expandPart(const WordPart& part, Fields& fields) {
+  if (part.isLiteral()) {
+    context_.budget.spendBytes(part.text.size());
+    fields.addLiteral(part.text, placeOf(part), part.quoted);
     return;
   }
 
-  JoinedText joined;
-  for (const WordPart& part : word.parts) {
-    appendPart(part, joined, result);
-  }
-
-  // In `--port=$2`, the flag is known although its value is not.
-  const bool namesFlag =
-      first.isLiteral() && first.text.starts_with("--") && contains(first.text, "=");
-  if (joined.hasUnknownPart && namesFlag) {
-    const std::size_t equals = first.text.find('=');
-    result.words.push_back({joined.text.substr(0, equals), origin});
-    joined.text.erase(0, equals + 1);
-  }
-  result.words.push_back(std::move(joined).word(std::move(origin)));
-}
-
-/// Only a word that is nothing but a variable can give several words, or none.
-void Expander::expandLoneVariable(const WordPart& variable, const Origin& origin,
-                                  Expansion& result) {
-  const Expansion* value = variables_.scriptValue(variable.text);
-  const bool isArray = value != nullptr && value->words.size() != 1;
-  if (isArray) {
-    result.words.insert(result.words.end(), value->words.begin(), value->words.end());
-    for (const std::string& name : value->unknowns) {
-      addUnknown(name, result);
-    }
-    return;
-  }
-
-  JoinedText joined;
-  appendVariable(variable, value, joined, result);
-  if (joined.hasUnknownPart || variable.quoted) {
-    result.words.push_back(std::move(joined).word(origin));
+  const Budget::Level level(context_.budget);
+  if (part.kind == WordPart::Kind::Variable) {
+    addFound(find(part.text), part, fields);
+  } else if (part.kind == WordPart::Kind::Parameter) {
+    expandParameter(part, fields);
   } else {
-    addSplitWords(joined.text, origin, result);
+    fields.addValue(substitute(part), placeOf(part), part.quoted);
   }
 }
 
-void Expander::addSplitWords(std::string_view text, const Origin& origin, Expansion& result) {
-  for (const std::string_view word : split(text, " \t\n")) {
-    budget_.spend();
-    if (!budget_.exhausted()) {
-      result.words.push_back({std::string(word), origin});
-    }
+/// For `$(...)`, `$((...))` and what is opaque.
+Value Expander::substitute(const WordPart& part) {
+  const auto inside = [&](std::size_t opener, std::size_t closer) {
+    return part.text.substr(opener, part.text.size() - opener - closer);
+  };
+
+  if (part.kind == WordPart::Kind::Arithmetic) {
+    const Calculation result = calculateRange(inside(3, 2));
+    return result.value ? Value{std::to_string(*result.value), placeOf(part)}
+                        : unknownAt(part, result.unknownName);
+  }
+  if (part.kind == WordPart::Kind::Opaque) {
+    return unknownAt(part);
+  }
+
+  const Assignment* outer = std::exchange(assignment_, nullptr);
+  std::optional<Value> output = context_.outputOf(inside(part.text.starts_with('`') ? 1 : 2, 1));
+  assignment_ = outer;
+  if (!output) {
+    return unknownAt(part);
+  }
+
+  output->text.erase(output->text.find_last_not_of('\n') + 1);
+  return std::move(*output);
+}
+
+void Expander::addFound(Found found, const WordPart& part, Fields& fields) {
+  const Origin use = placeOf(part);
+  if (!found.isList) {
+    fields.addValue(found.items.empty() ? Value() : std::move(found.items.front()), use,
+                    part.quoted);
+  } else if (found.joins) {
+    fields.addJoined(std::move(found.items), use, part.quoted);
+  } else {
+    fields.addItems(std::move(found.items), use, part.quoted);
   }
 }
 
-void Expander::appendPart(const WordPart& part, JoinedText& joined, Expansion& result) {
-  switch (part.kind) {
-    case WordPart::Kind::Literal:
-      joined.text += part.text;
-      break;
-    case WordPart::Kind::Variable:
-      appendVariable(part, variables_.scriptValue(part.text), joined, result);
-      break;
-    case WordPart::Kind::Opaque:
-      joined.text += part.text;
-      joined.hasUnknownPart = true;
-      addUnknown(part.text, result);
-      break;
-  }
-}
-
-/// An assigned value is never split into words, so more forms can be followed in it.
-void Expander::appendAssignedPart(const WordPart& part, JoinedText& joined, Expansion& result) {
-  const auto reference = part.kind == WordPart::Kind::Opaque ? referenceIn(part) : std::nullopt;
-  if (!reference) {
-    appendPart(part, joined, result);
-    return;
-  }
-
-  WordPart variable{.kind = WordPart::Kind::Variable, .text = reference->variable};
-  if (!reference->isConditional()) {
-    variable.fallback = reference->fallback;
-    appendPart(variable, joined, result);
-    return;
-  }
-
-  JoinedText value;
-  appendPart(variable, value, result);
-  if (value.hasUnknownPart) {
-    joined.text += part.text;
-    joined.hasUnknownPart = true;
-  } else if (!value.text.empty()) {
-    joined.text += reference->before + value.text + reference->after;
-  }
-}
-
-/// `value` is the variable's `scriptValue`. Of an array, only the first item is used.
-void Expander::appendVariable(const WordPart& variable, const Expansion* value, JoinedText& joined,
-                              Expansion& result) const {
-  if (value != nullptr) {
-    if (!value->words.empty()) {
-      joined.append(value->words.front(), variable.fallback.value_or(""));
-    }
-    if (!value->unknowns.empty()) {
-      joined.hasUnknownPart = true;
-      addUnknown(value->unknowns.front(), result);
-    }
-    return;
-  }
-
-  if (const auto text = variables_.substitute(variable.text, variable.fallback)) {
-    joined.text += *text;
-    return;
-  }
-
-  joined.text += braced(variable.text);
-  joined.hasUnknownPart = true;
-  if (variables_.isInherited(variable.text)) {
-    joined.inherited = variable.text;
-  }
-  addUnknown(variable.text, result);
+std::string Expander::separators() const {
+  const Variable& variable = context_.variables["IFS"];
+  const bool isKnown = !variable.items.empty() && variable.items.front().isKnown();
+  return isKnown ? variable.items.front().text : std::string(kUsualSeparators);
 }
 
 }  // namespace moeconf::shell

@@ -41,7 +41,7 @@ bool holdsFlags(std::string_view text) {
 class ScriptPasteScanner {
  public:
   ScriptPasteScanner(const SourcePtr& script, const CommandFilter& wanted, Findings& findings)
-      : text_(script->text()), cursor_(script, findings), finder_(text_), wanted_(wanted) {}
+      : text_(script->text()), cursor_(script, text_, findings), finder_(text_), wanted_(wanted) {}
 
   Pastes run() && {
     while (!cursor_.atEnd()) {
@@ -311,7 +311,7 @@ class ScriptPasteScanner {
 
   void passHereDocuments() {
     for (const std::string_view lastLine : std::exchange(hereDocumentEnds_, {})) {
-      cursor_.skipThroughLine(lastLine);
+      cursor_.takeLinesBefore(lastLine);
     }
   }
 

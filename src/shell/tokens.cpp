@@ -16,11 +16,14 @@ struct Operator {
 
 /// A symbol comes before the shorter ones that it starts with.
 constexpr auto kOperators = std::to_array<Operator>({
+    {";;&", Token::Kind::EndOfCase},
     {";;", Token::Kind::EndOfCase},
+    {";&", Token::Kind::EndOfCase},
     {";", Token::Kind::EndOfCommand},
     {"(", Token::Kind::OpenBracket},
     {")", Token::Kind::CloseBracket},
     {"||", Token::Kind::Or},
+    {"|&", Token::Kind::Pipe},
     {"|", Token::Kind::Pipe},
     {"&&", Token::Kind::And},
     {"&>>", Token::Kind::OtherRedirection},
@@ -29,9 +32,11 @@ constexpr auto kOperators = std::to_array<Operator>({
     {"<<<", Token::Kind::OtherRedirection},
     {"<<-", Token::Kind::HereDocument},
     {"<<", Token::Kind::HereDocument},
+    {"<>", Token::Kind::OtherRedirection},
     {"<&", Token::Kind::OtherRedirection},
     {"<", Token::Kind::InputFile},
     {">>", Token::Kind::OtherRedirection},
+    {">|", Token::Kind::OtherRedirection},
     {">&", Token::Kind::OtherRedirection},
     {">", Token::Kind::OtherRedirection},
 });
@@ -44,13 +49,15 @@ const Operator& operatorAtStartOf(std::string_view text) {
 
 /// A `case` pattern such as `--help)` starts like a flag.
 bool isCasePattern(std::string_view line) {
-  return contains(split(line, " \t").front(), ")");
+  const auto words = split(line, " \t");
+  return contains(words.front(), ")") || (words.size() > 1 && oneOf(words[1], {"|", ")"}));
 }
 
 class Tokenizer {
  public:
-  Tokenizer(const SourcePtr& source, WordStorage& storage, Findings& findings)
-      : cursor_(source, findings), storage_(storage) {}
+  Tokenizer(const SourcePtr& source, std::string_view range, WordStorage& storage,
+            Findings& findings)
+      : cursor_(source, range, findings), storage_(storage) {}
 
   std::vector<Token> run() {
     // This is enough room for a usual start script, so that the vectors need not grow.
@@ -89,26 +96,38 @@ class Tokenizer {
     tokens_.push_back({Token::Kind::Arithmetic, start, cursor_.takeBracketed("(", ')')});
   }
 
-  /// True at the `2` of `2>&1`, which belongs to the operator.
-  bool atFileDescriptor() const {
-    return isDigit(cursor_.peek()) && (cursor_.peek(1) == '>' || cursor_.peek(1) == '<');
+  /// The length of the `2` in `2>&1`, or of the `{name}` in `{name}>file`. It belongs to the
+  /// operator.
+  std::size_t descriptorLength() const {
+    constexpr std::size_t kLongest = 40;
+
+    const std::string_view start = cursor_.rest().substr(0, kLongest);
+    if (!isDigit(start.front()) && start.front() != '{') {
+      return 0;
+    }
+
+    const std::size_t sign = start.find_first_of("<> \n");
+    if (sign == std::string_view::npos || isSpace(start[sign])) {
+      return 0;
+    }
+    const std::string_view name = start.substr(0, sign);
+    const bool isNamed = name.size() > 2 && name.front() == '{' && name.back() == '}' &&
+                         isVariableName(name.substr(1, name.size() - 2));
+    return allDigits(name) || isNamed ? sign : 0;
   }
 
   bool atOperator() const {
     if (kOperatorCharacters.has(cursor_.peek())) {
-      return !cursor_.placeholderLength();
+      return !cursor_.placeholderLength() && !cursor_.atProcessSubstitution();
     }
-    return atFileDescriptor();
+    return descriptorLength() > 0;
   }
 
   void readOperator() {
     const std::size_t start = cursor_.offset();
-    if (atFileDescriptor()) {
-      cursor_.skip(1);
-    }
-    const Operator& found = operatorAtStartOf(cursor_.rest());
-    cursor_.skip(found.symbol.size());
-    tokens_.push_back({found.kind, start});
+    const std::size_t descriptor = descriptorLength();
+    const Operator& found = operatorAtStartOf(cursor_.rest().substr(descriptor));
+    tokens_.push_back({found.kind, start, cursor_.take(descriptor + found.symbol.size())});
 
     if (found.kind == Token::Kind::OpenBracket) {
       ++openBrackets_;
@@ -128,7 +147,11 @@ class Tokenizer {
       word.text = parts.front().text;
     }
     if (lastTokenIs(Token::Kind::HereDocument)) {
-      hereDocumentEnds_.push_back(parts.front().text);
+      std::string lastLine;
+      for (const WordPart& part : parts) {
+        lastLine += part.text;
+      }
+      hereDocumentEnds_.emplace_back(tokens_.back().offset, std::move(lastLine));
     }
     tokens_.push_back(word);
     partCounts_.push_back(parts.size());
@@ -146,7 +169,7 @@ class Tokenizer {
     }
 
     tokens_.push_back({Token::Kind::EndOfCommand, lineEnd});
-    skipHereDocuments();
+    readHereDocuments();
   }
 
   /// The next line, if it starts with a flag that was meant for the command that has just ended.
@@ -164,9 +187,9 @@ class Tokenizer {
     return flagLine;
   }
 
-  void skipHereDocuments() {
-    for (const std::string_view lastLine : hereDocumentEnds_) {
-      cursor_.skipThroughLine(lastLine);
+  void readHereDocuments() {
+    for (const auto& [start, lastLine] : hereDocumentEnds_) {
+      storage_.hereDocuments.emplace(start, cursor_.takeLinesBefore(lastLine));
     }
     hereDocumentEnds_.clear();
   }
@@ -193,15 +216,16 @@ class Tokenizer {
   std::vector<Token> tokens_;
   /// The number of parts of each word.
   std::vector<std::size_t> partCounts_;
-  /// The delimiters of the here-documents that start after this line.
-  std::vector<std::string_view> hereDocumentEnds_;
+  /// For each here-document that starts after this line: its operator's offset, and its delimiter.
+  std::vector<std::pair<std::size_t, std::string>> hereDocumentEnds_;
   std::size_t openBrackets_ = 0;
 };
 
 }  // namespace
 
-std::vector<Token> tokenize(const SourcePtr& source, WordStorage& storage, Findings& findings) {
-  return Tokenizer(source, storage, findings).run();
+std::vector<Token> tokenize(const SourcePtr& source, std::string_view range, WordStorage& storage,
+                            Findings& findings) {
+  return Tokenizer(source, range, storage, findings).run();
 }
 
 }  // namespace moeconf::shell

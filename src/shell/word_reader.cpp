@@ -21,7 +21,7 @@ std::string_view leadingVariableName(std::string_view text) {
 
   // `$10` is `$1` and then a `0`.
   const char first = text.front();
-  if (isDigit(first) || holds(std::string_view("@*#?!$"), first)) {
+  if (isDigit(first) || holds(std::string_view("@*#?!$-"), first)) {
     return text.substr(0, 1);
   }
 
@@ -90,9 +90,31 @@ class WordReader {
   WordReader(Cursor& cursor, WordStorage& storage)
       : cursor_(cursor), storage_(storage), firstPart_(storage.parts.size()) {}
 
-  std::span<const WordPart> read() {
+  WordParts readOneWord() {
     while (!atEndOfWord()) {
       readPiece();
+    }
+    return std::span(storage_.parts).subspan(firstPart_);
+  }
+
+  WordParts readAll(Quoting quoting) {
+    quoted_ = quoting != Quoting::None;
+    while (!cursor_.atEnd()) {
+      const bool atQuote = cursor_.peek() == '"';
+      const bool atEscapedQuote = cursor_.rest().starts_with("\\\"");
+
+      if (quoting == Quoting::None) {
+        readPiece();
+      } else if (quoting == Quoting::HereDocument && (atQuote || atEscapedQuote)) {
+        takeLiteral(1);
+      } else if (atQuote) {
+        cursor_.skip(1);
+      } else if (quoting == Quoting::Double && cursor_.rest().starts_with("\\}")) {
+        cursor_.skip(1);
+        takeLiteral(1);
+      } else {
+        readPieceInDoubleQuotes();
+      }
     }
     return std::span(storage_.parts).subspan(firstPart_);
   }
@@ -102,13 +124,19 @@ class WordReader {
     if (cursor_.atEnd() || isSpace(cursor_.peek())) {
       return true;
     }
-    return kOperatorCharacters.has(cursor_.peek()) && !cursor_.placeholderLength();
+    return kOperatorCharacters.has(cursor_.peek()) && !cursor_.placeholderLength() &&
+           !cursor_.atProcessSubstitution();
   }
 
   void readPiece() {
+    if (cursor_.atProcessSubstitution()) {
+      takeBracketed(WordPart::Kind::Opaque, "<(", ')');
+      return;
+    }
+
     switch (cursor_.peek()) {
       case '<':
-        addLiteral(cursor_.take(*cursor_.placeholderLength()));
+        takeLiteral(cursor_.placeholderLength().value_or(1));
         break;
       case '\'':
         readSingleQuoted();
@@ -134,7 +162,7 @@ class WordReader {
   /// Reads the character at the cursor, and the text up to the next special one.
   void readTextUntil(const CharacterSet& special) {
     const std::string_view following = special.textBefore(cursor_.rest().substr(1));
-    addLiteral(cursor_.take(1 + following.size()));
+    takeLiteral(1 + following.size());
   }
 
   void readBackslash() {
@@ -145,7 +173,7 @@ class WordReader {
     // A backslash quotes the one character after it.
     cursor_.skip(1);
     quoted_ = true;
-    addLiteral(cursor_.take(1));
+    takeLiteral(1);
     quoted_ = false;
   }
 
@@ -175,13 +203,13 @@ class WordReader {
     }
 
     // Bash ends the text at a zero byte.
-    addLiteral(std::string_view(text).substr(0, text.find('\0')));
+    addPart(WordPart::Kind::Literal, opening, std::string_view(text).substr(0, text.find('\0')));
     closeQuote(opening);
   }
 
   void readSingleQuoted() {
     const std::size_t opening = openQuote();
-    addLiteral(cursor_.take(cursor_.rest().find('\'')));
+    takeLiteral(cursor_.rest().find('\''));
     closeQuote(opening);
   }
 
@@ -189,7 +217,7 @@ class WordReader {
     const std::size_t opening = openQuote();
     // `""` is a word, although it is empty.
     if (cursor_.peek() == '"') {
-      addLiteral("");
+      takeLiteral(0);
     }
     while (!cursor_.atEnd() && cursor_.peek() != '"') {
       readPieceInDoubleQuotes();
@@ -207,7 +235,7 @@ class WordReader {
       cursor_.takeLine();
     } else if (current == '\\' && kSpecialInDoubleQuotes.has(next)) {
       cursor_.skip(1);
-      addLiteral(cursor_.take(1));
+      takeLiteral(1);
     } else {
       readTextUntil(kSpecialInDoubleQuotes);
     }
@@ -231,84 +259,56 @@ class WordReader {
 
   /// Reads what starts with a `$` or a backquote.
   void readExpansion() {
+    const std::size_t start = cursor_.offset();
     const std::string_view text = cursor_.rest();
+
     if (text.starts_with('`')) {
       const std::size_t closing = std::min(text.find('`', 1), text.size());
-      addPart(WordPart::Kind::Opaque, cursor_.take(closing + 1));
+      const auto kind =
+          closing < text.size() ? WordPart::Kind::Substitution : WordPart::Kind::Opaque;
+      addPart(kind, start, cursor_.take(closing + 1));
     } else if (text.starts_with("$(")) {
-      addPart(WordPart::Kind::Opaque, cursor_.takeBracketed("$(", ')'));
+      takeBracketed(WordPart::Kind::Substitution, "$(", ')');
     } else if (text.starts_with("${")) {
-      addBracedExpansion(cursor_.takeBracketed("${", '}'));
+      takeBracketed(WordPart::Kind::Parameter, "${", '}');
     } else if (const std::string_view name = leadingVariableName(text.substr(1)); !name.empty()) {
       cursor_.skip(1);
-      addPart(WordPart::Kind::Variable, cursor_.take(name.size()));
+      addPart(WordPart::Kind::Variable, start, cursor_.take(name.size()));
     } else {
-      addLiteral(cursor_.take(1));
+      takeLiteral(1);
     }
   }
 
-  /// Understands `${NAME}`, `${NAME[@]}`, `${NAME:?message}` and `${NAME:-literal}`. Any other form
-  /// is opaque.
-  void addBracedExpansion(std::string_view source) {
-    constexpr std::string_view kOpening = "${";
-    constexpr std::string_view kFallbackMark = ":-";
-    constexpr std::string_view kAllItems = "[@]";
+  void takeBracketed(WordPart::Kind kind, std::string_view opener, char closingBracket) {
+    const std::size_t start = cursor_.offset();
+    const std::string_view text = cursor_.takeBracketed(opener, closingBracket);
 
-    if (!source.ends_with('}')) {
-      addPart(WordPart::Kind::Opaque, source);
-      return;
+    if (!text.ends_with(closingBracket)) {
+      kind = WordPart::Kind::Opaque;
+    } else if (text.starts_with("$((") && text.ends_with("))")) {
+      kind = WordPart::Kind::Arithmetic;
     }
-
-    std::string_view name = source.substr(kOpening.size());
-    name.remove_suffix(1);
-    name = name.substr(0, name.find(":?"));
-
-    std::optional<std::string_view> fallback;
-    if (const std::size_t mark = name.find(kFallbackMark); mark != std::string_view::npos) {
-      fallback = name.substr(mark + kFallbackMark.size());
-      name = name.substr(0, mark);
-    }
-    if (name.ends_with(kAllItems)) {
-      name.remove_suffix(kAllItems.size());
-    }
-
-    const bool fallbackIsNotLiteral = fallback && containsAny(*fallback, {"$", "`", "'"});
-    if (!madeOf(name, "_") || fallbackIsNotLiteral) {
-      addPart(WordPart::Kind::Opaque, source);
-      return;
-    }
-
-    addPart(WordPart::Kind::Variable, name);
-    if (fallback) {
-      storage_.parts.back().fallback = storage_.texts.emplace_front(replaced(*fallback, "\"", ""));
-    }
+    addPart(kind, start, text);
   }
 
-  void addLiteral(std::string_view text) {
-    if (!continuesLastPart()) {
-      addPart(WordPart::Kind::Literal, text);
-      return;
-    }
+  /// Joins the text to the last part, if it goes on from there with the same quoting.
+  void takeLiteral(std::size_t length) {
+    const std::size_t start = cursor_.offset();
+    const std::string_view text = cursor_.take(length);
 
-    WordPart& part = storage_.parts.back();
-    if (joinedText_ == nullptr) {
-      joinedText_ = &storage_.texts.emplace_front(part.text);
+    if (storage_.parts.size() > firstPart_) {
+      WordPart& last = storage_.parts.back();
+      const bool adjoins = last.text.data() + last.text.size() == text.data();
+      if (last.isLiteral() && last.quoted == quoted_ && adjoins) {
+        last.text = {last.text.data(), last.text.size() + text.size()};
+        return;
+      }
     }
-    *joinedText_ += text;
-    part.text = *joinedText_;
+    addPart(WordPart::Kind::Literal, start, text);
   }
 
-  bool continuesLastPart() const {
-    if (storage_.parts.size() == firstPart_) {
-      return false;
-    }
-    const WordPart& last = storage_.parts.back();
-    return last.isLiteral() && last.quoted == quoted_;
-  }
-
-  void addPart(WordPart::Kind kind, std::string_view text) {
-    storage_.parts.push_back({.kind = kind, .quoted = quoted_, .text = text});
-    joinedText_ = nullptr;
+  void addPart(WordPart::Kind kind, std::size_t start, std::string_view text) {
+    storage_.parts.push_back({kind, quoted_, static_cast<std::uint32_t>(start), text});
   }
 
   Cursor& cursor_;
@@ -317,14 +317,16 @@ class WordReader {
   std::size_t firstPart_;
   /// Whether the text that is being read is quoted.
   bool quoted_ = false;
-  /// The last part's text, if it has been joined from several pieces.
-  std::string* joinedText_ = nullptr;
 };
 
 }  // namespace
 
-std::span<const WordPart> readWord(Cursor& cursor, WordStorage& storage) {
-  return WordReader(cursor, storage).read();
+WordParts readWord(Cursor& cursor, WordStorage& storage) {
+  return WordReader(cursor, storage).readOneWord();
+}
+
+WordParts readText(Cursor& cursor, Quoting quoting, WordStorage& storage) {
+  return WordReader(cursor, storage).readAll(quoting);
 }
 
 }  // namespace moeconf::shell

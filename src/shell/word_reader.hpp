@@ -10,8 +10,19 @@ namespace moeconf::shell {
 inline constexpr CharacterSet kOperatorCharacters(";&|()<>");
 
 /// Reads the word at the cursor, with its quotes, escapes and expansions, and adds its parts to
-/// `storage`. Neighbouring literals with the same quoting become one part. The result is valid
-/// until more parts are added.
-std::span<const WordPart> readWord(Cursor& cursor, WordStorage& storage);
+/// `storage`. The result is valid until more parts are added.
+WordParts readWord(Cursor& cursor, WordStorage& storage);
+
+/// Where a text stands that is read as a whole.
+enum class Quoting {
+  /// As the `word` of `${NAME:-word}`.
+  None,
+  /// The same between double quotes, or an arithmetic expression.
+  Double,
+  HereDocument,
+};
+
+/// The same for all the cursor's text, in which spaces and operators are ordinary characters.
+WordParts readText(Cursor& cursor, Quoting quoting, WordStorage& storage);
 
 }  // namespace moeconf::shell

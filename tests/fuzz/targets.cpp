@@ -5,6 +5,8 @@
 
 #include "document/json.hpp"
 #include "document/path.hpp"
+#include "forms/forms.hpp"
+#include "forms/starters.hpp"
 #include "moeconf/moeconf.hpp"
 #include "site/hccn_conf.hpp"
 #include "site/hosts.hpp"
@@ -113,6 +115,45 @@ void shell(const std::string& bytes) {
   checkFiles(Bundle(bytes, "start.sh"));
 }
 
+/// Every word has a place in its file.
+void requirePlaced(const std::vector<ShellCommand>& commands) {
+  for (const ShellCommand& command : commands) {
+    for (const ShellWord& word : command.words) {
+      const Origin place = word.origin.inFile();
+      require(place.source && place.offset <= place.source->text().size(), "a word has a place");
+      require(!word.isUnknown || word.text.empty(), "an unknown word has no text");
+    }
+  }
+}
+
+void shellReader(const std::string& bytes) {
+  const Bundle files(bytes, "start.sh");
+  const ShellVariables given{{"2", "two"}, {"GIVEN", ""}};
+  const auto isWanted = [](const ShellWords& words) { return words.size() > 1; };
+
+  Findings findings;
+  if (const SourcePtr script = readSource(files, files.names().front(), {}, findings)) {
+    const ShellSetup setup{
+        .given = given, .wanted = isWanted, .reader = files, .forwarder = forms::Starters()};
+    requirePlaced(readShell(script, setup, findings).commands);
+  }
+  findings.diagnostics();
+}
+
+void launchForms(const std::string& bytes) {
+  const Bundle files(bytes, "launch");
+  const ShellVariables given;
+
+  Findings findings;
+  const SourcePtr source = readSource(files, files.names().front(), {}, findings);
+  if (const auto form = source ? forms::formOf(*source) : std::nullopt) {
+    for (const File& file : forms::readLaunches(source, *form, {given, files}, findings).files) {
+      requirePlaced(file.commands);
+    }
+  }
+  findings.diagnostics();
+}
+
 void inventory(const std::string& bytes) {
   const Bundle files(bytes, "hosts");
   Findings findings;
@@ -157,9 +198,14 @@ void trace(const std::string& bytes) {
 }  // namespace
 
 const std::map<std::string, Target>& targets() {
-  static const std::map<std::string, Target> all = {{"spec", spec},   {"json", json},
-                                                    {"shell", shell}, {"inventory", inventory},
-                                                    {"hccn", hccn},   {"trace", trace}};
+  static const std::map<std::string, Target> all = {{"spec", spec},
+                                                    {"json", json},
+                                                    {"shell", shell},
+                                                    {"inventory", inventory},
+                                                    {"shell_reader", shellReader},
+                                                    {"forms", launchForms},
+                                                    {"hccn", hccn},
+                                                    {"trace", trace}};
   return all;
 }
 

@@ -10,16 +10,24 @@ namespace {
 
 // container-devices
 
+std::string adviceOnDevices(const Container& container) {
+  if (container.deviceCount.given()) {
+    return formatted("the cluster chooses the devices, so count them from 0 in {}",
+                     kVisibleDevices);
+  }
+  if (container.labels[kFingerprintLabel].present()) {
+    return formatted("choose the host's devices with {} under env", kVisibleDevices);
+  }
+  return formatted("count them from 0 in {}, or give the container more", kVisibleDevices);
+}
+
 void reportMissingDevice(const Origin& named, Int position, const Container& container,
                          Findings& findings) {
   findings
       .add("container-devices", {named, container.deviceCount, container.origin},
            formatted("a server uses device {}, but its container has {}, counted from 0", position,
                      counted(std::ssize(deviceIdsOf(container)), "device")))
-      .help(container.deviceCount.given()
-                ? formatted("the cluster chooses the devices, so count them from 0 in {}",
-                            kVisibleDevices)
-                : formatted("choose the host's devices with {} under env", kVisibleDevices));
+      .help(adviceOnDevices(container));
 }
 
 /// Without a list of visible devices, the runtime's own numbers are positions.
@@ -31,31 +39,6 @@ void containerDevicesInUse(const Container& container, const HostUse& use, Findi
       return;
     }
   }
-}
-
-void containerDevicesOfDriver(const Container& container, const Hardware& hardware,
-                              Findings& findings) {
-  for (const std::string& needed : hardware.driverFiles) {
-    const auto isNeeded = [&](const Text& file) { return file.is(needed); };
-    if (std::ranges::none_of(container.deviceFiles, isNeeded)) {
-      findings
-          .add("container-devices", {container.origin},
-               formatted("the container does not get {}, which the driver needs", needed))
-          .help("add it to the container's devices");
-      return;
-    }
-  }
-}
-
-/// A privileged container sees all the host's devices. A container runtime for the devices may
-/// bring them too.
-bool getsOnlyNamedDevices(const Container& container) {
-  const bool mayGetMore =
-      container.variables && holds(*container.variables, "ASCEND_VISIBLE_DEVICES");
-  if (container.deviceCount.given()) {
-    return container.deviceCount.above(0);
-  }
-  return !container.privileged.is(true) && !mayGetMore;
 }
 
 // container-health
@@ -83,32 +66,6 @@ void containerHealth(const Container& container, const HostUse& use, Findings& f
         .help("set the port under ports, or change the health check too");
     return;
   }
-}
-
-// shared-memory
-
-void sharedMemory(const Container& container, const HostUse& use, Findings& findings) {
-  constexpr Int kStockBytes = 64 * kBytesPerMebibyte;
-
-  Count size = container.sharedMemoryBytes;
-  size.fill(kStockBytes, container.origin);
-
-  const Int usual =
-      containerDefaults()["leastSharedMemoryGiB"].integer().value() * kBytesPerGibibyte;
-  const bool isRefused = size && *size <= use.sharedMemoryBytes;
-  if (!size || (!isRefused && *size >= usual)) {
-    return;
-  }
-
-  const std::string reason =
-      isRefused ? formatted("the servers need more than {}", memorySizeText(use.sharedMemoryBytes))
-                : formatted("the vendor gives at least {}", memorySizeText(usual));
-  findings
-      .add(
-          "shared-memory", {size},
-          formatted("the container has {} of shared memory, but {}", memorySizeText(*size), reason))
-      .warningIf(!isRefused)
-      .help(formatted("give it {}g or more", use.sharedMemoryBytes / kBytesPerGibibyte + 1));
 }
 
 // container-variable
@@ -144,27 +101,75 @@ void containerVariable(const Container& container, const File& script, Findings&
 
 }  // namespace
 
-void restoreDeviceIds(const Container& container, const HostFolder& files, Findings& findings) {
+bool getsOnlyNamedDevices(const Container& container) {
+  const bool mayGetMore =
+      container.variables && holds(*container.variables, "ASCEND_VISIBLE_DEVICES");
+  if (container.deviceCount.given()) {
+    return container.deviceCount.above(0);
+  }
+  return !container.privileged.is(true) && !mayGetMore;
+}
+
+void restoreDeviceList(const Container& container, Node& list, Findings& findings) {
   if (!getsOnlyNamedDevices(container)) {
     return;
   }
 
   const std::vector<Int> ids = deviceIdsOf(container);
-  const auto restore = [&](Node& list) {
-    const std::vector<Int> positions = deviceIdsIn(list.text());
-    const auto isBeyond = [&](Int position) { return position >= std::ssize(ids); };
-    if (const auto beyond = std::ranges::find_if(positions, isBeyond); beyond != positions.end()) {
-      reportMissingDevice(list.origin, *beyond, container, findings);
+  const std::vector<Int> positions = deviceIdsIn(list.text());
+  const auto isBeyond = [&](Int position) { return position >= std::ssize(ids); };
+  if (const auto beyond = std::ranges::find_if(positions, isBeyond); beyond != positions.end()) {
+    reportMissingDevice(list.origin, *beyond, container, findings);
+    return;
+  }
+
+  renumber(list, [&](Int position) {
+    return position < 0 ? position : ids[static_cast<std::size_t>(position)];
+  });
+}
+
+void restoreDeviceIds(const Container& container, const HostFolder& files, Findings& findings) {
+  for (File* file : files) {
+    forEachDeviceList(*file, [&](Node& list) { restoreDeviceList(container, list, findings); });
+  }
+}
+
+void containerDevicesOfDriver(const Container& container, const Hardware& hardware,
+                              Findings& findings) {
+  for (const std::string& needed : hardware.driverFiles) {
+    const auto isNeeded = [&](const Text& file) { return file.is(needed); };
+    if (std::ranges::none_of(container.deviceFiles, isNeeded)) {
+      findings
+          .add("container-devices", {container.origin},
+               formatted("the container does not get {}, which the driver needs", needed))
+          .help("add it to the container's devices");
       return;
     }
-    renumber(list, [&](Int position) {
-      return position < 0 ? position : ids[static_cast<std::size_t>(position)];
-    });
-  };
-
-  for (File* file : files) {
-    forEachDeviceList(*file, restore);
   }
+}
+
+void sharedMemory(const Container& container, const HostUse& use, Findings& findings) {
+  constexpr Int kStockBytes = 64 * kBytesPerMebibyte;
+
+  Count size = container.sharedMemoryBytes;
+  size.fill(kStockBytes, container.origin);
+
+  const Int usual =
+      containerDefaults()["leastSharedMemoryGiB"].integer().value() * kBytesPerGibibyte;
+  const bool isRefused = size && *size <= use.sharedMemoryBytes;
+  if (!size || (!isRefused && *size >= usual)) {
+    return;
+  }
+
+  const std::string reason =
+      isRefused ? formatted("the servers need more than {}", memorySizeText(use.sharedMemoryBytes))
+                : formatted("the vendor gives at least {}", memorySizeText(usual));
+  findings
+      .add(
+          "shared-memory", {size},
+          formatted("the container has {} of shared memory, but {}", memorySizeText(*size), reason))
+      .warningIf(!isRefused)
+      .help(formatted("give it {}g or more", use.sharedMemoryBytes / kBytesPerGibibyte + 1));
 }
 
 void checkContainer(const Container& container, const HostFolder& files, const HostUse* use,

@@ -8,8 +8,18 @@ namespace moeconf::containers {
 /// A container's start script and the files beside it.
 using HostFolder = std::vector<File*>;
 
-/// Puts the host's ids back into the folder's device lists, and reports a position for which the
+/// A privileged container sees all the host's devices. A container runtime for the devices may
+/// bring them too.
+bool getsOnlyNamedDevices(const Container& container);
+
+void containerDevicesOfDriver(const Container& container, const Hardware& hardware,
+                              Findings& findings);
+void sharedMemory(const Container& container, const HostUse& use, Findings& findings);
+
+/// Puts the host's ids back into a list of visible devices, and reports a position for which the
 /// container has no device.
+void restoreDeviceList(const Container& container, Node& list, Findings& findings);
+/// The same for each list in the folder.
 void restoreDeviceIds(const Container& container, const HostFolder& files, Findings& findings);
 
 /// `use` is null if the runtime read nothing from the folder. `hardware` is null if it is not

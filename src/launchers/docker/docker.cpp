@@ -78,10 +78,6 @@ const Launcher& launcher() {
   return kLauncher;
 }
 
-const Node& optionTable() {
-  return builtIn("launchers/docker/options.json");
-}
-
 std::string_view fixedCode() {
   return builtInText("launchers/docker/run.sh");
 }

@@ -14,8 +14,6 @@ inline constexpr std::string_view kRunScript = "run.sh";
 /// In a volume, this stands for the rendered folder.
 inline constexpr std::string_view kRenderedFolder = ".";
 
-/// The tree of configs/launchers/docker/options.json.
-const Node& optionTable();
 /// The part of the script that is the same for every host.
 std::string_view fixedCode();
 

@@ -1,5 +1,6 @@
 #include "document/path.hpp"
 #include "launchers/containers/container_rules.hpp"
+#include "launchers/containers/run_options.hpp"
 #include "launchers/docker/docker.hpp"
 
 namespace moeconf::docker {
@@ -10,73 +11,28 @@ using containers::Duty;
 
 // From the script's words to its tree.
 
-bool isListedUnder(std::string_view list, std::string_view name) {
-  return std::ranges::any_of(optionTable()[list],
-                             [&](const Node& each) { return each.text() == name; });
-}
-
-void addOption(Node& container, const std::string& name, Node value) {
-  if (name == "label" && contains(value.text(), "=")) {
-    const std::size_t equals = value.text().find('=');
-    container.setAt("/labels" + pointerToken(value.text().substr(0, equals)),
-                    {value.text().substr(equals + 1), value.origin});
-    return;
-  }
-
-  Node& options = *container.find("options");
-  Node* earlier = options.find(name);
-  if (earlier == nullptr) {
-    const Origin origin = value.origin;
-    options.set(
-        name, isListedUnder("repeated", name) ? Node::array({std::move(value)}) : std::move(value));
-    options.find(name)->origin = origin;
-    return;
-  }
-
-  if (!earlier->isArray()) {
-    earlier->become(Node::array({*earlier}));
-  }
-  earlier->push(std::move(value));
-}
-
-/// Takes one option and its value from the front of `words`.
-void takeOption(std::span<const ShellWord>& words, Node& container) {
-  const ShellWord& word = words.front();
-  words = words.subspan(1);
-
-  const std::size_t equals = word.text.find('=');
-  const std::size_t start = std::min(word.text.find_first_not_of('-'), word.text.size());
-  std::string name = word.text.substr(start, equals - start);
-  if (const Node& longName = optionTable()["aliases"][name]; longName.present()) {
-    name = longName.text();
-  }
-
-  if (isListedUnder("switches", name)) {
-    addOption(container, name, {!word.text.ends_with("=false"), word.origin});
-  } else if (equals != std::string::npos) {
-    addOption(container, name, {word.text.substr(equals + 1), word.origin});
-  } else if (!words.empty()) {
-    addOption(container, name, words.front().node());
-    words = words.subspan(1);
-  }
-}
-
 /// The arguments of `docker run`. Absent if there are none.
-Node containerOfWords(std::span<const ShellWord> words) {
-  if (words.empty()) {
+Node containerOfWords(std::span<const ShellWord> arguments) {
+  if (arguments.empty()) {
     return {};
   }
 
+  shell::Values values;
+  for (const ShellWord& word : arguments) {
+    values.push_back({word.isUnknown ? word.partlyKnown : word.text, word.origin});
+  }
+  shell::ValueSpan words = values;
+
   Node container = Node::object({{"options", Node::object()}});
   container.origin = words.front().origin;
-  while (!words.empty() && words.front().text.starts_with('-')) {
-    takeOption(words, container);
+  for (const containers::RunOption& option : containers::takeRunOptions(words)) {
+    containers::addRunOption(container, option);
   }
 
   if (!words.empty()) {
     container.set("image", words.front().node());
     Node command(Node::Kind::Array, words.back().origin);
-    for (const ShellWord& word : words.subspan(1)) {
+    for (const shell::Value& word : words.subspan(1)) {
       command.push(word.node());
     }
     container.set("command", std::move(command));
@@ -86,91 +42,19 @@ Node containerOfWords(std::span<const ShellWord> words) {
 
 // From the tree to its containers.
 
-std::vector<Node> valuesOf(const Node& option) {
-  if (option.isArray()) {
-    return {option.begin(), option.end()};
-  }
-  return option.present() ? std::vector{option} : std::vector<Node>();
-}
-
-Strings csvFields(std::string_view line) {
-  Strings fields(1);
-  bool isQuoted = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (isQuoted && line.substr(at).starts_with("\"\"")) {
-      fields.back() += line[at++];
-    } else if (line[at] == '"') {
-      isQuoted = !isQuoted;
-    } else if (line[at] == ',' && !isQuoted) {
-      fields.emplace_back();
-    } else {
-      fields.back() += line[at];
-    }
-  }
-  return fields;
-}
-
-Mount readLongMount(const Node& value) {
-  Mount mount{.origin = value.origin};
-  for (const std::string& field : csvFields(value.text())) {
-    const std::size_t equals = field.find('=');
-    const std::string key = field.substr(0, equals);
-    const std::string text = equals == std::string::npos ? "true" : field.substr(equals + 1);
-
-    if (oneOf(key, {"source", "src"})) {
-      mount.hostPath = text;
-    } else if (oneOf(key, {"target", "destination", "dst"})) {
-      mount.containerPath = text;
-    } else if (oneOf(key, {"readonly", "ro"})) {
-      mount.isReadOnly = oneOf(text, {"true", "1"});
-    }
-  }
-  return mount;
-}
-
-std::optional<Strings> variablesIn(const Node& options) {
-  if (options["env-file"].present()) {
-    return std::nullopt;
-  }
-
-  Strings names;
-  for (const Node& variable : valuesOf(options["env"])) {
-    names.push_back(variable.text().substr(0, variable.text().find('=')));
-  }
-  return names;
-}
-
 Container readContainer(const File& script, Duty duty, Findings& findings) {
   const Node& tree = script.tree[nameOfDuty(duty)];
   const Node& options = tree["options"];
 
-  Container container{
-      .duty = duty,
-      .origin = options.origin.standing == Standing::Patch ? options.origin : tree.origin,
-      .folder = parentPath(script.path),
-      .namePrefix = Text(script.tree["name"]),
-      .image = Text(tree["image"]),
-      .sharedMemoryBytes = containers::readMemorySize(options["shm-size"], findings),
-      .privileged = Switch(options["privileged"]),
-      .variables = variablesIn(options),
-      .healthPorts = containers::portsInCommand(options["health-cmd"]),
-      .labels = tree["labels"],
-      .settings = tree};
+  Container container = containers::containerOfTree(tree, findings);
+  container.duty = duty;
+  container.folder = parentPath(script.path);
+  container.namePrefix = Text(script.tree["name"]);
+  container.settings = tree;
   container.settings.set("name", script.tree["name"]);
-  if (options["ipc"].text() == "host") {
-    container.sharedMemoryBytes = {std::nullopt, Origin::engineDefault()};
-  }
 
-  for (const Node& device : valuesOf(options["device"])) {
-    container.deviceFiles.push_back(containers::readDeviceFile(device, findings));
-  }
-  std::ranges::transform(valuesOf(options["volume"]), std::back_inserter(container.mounts),
-                         containers::readShortMount);
-  std::ranges::transform(valuesOf(options["mount"]), std::back_inserter(container.mounts),
-                         readLongMount);
-
-  const Node published =
-      Node::array(valuesOf(options["publish"])).stamped(options["publish"].origin);
+  const Node published = Node::array(containers::valuesOfOption(options["publish"]))
+                             .stamped(options["publish"].origin);
   containers::checkHostContainer(container, {options["network"], published, tree["command"]},
                                  findings);
   return container;
@@ -239,7 +123,7 @@ Node parseRunScript(const SourcePtr& source, Findings& findings) {
 
 std::vector<Container> containersInScript(const File& script, Findings& findings) {
   checkPatchedKeys(script.tree, {"name", "servers", "proxy"}, findings);
-  containers::checkChoices(script.tree, optionTable()["choices"], findings);
+  containers::checkChoices(script.tree, containers::runOptionTable()["choices"], findings);
 
   std::vector<Container> found;
   for (const Duty duty : {Duty::Servers, Duty::Proxy}) {

@@ -80,6 +80,10 @@ class MindIE final : public Runtime {
     return namesDaemon(words.front()) || (isWrapped && std::ranges::any_of(words, namesDaemon));
   }
 
+  std::optional<Invocations> invocationsOf(shell::ValueSpan /*words*/) const override {
+    return std::nullopt;
+  }
+
   std::vector<Deployment> read(const Files& files, const ReadContext& context) const override {
     for (const File& file : files) {
       if (!context.fromSpec() && (isServerConfig(file) || isRankTable(file))) {

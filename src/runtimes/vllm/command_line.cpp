@@ -11,7 +11,8 @@ namespace {
 
 Node typedWord(const ShellWord& word) {
   if (word.isUnknown) {
-    return word.node();
+    Node json = partlyKnownJson(word);
+    return json.present() ? json : word.node();
   }
 
   Node value = Node::plain(word.text, word.origin);
@@ -27,6 +28,10 @@ bool startsWith(std::span<const ShellWord> words, const FlagWords& flag) {
                             &ShellWord::text);
 }
 
+bool standsForFlags(const ShellWord& word) {
+  return word.isUnknown && !word.possibleFlags().empty();
+}
+
 class ArgumentParser {
  public:
   ArgumentParser(std::span<const ShellWord> words, const ParseContext& context, Findings& findings)
@@ -34,7 +39,9 @@ class ArgumentParser {
 
   Arguments parse() && {
     while (!rest_.empty()) {
-      if (!isFlag(rest_.front().text)) {
+      if (standsForFlags(rest_.front())) {
+        readPossibleFlags();
+      } else if (!isFlag(rest_.front().text)) {
         readPositional();
       } else if (!readWrittenFlag()) {
         readFlag();
@@ -73,6 +80,23 @@ class ArgumentParser {
   }
 
   bool hasModel() const { return context_.hasModel || result_.flags["model"].present(); }
+
+  /// A branch that is not known has added these, or has not. They hide no other flag.
+  void readPossibleFlags() {
+    const ShellWord word = takeWord();
+    for (const std::string& spelling : word.possibleFlags()) {
+      Findings ignored;
+      std::string name = readSpelling({spelling, word.origin}, context_.release, ignored).name;
+      if (name.starts_with("no-") && isNegatable(name.substr(3))) {
+        name.erase(0, 3);
+      }
+      result_.flags.set(name, Node::unknown(word.node().expression(), word.origin));
+    }
+  }
+
+  bool atValue() const {
+    return !rest_.empty() && !isFlag(rest_.front().text) && !standsForFlags(rest_.front());
+  }
 
   void readPositional() {
     if (!hasModel()) {
@@ -243,7 +267,7 @@ class ArgumentParser {
   }
 
   bool atOnlyValue(FlagForm form) const {
-    if (rest_.empty() || isFlag(rest_.front().text)) {
+    if (!atValue()) {
       return false;
     }
     return takesOneValue(form) || isSplitJson(rest_.front(), form);
@@ -255,7 +279,7 @@ class ArgumentParser {
     // Quotes in a variable's text are ordinary characters, unless `eval` or another shell reads
     // them.
     const bool opensQuote = word.text.starts_with('\'') || word.text.starts_with('"');
-    if (opensQuote && atKnownValue()) {
+    if (opensQuote && atKnownValue() && !isJsonChangedByShell(word)) {
       findings_
           .add("flag-value", {word.origin},
                formatted("the value of --{} is split at its spaces, because its quotes are a part "
@@ -294,7 +318,7 @@ class ArgumentParser {
   /// Absent if the flag has none.
   Node takeValues(FlagForm form) {
     std::vector<Node> values;
-    while (!rest_.empty() && !isFlag(rest_.front().text)) {
+    while (atValue()) {
       if (!values.empty() && !continuesList(form, rest_.front())) {
         break;
       }
@@ -335,7 +359,9 @@ std::optional<std::size_t> serveArguments(const ShellWords& words) {
     const bool isModule = word == "vllm.entrypoints.openai.api_server";
     const bool isSubcommand = word == "serve" && i > 0 && namesProgram(words[i - 1], "vllm");
     if (isModule || isSubcommand) {
-      return i + 1;
+      const bool onlyAsks = i + 1 < words.size() &&
+                            (words[i + 1].text.starts_with("--help") || words[i + 1].text == "-h");
+      return onlyAsks ? std::nullopt : std::optional(i + 1);
     }
   }
   return std::nullopt;

@@ -96,7 +96,7 @@ void checkJsonList(Node& value, std::string_view flag, Findings& findings) {
 /// The script's text from where the value starts, which may be after `--flag=`.
 std::string_view spellingOf(const ShellWord& word) {
   const SourcePtr& source = word.origin.source;
-  if (!source || !source->isFile()) {
+  if (!source || !source->isFile() || word.isVerbatim) {
     return {};
   }
 
@@ -122,7 +122,52 @@ bool hasUnquotedComma(std::string_view spelling) {
   return false;
 }
 
+/// A hole that stands for a whole value gets quotes.
+std::string withHolesAsStrings(std::string_view json) {
+  std::string text;
+  bool isInString = false;
+
+  for (const shell::Segment& segment : shell::segmentsOf(json)) {
+    const std::string_view quote = segment.hole && !isInString ? "\"" : "";
+    text.append(quote).append(segment.text).append(quote);
+
+    for (std::size_t at = 0; at < segment.text.size(); ++at) {
+      isInString = isInString != (segment.text[at] == '"');
+      at += segment.text[at] == '\\' ? 1U : 0U;
+    }
+  }
+  return text;
+}
+
 }  // namespace
+
+Node partlyKnownJson(const ShellWord& word) {
+  if (!trim(word.partlyKnown).starts_with('{')) {
+    return {};
+  }
+
+  std::string failure;
+  const Node holder(withHolesAsStrings(word.partlyKnown), word.origin);
+  Node tree = parseJsonText(holder, failure);
+
+  // Each member needs a place of its own, although the text differs from the script's.
+  const std::string_view written = std::string_view(word.origin.source->text())
+                                       .substr(word.origin.offset, 2 * holder.text().size());
+  std::size_t at = 0;
+  bool hasUnknownKey = false;
+
+  tree.visit([&](Node& member) {
+    hasUnknownKey = hasUnknownKey || shell::hasHole(member.key());
+    if (const std::size_t found = written.find(member.key(), at); found != std::string_view::npos) {
+      at = found;
+      member.origin = Origin::in(word.origin.source, word.origin.offset + found);
+    }
+    if (shell::hasHole(member.text())) {
+      member.become(Node::unknown(shell::asWritten(member.text()), member.origin));
+    }
+  });
+  return tree.isObject() && !hasUnknownKey ? tree : Node();
+}
 
 void parseJsonValue(Node& value, std::string_view flag, Findings& findings) {
   // vLLM takes this word for "not set".

@@ -16,4 +16,8 @@ bool isJsonChangedByShell(const ShellWord& word);
 
 void reportJsonChangedByShell(const Origin& value, std::string_view flag, Findings& findings);
 
+/// The JSON object in a word that has holes, with an unknown value in place of each. Absent if the
+/// holes hide its keys or its form.
+Node partlyKnownJson(const ShellWord& word);
+
 }  // namespace moeconf::vllm

@@ -129,7 +129,11 @@ bool isSharedSoundly(const ScriptHost& host) {
     return process->visibleDevices &&
            std::ranges::all_of(split(*process->visibleDevices, ", "), isFree);
   };
-  return host.host.address && std::ranges::all_of(host.processes, takesOwnDevices);
+  const auto runsOn = [](const Process* process) { return process->background; };
+  const bool areSideBySide =
+      host.host.address ||
+      std::ranges::all_of(std::span(host.processes).first(host.processes.size() - 1), runsOn);
+  return areSideBySide && std::ranges::all_of(host.processes, takesOwnDevices);
 }
 
 }  // namespace
@@ -152,7 +156,7 @@ HostLayout hostLayoutOf(const std::vector<Process>& processes) {
     const Int number = instanceCounts[instance.front()->kind]++;
     for (const Process* process : instance) {
       // A script that does not tell its address stands for one host.
-      const std::string& key = process->address.empty() ? process->file : process->address;
+      const std::string key = process->address.empty() ? process->scriptHost() : process->address;
       const auto [entry, isNew] = positions.try_emplace(key, layout.hosts.size());
       if (isNew) {
         layout.hosts.push_back({.host = hostRunning(*process, number)});

@@ -23,7 +23,7 @@ void sortByPlace(std::vector<Process>& processes, const Files& files);
 /// Instances and hosts come in the order of the processes, to which the result points.
 HostLayout hostLayoutOf(const std::vector<Process>& processes);
 
-/// The hosts as a deployment lists them. One that has an address and runs several instances side by
+/// The hosts as a deployment lists them. One that runs several instances side by
 /// side has an entry for each.
 std::vector<Host> seatsIn(const HostLayout& layout);
 

@@ -168,6 +168,12 @@ HostUse useOf(const std::string& host, const HostProcesses& processes,
   for (const Process* process : processes) {
     ports.addProcess(*process);
     addDevices(*process, use.devices);
+    if (process->site && process->site->container) {
+      use.contained.push_back(
+          {.container = process->site->container,
+           .devices = process->visibleDevices.given() ? Count() : devicesOf(*process),
+           .weights = Text(otherFlag(*process, "model"))});
+    }
   }
   for (const Proxy& proxy : proxies) {
     ports.addProxy(proxy.flags, host);

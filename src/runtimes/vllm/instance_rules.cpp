@@ -45,7 +45,7 @@ StartedRanks startedRanksOf(const Process& process) {
           .count = ranksOf(process)};
 }
 
-/// Adds the ranks to `owners`, up to one that has an owner. Returns whether it reported that one.
+/// Adds the ranks to `owners`, up to one that has an owner. Returns whether there is such a rank.
 bool dpRankStartedTwice(const Process& process, const StartedRanks& ranks, RankOwners& owners,
                         Findings& findings) {
   if (!ranks.first) {
@@ -55,6 +55,10 @@ bool dpRankStartedTwice(const Process& process, const StartedRanks& ranks, RankO
   const Int end = *ranks.first + ranks.count.valueOr(1);
   for (Int rank = *ranks.first; rank < end; ++rank) {
     const auto [owner, isNew] = owners.emplace(rank, &process);
+    if (!isNew && process.isConditional && owner->second->file == process.file) {
+      // The script may run only one of the two.
+      return true;
+    }
     if (!isNew) {
       findings.add("dp-rank", {ranks.first, process.origin},
                    formatted("rank {} of this instance is also started at {}", rank,

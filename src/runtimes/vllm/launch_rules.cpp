@@ -2,13 +2,15 @@
 
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/proxy.hpp"
+#include "runtimes/vllm/ray.hpp"
 
 namespace moeconf::vllm {
 namespace {
 
-bool runsOnRay(const Process& process) {
-  return otherFlag(process, "distributed-executor-backend").text() == "ray" ||
-         otherFlag(process, "data-parallel-backend").text() == "ray";
+/// A loop or a function starts many servers from one line.
+std::string unusedName(const Process& process, const ProcessesByHost& hosts) {
+  const std::string name = process.origin.describe();
+  return hosts.contains(name) ? formatted("{} (launch {})", name, hosts.size() + 1) : name;
 }
 
 ProcessesByHost groupByHost(const std::vector<Process>& processes) {
@@ -19,12 +21,13 @@ ProcessesByHost groupByHost(const std::vector<Process>& processes) {
   for (const Process& process : processes) {
     const bool sameScript = previous != nullptr && previous->file == process.file &&
                             previous->address == process.address;
+    const bool samePlace = sameScript && previous->place == process.place;
 
     // The commands of one script run at once only if the earlier ones go to the background.
-    const bool joinsPrevious = sameScript && previous->background;
+    const bool joinsPrevious = samePlace && previous->background;
     if (!joinsPrevious) {
       const bool goesByAddress = !sameScript && !process.address.empty();
-      running = &hosts[goesByAddress ? process.address : process.origin.describe()];
+      running = &hosts[goesByAddress ? process.address : unusedName(process, hosts)];
     }
 
     running->push_back(&process);
@@ -84,6 +87,7 @@ std::vector<HostUse> checkLaunches(const Launches& launches, const Deployment& k
     checkProcess(process, known, findings);
   }
   checkInstances(launches, known, findings);
+  checkRayCluster(launches, known, findings);
 
   const ProcessesByHost hosts = groupByHost(launches.processes);
   std::vector<HostUse> uses = checkHosts(hosts, launches.proxies, findings);

@@ -8,35 +8,6 @@
 #include "runtimes/vllm/server_settings.hpp"
 
 namespace moeconf::vllm {
-namespace {
-
-/// A container gets what `-e` gives it, and nothing else of the script's environment. Absent if
-/// that cannot be told.
-Node containerEnv(std::span<const ShellWord> words, const Node& exported) {
-  Node env(Node::Kind::Object, exported.origin);
-  for (std::size_t i = 1; i + 1 < words.size(); ++i) {
-    if (words[i].text.starts_with("--env-file")) {
-      return {};
-    }
-    if (!oneOf(words[i].text, {"-e", "--env"})) {
-      continue;
-    }
-
-    const ShellWord& assignment = words[i + 1];
-    if (assignment.isUnknown) {
-      return {};
-    }
-    const std::string& text = assignment.text;
-    if (const std::size_t equals = text.find('='); equals != std::string::npos) {
-      env.set(text.substr(0, equals), Node(text.substr(equals + 1), assignment.origin));
-    } else {
-      env.set(text, exported[text]);
-    }
-  }
-  return env;
-}
-
-}  // namespace
 
 Origin UserScript::originOf(const ServeCommand& serve) const {
   return serve.program().back().origin;
@@ -62,10 +33,6 @@ Arguments UserScript::completed(Arguments arguments, const ServeCommand& /*serve
 }
 
 Node UserScript::variablesOf(const ServeCommand& serve) const {
-  const std::string program = baseName(serve.program().front().text);
-  if (oneOf(program, {"docker", "podman", "nerdctl"})) {
-    return containerEnv(serve.program(), serve.command.env);
-  }
   return serve.command.env;
 }
 

@@ -3,6 +3,7 @@
 #include "document/path.hpp"
 #include "runtimes/vllm/command_line.hpp"
 #include "runtimes/vllm/flags.hpp"
+#include "runtimes/vllm/ray.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
 namespace moeconf::vllm {
@@ -42,6 +43,10 @@ bool takesInheritedValue(std::string_view flag) {
 }  // namespace
 
 LaunchWords launchWordsOf(const ShellWords& words) {
+  if (startsRay(words)) {
+    return {.helper = "Ray"};
+  }
+
   const std::optional<std::size_t> serverArguments = serveArguments(words);
   const auto firstFlag = std::ranges::find_if(
       words, [](const ShellWord& word) { return word.text.starts_with("--"); });
@@ -53,7 +58,8 @@ LaunchWords launchWordsOf(const ShellWords& words) {
 
   // The first argument is the model, or a flag.
   for (std::size_t index = first + 1; index < words.size(); ++index) {
-    if (words[index].isUnknown && !expectsValue(words[index - 1])) {
+    const bool isValue = expectsValue(words[index - 1]) && words[index].possibleFlags().empty();
+    if (words[index].isUnknown && !isValue) {
       parts.unread.push_back(index);
     }
   }

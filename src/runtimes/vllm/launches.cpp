@@ -9,6 +9,7 @@
 #include "runtimes/vllm/launch_script.hpp"
 #include "runtimes/vllm/proxy.hpp"
 #include "runtimes/vllm/proxy_programs.hpp"
+#include "runtimes/vllm/ray.hpp"
 #include "runtimes/vllm/server_settings.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
@@ -23,7 +24,7 @@ bool runsServer(const ShellWords& words) {
 bool isSameWord(const ShellWord& one, const ShellWord& other) {
   const bool samePlace =
       one.origin.offset == other.origin.offset && one.origin.source == other.origin.source;
-  return samePlace && one.isUnknown == other.isUnknown && one.text == other.text;
+  return samePlace && one.text == other.text && one.partlyKnown == other.partlyKnown;
 }
 
 /// How many words all the commands' arguments begin with, up to a place where each starts a flag.
@@ -112,7 +113,10 @@ class ServerReader {
   Process readProcess(const ServeCommand& serve) {
     Process process{.origin = script_.originOf(serve),
                     .file = script_.path(),
-                    .background = serve.command.background};
+                    .place = placeOf(serve.command),
+                    .site = serve.command.site,
+                    .background = serve.command.runsBesideNext(),
+                    .isConditional = serve.command.branch > 0};
 
     Node ownEnv = script_.variablesOf(serve);
     const Node ownPlacement = takePlacementVariables(ownEnv);
@@ -229,6 +233,8 @@ class LaunchReader {
     for (const ShellCommand& command : file.commands) {
       if (!runsServer(command.words) && runsProxy(command.words)) {
         readProxy(command.words, {});
+      } else if (std::optional<RayNode> node = rayNodeOf(command, file.path)) {
+        launches_.rayNodes.push_back(std::move(*node));
       }
     }
     readServers(UserScript(file, configs_), file.commands);

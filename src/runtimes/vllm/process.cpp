@@ -30,12 +30,17 @@ std::optional<MeetingPoint> meetingPointOf(const Process& process) {
 
   // Each host has a loopback address of its own.
   if (oneOf(*leader, {"127.0.0.1", "::1", "localhost"})) {
-    point.leader += process.address.empty() ? process.file : process.address;
+    point.leader += process.address.empty() ? process.scriptHost() : process.address;
   }
   return point;
 }
 
 }  // namespace
+
+std::string placeOf(const ShellCommand& command) {
+  const std::string host = command.site ? command.site->host : "";
+  return command.branch == 0 ? host : formatted("{} in branch {}", host, command.branch);
+}
 
 std::vector<Instance> instancesOf(const std::vector<Process>& processes) {
   std::vector<Instance> instances;

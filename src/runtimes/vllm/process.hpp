@@ -8,8 +8,14 @@ namespace moeconf::vllm {
 struct Process {
   Origin origin;
   std::string file;
+  /// Tells apart the hosts that one file starts servers on. It is empty for the file's own.
+  std::string place;
+  /// May be null.
+  std::shared_ptr<const Site> site;
   /// The script goes on to its next command while this one runs.
   bool background = false;
+  /// A condition that is not known decides whether it runs.
+  bool isConditional = false;
   /// A word that is known at run time only may hold more flags.
   bool open = false;
   RoleKind kind = RoleKind::Mixed;
@@ -43,7 +49,14 @@ struct Process {
   /// Its role's degrees, once the flags are read.
   Count dp;
   Count groupDevices;
+
+  /// What stands for its host where the address is not known.
+  std::string scriptHost() const { return place.empty() ? file : file + '\n' + place; }
 };
+
+/// As `Process::place`. The branches of a condition that is not known are mostly those of a leader
+/// and of its workers, so each counts as a host.
+std::string placeOf(const ShellCommand& command);
 
 struct Proxy {
   Node flags;
@@ -53,9 +66,25 @@ struct Proxy {
   Node gaps;
 };
 
+/// One `ray start`.
+struct RayNode {
+  Origin origin;
+  std::string file;
+  std::string place;
+  bool isHead = false;
+  Text address;
+  /// For a worker, the head that it joins.
+  Text headAddress;
+  Count headPort;
+  /// Not given if it offers all of its host's.
+  Count devices;
+  Node env;
+};
+
 struct Launches {
   std::vector<Process> processes;
   std::vector<Proxy> proxies;
+  std::vector<RayNode> rayNodes;
 };
 
 /// From scripts and `--config` files.

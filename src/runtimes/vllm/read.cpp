@@ -5,6 +5,7 @@
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/placement_rules.hpp"
 #include "runtimes/vllm/process.hpp"
+#include "runtimes/vllm/ray.hpp"
 #include "runtimes/vllm/role_flags.hpp"
 #include "runtimes/vllm/vllm.hpp"
 
@@ -221,6 +222,7 @@ std::vector<Deployment> read(const Files& files, const ReadContext& context) {
 
   // A role's values are those of its first process, as they are for a spec.
   if (!context.fromSpec() && context.needsHostDifferences) {
+    spreadOverRayNodes(launches, context.known);
     sortByPlace(launches.processes, files);
   }
 

@@ -16,6 +16,13 @@ Text addressOrUnknown(const Node& value, std::string_view what, Findings& findin
     address.value = std::move(canonical);
   } else if (reportPlaceholder(address, what, true, findings)) {
     address.value.reset();
+  } else if (address && contains(*address, "_") && isVariableName(*address)) {
+    // No host's name has an underscore.
+    findings
+        .add("placeholder", {address}, formatted("{} is no address: {}", what, inQuotes(*address)))
+        .warningIf(true)
+        .help("fill in the real value, or put $ before a variable's name");
+    address.value.reset();
   }
   return address;
 }
@@ -37,18 +44,6 @@ void readPlacementFlags(Process& process, const Overlay& flags, Findings& findin
   process.headless.fill(false);
   if (process.headless.is(false)) {
     process.port.fill(kStockHttpPort, process.origin);
-  }
-}
-
-void readPlacementVariables(Process& process, const Overlay& variables, Findings& findings) {
-  const Node& address = variables[kOwnAddressVariable];
-  process.addressOrigin = address.origin;
-  process.address = addressOrUnknown(address, kOwnAddressVariable, findings).valueOr("");
-
-  process.visibleDevices = Text(variables[kVisibleDevices]);
-  for (std::size_t index = 0; index < kInterfaceVariables.size(); ++index) {
-    process.interfaces.at(index) = Text(variables[kInterfaceVariables.at(index)]);
-    process.nic.fill(process.interfaces.at(index));
   }
 }
 
@@ -128,6 +123,18 @@ Node takePlacementVariables(Node& env) {
 const Node& Overlay::operator[](std::string_view key) const {
   const Node& value = own[key];
   return value.present() ? value : shared[key];
+}
+
+void readPlacementVariables(Process& process, const Overlay& variables, Findings& findings) {
+  const Node& address = variables[kOwnAddressVariable];
+  process.addressOrigin = address.origin;
+  process.address = addressOrUnknown(address, kOwnAddressVariable, findings).valueOr("");
+
+  process.visibleDevices = Text(variables[kVisibleDevices]);
+  for (std::size_t index = 0; index < kInterfaceVariables.size(); ++index) {
+    process.interfaces.at(index) = Text(variables[kInterfaceVariables.at(index)]);
+    process.nic.fill(process.interfaces.at(index));
+  }
 }
 
 void place(Process& process, const ServerSettings& settings, const Node& ownFlags,

@@ -60,4 +60,7 @@ struct Overlay {
 void place(Process& process, const ServerSettings& settings, const Node& ownFlags,
            const Overlay& variables, Findings& findings);
 
+/// The part of `place` that takes the host's address, interface and devices.
+void readPlacementVariables(Process& process, const Overlay& variables, Findings& findings);
+
 }  // namespace moeconf::vllm

@@ -5,6 +5,7 @@
 #include "runtimes/vllm/config_file.hpp"
 #include "runtimes/vllm/host_records.hpp"
 #include "runtimes/vllm/omitted_flags.hpp"
+#include "runtimes/vllm/ray.hpp"
 #include "runtimes/vllm/role_rules.hpp"
 
 namespace moeconf::vllm {
@@ -60,7 +61,10 @@ class Vllm final : public Runtime {
     return scriptLaunches(file, *this);
   }
   bool launches(const ShellWords& words) const override {
-    return serveArguments(words) || runsProxy(words);
+    return serveArguments(words) || runsProxy(words) || startsRay(words);
+  }
+  std::optional<Invocations> invocationsOf(shell::ValueSpan words) const override {
+    return ranksOfDpLauncher(words);
   }
   std::vector<Deployment> read(const Files& files, const ReadContext& context) const override {
     return vllm::read(files, context);

@@ -34,6 +34,9 @@ LaunchPlan plan(const Deployment& deployment);
 
 // From files to a deployment.
 
+/// The runs of its template, for the vendor's launch_online_dp.py. Nothing for any other command.
+std::optional<Invocations> ranksOfDpLauncher(shell::ValueSpan words);
+
 std::vector<Deployment> read(const Files& files, const ReadContext& context);
 
 // For sizing.

@@ -87,6 +87,7 @@ const std::vector<Example>& examples() {
       {"notes.md",
        "It's here.\n\n1. Start:\n\n   ```console\n   $ vllm serve /w/q \\\n       -tp <TP> REST\n  "
        " INFO ready\n   ```\n\n```python\nrun('vllm serve x')\n```\n"},
+      {"plain.md", "Run this:\n\n    vllm serve /w/q \\\n      -tp <TP> REST\n\nDone.\n"},
       {"paste.txt",
        "(venv) [root@n1 ~]# export OMP_NUM_THREADS=1\n[root@n1 ~]# vllm serve /w/q \\\n> -tp <TP> "
        "REST\nINFO args: vllm serve -tp 9 isn't\n"},
@@ -179,6 +180,16 @@ TEST_F(Forms, AnUnknownValueHidesNeitherItsJsonNorOtherRules) {
   const std::string maybeMore = "a=(); x && a+=(--seed 1)\nvllm serve /w/q REST \"${a[@]}\" \"$@\"";
   EXPECT_EQ(verdict({{"a.sh", maybeMore}}), "memory-fit");
   EXPECT_EQ(verdict({{"a.sh", replaced(maybeMore, "--seed 1", "--tensor-parallel-size 4")}}), "");
+}
+
+TEST_F(Forms, VariablesAndArgumentsFromTheCommandLineChangeWhatIsRead) {
+  const Texts script{{"a.sh",
+                      "T=4; while getopts t: o; do [ $o = t ] && T=$OPTARG; done\nvllm serve /w/q "
+                      "-tp $T ${E--tp 3} REST"}};
+  EXPECT_EQ(verdict(script), "attention-heads");
+  EXPECT_EQ(verdict(script, formatted("{} --var E=", kFacts)), "");
+  EXPECT_EQ(verdict(script, formatted("{} --var E= --var 1=-t --var 2=3", kFacts)),
+            "attention-heads");
 }
 
 TEST_F(Forms, AContainerIsHeldAgainstItsCommand) {

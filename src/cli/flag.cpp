@@ -28,7 +28,8 @@ std::string Flag::description() const {
 }
 
 void Flag::check(const std::string& given) const {
-  const bool isEmpty = trim(given).empty() || (takesAssignment() && assignsNothing(given));
+  const bool isEmpty =
+      trim(given).empty() || (takesAssignment() && !mayAssignNothing && assignsNothing(given));
   if (isEmpty) {
     throw Failure(
         formatted("{} {} has an empty value; is a shell variable unset?", name, inQuotes(given)));

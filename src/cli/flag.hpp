@@ -18,6 +18,8 @@ struct Flag {
   /// The spec key that it sets.
   std::optional<std::string_view> specKey;
   bool repeats = false;
+  /// `NAME=` is a value too.
+  bool mayAssignNothing = false;
 
   // These are functions, so that a catalog is loaded only to print the help or a completion script.
 

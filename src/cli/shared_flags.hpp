@@ -18,8 +18,9 @@ inline constexpr Flag kPresetsFlag{.name = "--presets",
                                    .repeats = true};
 inline constexpr Flag kVariableFlag{.name = "--var",
                                     .value = "NAME=VALUE",
-                                    .help = "The value of $NAME or $1 in a script",
-                                    .repeats = true};
+                                    .help = "The value of $NAME or $1 in a script. It may be empty",
+                                    .repeats = true,
+                                    .mayAssignNothing = true};
 
 /// The flags that state a spec, or add to one.
 std::span<const Flag> specFlags();

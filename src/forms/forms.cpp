@@ -32,6 +32,7 @@ void moveToOwnHost(std::vector<ShellCommand>& commands, const SourcePtr& text) {
     Site site = command.site ? *command.site : Site{.origin = start};
     site.host = formatted("{}/{}", start.describe(), site.host);
     command.site = std::make_shared<const Site>(std::move(site));
+    command.isExcerpt = true;
   }
 }
 
@@ -191,9 +192,8 @@ void addLaunches(Launches& launches, const SourcePtr& file, ShellReading reading
     useHostsDeviceIds(command, findings);
   }
 
-  std::ranges::sort(reading.assumed);
-  reading.assumed.erase(std::ranges::unique(reading.assumed).begin(), reading.assumed.end());
-  noteWhatIsUnknown(script, reading.assumed, findings);
+  const std::set<std::string> assumed(reading.assumed.begin(), reading.assumed.end());
+  noteWhatIsUnknown(script, {assumed.begin(), assumed.end()}, findings);
 }
 
 /// A diagram may show commands, in columns and cut short.

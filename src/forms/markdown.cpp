@@ -31,6 +31,79 @@ std::optional<Fence> fenceIn(std::string_view line) {
   return Fence{marks, indent, words.empty() ? "" : lower(words.front())};
 }
 
+class BlockReader {
+ public:
+  explicit BlockReader(const SourcePtr& markdown) : markdown_(markdown) {}
+
+  std::vector<CodeBlock> read() && {
+    for (const Line& line : linesOf(markdown_->text())) {
+      if (open_) {
+        readFencedLine(line);
+      } else {
+        readOtherLine(line);
+      }
+      followsText_ = !trim(line.text).empty();
+    }
+
+    endBlock();
+    return std::move(blocks_);
+  }
+
+ private:
+  void readFencedLine(const Line& line) {
+    const std::optional<Fence> fence = fenceIn(line.text);
+    if (fence && fence->marks.starts_with(open_->marks) && fence->language.empty()) {
+      endBlock();
+      return;
+    }
+
+    const std::size_t margin = std::min(line.text.find_first_not_of(" \t>"), line.text.size());
+    appendLine(text_, markdown_, line, std::min(margin, open_->indent));
+  }
+
+  void readOtherLine(const Line& line) {
+    constexpr std::string_view kIndent = "    ";
+
+    std::optional<Fence> fence = fenceIn(line.text);
+    const bool isInBlock = !text_.text.empty();
+    if (!fence && line.text.starts_with(kIndent) && (isInBlock || !followsText_)) {
+      appendLine(text_, markdown_, line, kIndent.size());
+      return;
+    }
+    if (trim(line.text).empty()) {
+      return;
+    }
+    endBlock();
+
+    // Another directive, such as a set of tabs, holds blocks of its own.
+    if (fence && fence->language.starts_with('{')) {
+      directives_.push_back(fence->marks);
+    } else if (fence && fence->language.empty() && !directives_.empty() &&
+               directives_.back() == fence->marks) {
+      directives_.pop_back();
+    } else {
+      open_ = std::move(fence);
+    }
+  }
+
+  void endBlock() {
+    // Without a fence, an indented paragraph may be a part of a list. It then has marks of prose.
+    const bool isProse = !open_ && containsAny(text_.text, {"`", "**"});
+    if (!text_.text.empty() && !isProse) {
+      blocks_.push_back({open_ ? open_->language : "", text_.asSource()});
+    }
+    open_.reset();
+    text_ = {};
+  }
+
+  const SourcePtr& markdown_;
+  std::vector<CodeBlock> blocks_;
+  std::optional<Fence> open_;
+  std::vector<std::string_view> directives_;
+  shell::Value text_;
+  bool followsText_ = false;
+};
+
 }  // namespace
 
 std::vector<Line> linesOf(std::string_view text) {
@@ -46,43 +119,7 @@ void appendLine(shell::Value& text, const SourcePtr& source, const Line& line, s
 }
 
 std::vector<CodeBlock> codeBlocksIn(const SourcePtr& markdown) {
-  std::vector<CodeBlock> blocks;
-  std::optional<Fence> open;
-  std::vector<std::string_view> directives;
-  shell::Value text;
-
-  const auto close = [&] {
-    if (!text.text.empty()) {
-      blocks.push_back({open->language, text.asSource()});
-    }
-    open.reset();
-    text = {};
-  };
-
-  for (const Line& line : linesOf(markdown->text())) {
-    std::optional<Fence> fence = fenceIn(line.text);
-    if (!open) {
-      // Another directive, such as a set of tabs, holds blocks of its own.
-      if (fence && fence->language.starts_with('{')) {
-        directives.push_back(fence->marks);
-      } else if (fence && fence->language.empty() && !directives.empty() &&
-                 directives.back() == fence->marks) {
-        directives.pop_back();
-      } else {
-        open = std::move(fence);
-      }
-    } else if (fence && fence->marks.starts_with(open->marks) && fence->language.empty()) {
-      close();
-    } else {
-      const std::size_t margin = std::min(line.text.find_first_not_of(" \t>"), line.text.size());
-      appendLine(text, markdown, line, std::min(margin, open->indent));
-    }
-  }
-
-  if (open) {
-    close();
-  }
-  return blocks;
+  return BlockReader(markdown).read();
 }
 
 }  // namespace moeconf::forms

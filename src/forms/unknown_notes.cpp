@@ -41,7 +41,8 @@ Strings flagsOfUnknownValue(const std::vector<ShellCommand>& commands) {
 
       Strings unknown = command.words[i].possibleFlags();
       if (unknown.empty() && lacksValue) {
-        unknown.push_back(flag);
+        const bool isJson = trim(command.words[i].partlyKnown).starts_with('{');
+        unknown.push_back(isJson ? "a part of " + flag : flag);
       }
       std::ranges::copy_if(unknown, std::back_inserter(flags), [&](const std::string& each) {
         return !isSecretName(each) && !holds(flags, each);

@@ -178,12 +178,13 @@ EngineResult readFilesOfEngine(const EngineFiles& files, Node flags, const Works
                                   .followed = &result.followed,
                                   .needsHostDifferences = how.purpose == Purpose::Describe});
 
+  const Text image = forms::imageOf(files.containers);
   ModelDescriber models(modelConfig, how.mayGuess, workspace.reader, findings);
   for (Deployment& deployment : result.deployments) {
     models.describe(deployment.model);
     markUsualValues(deployment, workspace.presets);
     runRules(deployment, workspace.reader, findings);
-    deployment.image.fill(forms::imageOf(files.containers));
+    deployment.image.fill(image);
   }
 
   forms::checkContainers(files.containers,

@@ -310,8 +310,10 @@ class Identifier {
       }
     }
 
-    const bool isForOtherTool = likeness == SpecLikeness::None &&
-                                (looksLikeOtherToolsFile(outline) || forms::otherEngineIn(source_));
+    const bool isForOtherTool =
+        likeness == SpecLikeness::None &&
+        (looksLikeOtherToolsFile(outline) || forms::otherEngineIn(source_) ||
+         forms::mentionsLaunch(source_->text()));
     if (isNamed() && isForOtherTool) {
       reportNoLaunch(source_, {}, findings_);
       return BrokenFile{};

@@ -195,22 +195,42 @@ void Interpreter::runCd(ValueSpan words) {
   paths_.status = true;
 }
 
+/// It follows options that each have a word of their own.
 void Interpreter::runGetopts(ValueSpan words) {
+  const Origin& origin = words.front().origin;
   const Variable& arguments = variables_[kArguments];
-  const bool hasNone = arguments.items.empty() && words.size() <= 3 &&
-                       (!arguments.firstOwnArgument || session_.assumptions.takeAsUnset("#"));
-  if (hasNone) {
-    assign("OPTIND", {"1", words.front().origin});
+  const Number next =
+      variables_["OPTIND"].isSet() ? decimalNumber(expander_.valueOf("OPTIND").text) : 1;
+  if (arguments.firstOwnArgument && arguments.items.empty()) {
+    session_.assumptions.takeAsUnset("#");
+  }
+
+  const bool isFollowed =
+      words.size() == 3 && words[1].isKnown() && next > 0 && !arguments.isUncertain();
+  const std::size_t done = isFollowed ? static_cast<std::size_t>(*next - 1) : 0;
+  const ValueSpan rest = ValueSpan(arguments.items).subspan(std::min(done, arguments.items.size()));
+  const std::string option = rest.empty() ? "" : rest.front().text;
+
+  if (isFollowed && !option.starts_with('-') && !hasHole(option)) {
+    assign("OPTIND", {std::to_string(*next), origin});
     paths_.status = false;
     return;
   }
 
-  for (const std::string_view name : {"OPTARG", "OPTIND"}) {
-    assignUnknown(name, words.front().origin);
+  const bool isOneLetter = isFollowed && option.size() == 2 && isLetter(option.back()) &&
+                           holds(words[1].text, option.back());
+  const bool takesValue = isOneLetter && contains(words[1].text, option.substr(1) + ":");
+  if (isOneLetter && (!takesValue || rest.size() > 1)) {
+    assign("OPTARG", takesValue ? rest[1] : Value{.origin = origin});
+    assign("OPTIND", {std::to_string(*next + (takesValue ? 2 : 1)), origin});
+    assign(words[2].text, {option.substr(1), origin});
+    paths_.status = true;
+    return;
   }
-  if (words.size() > 2) {
-    assignUnknown(words[2].text, words[2].origin);
-  }
+
+  assignUnknown("OPTARG", origin);
+  assignUnknown("OPTIND", origin);
+  assignUnknown(words.size() > 2 ? words[2].text : "", origin);
   paths_.status.reset();
 }
 

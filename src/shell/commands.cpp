@@ -165,7 +165,9 @@ void Interpreter::addIfWanted(Values words) {
   ShellCommand command{.branch = session_.branch, .site = site_};
   command.words.reserve(words.size());
   for (Value& word : words) {
-    word.origin = word.origin.source ? std::move(word.origin) : session_.budget.place();
+    if (!word.origin.source) {
+      word.origin = session_.budget.place();
+    }
     addShellWords(std::move(word), command.words);
   }
   if (!session_.setup.wanted(command.words)) {

@@ -297,6 +297,12 @@ std::vector<Interpreter::Change> Interpreter::declaredChanges(std::span<const Wo
 
     for (const Value& word : words) {
       const std::size_t equals = word.text.find('=');
+      if (isExport && hasHole(word.text.substr(0, equals)) &&
+          session_.setup.reader.status(source_->name())) {
+        session_.findings.skipped(formatted("the variables that {} exports", place.describe()),
+                                  "export them by name, or load their file with set -a and source");
+      }
+
       Change& change = changes.emplace_back(Change{.name = word.text.substr(0, equals)});
       if (equals != std::string::npos) {
         change.value = word.part(equals + 1);

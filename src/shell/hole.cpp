@@ -31,7 +31,7 @@ std::string takeHex(std::string_view& rest) {
 
 /// `text` starts with the lead.
 Segment markAtStartOf(std::string_view text) {
-  const Segment damaged{text.substr(0, kLead.size()), Hole{.expression = std::string(kLead)}};
+  Segment damaged{text.substr(0, kLead.size()), Hole{.expression = std::string(kLead)}};
 
   std::string_view rest = text.substr(kLead.size());
   if (rest.empty() || !holds(std::string_view("riaof"), rest.front())) {

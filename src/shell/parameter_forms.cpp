@@ -249,11 +249,14 @@ void Expander::expandChoice(const Form& form, Found found, Fields& fields) {
   const bool hasDefault = sign != '+' && !oneOf(word, {"", "''", "\"\""});
   const Truth lacks = isLacking(form, found, hasDefault);
 
+  // `${list[@]+"${list[@]}"}` is the list, whether it is empty or not.
+  const bool repeatsList =
+      sign == '+' && !lacks && found.isList && contains(word, formatted("{}[@]", form.name));
+  const bool givesWord = sign != '=' && lacks == (sign == '-');
+
   if (sign != '+' && (lacks == false || (!lacks && !hasDefault))) {
     addFound(std::move(found), part, fields);
-  } else if (sign == '+' && !lacks && found.isList &&
-             contains(word, formatted("{}[@]", form.name))) {
-    // `${list[@]+"${list[@]}"}` is the list, whether it is empty or not.
+  } else if (repeatsList || givesWord) {
     expandInto(word, part.quoted, fields);
   } else if (sign == '=' && isVariableName(form.name)) {
     const Value value = lacks ? expandRange(word, part.quoted ? Quoting::Double : Quoting::None)
@@ -264,8 +267,6 @@ void Expander::expandChoice(const Form& form, Found found, Fields& fields) {
   } else if (!lacks) {
     const std::string cause = nameOfHoleIn(joined(found.items, "").text);
     fields.addValue(unknownAt(part, cause), placeOf(part), part.quoted);
-  } else if (*lacks == (sign == '-')) {
-    expandInto(word, part.quoted, fields);
   } else if (!found.isList) {
     fields.addLiteral("", {}, part.quoted);
   }

@@ -58,6 +58,8 @@ struct ShellCommand {
   bool background = false;
   /// The script waits for it, or stops it, before the next command.
   bool hasEnded = false;
+  /// It stands in a text that is read by itself, such as a code block.
+  bool isExcerpt = false;
   /// Above 0 if a condition that is not known decides whether it runs. The commands of one branch
   /// have the same number.
   std::size_t branch = 0;

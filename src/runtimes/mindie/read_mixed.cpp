@@ -310,6 +310,11 @@ std::vector<Deployment> readMixed(const Files& files, const ReadContext& context
   }
   rankTableHostRepeated(hostFiles, context.findings);
 
+  const auto startsDaemon = [](const File& file) { return !file.commands.empty(); };
+  if (hostFiles.configs().empty() && std::ranges::any_of(files, startsDaemon)) {
+    context.findings.skipped("the config that MindIE's daemon reads", "name its config.json too");
+  }
+
   // Without a config, nothing has checked the variables yet.
   if (hostFiles.configs().empty()) {
     for (const auto& [folder, variables] : hostFiles.variablesByFolder()) {

@@ -71,6 +71,8 @@ struct RayNode {
   Origin origin;
   std::string file;
   std::string place;
+  /// As in `ShellCommand`.
+  bool isExcerpt = false;
   bool isHead = false;
   Text address;
   /// For a worker, the head that it joins.

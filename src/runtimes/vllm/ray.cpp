@@ -70,6 +70,18 @@ const RayNode* onlyHeadOf(const Launches& launches) {
   return hasOne ? &*std::ranges::find_if(nodes, &RayNode::isHead) : nullptr;
 }
 
+void reportRayAlone(const RayNode& node, Findings& findings) {
+  if (node.isExcerpt) {
+    findings.skipped(formatted("the Ray node at {}", node.origin.describe()),
+                     "put each node's commands in a script, and name them all");
+    return;
+  }
+
+  findings
+      .add("no-launch", {node.origin}, "this starts Ray, but no file here starts a server on it")
+      .help("name the script that runs vllm serve too");
+}
+
 void rayClusterHead(const RayNode& worker, const RayNode& head, Findings& findings) {
   if (worker.headAddress && head.address && worker.headAddress.value != head.address.value) {
     // The head's host may have both addresses.
@@ -174,6 +186,7 @@ std::optional<RayNode> rayNodeOf(const ShellCommand& command, const std::string&
   RayNode node{.origin = words.front().origin,
                .file = file,
                .place = command.site ? command.site->host : "",
+               .isExcerpt = command.isExcerpt,
                .isHead = hasWord(words, "--head"),
                .address = addressIn(command.env[kOwnAddressVariable]),
                .devices = devicesOffered(command),
@@ -198,10 +211,7 @@ bool runsOnRay(const Process& process) {
 
 void checkRayCluster(const Launches& launches, const Deployment& known, Findings& findings) {
   if (!launches.rayNodes.empty() && launches.processes.empty()) {
-    findings
-        .add("no-launch", {launches.rayNodes.front().origin},
-             "this starts Ray, but no file here starts a server on it")
-        .help("name the script that runs vllm serve too");
+    reportRayAlone(launches.rayNodes.front(), findings);
   }
 
   const RayNode* head = onlyHeadOf(launches);

@@ -35,7 +35,8 @@ endif()
 
 # These are slow under ASan, and mostly start processes or repeat a search.
 set(slow_tests
-  Forms.AMistake* ContainerImport.All* ContainerRun.* RolloutScript.*
+  ContainerImport.All* ContainerRun.* Forms.AMistake* Rollout.NoSeries* RolloutScript.*
+  ShellAgainstBash.* ShellReader.RefusesA* ShellReader.StopsAScriptThatGrows*
   Fit.* Help.EachValue* Init.ACompleted* MindieImportData.* OutFolderProperty.* Property.EveryCandidate*
   RandomImport.Daemons* RandomImport.Many* RandomImport.Rendered* RandomImport.Servers* Report.TheExitStatus*
   Rules.Each*Example* VllmImport.AnEdit* VllmImport.Rendered* VllmPresets.GiveNo* VllmRecipes.Every*)

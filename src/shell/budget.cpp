@@ -5,7 +5,6 @@
 namespace moeconf::shell {
 namespace {
 
-constexpr std::size_t kMostSteps = 1'000'000;
 constexpr std::size_t kMostMebibytes = 128;
 constexpr int kDeepestNesting = 200;
 
@@ -34,9 +33,9 @@ void Budget::moveTo(const SourcePtr& source, std::size_t offset) {
 
 void Budget::spendSteps(std::size_t steps) {
   steps_ += steps;
-  if (steps_ > kMostSteps) {
+  if (steps_ > mostSteps_) {
     throw LimitReached(place_,
-                       formatted("the script goes on beyond the limit of {} steps", kMostSteps),
+                       formatted("the script goes on beyond the limit of {} steps", mostSteps_),
                        "look for a loop that never ends");
   }
 }

@@ -32,7 +32,7 @@ class Budget {
     Budget& budget_;
   };
 
-  explicit Budget(Origin start) : place_(std::move(start)) {}
+  Budget(Origin start, std::size_t mostSteps) : place_(std::move(start)), mostSteps_(mostSteps) {}
 
   /// Says where a limit is reported from now on.
   void moveTo(const SourcePtr& source, std::size_t offset);
@@ -44,6 +44,7 @@ class Budget {
 
  private:
   Origin place_;
+  std::size_t mostSteps_;
   std::size_t steps_ = 0;
   std::size_t bytes_ = 0;
   int depth_ = 0;

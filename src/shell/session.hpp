@@ -32,7 +32,7 @@ class Session {
   Session(const SourcePtr& file, const ShellSetup& shellSetup, Assumptions start, Findings& found)
       : setup(shellSetup),
         findings(found),
-        budget(Origin::in(file, 0)),
+        budget(Origin::in(file, 0), shellSetup.mostSteps),
         assumptions(std::move(start)),
         file_(file) {}
 

@@ -108,6 +108,8 @@ struct ShellSetup {
   /// Without it, every command has all its variables.
   VariableFilter essential;
   Forwarder forwarder;
+  /// A script that takes more steps is refused.
+  std::size_t mostSteps = 1'000'000;
 };
 
 /// A here-document that the script writes to a file or gives to a command, and does not run.

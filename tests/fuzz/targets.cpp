@@ -133,8 +133,12 @@ void shellReader(const std::string& bytes) {
 
   Findings findings;
   if (const SourcePtr script = readSource(files, files.names().front(), {}, findings)) {
-    const ShellSetup setup{
-        .given = given, .wanted = isWanted, .reader = files, .forwarder = forms::Starters()};
+    // With the usual limit, nearly all of the fuzzer's time would go into endless loops.
+    const ShellSetup setup{.given = given,
+                           .wanted = isWanted,
+                           .reader = files,
+                           .forwarder = forms::Starters(),
+                           .mostSteps = 5000};
     requirePlaced(readShell(script, setup, findings).commands);
   }
   findings.diagnostics();

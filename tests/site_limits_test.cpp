@@ -39,7 +39,7 @@ constexpr auto kStatedLimits = std::to_array<StatedLimit>({
 
     {"Size of a script", "shell/session.cpp", "kMostScriptMebibytes"},
     {"Text that a script's", "shell/budget.cpp", "kMostMebibytes"},
-    {"Steps of a script", "shell/budget.cpp", "kMostSteps"},
+    {"Steps of a script", "shell/shell.hpp", "kMostSteps"},
     {"Nesting in a script", "shell/budget.cpp", "kDeepestNesting"},
     {"Files that one script", "shell/session.cpp", "kMostLoadedFiles"},
     {"A script's servers", "shell/environment.cpp", "kMostCopiedVariables"},

@@ -102,6 +102,8 @@ using Invocations = std::vector<Invocation>;
 using Forwarder = std::function<std::optional<Invocations>(shell::ValueSpan words)>;
 
 struct ShellSetup {
+  static constexpr std::size_t kMostSteps = 1'000'000;
+
   const ShellVariables& given;
   CommandFilter wanted;
   const Reader& reader;
@@ -109,7 +111,7 @@ struct ShellSetup {
   VariableFilter essential;
   Forwarder forwarder;
   /// A script that takes more steps is refused.
-  std::size_t mostSteps = 1'000'000;
+  std::size_t mostSteps = kMostSteps;
 };
 
 /// A here-document that the script writes to a file or gives to a command, and does not run.

@@ -192,8 +192,7 @@ void addLaunches(Launches& launches, const SourcePtr& file, ShellReading reading
     useHostsDeviceIds(command, findings);
   }
 
-  const std::set<std::string> assumed(reading.assumed.begin(), reading.assumed.end());
-  noteWhatIsUnknown(script, {assumed.begin(), assumed.end()}, findings);
+  noteWhatIsUnknown(script, {reading.assumed.begin(), reading.assumed.end()}, findings);
 }
 
 /// A diagram may show commands, in columns and cut short.

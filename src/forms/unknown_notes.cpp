@@ -87,7 +87,7 @@ void noteOmittedVariables(const File& script, Findings& findings) {
       "divide the commands among several scripts; this one has too many variables for so many");
 }
 
-void noteAssumptions(const File& script, const Strings& assumed, Findings& findings) {
+void noteAssumptions(const File& script, const std::set<std::string>& assumed, Findings& findings) {
   if (assumed.empty() || contains(script.source->text(), kWrittenScriptMark)) {
     return;
   }
@@ -118,7 +118,8 @@ void noteUnreadVariables(const File& script, Findings& findings) {
 
 }  // namespace
 
-void noteWhatIsUnknown(const File& script, const Strings& assumed, Findings& findings) {
+void noteWhatIsUnknown(const File& script, const std::set<std::string>& assumed,
+                       Findings& findings) {
   noteAssumptions(script, assumed, findings);
   noteUnknownValues(script, findings);
   noteOmittedVariables(script, findings);

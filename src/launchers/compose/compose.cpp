@@ -8,22 +8,12 @@ class ComposeLauncher final : public containers::ContainerLauncher {
   std::string_view name() const override { return "compose"; }
 
   Files wrap(const Deployment& deployment, const LaunchPlan& plan, Files& scripts) const override {
-    Files files;
-    for (const auto& container : containers::planContainers(deployment, plan, scripts)) {
-      if (container.duty == containers::Duty::Servers) {
-        files.push_back({.path = hostFile(*container.host, kComposeFile),
-                         .format = FileFormat::ContainerYaml,
-                         .tree = Node::object({{"name", containers::namePrefixOf(deployment)}}),
-                         .print = printComposeFile,
-                         .hosts = {container.host->name},
-                         .launcher = name()});
-      }
-
-      File& file = container.duty == containers::Duty::Servers ? files.back() : files.front();
-      file.tree.setAt(formatted("/services/{}", nameOfDuty(container.duty)),
-                      serviceTree(container, deployment));
-    }
-    return files;
+    const HostFileForm form{.name = kComposeFile,
+                            .format = FileFormat::ContainerYaml,
+                            .print = printComposeFile,
+                            .containers = "/services",
+                            .treeOf = serviceTree};
+    return wrapEachHost(form, deployment, plan, scripts);
   }
 
   std::vector<NextStep> nextSteps(const Deployment& deployment, const LaunchPlan& plan,

@@ -213,6 +213,27 @@ Files ContainerLauncher::write(const Deployment& deployment, const LaunchPlan& p
   return writeStartScripts(deployment, plan);
 }
 
+Files ContainerLauncher::wrapEachHost(const HostFileForm& form, const Deployment& deployment,
+                                      const LaunchPlan& plan, Files& scripts) const {
+  Files files;
+  for (const PlannedContainer& container : planContainers(deployment, plan, scripts)) {
+    if (container.duty == Duty::Servers) {
+      files.push_back({.path = hostFile(*container.host, form.name),
+                       .format = form.format,
+                       .tree = Node::object({{"name", namePrefixOf(deployment)}}),
+                       .print = form.print,
+                       .hosts = {container.host->name},
+                       .launcher = name()});
+    }
+
+    // The proxy runs on the first host.
+    File& file = container.duty == Duty::Servers ? files.back() : files.front();
+    file.tree.setAt(formatted("{}/{}", form.containers, nameOfDuty(container.duty)),
+                    form.treeOf(container, deployment));
+  }
+  return files;
+}
+
 bool ContainerLauncher::recognises(const File& file, const Runtime& runtime) const {
   return file.launcher == name() || runtime.recognises(file);
 }

@@ -28,6 +28,20 @@ class ContainerLauncher : public Launcher, public Wrapper {
   void addNodes(Deployment& /*deployment*/) const override {}
 
  protected:
+  /// The form of a file that describes the containers of one host.
+  struct HostFileForm {
+    std::string_view name;
+    FileFormat format;
+    std::string (*print)(const Node& tree);
+    /// The JSON Pointer to the map that holds the containers by their duties.
+    std::string_view containers;
+    Node (*treeOf)(const PlannedContainer& container, const Deployment& deployment);
+  };
+
+  /// `wrap`, for a launcher that gives each host a file.
+  Files wrapEachHost(const HostFileForm& form, const Deployment& deployment, const LaunchPlan& plan,
+                     Files& scripts) const;
+
   /// Also checks the form of the file.
   virtual std::vector<Container> containersIn(const File& file,
                                               const ReadContext& context) const = 0;

@@ -24,21 +24,12 @@ class DockerLauncher final : public containers::ContainerLauncher {
   std::string_view name() const override { return "docker"; }
 
   Files wrap(const Deployment& deployment, const LaunchPlan& plan, Files& scripts) const override {
-    Files files;
-    for (const auto& container : containers::planContainers(deployment, plan, scripts)) {
-      if (container.duty == containers::Duty::Servers) {
-        files.push_back({.path = hostFile(*container.host, kRunScript),
-                         .format = FileFormat::ContainerScript,
-                         .tree = Node::object({{"name", containers::namePrefixOf(deployment)}}),
-                         .print = printRunScript,
-                         .hosts = {container.host->name},
-                         .launcher = name()});
-      }
-
-      File& script = container.duty == containers::Duty::Servers ? files.back() : files.front();
-      script.tree.set(nameOfDuty(container.duty), containerTree(container, deployment));
-    }
-    return files;
+    const HostFileForm form{.name = kRunScript,
+                            .format = FileFormat::ContainerScript,
+                            .print = printRunScript,
+                            .containers = "",
+                            .treeOf = containerTree};
+    return wrapEachHost(form, deployment, plan, scripts);
   }
 
   std::vector<NextStep> nextSteps(const Deployment& deployment, const LaunchPlan& plan,

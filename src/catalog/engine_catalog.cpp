@@ -182,6 +182,7 @@ RuntimeTraits readRuntimeTraits(std::string_view name, const Node& file) {
       .hasConfigFile = record.boolean("hasConfigFile"),
       .usesRankTable = record.boolean("usesRankTable"),
       .namesInFiles = readNamesInFiles(record.record("namesInFiles")),
+      .weightIndex = record.nullable("weightIndex", &Record::text),
       .driverMounts = record.texts("driverMounts"),
 
       .appliesPp = record.boolean("appliesPp"),

@@ -9,8 +9,6 @@
 namespace moeconf {
 namespace {
 
-constexpr std::string_view kModelConfigName = "config.json";
-
 /// `type` is a name such as `W8A8_DYNAMIC`.
 std::optional<Quantization> quantizationOfType(std::string_view type) {
   const std::string name = lower(type);
@@ -104,6 +102,7 @@ void readQuantizationDescription(const std::string& path, Model& model, const Re
   const auto stream = reader.open(path).stream;
   const bool wasRead = stream && !streamJson(*stream, takeTopLevel).has_value();
   if (!wasRead) {
+    model.weights.damagedDescription = stream ? std::optional(path) : std::nullopt;
     findings.skipped("the weights' quantization and MTP layer",
                      formatted("make {} readable, valid JSON", path));
     return;

@@ -5,6 +5,8 @@
 
 namespace moeconf {
 
+inline constexpr std::string_view kModelConfigName = "config.json";
+
 /// Fills in the model's shape and the facts about its weights. They come from the first of these:
 ///
 /// 1. `config`, which is a config.json or its folder;

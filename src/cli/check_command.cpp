@@ -1,57 +1,24 @@
-#include "cli/console.hpp"
+#include "cli/report_output.hpp"
 #include "cli/session.hpp"
-#include "pipeline/report.hpp"
 
 namespace moeconf::cli {
 namespace {
 
-constexpr Flag kCheckFormat = formatFlag("text|json|sarif|github");
-constexpr Flag kStrictFlag{.name = "--strict", .help = "Fail on warnings too"};
-constexpr std::array kCheckFlags{kCheckFormat, kStrictFlag, kVariableFlag};
+constexpr std::array kCheckFlags{kReportFormat, kStrictFlag, kVariableFlag};
 
-std::string checkText(const CheckReport& report) {
-  std::string text = textReport(report.diagnostics, usesColour(Stream::Data));
-  const FileAccount& account = report.account;
+ReportFrame frameOfCheck(const FileAccount& account) {
+  ReportFrame frame;
   if (!account.checked.empty()) {
-    text += counted(std::ssize(account.checked), "file") + ": ";
+    frame.subject = counted(std::ssize(account.checked), "file");
   }
-
-  text += summaryText(summarise(report.diagnostics));
   if (!account.passedOver.empty()) {
-    text += formatted("; {} passed over", account.passedOver.size());
-  }
-  return text + "\n";
-}
-
-Node checkTree(const CheckReport& report) {
-  Node passedOver = Node::array();
-  for (const PassedOver& each : report.account.passedOver) {
-    const PassedOverPath entry = published(each);
-    passedOver.push(
-        Node::object({{"file", entry.path}, {"reason", entry.reason}, {"message", entry.message}}));
+    frame.remark = formatted("; {} passed over", account.passedOver.size());
   }
 
-  const Strings checked = checkedPaths(report.account);
-  Node tree = jsonReport(report.diagnostics);
-  tree.set("checked", Node::array({checked.begin(), checked.end()}));
-  tree.set("passedOver", std::move(passedOver));
-  return tree;
-}
-
-void printCheckReport(const CheckReport& report, Format format) {
-  switch (format) {
-    case Format::Json:
-      printTree(checkTree(report), Format::Json);
-      break;
-    case Format::Sarif:
-      printTree(sarifReport(report.diagnostics, MOECONF_VERSION), Format::Json);
-      break;
-    case Format::Github:
-      printData(githubReport(report.diagnostics));
-      break;
-    default:
-      printData(checkText(report));
-  }
+  const Strings checked = checkedPaths(account);
+  frame.fields = Node::object({{"checked", Node::array({checked.begin(), checked.end()})},
+                               {"passedOver", passedOverTree(account.passedOver)}});
+  return frame;
 }
 
 Exit runCheck(Session& session) {
@@ -62,15 +29,7 @@ Exit runCheck(Session& session) {
   }
 
   const CheckReport report = check(request, session.workspace(), session.findings);
-  printCheckReport(report, arguments.format(kCheckFormat));
-
-  const Exit status = exitStatusOf(report.diagnostics);
-  const bool failsOnWarnings =
-      arguments.has(kStrictFlag) && summarise(report.diagnostics).warnings > 0;
-  if (status == Exit::Fine && failsOnWarnings) {
-    return Exit::InputErrors;
-  }
-  return status;
+  return printReport(report.diagnostics, frameOfCheck(report.account), arguments);
 }
 
 }  // namespace

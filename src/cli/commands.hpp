@@ -52,6 +52,7 @@ extern const Command kPresetsCommand;
 extern const Command kResolveCommand;
 extern const Command kRenderCommand;
 extern const Command kCheckCommand;
+extern const Command kPreflightCommand;
 extern const Command kRulesCommand;
 extern const Command kImportCommand;
 extern const Command kDiffCommand;

@@ -15,6 +15,8 @@
 namespace moeconf::cli {
 namespace {
 
+const DiskFileSystem kDisk;
+
 /// Reads standard input in blocks. `std::cin` would read it one character at a time.
 class StandardInput final : public std::istream {
  public:
@@ -46,35 +48,13 @@ std::filesystem::file_type typeWithoutFollowing(const std::string& path) {
 
 }  // namespace
 
+DiskReader::DiskReader() : FileSystemReader(kDisk) {}
+
 OpenedFile DiskReader::open(const std::string& path) const {
   if (path == "-") {
     return {.stream = std::make_unique<StandardInput>()};
   }
-
-  std::error_code error;
-  auto stream = DiskFileSystem().open(path, error);
-  if (!stream) {
-    return {.failure = error.message()};
-  }
-  return {.stream = std::move(stream)};
-}
-
-std::optional<FileStatus> DiskReader::status(const std::string& path) const {
-  const std::optional<FileInfo> info = DiskFileSystem().info(path);
-  if (!info) {
-    return std::nullopt;
-  }
-  return FileStatus{.isFolder = info->isFolder, .isLink = info->isLink, .mode = info->mode};
-}
-
-Strings DiskReader::list(const std::string& folder) const {
-  Strings names = DiskFileSystem().list(folder);
-  std::ranges::sort(names);
-  return names;
-}
-
-std::optional<std::string> DiskReader::obstacle(const std::string& path) const {
-  return DiskFileSystem().obstacle(path);
+  return FileSystemReader::open(path);
 }
 
 void DiskReader::progress(std::string_view what, std::size_t done,

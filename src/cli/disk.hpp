@@ -2,17 +2,16 @@
 
 #include <system_error>
 
-#include "document/reader.hpp"
+#include "document/file_system_reader.hpp"
 
 namespace moeconf::cli {
 
 /// The files of this machine, and standard input.
-class DiskReader final : public Reader {
+class DiskReader final : public FileSystemReader {
  public:
+  DiskReader();
+
   OpenedFile open(const std::string& path) const override;
-  std::optional<FileStatus> status(const std::string& path) const override;
-  Strings list(const std::string& folder) const override;
-  std::optional<std::string> obstacle(const std::string& path) const override;
   void progress(std::string_view what, std::size_t done,
                 std::optional<std::size_t> total) const override;
 };

@@ -57,6 +57,14 @@ Exit reportFindings(const std::vector<Diagnostic>& diagnostics) {
   return exitStatusOf(diagnostics);
 }
 
+void failOnUnknownHost(const std::string& name, const Strings& known) {
+  const std::string problem = formatted("the deployment has no host {}", inQuotes(name));
+  if (known.empty()) {
+    throw Failure(problem + "; the spec names none");
+  }
+  throw Failure(formatted("{}; it has {}", problem, listed(known, "and")));
+}
+
 std::size_t hostIndex(const Deployment& deployment, const std::string& name) {
   Strings names;
   for (std::size_t index = 0; index < deployment.hosts.size(); ++index) {
@@ -66,12 +74,7 @@ std::size_t hostIndex(const Deployment& deployment, const std::string& name) {
     }
     names.push_back(host.name);
   }
-
-  const std::string problem = formatted("the deployment has no host {}", inQuotes(name));
-  if (names.empty()) {
-    throw Failure(problem + "; the spec names none");
-  }
-  throw Failure(formatted("{}; it has {}", problem, listed(names, "and")));
+  failOnUnknownHost(name, names);
 }
 
 }  // namespace moeconf::cli

@@ -36,6 +36,7 @@ Exit exitStatusOf(const std::vector<Diagnostic>& diagnostics);
 /// Prints the findings to standard error, and returns their exit status.
 Exit reportFindings(const std::vector<Diagnostic>& diagnostics);
 
+[[noreturn]] void failOnUnknownHost(const std::string& name, const Strings& known);
 /// The position of the host with this name or address. Throws `Failure` if there is none.
 std::size_t hostIndex(const Deployment& deployment, const std::string& name);
 

@@ -3,6 +3,7 @@
 #include "deployment/containers.hpp"
 #include "deployment/hardware.hpp"
 #include "deployment/host.hpp"
+#include "deployment/host_use.hpp"
 #include "deployment/model.hpp"
 #include "deployment/role.hpp"
 #include "deployment/traits.hpp"

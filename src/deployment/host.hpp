@@ -53,39 +53,4 @@ inline constexpr std::string_view kVisibleDevices = "ASCEND_RT_VISIBLE_DEVICES";
 /// The numbers in such a list.
 std::vector<Int> deviceIdsIn(std::string_view list);
 
-/// Consecutive ports that something listens on.
-struct PortUse {
-  Int first = 0;
-  Int count = 1;
-  /// What listens, for messages.
-  std::string use;
-  Origin origin;
-
-  Int last() const { return first + count - 1; }
-};
-
-/// What a deployment's files take of one host, as far as they tell.
-struct HostUse {
-  /// A server in a container that a user wrote.
-  struct Contained {
-    /// As `Site::container`.
-    std::shared_ptr<const Node> container;
-    /// Not given if it names its devices.
-    Count devices;
-    Text weights;
-  };
-
-  /// Empty if it is not known.
-  std::string address;
-  /// The folder of the host's files.
-  std::string folder;
-  std::vector<PortUse> ports;
-  /// The ports on which its servers answer health checks. Nothing if one of them is not known.
-  std::optional<std::vector<Int>> healthPorts;
-  std::vector<Count> devices;
-  /// Below this size of /dev/shm, the runtime does not start.
-  Int sharedMemoryBytes = 0;
-  std::vector<Contained> contained;
-};
-
 }  // namespace moeconf

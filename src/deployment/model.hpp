@@ -43,6 +43,8 @@ struct WeightFacts {
   Fact<Quantization> fp8Format;
   /// The weight folder has its tensors, but no `quant_model_description.json`.
   bool lacksDescription = false;
+  /// The path of such a file that is not valid JSON.
+  std::optional<std::string> damagedDescription;
   /// From `quant_model_description.json`, or the config's `quantize`.
   Fact<Quantization> quantization;
   Switch hasMtpLayer;

@@ -96,6 +96,8 @@ struct RolePaths {
   Text draftWeights;
   /// Host path to container path, beside the model's mount.
   Node mounts;
+  /// An option with which the weights need not lie in their folder in the usual way.
+  std::optional<std::string> otherLoading;
 };
 
 /// One kind of instance. Fields carry the spec's names (docs/spec.md).
@@ -148,6 +150,13 @@ struct Role {
   Count devices() const { return product({nodesPerInstance, devicesPerNode}); }
   /// What one dp group occupies.
   Count groupDevices() const { return product({tp, cp, pp}); }
+  /// Other speculative methods make their draft tokens without the model's MTP layer. Gemma 4's MTP
+  /// layers are a draft model in a folder of their own.
+  bool needsMtpLayer() const {
+    const bool methodIsMtp =
+        !speculativeMethod.given() || (speculativeMethod && isMtpMethod(*speculativeMethod));
+    return mtp.is(true) && methodIsMtp && !paths.draftWeights.given();
+  }
   Int draftTokens() const { return mtp.is(true) ? speculativeTokens.valueOr(1) : 0; }
 };
 

@@ -71,6 +71,10 @@ struct RuntimeTraits {
   /// For helps. A flag starts with its dashes.
   std::vector<NameInFiles> namesInFiles;
 
+  /// If the weight folder has an index of this name, it loads only the shards that are listed
+  /// there.
+  std::optional<std::string> weightIndex;
+
   /// The host's files and folders that a container needs in order to use the devices.
   Strings driverMounts;
 

@@ -170,6 +170,13 @@ void Findings::softenGuesses(Findings certain, std::string_view note) {
   }
 }
 
+Findings Findings::sibling() const {
+  Findings other;
+  other.waived_ = waived_;
+  other.home_ = home_;
+  return other;
+}
+
 bool Findings::isWaived(const Finding& finding) const {
   return finding.waivable_ && waived_.contains(finding.diagnostic_.rule);
 }

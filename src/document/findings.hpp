@@ -65,6 +65,9 @@ class Findings {
   /// the guesses bring becomes a warning, with this note.
   void softenGuesses(Findings certain, std::string_view note);
 
+  /// No findings yet, but the same waivers and home.
+  Findings sibling() const;
+
   void waive(std::string id) { waived_.insert(std::move(id)); }
   /// Sets the place for findings that have no place of their own.
   void setHome(Origin home) { home_ = std::move(home); }

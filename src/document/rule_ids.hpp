@@ -84,7 +84,14 @@ inline constexpr std::array kRules{
     warning("speculative-advice"), error("graph-mode"), error("hccl-buffer"),
     warning("reserved-port"), error("unknown-option"), warning("ignored-option"),
     error("flag-conflict"), error("speculative-config"), warning("model-options"),
-    note("model-advice")};
+    note("model-advice"),
+    // The host on which `preflight` runs.
+    error("host-driver"), error("device-file"), error("host-interface"), error("busy-port"),
+    error("host-mount"), error("weight-files"), error("weight-config"), error("device-address"),
+    error("missing-file"), error("file-access"),
+    // Logs. Each known cause has an id of its own, in configs/signatures.yaml.
+    error("unknown-failure"), warning("unfinished-log"), note("started"), note("calibration"),
+    warning("other-launch")};
 }  // namespace rule_table
 
 using rule_table::kRules;

@@ -175,16 +175,6 @@ struct ProxyPlan {
   HealthCheck health;
 };
 
-/// A host's folder that the processes must see.
-struct Mount {
-  std::string hostPath;
-  std::string containerPath;
-  bool isReadOnly = false;
-  Origin origin;
-  /// The folder is made if the host lacks it.
-  bool isCreated = false;
-};
-
 struct LaunchPlan {
   std::variant<CommandLine, StartCode> program;
   /// In the order of the deployment's roles.

@@ -136,6 +136,16 @@ PassedOverPath published(const PassedOver& passed) {
           .message = describeReason(passed)};
 }
 
+Node passedOverTree(const std::vector<PassedOver>& all) {
+  Node list = Node::array();
+  for (const PassedOver& each : all) {
+    const PassedOverPath entry = published(each);
+    list.push(
+        Node::object({{"file", entry.path}, {"reason", entry.reason}, {"message", entry.message}}));
+  }
+  return list;
+}
+
 void notePassedOver(const std::vector<PassedOver>& all, Findings& findings) {
   std::map<std::pair<PassReason, std::optional<std::string>>, Strings> pathsByReason;
   for (const PassedOver& passed : all) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "document/findings.hpp"
+#include "document/node.hpp"
 #include "moeconf/check.hpp"
 
 // What a command found and did not check.
@@ -40,6 +41,7 @@ std::string describeReason(const PassedOver& passed);
 
 /// As the JSON report and the library give it.
 PassedOverPath published(const PassedOver& passed);
+Node passedOverTree(const std::vector<PassedOver>& all);
 
 /// Adds one note for each reason.
 void notePassedOver(const std::vector<PassedOver>& all, Findings& findings);

@@ -16,6 +16,9 @@ std::string keySetTo(const Deployment& deployment, std::string_view roleKey, con
 /// The same for an option. A flag that is a switch has no value.
 std::string optionSetTo(const Deployment& deployment, std::string_view option, const Node& value);
 
+/// For weights that lack the layer which MTP needs (model_rules.cpp).
+std::string mtpWeightsHelp(const Deployment& deployment);
+
 /// How to name a release.
 std::string releaseAdvice(const Deployment& deployment, std::string_view release);
 

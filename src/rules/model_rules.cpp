@@ -254,32 +254,10 @@ void modelContext(const Deployment& deployment, const Role& role, Findings& find
 
 // mtp-weights
 
-/// Other speculative methods make their draft tokens without the model's MTP layer.
-bool needsMtpLayer(const Role& role) {
-  const Text& method = role.speculativeMethod;
-  const bool methodIsMtp = !method.given() || (method && isMtpMethod(*method));
-  return role.mtp.is(true) && methodIsMtp;
-}
-
-std::string mtpWeightsHelp(const Deployment& deployment) {
-  // In a spec, draft tokens alone would turn MTP on.
-  const std::string_view change = deployment.engine.writtenAs == WrittenAs::Spec
-                                      ? "set MTP: false and speculativeTokens: 0"
-                                      : "turn MTP off";
-  const Text method(deployment.modelNeeds()["draftMethod"]);
-  if (method && !isMtpMethod(*method)) {
-    return formatted("{}, or give the method {} and the folder of its draft model", change,
-                     *method);
-  }
-  return formatted("{}, or use weights that include the layer", change);
-}
-
 void mtpWeights(const Deployment& deployment, const Role& role, const ModelShape& shape,
                 Findings& findings) {
   const Model& model = deployment.model;
-
-  // Gemma 4's MTP layers are a draft model in a folder of their own.
-  if (!needsMtpLayer(role) || role.paths.draftWeights.given()) {
+  if (!role.needsMtpLayer()) {
     return;
   }
 
@@ -322,6 +300,19 @@ std::string missingShapeRemedy(const Model& model) {
 }
 
 }  // namespace
+
+std::string mtpWeightsHelp(const Deployment& deployment) {
+  // In a spec, draft tokens alone would turn MTP on.
+  const std::string_view change = deployment.engine.writtenAs == WrittenAs::Spec
+                                      ? "set MTP: false and speculativeTokens: 0"
+                                      : "turn MTP off";
+  const Text method(deployment.modelNeeds()["draftMethod"]);
+  if (method && !isMtpMethod(*method)) {
+    return formatted("{}, or give the method {} and the folder of its draft model", change,
+                     *method);
+  }
+  return formatted("{}, or use weights that include the layer", change);
+}
 
 void checkModel(const Deployment& deployment, Findings& findings) {
   if (deployment.roles.empty()) {

@@ -251,6 +251,10 @@ Int secondsOf(std::string_view name) {
   return containerDefaults()["seconds"][name].integer().value();
 }
 
+Int leastUsualSharedMemory() {
+  return containerDefaults()["leastSharedMemoryGiB"].integer().value() * kBytesPerGibibyte;
+}
+
 std::vector<PlannedContainer> planContainers(const Deployment& deployment, const LaunchPlan& plan,
                                              Files& scripts) {
   return ContainerPlanner(deployment, plan, scripts).plan();

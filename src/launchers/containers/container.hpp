@@ -24,6 +24,8 @@ inline constexpr std::string_view kScriptFolder = "/moeconf";
 const Node& containerDefaults();
 /// One of its times.
 Int secondsOf(std::string_view name);
+/// In bytes.
+Int leastUsualSharedMemory();
 
 /// A container that is to be written.
 struct PlannedContainer {

@@ -107,6 +107,13 @@ void addContainerFacts(const std::vector<Container>& containers, Deployment& dep
   }
 }
 
+ContainerUse useOf(const Container& container) {
+  const Count& limit = container.sharedMemoryBytes;
+  return {.deviceFiles = container.deviceFiles,
+          .mounts = container.mounts,
+          .usesHostsSharedMemory = limit.given() && !limit && !container.deviceCount.given()};
+}
+
 /// Reads the scripts of some containers, and holds each container against what its script needs.
 class WrappedScripts {
  public:
@@ -144,17 +151,21 @@ class WrappedScripts {
 
  private:
   void checkAndRecord(Deployment& deployment) {
-    std::map<std::string_view, const HostUse*> usesByFolder;
-    for (const HostUse& use : deployment.hostUses) {
+    std::map<std::string_view, HostUse*> usesByFolder;
+    for (HostUse& use : deployment.hostUses) {
       usesByFolder.emplace(use.folder, &use);
     }
 
     for (const Container& container : containers_) {
-      const HostUse* use = usesByFolder[container.folder];
+      HostUse* use = usesByFolder[container.folder];
       std::string place = "/proxy";
       if (container.duty == Duty::Servers) {
         checkContainer(container, folders_[container.folder], use, deployment.hardware,
                        context_.findings);
+        if (use != nullptr) {
+          use->container = useOf(container);
+        }
+
         const bool hasAddress = use != nullptr && !use->address.empty();
         place = "/hosts" + pointerToken(hasAddress ? use->address : baseName(container.folder));
       }

@@ -154,8 +154,7 @@ void sharedMemory(const Container& container, const HostUse& use, Findings& find
   Count size = container.sharedMemoryBytes;
   size.fill(kStockBytes, container.origin);
 
-  const Int usual =
-      containerDefaults()["leastSharedMemoryGiB"].integer().value() * kBytesPerGibibyte;
+  const Int usual = leastUsualSharedMemory();
   const bool isRefused = size && *size <= use.sharedMemoryBytes;
   if (!size || (!isRefused && *size >= usual)) {
     return;

@@ -1,13 +1,16 @@
 #include "runtimes/mindie/host_use.hpp"
 
 #include "document/path.hpp"
+#include "runtimes/mindie/needed_files.hpp"
+#include "runtimes/mindie/options.hpp"
+#include "runtimes/mindie/rank_table.hpp"
 #include "runtimes/mindie/server_config.hpp"
 
 namespace moeconf::mindie {
 namespace {
 
-/// A node of an instance is its leader if the rank table names it first.
-bool servesHttp(const Address& address, const HostFiles& files) {
+/// A node of an instance is its leader if the rank table names it first. Only a leader listens.
+bool leadsInstance(const Address& address, const HostFiles& files) {
   const RankTable* table = files.tableWith(address);
   return table == nullptr || addressIn(table->hosts.front().address.node()) == address;
 }
@@ -29,6 +32,26 @@ std::vector<Count> devicesIn(const Node& config, const Node& variables) {
     }
   }
   return devices;
+}
+
+std::map<Int, Text> deviceAddressesOf(const Address& address, const HostFiles& files) {
+  std::map<Int, Text> addresses;
+  const RankTable* table = files.tableWith(address);
+  if (table == nullptr) {
+    return addresses;
+  }
+
+  for (const Node& server : table->file->tree[kServerList]) {
+    if (addressIn(server[kContainerIp]) != address) {
+      continue;
+    }
+    for (const Node& device : server[kDeviceList]) {
+      if (const Count id = countIn(device[kDeviceId])) {
+        addresses.emplace(*id, Text(device[kDeviceIp]));
+      }
+    }
+  }
+  return addresses;
 }
 
 }  // namespace
@@ -54,24 +77,37 @@ HostUse hostUseOf(const File& config, const HostFiles& files, const Role& role) 
               .devices = devicesIn(config.tree, role.env),
               .sharedMemoryBytes = sharedMemoryBytes(role, instancesIn(config.tree))};
 
-  const auto addPort = [&](std::string_view pointer, std::string_view what) {
+  // The role has lost the variables that differ between the hosts.
+  const Node* ownVariables = files.variablesFor(config);
+  const Node& variables = ownVariables != nullptr ? *ownVariables : role.env;
+  use.interface = Text(variables[kInterfaceVariable]);
+  addNeededFiles(use, config.tree, variables);
+
+  const bool spansNodes = config.tree.at(kSeveralNodes).isTrue();
+  if (spansNodes) {
+    use.deviceAddresses = deviceAddressesOf(address, files);
+  }
+  if (!leadsInstance(address, files)) {
+    return use;
+  }
+
+  const auto addPort = [&](std::string_view pointer, const char* what, const char* boundTo) {
     if (const Count port{config.tree.at(pointer)}) {
-      use.ports.push_back({.first = *port, .use = std::string(what), .origin = port.origin});
+      use.ports.push_back({.first = *port, .use = what, .origin = port.origin, .address = boundTo});
     }
   };
 
-  if (servesHttp(address, files)) {
-    addPort(kServicePort, "an HTTP port");
-    addPort(kManagementPort, "a management port");
-    addPort(kMetricsPort, "a metrics port");
-
-    use.healthPorts.reset();
-    if (const Count port{config.tree.at(kManagementPort)}) {
-      use.healthPorts = {*port};
-    }
+  // The server first tries these on all addresses (http_server.cpp).
+  addPort(kServicePort, "an HTTP port", "0.0.0.0");
+  addPort(kManagementPort, "a management port", "0.0.0.0");
+  addPort(kMetricsPort, "a metrics port", "0.0.0.0");
+  if (spansNodes) {
+    addPort(kRpcPort, "the port between the nodes", "");
   }
-  if (config.tree.at(kSeveralNodes).isTrue()) {
-    addPort(kRpcPort, "the port between the nodes");
+
+  use.healthPorts.reset();
+  if (const Count port{config.tree.at(kManagementPort)}) {
+    use.healthPorts = {*port};
   }
   return use;
 }

@@ -257,10 +257,16 @@ std::vector<Deployment> readConfigs(const std::vector<const File*>& configs, con
   InstancePeers peers;
   Node firstValues;
 
+  // A rendered folder also has a copy of the first host's config at its top.
+  const auto isInHostFolder = [](const File* config) {
+    return isHostFolder(parentPath(config->path));
+  };
+  const bool hasHostFolders = std::ranges::any_of(configs, isInHostFolder);
+
   for (const File* config : configs) {
     Deployment deployment = readConfig(*config, files, context);
     peers.compare(deployment, files.tableWith(addressOfConfig(*config)), context.findings);
-    if (isHostFolder(parentPath(config->path))) {
+    if (!hasHostFolders || isInHostFolder(config)) {
       hostUses.push_back(hostUseOf(*config, files, deployment.roles.front()));
     }
 

@@ -6,6 +6,8 @@
 namespace moeconf::mindie {
 
 inline constexpr unsigned kLoosestConfigMode = 0640;
+/// For the weight folder.
+inline constexpr unsigned kLoosestFolderMode = 0750;
 inline constexpr std::string_view kEncodingHelp = "save it as UTF-8 without a byte order mark";
 
 /// The place for a finding about the whole file. Nothing if the file has no source.

@@ -138,6 +138,10 @@ void writeTls(Node& config, const Node& tls, const Role& role, Findings& finding
   }
 }
 
+std::string belowInstallFolder(const std::string& path) {
+  return normalPath("./" + path);
+}
+
 std::vector<TlsChannel> channelsInUse(const Node& config) {
   std::vector<TlsChannel> channels;
   if (config.at(kHttpsEnabled).isTrue()) {

@@ -17,6 +17,9 @@ void refuseSecondCaFolder(const Node& file, Findings& findings);
 /// Sets the switches and files in a config.json that holds the stock values.
 void writeTls(Node& config, const Node& tls, const Role& role, Findings& findings);
 
+/// The path as it is below the install folder, which the engine puts in front of any path.
+std::string belowInstallFolder(const std::string& path);
+
 /// The channels whose files a server with this config reads.
 std::vector<TlsChannel> channelsInUse(const Node& config);
 /// A channel's files, as paths below the install folder.

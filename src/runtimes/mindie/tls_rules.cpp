@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::size_t kMostFiles = 3;
 
-/// The path as it is below the install folder, which the engine puts in front of any path.
-std::string belowInstallFolder(const std::string& path) {
-  return normalPath("./" + path);
-}
-
 std::string keyAt(std::string_view pointer) {
   return pointerKeys(pointer).back();
 }

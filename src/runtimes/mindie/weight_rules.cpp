@@ -1,5 +1,6 @@
 // The rules on the names and folders of the model and its LoRA adapters. From
 // model_deploy_config.cpp, utils/safe_path.cpp and atb_llm's base router.
+#include "catalog/model_files.hpp"
 #include "document/json_stream.hpp"
 #include "document/path.hpp"
 #include "rules/rules.hpp"
@@ -10,8 +11,6 @@
 
 namespace moeconf::mindie {
 namespace {
-
-constexpr std::string_view kWeightsConfig = "config.json";
 
 // Names and paths.
 
@@ -79,8 +78,6 @@ void checkAdapter(const Node& adapter, const Role& role, const Node& config, boo
 
 // The weight folder.
 
-constexpr unsigned kLoosestFolderMode = 0750;
-
 void modelNameOfFolder(const Text& folder, Findings& findings) {
   // It is in doubt, because this host may only have the mount point.
   findings
@@ -109,7 +106,7 @@ void checkWeightFolder(const Text& path, const Reader& reader, Findings& finding
     return;
   }
 
-  const std::string configPath = joinPath(*path, kWeightsConfig);
+  const std::string configPath = joinPath(*path, kModelConfigName);
   const std::optional<FileStatus> config = reader.status(configPath);
   const bool folderIsTooOpen = (folder->mode.value_or(0) & ~kLoosestFolderMode) != 0;
   if (!config) {
@@ -143,7 +140,7 @@ void missingKeyOfQuantize(const Model& model, const Role& role, const Reader& re
   }
 
   const std::string& description = inFiles.origin.source->name();
-  const std::string config = joinPath(parentPath(description), kWeightsConfig);
+  const std::string config = joinPath(parentPath(description), kModelConfigName);
   if (hasTopKey(config, "quantize", reader) != false) {
     return;
   }

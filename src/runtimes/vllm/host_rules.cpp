@@ -66,7 +66,7 @@ class HostPorts {
  public:
   void addProcess(const Process& process) {
     if (process.port && process.headless.is(false)) {
-      addPort(process.port, "an HTTP port");
+      addPort(process.port, "an HTTP port").address = process.listenAddress.valueOr("0.0.0.0");
     }
 
     const Count firstRank = firstRankOf(process);
@@ -82,22 +82,25 @@ class HostPorts {
   void addProxy(const Node& proxy, const std::string& host) {
     const Count port = countIn(proxy["port"]);
     if (port && canonicalAddress(proxy["host"].text()) == host) {
-      addPort(port, "the proxy's port");
+      addPort(port, "the proxy's port").isOfProxy = true;
     }
   }
 
   std::vector<PortUse> uses() && { return std::move(uses_); }
 
  private:
-  void addPort(const Count& port, std::string use) {
-    uses_.push_back({.first = *port, .count = 1, .use = std::move(use), .origin = port.origin});
+  PortUse& addPort(const Count& port, std::string use) {
+    return uses_.emplace_back(
+        PortUse{.first = *port, .use = std::move(use), .origin = port.origin});
   }
 
   void addLeaderPorts(const Process& process) {
     if (process.rpcPort) {
       const bool isNew = rpcPorts_.emplace(process.kind, *process.rpcPort).second;
       if (isNew && process.dp.above(1)) {
-        addPort(process.rpcPort, "a DP handshake port");
+        // Ranks that are all in one process talk through a local socket (v1/engine/utils.py).
+        addPort(process.rpcPort, "a DP handshake port").mayStayUnused =
+            ranksOf(process).is(*process.dp);
       }
     }
 
@@ -158,9 +161,17 @@ void addDevices(const Process& process, std::vector<Count>& devices) {
   }
 }
 
+void addWeights(const Process& process, std::vector<Text>& folders) {
+  Text folder(otherFlag(process, "model"));
+  if (folder.given() && std::ranges::count(folders, folder.value, &Text::value) == 0) {
+    folders.push_back(std::move(folder));
+  }
+}
+
 HostUse useOf(const std::string& host, const HostProcesses& processes,
               const std::vector<Proxy>& proxies) {
   HostUse use{.address = processes.front()->address,
+              .interface = processes.front()->nic,
               .folder = parentPath(processes.front()->file),
               .healthPorts = httpPortsOf(processes)};
 
@@ -168,6 +179,7 @@ HostUse useOf(const std::string& host, const HostProcesses& processes,
   for (const Process* process : processes) {
     ports.addProcess(*process);
     addDevices(*process, use.devices);
+    addWeights(*process, use.weightFolders);
     if (process->site && process->site->container) {
       use.contained.push_back(
           {.container = process->site->container,

@@ -150,6 +150,19 @@ std::optional<std::string> unmodelledOption(const Deployment& deployment, const 
   return std::nullopt;
 }
 
+/// As `RolePaths::otherLoading`.
+std::optional<std::string> otherLoadingOption(const Role& role) {
+  const Node& format = role.options["load-format"];
+  if (format.present() &&
+      !oneOf(format.text(), {"auto", "hf", "safetensors", "fastsafetensors", "instanttensor"})) {
+    return "--load-format";
+  }
+  if (role.options["hf-config-path"].present()) {
+    return "--hf-config-path";
+  }
+  return std::nullopt;
+}
+
 Tuning tuningOf(const Deployment& deployment, const Role& role) {
   Tuning tuning;
   tuning.redundantExperts = redundantExperts(role);
@@ -192,7 +205,8 @@ void tune(Deployment& deployment) {
     role.paths = {.weights = deployment.model.path,
                   .expertMap = deployment.model.expertMap,
                   .draftWeights = Text(role.options["speculative-config"]["model"]),
-                  .mounts = deployment.mounts};
+                  .mounts = deployment.mounts,
+                  .otherLoading = otherLoadingOption(role)};
   }
 }
 

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(moeconf VERSION 1.0.0 LANGUAGES CXX
+project(moeconf VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "Service configs for Mixture-of-Experts models on Ascend NPUs")
 
 option(MOECONF_CLI "Build the program" ${PROJECT_IS_TOP_LEVEL})

@@ -188,6 +188,33 @@ bases:
         address,@EXAMPLE@
         192.0.2.1,eth0
       mixed.yaml: *mixed
+  host:
+    about: a command that breaks a made-up host in the folder root, on which the base mixed is to start
+    command: |
+      mkdir -p root/{dev/shm,proc/net,usr/local/Ascend/driver/lib64,data/weights/qwen} && cd root && umask 027
+      touch dev/{davinci{0..7},davinci_manager,devmm_svm,hisi_hdc} proc/net/tcp
+      cp ../config.json data/weights/qwen && chmod 750 data/weights/qwen
+      printf '\2\0\0\0\0\0\0\0{}' > data/weights/qwen/model.safetensors
+      @EXAMPLE@
+      moeconf preflight ../mixed.yaml --root . --set 'hosts=[127.0.0.1]' "${more[@]}"
+    files:
+      config.json: |
+        {"model_type": "qwen3_moe", "num_hidden_layers": 48, "hidden_size": 2048, "vocab_size": 151936,
+         "num_attention_heads": 32, "num_key_value_heads": 4, "head_dim": 128,
+         "num_experts": 128, "num_experts_per_tok": 8, "moe_intermediate_size": 768}
+      mixed.yaml: *mixed
+  paired-host:
+    about: the /etc/hccn.conf of a made-up host, which is to be the first of the base pair
+    command: moeconf preflight pair.yaml --root root --host 192.0.2.1 --ignore host-driver,host-interface,weight-files
+    files:
+      root/etc/hccn.conf: "@EXAMPLE@"
+      pair.yaml: *pair
+  log:
+    about: the lines of a log, from a server of the base mixed
+    command: moeconf triage server.log --spec mixed.yaml
+    files:
+      server.log: "@EXAMPLE@"
+      mixed.yaml: *mixed
 
 rules:
   # Reading and resolving.
@@ -1307,3 +1334,116 @@ rules:
     base: shell
     bad: echo 'vllm serve /w -tp 4' > s.sh; moeconf check s.sh --model qwen3-30b-a3b
     good: echo 'vllm serve /w -tp 4 --enable-auto-tool-choice --tool-call-parser hermes' > s.sh; moeconf check s.sh --model qwen3-30b-a3b
+  host-driver:
+    finds: A host without the NPU driver
+    why: No server can open a device.
+    source: vllm-project/vllm-ascend, csrc/scripts/package/common/sh/common_func.inc
+    base: host
+    bad: rm -r usr/local/Ascend/driver
+    good: echo Version=25.5.1 > usr/local/Ascend/driver/version.info
+  device-file:
+    finds: A device file that the servers need, and that the host lacks
+    why: The container does not start, or a rank finds no device.
+    source: The `docker run` commands in the vendor's manuals; vllm-project/vllm-ascend, issue 16309
+    base: host
+    bad: rm dev/davinci3
+    good: touch dev/davinci8
+  host-interface:
+    finds: An address that the host does not have, or an interface that is missing, down or without that address
+    why: The server cannot listen, or its ranks wait for each other until they time out.
+    source: vllm-project/vllm-ascend, docs/source/tutorials/
+    base: host
+    bad: more=(--set nic=eth99)
+    good: more=(--set nic=lo)
+  busy-port:
+    finds: A port of the deployment that another process holds
+    why: The server fails when it comes to listen, or shares the port with an old one that then gets some of its requests.
+    source: Ascend/MindIE-LLM, src/server/endpoint/http_wrapper/http_server.cpp; vllm-project/vllm, vllm/entrypoints/openai/api_server.py
+    base: host
+    bad: "echo '0: 00000000:0401 00000000:0000 0A 0:0 0:0 0 0 0 7' > proc/net/tcp  # port 1025"
+    good: "echo '0: 00000000:0016 00000000:0000 0A 0:0 0:0 0 0 0 7' > proc/net/tcp  # port 22"
+  host-mount:
+    finds: A mount whose source the host lacks, or a log folder that cannot be made
+    why: The container or the start script stops at once.
+    source: The files that moeconf writes
+    base: host
+    bad: touch logs; more=(--set logPath=/logs)
+    good: mkdir logs; more=(--set logPath=/logs)
+  weight-files:
+    finds: A weight folder, config, index or shard that is missing, or a shard that is not as long as its header says
+    why: The server fails after it has loaded the other shards. With quantized weights it may start and answer wrongly.
+    source: huggingface/safetensors, safetensors/src/tensor.rs; vllm-project/vllm, vllm/model_executor/model_loader/
+    base: host
+    bad: truncate -s 9 data/weights/qwen/model.safetensors
+    good: truncate -s 10 data/weights/qwen/model.safetensors
+  weight-config:
+    finds: Weights of another model than the one that is named
+    why: The layout and the parsers were chosen for the named model, and clients get another under its name.
+    source: The models' own config.json files
+    base: host
+    bad: sed -i s/2048/4096/ data/weights/qwen/config.json
+    good: sed -i s/151936/152064/ data/weights/qwen/config.json
+  device-address:
+    finds: A device address in the rank table that differs from the one in the host's /etc/hccn.conf
+    why: HCCL waits for a device that does not answer, until it times out.
+    source: The HCCL guide of CANN 8.2
+    base: paired-host
+    bad: address_0=198.51.100.7
+    good: address_0=198.51.100.1
+  missing-file:
+    finds: A certificate, key or rank table that the engine will not find on the host
+    why: MindIE refuses to start.
+    source: Ascend/MindIE-LLM, src/config_manager/param_checker.cpp
+    base: host
+    bad: export MIES_INSTALL_PATH=/data; more=(--set tls=true)
+    good: export MIES_INSTALL_PATH=/data; more=(--set tls=false)
+  file-access:
+    finds: A certificate, key or weight file whose owner or mode the engine refuses
+    why: MindIE refuses to start.
+    source: Ascend/MindIE-LLM, src/utils/log/file_utils.cpp and src/utils/safe_path.cpp
+    base: host
+    bad: chmod 666 data/weights/qwen/model.safetensors
+    good: chmod 644 data/weights/qwen/model.safetensors
+  unknown-failure:
+    finds: The first real error in logs that show no known cause
+    why: The errors after it usually only follow from it.
+    source: The logs themselves
+    base: log
+    bad: "TypeError: forward() takes 2 arguments"
+    good: Daemon start success!
+  unfinished-log:
+    finds: Logs that show neither an error nor a server that is ready
+    why: The server may still load, may wait for another node, or may have been killed from outside.
+    source: The logs themselves
+    base: log
+    bad: "Loading safetensors checkpoint shards:  44% Completed"
+    good: Daemon start success!
+  started:
+    finds: The line in which a server says that it is ready
+    why: The errors before it did not stop the launch.
+    source: Ascend/MindIE-LLM, src/server/daemon/llm_daemon.cpp; the uvicorn server
+    base: shell
+    bad: echo 'Daemon start success!' | moeconf triage -
+    good: echo 'Daemon start success!' | moeconf triage - --ignore started
+  calibration:
+    finds: The memory figures of a good start, which calibrate the estimate
+    why: The estimate of the overhead can be wrong by several GiB.
+    source: vllm-project/vllm-ascend, vllm_ascend/worker/worker.py; Ascend/MindIE-LLM, mindie_llm/text_generator/generator.py
+    base: log
+    bad: |
+      Allocated 30.5 (GiB) NPU memory for KVcache.
+      Daemon start success!
+    good: Daemon start success!
+  other-launch:
+    finds: The failure of an earlier start in the same log, or memory figures that do not suit the spec
+    why: What such lines show does not hold for the present launch.
+    source: The logs themselves
+    base: log
+    bad: |
+      Model loading took 55.20 GiB memory.
+      Allocated 2.5 (GiB) NPU memory for KVcache.
+      Daemon start success!
+    good: |
+      Model loading took 14.30 GiB memory.
+      Allocated 30.5 (GiB) NPU memory for KVcache.
+      Daemon start success!

@@ -94,9 +94,9 @@ bool namesLauncher(const SourceFile& file, const std::string& launcher) {
 }
 
 TEST(Layering, AFolderIncludesOnlyThoseAboveIt) {
-  const Strings order{"moeconf",   "document", "shell",    "deployment", "catalog", "site",
-                      "spec",      "resolve",  "sizing",   "rules",      "launch",  "runtimes",
-                      "launchers", "forms",    "pipeline", "cli"};
+  const Strings order{"moeconf",   "document", "shell",     "deployment", "catalog",  "site",
+                      "spec",      "resolve",  "sizing",    "rules",      "launch",   "runtimes",
+                      "launchers", "forms",    "preflight", "logs",       "pipeline", "cli"};
 
   for (const SourceFile& file : sourceFiles()) {
     const auto own = std::ranges::find(order, file.topFolder());

@@ -7,17 +7,10 @@ namespace {
 constexpr std::array kCheckFlags{kReportFormat, kStrictFlag, kVariableFlag};
 
 ReportFrame frameOfCheck(const FileAccount& account) {
-  ReportFrame frame;
+  ReportFrame frame = frameOfFiles(checkedPaths(account), account.passedOver);
   if (!account.checked.empty()) {
     frame.subject = counted(std::ssize(account.checked), "file");
   }
-  if (!account.passedOver.empty()) {
-    frame.remark = formatted("; {} passed over", account.passedOver.size());
-  }
-
-  const Strings checked = checkedPaths(account);
-  frame.fields = Node::object({{"checked", Node::array({checked.begin(), checked.end()})},
-                               {"passedOver", passedOverTree(account.passedOver)}});
   return frame;
 }
 

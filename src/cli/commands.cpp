@@ -31,9 +31,9 @@ std::vector<const Flag*> Command::flags() const {
 
 std::span<const Command* const> commands() {
   static constexpr std::array kCommands{
-      &kInitCommand,     &kModelsCommand,    &kPresetsCommand, &kResolveCommand,   &kRenderCommand,
-      &kCheckCommand,    &kPreflightCommand, &kRulesCommand,   &kImportCommand,    &kDiffCommand,
-      &kEstimateCommand, &kPlanCommand,      &kSchemaCommand,  &kCompletionCommand};
+      &kInitCommand,  &kModelsCommand,    &kPresetsCommand, &kResolveCommand, &kRenderCommand,
+      &kCheckCommand, &kPreflightCommand, &kTriageCommand,  &kRulesCommand,   &kImportCommand,
+      &kDiffCommand,  &kEstimateCommand,  &kPlanCommand,    &kSchemaCommand,  &kCompletionCommand};
   return kCommands;
 }
 

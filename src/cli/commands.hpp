@@ -53,6 +53,7 @@ extern const Command kResolveCommand;
 extern const Command kRenderCommand;
 extern const Command kCheckCommand;
 extern const Command kPreflightCommand;
+extern const Command kTriageCommand;
 extern const Command kRulesCommand;
 extern const Command kImportCommand;
 extern const Command kDiffCommand;

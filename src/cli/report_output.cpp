@@ -26,6 +26,12 @@ Node framedTree(const std::vector<Diagnostic>& diagnostics, const ReportFrame& f
 
 }  // namespace
 
+ReportFrame frameOfFiles(const Strings& checked, const std::vector<PassedOver>& passedOver) {
+  return {.remark = passedOver.empty() ? "" : formatted("; {} passed over", passedOver.size()),
+          .fields = Node::object({{"checked", Node::array({checked.begin(), checked.end()})},
+                                  {"passedOver", passedOverTree(passedOver)}})};
+}
+
 Exit printReport(const std::vector<Diagnostic>& diagnostics, const ReportFrame& frame,
                  const Arguments& arguments) {
   switch (arguments.format(kReportFormat)) {

@@ -2,7 +2,7 @@
 
 #include "cli/exit.hpp"
 #include "cli/flag.hpp"
-#include "moeconf/diagnostic.hpp"
+#include "pipeline/passed_over.hpp"
 
 // For the commands whose data is a list of findings.
 namespace moeconf::cli {
@@ -19,6 +19,9 @@ struct ReportFrame {
   /// In JSON, more fields.
   Node fields;
 };
+
+/// With the fields `checked` and `passedOver`.
+ReportFrame frameOfFiles(const Strings& checked, const std::vector<PassedOver>& passedOver);
 
 /// Prints the findings in the format that was asked for, and returns their exit status.
 Exit printReport(const std::vector<Diagnostic>& diagnostics, const ReportFrame& frame,

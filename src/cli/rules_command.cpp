@@ -3,6 +3,7 @@
 #include "cli/table.hpp"
 #include "pipeline/report.hpp"
 #include "pipeline/rule_docs.hpp"
+#include "pipeline/signature_docs.hpp"
 
 namespace moeconf::cli {
 namespace {
@@ -45,53 +46,103 @@ std::string ruleText(const RuleDoc& doc) {
   return text + titledBlock("Run", example.command);
 }
 
-void explainRule(const std::string& id, Format format) {
-  const Rule* rule = findRule(id);
-  if (rule == nullptr) {
-    throw Failure(formatted("there is no rule {}; {}", inQuotes(id), ruleSuggestion(id)));
-  }
-
+void explainRule(const Rule& rule, Format format) {
   if (format == Format::Json) {
-    printTree(ruleTree(ruleDoc(*rule)), format);
+    printTree(ruleTree(ruleDoc(rule)), format);
   } else if (format == Format::Markdown) {
-    printData(ruleSection(*rule));
+    printData(ruleSection(rule));
   } else {
-    printData(ruleText(ruleDoc(*rule)));
+    printData(ruleText(ruleDoc(rule)));
   }
 }
 
-Node allRulesTree() {
+void explainSignature(const logs::Signature& signature, Format format) {
+  if (format == Format::Json) {
+    printTree(signatureTree(signature), format);
+  } else if (format == Format::Markdown) {
+    printData(signatureTable({&signature}));
+  } else {
+    printData(signatureText(signature));
+  }
+}
+
+Node matchesTree(const RuleMatches& matches) {
   Node rules = Node::array();
-  for (const Rule& rule : kRules) {
-    rules.push(ruleTree(ruleDoc(rule)));
+  for (const Rule* rule : matches.rules) {
+    rules.push(ruleTree(ruleDoc(*rule)));
   }
-  return Node::object({{"rules", std::move(rules)}});
+
+  Node signatures = Node::array();
+  for (const logs::Signature* signature : matches.signatures) {
+    signatures.push(signatureTree(*signature));
+  }
+  return Node::object({{"rules", std::move(rules)}, {"signatures", std::move(signatures)}});
 }
 
-std::string allRulesTable() {
+std::string matchesTable(const RuleMatches& matches) {
   Rows rows;
-  for (const Rule& rule : kRules) {
-    rows.push_back({std::string(rule.id), std::string(nameOf(rule.severity)), ruleDoc(rule).finds});
+  for (const logs::Signature* each : matches.signatures) {
+    rows.push_back(
+        {each->id, std::string(nameOf(severityOf(*each))), "In a log: " + each->summary()});
+  }
+  for (const Rule* rule : matches.rules) {
+    rows.push_back(
+        {std::string(rule->id), std::string(nameOf(rule->severity)), ruleDoc(*rule).finds});
   }
   return table(rows);
 }
 
-void listRules(Format format) {
+std::string matchesMarkdown(const RuleMatches& matches) {
+  Strings parts;
+  if (!matches.signatures.empty()) {
+    parts.push_back(signatureTable(matches.signatures));
+  }
+  for (const Rule* rule : matches.rules) {
+    parts.push_back(ruleSection(*rule));
+  }
+  return join(parts, "\n");
+}
+
+void listAll(Format format) {
+  const RuleMatches all = searchRules("");
   if (format == Format::Json) {
-    printTree(allRulesTree(), format);
+    printTree(matchesTree(all), format);
   } else if (format == Format::Markdown) {
     printData(rulesPage());
   } else {
-    printData(allRulesTable());
+    printData(matchesTable({.rules = all.rules}));
+  }
+}
+
+void listMatches(const std::string& word, Format format) {
+  const RuleMatches matches = searchRules(word);
+  if (matches.empty()) {
+    throw Failure(
+        formatted("no rule or log signature has {}; {}", inQuotes(word), ruleSuggestion(word)));
+  }
+
+  if (format == Format::Json) {
+    printTree(matchesTree(matches), format);
+  } else if (format == Format::Markdown) {
+    printData(matchesMarkdown(matches));
+  } else {
+    printData(matchesTable(matches));
+    printNote("moeconf rules ID explains one of these");
   }
 }
 
 Exit runRules(Session& session) {
   const Format format = session.arguments.format(kRulesFormat);
-  if (const auto id = session.arguments.firstOperand()) {
-    explainRule(*id, format);
+  const std::string word = join(session.arguments.operands, " ");
+
+  if (word.empty()) {
+    listAll(format);
+  } else if (const Rule* rule = findRule(word)) {
+    explainRule(*rule, format);
+  } else if (const logs::Signature* signature = logs::findSignature(word)) {
+    explainSignature(*signature, format);
   } else {
-    listRules(format);
+    listMatches(word, format);
   }
   return Exit::Fine;
 }
@@ -100,8 +151,8 @@ Exit runRules(Session& session) {
 
 constexpr Command kRulesCommand{
     .name = "rules",
-    .summary = "List the rules, or explain one",
-    .operands = {.usage = "[ID]", .most = 1, .completions = ruleIds},
+    .summary = "List the rules, explain one, or search them by a word or an error code",
+    .operands = {.usage = "[ID|WORD...]", .most = Operands::kUnlimited, .completions = ruleIds},
     .example = "moeconf rules attention-product",
     .ownFlags = kRulesFlags,
     .run = runRules,

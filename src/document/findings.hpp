@@ -69,6 +69,7 @@ class Findings {
   Findings sibling() const;
 
   void waive(std::string id) { waived_.insert(std::move(id)); }
+  bool waives(const std::string& id) const { return waived_.contains(id); }
   /// Sets the place for findings that have no place of their own.
   void setHome(Origin home) { home_ = std::move(home); }
 

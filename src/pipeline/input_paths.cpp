@@ -32,7 +32,7 @@ std::string groupOfNamedFolder(const std::string& folder) {
 
 class FolderWalker {
  public:
-  explicit FolderWalker(const Reader& reader) : reader_(reader) {}
+  FolderWalker(const Reader& reader, WantedNames wanted) : reader_(reader), wanted_(wanted) {}
 
   void addOperand(const std::string& path) {
     if (!namesAFolder(path)) {
@@ -114,7 +114,7 @@ class FolderWalker {
   }
 
   void addFile(const std::string& path, const std::string& group) {
-    if (hasInputName(baseName(path))) {
+    if (wanted_ == WantedNames::Any || hasInputName(baseName(path))) {
       addOnce({.path = path, .group = group});
     } else {
       passOver(path, PassReason::OtherName);
@@ -133,6 +133,7 @@ class FolderWalker {
   }
 
   const Reader& reader_;
+  WantedNames wanted_;
   FoundPaths found_;
   /// The group and the path of each file.
   std::set<std::pair<std::string, std::string>> added_;
@@ -140,8 +141,8 @@ class FolderWalker {
 
 }  // namespace
 
-FoundPaths findPaths(const Strings& paths, const Reader& reader) {
-  FolderWalker walker(reader);
+FoundPaths findPaths(const Strings& paths, const Reader& reader, WantedNames wanted) {
+  FolderWalker walker(reader, wanted);
   for (const std::string& path : paths) {
     walker.addOperand(path);
   }

@@ -32,14 +32,18 @@ struct ManifestPath {
 
 /// Each entry of a folder is in one of these lists, or is a folder that was entered.
 struct FoundPaths {
-  /// Those that could be a spec or an engine's file.
+  /// Those that have a wanted name.
   std::vector<InputPath> files;
   std::vector<ManifestPath> manifests;
   std::vector<PassedOver> passedOver;
 };
 
+/// Which of a folder's files are taken.
+enum class WantedNames { OfDeployments, Any };
+
 /// Replaces each folder by what is below it. It opens no file.
-FoundPaths findPaths(const Strings& paths, const Reader& reader);
+FoundPaths findPaths(const Strings& paths, const Reader& reader,
+                     WantedNames wanted = WantedNames::OfDeployments);
 
 /// Whether a folder's name says that it holds one node's files: `node-1`, `n0`, or an address.
 bool isNamedLikeNode(const std::string& folder);

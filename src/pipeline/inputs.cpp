@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "forms/signs.hpp"
+#include "logs/line_form.hpp"
 #include "pipeline/container_files.hpp"
 #include "pipeline/engine_input.hpp"
 #include "pipeline/file_signs.hpp"
@@ -29,6 +30,27 @@ bool reportModelConfig(const SourcePtr& source, Findings& findings) {
       .add("unknown-file", {Origin::in(source, 0)},
            "this is a model's config.json, not a deployment")
       .help("name it with --model-config");
+  return true;
+}
+
+/// Returns whether the file is one. A terminal's paste has a launch to check, besides its output.
+bool reportLog(const std::string& path, std::string_view bytes, Findings& findings) {
+  const std::string name = lower(path);
+  const auto hasEnding = [&](std::string_view ending) { return name.ends_with(ending); };
+  const bool mayBeLog =
+      std::ranges::none_of(Words{".yaml", ".yml", ".json", ".sh", ".md", ".csv"}, hasEnding) &&
+      !bytes.starts_with("#!");
+  if (!mayBeLog || !logs::looksLikeLog(bytes)) {
+    return false;
+  }
+  if (forms::formOf(path, bytes.substr(0, kMebibyte)) == forms::Form::Terminal) {
+    return false;
+  }
+
+  findings
+      .add("unknown-file", {Origin::named(path == "-" ? "<stdin>" : path, Standing::Written)},
+           "this is a log, not a deployment")
+      .help("moeconf triage finds in a log why a launch failed");
   return true;
 }
 
@@ -75,6 +97,10 @@ class Identifier {
     // Of the many files with this ending, only an hccn.conf is ours.
     if (isFound() && hasEnding(".conf")) {
       return asSiteFile().value_or(passedOver(PassReason::Foreign));
+    }
+
+    if (isNamed() && reportLog(input_.path, bytes_, findings_)) {
+      return BrokenFile{};
     }
 
     source_ = decode(input_.path, bytes_, flaws_);
@@ -387,7 +413,7 @@ Input identify(const InputPath& input, const ShellVariables& variables, const Re
 
 SourcePtr readSpecFile(const std::string& path, const Reader& reader, Findings& findings) {
   SourcePtr source = readSource(reader, path, {}, findings);
-  if (!source) {
+  if (!source || reportLog(path, source->text(), findings)) {
     return nullptr;
   }
 

@@ -61,9 +61,12 @@ ReasonWording wordingOf(PassReason reason) {
       return {"foreign", "does not look like a spec or an engine's file", kNameIt};
     case PassReason::OtherName:
       return {"other-name", "the name does not end in .yaml, .yml, .json or .sh",
-              "if it is a spec, an engine's file, a runbook or an inventory, name it to check it"};
+              "if it is a spec, an engine's file, a runbook or an inventory, name it to check it; "
+              "moeconf triage reads logs"};
     case PassReason::Hidden:
-      return {"hidden", "hidden", kNameIt};
+      return {"hidden", "hidden", "name it to have it read"};
+    case PassReason::NotALog:
+      return {"not-a-log", "does not look like a log", "if it is one, name it"};
   }
   return {};
 }

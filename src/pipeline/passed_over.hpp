@@ -26,6 +26,7 @@ enum class PassReason {
   Foreign,
   OtherName,
   Hidden,
+  NotALog,
 };
 
 /// A file, or a folder with all that is in it.

@@ -2,6 +2,7 @@
 #include "document/unicode.hpp"
 #include "pipeline/report.hpp"
 #include "pipeline/rule_docs.hpp"
+#include "pipeline/signature_docs.hpp"
 
 namespace moeconf {
 namespace {
@@ -64,8 +65,21 @@ Node sarifLocation(const Diagnostic& diagnostic) {
   return Node::object({{"physicalLocation", std::move(location)}});
 }
 
+/// A finding about a log may have the id of a signature.
+RuleDoc docOf(const std::string& id) {
+  if (const Rule* rule = findRule(id)) {
+    return ruleDoc(*rule);
+  }
+
+  const logs::Signature& signature = *logs::findSignature(id);
+  return {.rule = {signature.id, severityOf(signature), true},
+          .finds = signature.summary(),
+          .why = signature.help.back(),
+          .source = signature.source};
+}
+
 Node sarifRule(const std::string& id) {
-  const RuleDoc doc = ruleDoc(*findRule(id));
+  const RuleDoc doc = docOf(id);
   const std::string help =
       formatted("{}\nSource: {}\nmoeconf rules {} shows an example.", doc.why, doc.source, id);
 

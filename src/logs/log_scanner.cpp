@@ -1,0 +1,299 @@
+#include "logs/log_scanner.hpp"
+
+#include "document/secrets.hpp"
+
+namespace moeconf::logs {
+namespace {
+
+// These bound the memory for any log. Beyond them, senders share a stream and repeats go uncounted.
+constexpr std::size_t kMostSenders = 4096;
+constexpr std::size_t kMostWitnesses = 100'000;
+constexpr std::size_t kMostVagueErrors = 32;
+
+/// Where lines name no process, a reason counts only if it follows its error this closely.
+constexpr Int kLinesToReason = 30;
+
+// Showing a line.
+
+/// About so many bytes of the text, with the one at `offset` among them.
+std::string clipped(std::string_view text, std::size_t offset) {
+  constexpr std::size_t kShownBytes = 400;
+  constexpr std::size_t kBytesBefore = 160;
+
+  const std::size_t start =
+      offset > kShownBytes - kBytesBefore && offset < text.size() && text.size() > kShownBytes
+          ? offset - kBytesBefore
+          : 0;
+  return formatted("{}{}{}", start > 0 ? "..." : "", printable(text.substr(start, kShownBytes)),
+                   text.size() > start + kShownBytes ? "..." : "");
+}
+
+void addMissingValues(const Values& more, std::string_view line, Values& values) {
+  for (const auto& [name, value] : more) {
+    if (!values.contains(name)) {
+      values[name] = printable(withoutRepeating(value, secretsIn(line)));
+    }
+  }
+}
+
+// Figures.
+
+Figures figuresIn(const Values& values) {
+  constexpr double kBytesPerGiB = 1024.0 * 1024 * 1024;
+
+  const auto number = [&](std::string_view name) {
+    const auto found = values.find(name);
+    return found == values.end() ? std::nullopt : numberIn(found->second);
+  };
+
+  Figures figures{.weightsGiB = number("weightsGiB"),
+                  .cacheGiB = number("cacheGiB"),
+                  .cacheTokens = number("cacheTokens"),
+                  .fraction = number("fraction")};
+  if (const auto bytes = number("cacheBytes")) {
+    figures.cacheGiB = *bytes / kBytesPerGiB;
+  }
+  return figures;
+}
+
+void keepLeast(std::optional<double>& least, const std::optional<double>& other) {
+  if (other && (!least || *other < *least)) {
+    least = other;
+  }
+}
+
+// Attempts.
+
+bool hasFailed(const Trouble& trouble) {
+  const auto isFailure = [](const Sighting& each) {
+    return each.signature->kind == SignatureKind::Cause ||
+           each.signature->kind == SignatureKind::Symptom;
+  };
+  return trouble.wrapper || trouble.error || !trouble.vague.empty() ||
+         std::ranges::any_of(trouble.known, isFailure);
+}
+
+/// Several processes announce one start, so only a line after its end begins another.
+void endAttemptIfOver(Stream& stream) {
+  Attempt& latest = stream.latest;
+  if (latest.ready) {
+    stream.failedBefore.reset();
+    latest = {};
+  } else if (hasFailed(latest.starting)) {
+    stream.failedBefore = std::exchange(latest, {});
+  }
+}
+
+/// `tail` and `head` put this between the files that they print.
+std::optional<std::string_view> fileInHeading(std::string_view line) {
+  constexpr std::string_view kOpen = "==> ";
+  constexpr std::string_view kClose = " <==";
+  constexpr std::size_t kLongestHeading = 400;
+
+  if (!line.starts_with(kOpen) || line.size() > kLongestHeading) {
+    return std::nullopt;
+  }
+  line.remove_prefix(kOpen.size());
+  return line.ends_with(kClose) ? std::optional(line.substr(0, line.size() - kClose.size()))
+                                : std::nullopt;
+}
+
+/// A traceback's frames and the like, which the logger gives the level of their error.
+bool isContinuation(std::string_view message) {
+  return trim(message).empty() || message.starts_with(' ') || message.starts_with("Traceback") ||
+         containsAny(message, {"the above exception", "The above exception"});
+}
+
+}  // namespace
+
+void Figures::include(const Figures& other) {
+  weightsGiB = std::max(weightsGiB, other.weightsGiB);
+  keepLeast(cacheGiB, other.cacheGiB);
+  keepLeast(cacheTokens, other.cacheTokens);
+  keepLeast(fraction, other.fraction);
+}
+
+void LogScanner::scan(const std::string& file, LogLines& lines) {
+  streamsBySender_.clear();
+  time_.reset();
+
+  std::string buffer;
+  std::string heading;
+  // A tool puts its prefix only before a line's first piece.
+  std::string startOfLine;
+
+  while (const std::optional<std::string_view> piece = lines.next()) {
+    const std::string_view text = plainLine(*piece, buffer);
+    if (const std::optional<Int> time = timeOf(text)) {
+      time_ = time;
+    }
+    if (const auto named = fileInHeading(text)) {
+      heading = *named;
+      time_.reset();
+    }
+    if (lines.isFirstPiece() && !lines.isLastPiece()) {
+      startOfLine = text;
+    }
+
+    std::optional<LineMeaning> meaning = classifier_.meaningOf(text);
+    if (!meaning || meaning->has(Mark::Harmless)) {
+      continue;
+    }
+
+    const Line line{text, lines.lineNumber(), partsOf(text), std::move(*meaning)};
+    if (isSourceCode(line.parts.message)) {
+      continue;
+    }
+
+    const std::string_view sender =
+        lines.isFirstPiece() ? line.parts.sender : partsOf(startOfLine).sender;
+    follow(line, heading.empty() ? streamOf(file, sender)
+                                 : streamOf(file, trim(formatted("{} {}", sender, heading))));
+  }
+}
+
+Stream& LogScanner::streamOf(const std::string& file, std::string_view sender) {
+  auto found = streamsBySender_.find(sender);
+  if (found == streamsBySender_.end() && streamsBySender_.size() >= kMostSenders) {
+    found = streamsBySender_.begin();
+  }
+  if (found != streamsBySender_.end()) {
+    return *found->second;
+  }
+
+  Stream& stream = streams_.emplace_back(Stream{.file = file, .sender = printable(masked(sender))});
+  streamsBySender_.emplace(sender, &stream);
+  return stream;
+}
+
+void LogScanner::follow(const Line& line, Stream& stream) {
+  const LineMeaning& meaning = line.meaning;
+  Attempt& attempt = stream.latest;
+
+  if (meaning.has(Mark::Begin) || meaning.has(Mark::BeginHeadless)) {
+    endAttemptIfOver(stream);
+    attempt.isHeadless = attempt.isHeadless || meaning.has(Mark::BeginHeadless);
+    if (!attempt.begin) {
+      attempt.begin = eventOf(line);
+    }
+  }
+
+  if (meaning.has(Mark::Prefill) != meaning.has(Mark::Decode)) {
+    stream.role = meaning.has(Mark::Prefill) ? RoleKind::Prefill : RoleKind::Decode;
+  }
+  attempt.figures.include(figuresIn(meaning.figures));
+
+  // A proxy in the same log says that it is ready in the same words, but names no process.
+  const bool isOfProxy =
+      attempt.begin && !attempt.begin->process.empty() && line.parts.process.empty();
+  const bool saysReady = (meaning.has(Mark::Ready) && !isOfProxy) ||
+                         (meaning.has(Mark::EngineReady) && attempt.isHeadless);
+  if (saysReady && !attempt.ready) {
+    attempt.ready = eventOf(line);
+  }
+
+  record(line, attempt.ready ? attempt.serving : attempt.starting);
+}
+
+void LogScanner::record(const Line& line, Trouble& trouble) {
+  const LineMeaning& meaning = line.meaning;
+  const Signature* signature = meaning.signature;
+  const Level level = line.parts.level;
+
+  // What is logged as a warning has been caught.
+  const bool isAdvice = signature != nullptr && (signature->kind == SignatureKind::Advice ||
+                                                 signature->kind == SignatureKind::Clue);
+  if (level == Level::Warning && !isAdvice) {
+    return;
+  }
+
+  const bool isVague = signature != nullptr
+                           ? signature->kind == SignatureKind::Vague
+                           : meaning.has(Mark::Vague) && !meaning.has(Mark::Wrapper);
+  const bool givesReason = signature != nullptr ? !isVague && !isAdvice : meaning.has(Mark::Crash);
+  if (givesReason) {
+    std::erase_if(trouble.vague, [&](const Sighting& earlier) {
+      const bool hasProcesses = !line.parts.process.empty() && !earlier.event.process.empty();
+      return hasProcesses ? earlier.event.process == line.parts.process
+                          : line.number - earlier.event.line <= kLinesToReason;
+    });
+  }
+
+  if (meaning.has(Mark::Wrapper)) {
+    recordFirst(line, trouble.wrapper);
+  }
+
+  if (isVague) {
+    recordVague(line, trouble);
+  } else if (signature != nullptr) {
+    recordKnown(line, trouble);
+  } else if (level == Level::Info || meaning.has(Mark::Wrapper)) {
+    return;
+  } else if (meaning.has(Mark::Crash) || isExceptionLine(line.parts.message)) {
+    recordFirst(line, trouble.error);
+  } else if (level == Level::Error && !isContinuation(line.parts.message)) {
+    recordFirst(line, trouble.complaint);
+  }
+}
+
+void LogScanner::recordKnown(const Line& line, Trouble& trouble) {
+  const auto earlier =
+      std::ranges::find(trouble.known, line.meaning.signature, &Sighting::signature);
+  if (earlier == trouble.known.end()) {
+    trouble.known.push_back(sightingOf(line));
+    return;
+  }
+
+  addWitness(line, *earlier);
+  addMissingValues(line.meaning.values, line.text, earlier->values);
+}
+
+void LogScanner::recordVague(const Line& line, Trouble& trouble) {
+  bool isNewProcess = true;
+  for (Sighting& earlier : trouble.vague) {
+    isNewProcess = isNewProcess && earlier.event.process != line.parts.process;
+    if (earlier.event.message == line.parts.message) {
+      addWitness(line, earlier);
+    }
+  }
+
+  if (isNewProcess && trouble.vague.size() < kMostVagueErrors) {
+    trouble.vague.push_back(sightingOf(line));
+  }
+}
+
+void LogScanner::recordFirst(const Line& line, std::optional<Sighting>& first) {
+  if (!first) {
+    first = sightingOf(line);
+    first->signature = nullptr;
+  } else if (first->event.message == trim(line.parts.message)) {
+    addWitness(line, *first);
+  }
+}
+
+Event LogScanner::eventOf(const Line& line) const {
+  // A secret is known by the words around it, so the whole line is searched before it is cut.
+  const std::vector<std::string_view> secrets = secretsIn(line.text);
+  return {.line = line.number,
+          .time = time_,
+          .text = clipped(maskedPart(line.text, secrets), line.meaning.offset),
+          .message = clipped(maskedPart(trim(line.parts.message), secrets), 0),
+          .process = std::string(line.parts.process)};
+}
+
+Sighting LogScanner::sightingOf(const Line& line) {
+  Sighting sighting{.event = eventOf(line), .signature = line.meaning.signature};
+  addMissingValues(line.meaning.values, line.text, sighting.values);
+  addWitness(line, sighting);
+  return sighting;
+}
+
+void LogScanner::addWitness(const Line& line, Sighting& sighting) {
+  auto& processes = line.parts.isRank ? sighting.witnesses.ranks : sighting.witnesses.others;
+  if (witnesses_ < kMostWitnesses && !processes.contains(line.parts.process)) {
+    processes.emplace(line.parts.process);
+    ++witnesses_;
+  }
+}
+
+}  // namespace moeconf::logs

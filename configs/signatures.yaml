@@ -303,7 +303,7 @@ out-of-memory:
   phrases: [NPU out of memory, "Failed to allocate memory requested by"]
   details: ["Tried to allocate <asked> (NPU", "capacity; <used> already allocated", "current active; <free> free"]
   says: ["a device ran out of memory: {asked} were asked for, with {used} in use and {free} free", a device ran out of memory]
-  help: ["if the weights were still loading, use more devices; otherwise make the batch or the memory fraction smaller"]
+  help: ["if the weights were still loading, use more devices; later on, make the batch or the memory fraction smaller"]
   changes:
     - {lower: ROLE.memoryFraction, to: ["0.9", "0.85", "0.8"], after: cacheGiB}
     - {lower: ROLE.maxBatchedTokens, to: ["{now/2}"], after: weightsGiB}

@@ -12,6 +12,8 @@ if(MOECONF_SANITIZE STREQUAL "thread")
 else()
   file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
   list(APPEND test_sources fuzz/targets.cpp fuzz/replay_test.cpp)
+  # A made-up host lies in a folder, and is read as the program reads a real one.
+  list(APPEND test_sources ../src/cli/local_machine.cpp)
   add_subdirectory(made_up_hardware)
 endif()
 

@@ -79,7 +79,7 @@ Node causeTree(const logs::Verdict& verdict) {
 
 std::string_view outcomeOf(const logs::Verdict& verdict) {
   if (verdict.failure) {
-    return "failed";
+    return verdict.failure->isAfterStart() ? "failed-after-start" : "failed";
   }
   return verdict.unfinished.empty() && !verdict.started.empty() ? "started" : "unfinished";
 }

@@ -62,8 +62,9 @@ Diagnostic findingOfLead(const Lead& lead, const logs::Values& values, Severity 
     finding.notes.push_back("the line is from " + lead.stream->sender);
   }
   if (lead.isAfterStart()) {
+    finding.message = "after a good start, " + finding.message;
     finding.notes.push_back(
-        formatted("the server had started, at line {}", lead.attempt->ready->line));
+        formatted("the server was ready at line {}", lead.attempt->ready->line));
   }
   return finding;
 }

@@ -5,9 +5,12 @@
 
 #include "document/json.hpp"
 #include "document/path.hpp"
+#include "document/unicode.hpp"
 #include "forms/forms.hpp"
 #include "forms/starters.hpp"
 #include "moeconf/moeconf.hpp"
+#include "pipeline/report.hpp"
+#include "pipeline/triage.hpp"
 #include "site/hccn_conf.hpp"
 #include "site/hosts.hpp"
 #include "sizing/trace.hpp"
@@ -199,6 +202,29 @@ void trace(const std::string& bytes) {
   }
 }
 
+/// A first file named spec.yaml is the spec, so that a log's numbers reach the remedies.
+void launchLogs(const std::string& bytes) {
+  const Bundle files(bytes, "server.log");
+  TriageRequest request{.logs = {.paths = files.names()}};
+  if (files.names().size() > 1 && files.names().front() == "spec.yaml") {
+    request.spec = files.names().front();
+    request.logs.paths.erase(request.logs.paths.begin());
+  }
+
+  const TriageReport report = triage(request, {files, Presets()});
+  require(!report.diagnostics.empty(), "logs never pass in silence");
+
+  if (report.fields["outcome"].text().starts_with("failed")) {
+    const Diagnostic& first = report.diagnostics.front();
+    require(first.severity == Severity::Error && first.line > 0,
+            "the cause comes first, with its line");
+    require(first.line <= report.account.lines, "the cause's line is in the logs");
+  }
+
+  const std::string text = textReport(report.diagnostics, false);
+  require(isUtf8(text) && !containsAny(text, {"\x1B", "\r"}), "a log cannot control the terminal");
+}
+
 }  // namespace
 
 const std::map<std::string, Target>& targets() {
@@ -209,6 +235,7 @@ const std::map<std::string, Target>& targets() {
                                                     {"shell_reader", shellReader},
                                                     {"forms", launchForms},
                                                     {"hccn", hccn},
+                                                    {"logs", launchLogs},
                                                     {"trace", trace}};
   return all;
 }

@@ -15,6 +15,7 @@ begin:
   - vLLM server version
   - "non-default args: "
   - "usage: vllm"
+  - "g_mainPid = "
 
 # It serves no HTTP, and so never says that it is ready.
 beginHeadless:
@@ -24,6 +25,7 @@ beginHeadless:
 ready:
   - Application startup complete
   - Daemon start success
+  - Start endpoint success
 
 # The most that a headless server says.
 engineReady:
@@ -43,34 +45,59 @@ figure:
   - "GPU KV cache size: {cacheTokens} tokens"
   - "'gpu_memory_utilization': {fraction}"
 
-# These only follow from a failure in another line or another log.
-wrapper:
+# The next three lists are the wrappers, which only follow from a failure in another line or another log.
+
+# A start has failed, even if another server of this log is ready.
+startFailed:
   - Engine core initialization failed
   - EngineCore failed to start
+  - Engine process failed to start
+  - WorkerProc failed to start
+  - WorkerProc initialization failed
+  - Application startup failed
+  - Failed to init endpoint
+  - Failed to init engine
+  - Failed to init backendManager
+  - Failed to start http wrapper
+  - LLMInferEngine failed to init
+  - LLMInferEngine initialize
+  - ModelInstance init failed
+  - llmManager_ init fail
+  - "[Start mindie server] [fail]"
+
+# A process has died. The last line is that of moeconf's own start script.
+death:
   - EngineCore encountered a
   - EngineDeadError
-  - WorkerProc failed
+  - WorkerProc failed.
   - WorkerProc hit an exception
-  - WorkerProc initialization failed
   - Worker failed with error
   - " died unexpectedly"
   - " died with exit code"
+  - ActorDiedError
+  - A worker died or was killed
+  - main process disappeared
+  - terminate called after throwing
+  - core dumped
+  - Killed
+  - ERR99999
+  - Daemon is killing
+  - a server ended with status
+
+# A clean stop, or a client that leaves, prints these too.
+aftermath:
   - "RuntimeError: cancelled"
   - CancelledError
   - KeyboardInterrupt
   - BrokenPipeError
   - Connection reset by peer
   - Connection closed by peer
-  - ERR99999
+  - Received exit signal
   - ERR00100
   - ERR02200
   - ERR02005
   - "9999: Inner Error"
   - SUSPECT REMOTE ERROR
-  - Failed to init endpoint
-  - LLMInferEngine failed to init
-  - Daemon is killing
-  - Received exit signal
 
 # An error whose reason usually follows it.
 vague:
@@ -88,11 +115,13 @@ crash:
   - ": error: argument "
   - Segmentation fault
   - Bus error
-  - core dumped
-  - terminate called after throwing
+  - "  what():  "
   - "Fatal Python error: "
+  - torch._dynamo.exc.
   - ": command not found"
-  - " Killed  "
+  - ": cd: "
+  - ": expected NAME=value"
+  - Error response from daemon
 
 # Only a line with one of these, or with a phrase, is looked at.
-errorWord: [Error, Exception, ERROR, CRITICAL, FATAL]
+errorWord: [Error, Exception, ERROR, "[error]", CRITICAL, FATAL]

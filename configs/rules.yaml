@@ -1444,6 +1444,6 @@ rules:
       Allocated 2.5 (GiB) NPU memory for KVcache.
       Daemon start success!
     good: |
-      Model loading took 14.30 GiB memory.
+      Model loading took 7.50 GiB memory.
       Allocated 30.5 (GiB) NPU memory for KVcache.
       Daemon start success!

@@ -9,6 +9,7 @@
 
 fused-buffer-too-small:
   kind: cause
+  runtime: vllm
   phrases: ["HCCL_BUFFSIZE is too SMALL, m = {tokens}, * 3MB)= {needed}MB, HCCL_BUFFSIZE={present}MB"]
   says:
     - the fused MoE operator needs an HCCL buffer of {needed} MB for {tokens} tokens, and it has {present} MB
@@ -57,6 +58,7 @@ address-out-of-range:
 
 no-token-slots:
   kind: cause
+  runtime: vllm
   phrases: ["max_num_scheduled_tokens is set to {left} * does not allow any tokens"]
   says: ["the draft tokens leave {left} tokens of a step for the requests", the draft tokens take up the whole step]
   help:
@@ -69,6 +71,7 @@ no-token-slots:
 
 graph-shapes:
   kind: cause
+  runtime: vllm
   phrases: ["Can't determine cudagraph shapes that are both a multiple of {step} * spec-decode and {tp} "]
   says:
     - with sequence parallelism, one of tp {tp} and the draft tokens plus one ({step}) must divide the other
@@ -91,6 +94,7 @@ array-shapes:
 
 no-graph-size:
   kind: cause
+  runtime: vllm
   phrases:
     - "No valid cudagraph sizes after rounding to multiple of {multiple} "
     - "cudagraph_capture_sizes [*values that are multiples of tp_size {multiple}"
@@ -104,6 +108,7 @@ no-graph-size:
 
 out-of-streams:
   kind: cause
+  runtime: vllm
   codes: ["207005", "207008", EL0006, EL0009]
   phrases:
     - Alloc sq cq fail
@@ -131,6 +136,7 @@ super-kernel:
 
 heads-not-divisible:
   kind: cause
+  runtime: vllm
   phrases: ["attention heads ({heads}) must be divisible by tensor parallel size ({tp})"]
   says: ["tp {tp} does not divide the model's {heads} attention heads", tp does not divide the attention heads]
   help: ["set tp to a divisor of {heads}", set tp to a divisor of the heads]
@@ -140,6 +146,7 @@ heads-not-divisible:
 
 hybrid-cache-disabled:
   kind: cause
+  runtime: vllm
   phrases: [Hybrid KV cache manager is disabled but failed to convert]
   says: ["the model needs the hybrid cache manager, which a connector has turned off"]
   help: ["pass --no-disable-hybrid-kv-cache-manager, with a connector that supports it"]
@@ -150,6 +157,7 @@ hybrid-cache-disabled:
 
 block-size-replaced:
   kind: advice
+  runtime: vllm
   phrases: ["block size should be 32, 64 or 128"]
   says: ["this model does not take the given block size, so the server uses 32"]
   help: ["give prefill and decode the same --block-size: 32, 64 or 128"]
@@ -160,6 +168,7 @@ block-size-replaced:
 
 dsa-cp-without-sp:
   kind: cause
+  runtime: vllm
   phrases: [DSA CP requires SP to be enabled]
   says: ["enable_dsa_cp is on, and FlashComm1 is off"]
   help: [turn on both or neither]
@@ -172,6 +181,7 @@ dsa-cp-without-sp:
 
 pp-with-mtp:
   kind: cause
+  runtime: vllm
   phrases: [PP+MTP is only supported on PD-disaggregated P nodes]
   says: [this release has MTP with pipeline stages only on prefill nodes]
   help: ["turn MTP off, set pp to 1, or use release 0.24"]
@@ -182,6 +192,7 @@ pp-with-mtp:
 
 pp-not-supported:
   kind: cause
+  runtime: vllm
   phrases: [Pipeline parallelism is not supported for this model]
   says: ["the model, or its draft model, cannot be split into pipeline stages"]
   help: ["turn the draft tokens off, or set pp to 1"]
@@ -192,6 +203,7 @@ pp-not-supported:
 
 connector-sizes:
   kind: cause
+  runtime: vllm
   phrases: ["KV transfer '<side>' config has a conflicting <degree> parallel size. Expected {flag}, but got {config}"]
   says:
     - the connector gives {side} a {degree} parallel size of {config}, but the server has {flag}
@@ -209,10 +221,11 @@ too-few-devices:
     - "local range: [{first}, {end}) base value"
     - "local_world_size ({end}) must be less than or equal to the number of visible devices"
     - "ASCEND_RT_VISIBLE_DEVICES:[* error, input data rang"
+    - Set visible device failed, invalid device=
   says: ["the ranks of this node need {end} devices, and it sees fewer", a rank needs a device that its node does not see]
   help: ["lower --data-parallel-size-local, or give the node more devices; in a container, they count from 0"]
   rules: [dp-rank, visible-devices, container-devices]
-  source: V v1/engine/utils.py; VA worker/worker.py; gpustack issue 3352
+  source: V v1/engine/utils.py; VA worker/worker.py; CANN, as seen in gpustack issues 3225 and 3352
   example: 'Exception: Error setting ASCEND_RT_VISIBLE_DEVICES: local range: [8, 16) base value: "0,1,2,3,4,5,6,7"'
 
 devices-not-ascending:
@@ -227,6 +240,7 @@ devices-not-ascending:
 
 headless-mismatch:
   kind: cause
+  runtime: vllm
   phrases: ["Remote engine {rank} must use --headless", "Remote engine {rank} must not use --headless"]
   says: ["the node of dp rank {rank} and the leader disagree about --headless", a node and its leader disagree about --headless]
   help: ["give --headless to every follower, unless each rank has a server of its own"]
@@ -236,6 +250,7 @@ headless-mismatch:
 
 flashcomm-layout:
   kind: cause
+  runtime: vllm
   phrases: ["Flash Comm v1 *is only supported when tp_size > 1", "Flash Comm v1 *requires enable_expert_parallel"]
   says: ["FlashComm1 needs a tp above 1, and expert parallelism"]
   help: ["add them, or turn FlashComm1 off"]
@@ -248,6 +263,7 @@ flashcomm-layout:
 
 recompute-scheduler:
   kind: cause
+  runtime: vllm
   phrases: [recompute_scheduler_enable can only be enabled]
   says: [the recompute scheduler is on for a server that does both prefill and decode]
   help: ["remove recompute_scheduler_enable, which is for decode nodes"]
@@ -260,6 +276,7 @@ recompute-scheduler:
 
 request-too-long:
   kind: cause
+  runtime: vllm
   phrases: [To serve at least one request]
   details:
     - "max seq len ({length}), ({needed} GiB"
@@ -279,7 +296,9 @@ request-too-long:
 
 no-cache-memory:
   kind: cause
+  runtime: vllm
   phrases: ["Available KV cache memory: -{lacking} GiB", No available memory for the cache blocks]
+  mayBeInfo: true
   says:
     - the weights and the overhead take {lacking} GiB more than the memory fraction allows
     - the weights and the overhead leave no memory for the cache
@@ -291,28 +310,45 @@ no-cache-memory:
 
 device-in-use:
   kind: cause
+  runtime: vllm
   phrases: ["Free memory on device *({free}/{total} GiB) on startup is less than desired"]
   says: ["only {free} of the device's {total} GiB are free at the start", another process holds the device's memory]
   help: ["npu-smi info lists the processes on each device; end them, or lower the memory fraction"]
   source: VA worker/worker.py
   example: "ValueError: Free memory on device (12.4/61.27 GiB) on startup is less than desired GPU memory utilization (0.9, 55.14 GiB)."
 
+warm-up-out-of-memory:
+  kind: cause
+  runtime: mindie
+  phrases: ["Try to increase the environment value `NPU_MEMORY_FRACTION`", "Warmup failed* out of memory"]
+  says: [the warm-up needs more memory than the fraction allows]
+  help: ["raise NPU_MEMORY_FRACTION, or lower maxPrefillTokens"]
+  changes: [{raise: ROLE.memoryFraction, to: ["0.92", "0.95"]}]
+  rules: [memory-fit]
+  source: M mindie_llm/text_generator/generator.py
+  example: "Warmup failed due to NPU out of memory. Try to increase the environment value `NPU_MEMORY_FRACTION`"
+
 out-of-memory:
   kind: cause
-  codes: [EL0004]
-  phrases: [NPU out of memory, "Failed to allocate memory requested by"]
-  details: ["Tried to allocate <asked> (NPU", "capacity; <used> already allocated", "current active; <free> free"]
-  says: ["a device ran out of memory: {asked} were asked for, with {used} in use and {free} free", a device ran out of memory]
-  help: ["if the weights were still loading, use more devices; later on, make the batch or the memory fraction smaller"]
+  codes: [EL0004, EI0007, "207001"]
+  phrases:
+    - NPU out of memory
+    - "EL0004* Failed to allocate memory"
+    - "driver error:out of memory"
+    - Memory resources are exhausted
+  details: ["Tried to allocate <asked> (NPU *; <total> total capacity; <used> already allocated"]
+  says: ["a device ran out of memory: this process has {used} of its {total}, and asked for {asked} more", a device ran out of memory]
+  help: ["see with npu-smi info that no other process holds it; then use more devices if the weights were still loading, and otherwise a smaller batch or memory fraction"]
   changes:
     - {lower: ROLE.memoryFraction, to: ["0.9", "0.85", "0.8"], after: cacheGiB}
     - {lower: ROLE.maxBatchedTokens, to: ["{now/2}"], after: weightsGiB}
   rules: [memory-fit]
-  source: torch_npu and CANN, as seen in vllm-ascend issue 1987 and in its CI
+  source: torch_npu and CANN, as seen in vllm-ascend issues 1987, 2643 and 3141
   example: "RuntimeError: NPU out of memory. Tried to allocate 18.00 MiB (NPU 0; 61.27 GiB total capacity; 57.30 GiB already allocated; 57.30 GiB current active; 9.87 MiB free)"
 
 warm-up-too-long:
   kind: cause
+  runtime: mindie
   phrases: ["Warmup failed. * Required block number: {needed}. Left block number: {left}"]
   says: ["the warm-up needs {needed} cache blocks, and {left} are left", the warm-up does not fit into the cache]
   help: ["lower maxPrefillTokens and maxInputTokenLen, or raise NPU_MEMORY_FRACTION"]
@@ -323,6 +359,7 @@ warm-up-too-long:
 
 no-shared-memory:
   kind: cause
+  runtime: mindie
   phrases:
     - "Shared memory available is not enough * available size {free} and pending allocation size {needed}"
     - Available shared memory size is not enough for all executors
@@ -335,6 +372,7 @@ no-shared-memory:
 
 context-too-long:
   kind: cause
+  runtime: vllm
   phrases: ["User-specified max_model_len ({length}) is greater than the derived max_model_len (<key>={longest}"]
   says: ["{length} tokens are more than the model's longest context, {longest}", the length is above the model's longest context]
   help: ["set --max-model-len to {longest} or less", lower --max-model-len]
@@ -347,6 +385,7 @@ context-too-long:
 
 no-quantization-description:
   kind: cause
+  runtime: vllm
   phrases: [Cannot find the config file for ascend, ModelSlim Quantization Config Not Found]
   says: ["--quantization ascend is set, but the weights have no quant_model_description.json"]
   help: ["use converted weights, or load these without that flag"]
@@ -357,6 +396,7 @@ no-quantization-description:
 
 other-quantization:
   kind: cause
+  runtime: vllm
   phrases: ["Quantization method specified in the model config (<declared>) does not match"]
   says: ["the weights' config.json declares {declared}, which is not the given quantization", the weights declare another quantization]
   help: ["use converted weights, and remove quantization_config from their config.json"]
@@ -367,6 +407,7 @@ other-quantization:
 
 fp8-config:
   kind: cause
+  runtime: vllm
   phrases: ["object has no attribute 'o_groups'"]
   says: ["the weights' config.json declares FP8, which this release takes only for DeepSeek-V4"]
   help: ["use weights that are converted to BF16, W8A8 or W4A8"]
@@ -377,6 +418,7 @@ fp8-config:
 
 indexer-not-described:
   kind: cause
+  runtime: vllm
   phrases: ["KeyError: '<layer>.indexer.wq_b.weight'"]
   says: ["the release looks for an indexer in {layer}, which these weights do not have", the release is too old for these weights]
   help: [use release 0.23 or later]
@@ -388,6 +430,7 @@ indexer-not-described:
 
 unknown-parser:
   kind: cause
+  runtime: vllm
   phrases:
     - "-parser: invalid choice: '<name>'"
     - "invalid reasoning parser: <name> "
@@ -402,6 +445,7 @@ unknown-parser:
 
 unknown-flag:
   kind: cause
+  runtime: vllm
   phrases: ["vllm*: error: unrecognized arguments: <flag>"]
   says: ["this release does not take {flag}", this release does not take one of the arguments]
   help: ["moeconf check with the image's --engine-version names the flag that this release wants"]
@@ -415,15 +459,18 @@ unknown-architecture:
   phrases:
     - "Model architectures ['<model>'*are not supported for now"
     - "has model type `<model>` but Transformers does not recognize this architecture"
+    - "unsupported model type: <model>;"
+    - "unsupported model type: <model>；"
   says: ["the image is older than the model {model}", the image is older than the model]
   help: ["use a later image; moeconf models lists each model's first release"]
   keys: [image, engineVersion]
   rules: [model-release]
-  source: V model_executor/models/registry.py; the transformers library, as seen in a public log
+  source: V model_executor/models/registry.py; M atb_llm/models/__init__.py; the transformers library, as seen in a public log
   example: "Value error, Model architectures ['GlmMoeDsaForCausalLM'] are not supported for now."
 
 weights-not-found:
   kind: cause
+  runtime: vllm
   phrases: ["Repo id must be in the form *': '<path>'", "Invalid repository ID or local directory specified: '<path>'"]
   says: ["the server does not find the weights at {path}", the server does not find the weights]
   help: ["correct the path or the mount; moeconf preflight checks both on the host"]
@@ -451,6 +498,23 @@ missing-library:
   help: ["mount the driver's folder, load the vendor's set_env.sh, and extend LD_LIBRARY_PATH in place of replacing it"]
   source: The C library's loader
   example: "ImportError: libascend_hal.so: cannot open shared object file: No such file or directory"
+
+program-not-found:
+  kind: cause
+  phrases: ["exec: <program>: not found", "a server ended with status 127;"]
+  says: ["the program {program} is not installed here", the server's program is not installed here]
+  help: [start the script inside the engine's container]
+  keys: [image, launcher]
+  source: bash, and moeconf's own start script
+  example: "start.sh: line 60: exec: vllm: not found"
+
+killed:
+  kind: symptom
+  phrases: ["a server ended with status 137;", "ut of memory: Killed process"]
+  says: [a server was killed from outside]
+  help: ["dmesg shows whether the host or the container ran out of memory; loading the weights takes much of it"]
+  source: moeconf's own start script, and the Linux kernel
+  example: "start.sh: a server ended with status 137; stopping the others"
 
 # The network. A dead link also gives the lines of a busy device port, so it comes first.
 
@@ -514,6 +578,16 @@ port-taken:
   source: M src/server/endpoint/http_wrapper/http_server.cpp; ZeroMQ, as seen in vllm-ascend's CI; Python
   example: "zmq.error.ZMQError: Address already in use (addr='tcp://192.0.2.1:12321')"
 
+cannot-listen:
+  kind: cause
+  runtime: mindie
+  phrases: ["Failed to listen <endpoint>, please check"]
+  says: ["the server cannot listen on {endpoint}", the server cannot listen]
+  help: ["the host lacks that address, or the port is taken; moeconf preflight checks both"]
+  keys: [hosts, ports]
+  source: M src/server/endpoint/http_wrapper/http_server.cpp
+  example: "[endpoint] Failed to listen 192.0.2.1:1025, please check if business ip and port are legal."
+
 gloo-cannot-connect:
   kind: symptom
   phrases: [Gloo connectFullMesh failed]
@@ -548,6 +622,7 @@ peer-stalled:
 
 leader-not-reached:
   kind: symptom
+  runtime: vllm
   phrases: ["Did not receive response from front-end process within {minutes} minutes"]
   says: ["this node did not reach its leader within {minutes} minutes", this node did not reach its leader]
   help: ["look at the leader's log; start all nodes of an instance at once, with the same dp address and port"]
@@ -557,6 +632,7 @@ leader-not-reached:
 
 slow-start:
   kind: symptom
+  runtime: vllm
   phrases: [Timed out waiting for engine core processes to start, "Timed out waiting for engines to send"]
   details: ["Waited {seconds}s"]
   says: ["the engines were not ready after {seconds} seconds", the engines were not ready in time]
@@ -567,15 +643,27 @@ slow-start:
 
 ray-lacks-devices:
   kind: cause
-  phrases: [Cannot provide a placement group, "Required number of devices: {needed}. Total number of devices: {present}"]
+  runtime: vllm
+  phrases: [Cannot provide a placement group, Current node has no NPU available, "Required number of devices: {needed}. Total number of devices: {present}"]
   says: ["Ray has {present} devices, and the server needs {needed}", Ray has fewer devices than the server needs]
   help: ["ray status counts them; see that all nodes have joined, and that RAY_ADDRESS names the right cluster"]
   rules: [ray-cluster]
   source: V v1/executor/ray_utils.py
   example: "ValueError: Cannot provide a placement group of placement_group_specs=[{'NPU': 1.0}] within 1800 seconds."
 
+ray-not-reached:
+  kind: symptom
+  runtime: vllm
+  phrases: ["Failed to connect to GCS at address <head> "]
+  says: ["Ray's head at {head} does not answer", Ray's head does not answer]
+  help: ["start the head first, and see that its port is open to this node"]
+  rules: [ray-cluster]
+  source: Ray, as seen in gpustack issue 4171
+  example: "Failed to connect to GCS at address 192.0.2.1:6379 within 5 seconds."
+
 waiting-for-ray:
   kind: clue
+  runtime: vllm
   phrases: [Waiting for creating a placement group]
   says: [the server waits for Ray to give it devices]
   help: ["ray status counts them; see that all nodes have joined, and that RAY_ADDRESS names the right cluster"]
@@ -585,6 +673,7 @@ waiting-for-ray:
 
 cache-transfer-failed:
   kind: symptom
+  runtime: vllm
   codes: ["103900", "103902"]
   phrases: [Mooncake transfer failed, "Connect timeout to: <peer>,", "Failed to connect to target: <peer>,"]
   says: ["the cache cannot be moved, because {peer} does not answer", the cache cannot be moved from prefill to decode]
@@ -595,6 +684,7 @@ cache-transfer-failed:
 
 no-pool-config:
   kind: cause
+  runtime: vllm
   phrases: ["'MOONCAKE_CONFIG_PATH' is not set"]
   says: [the cache pool has no config file]
   help: [export MOONCAKE_CONFIG_PATH with the path of that file]
@@ -605,6 +695,7 @@ no-pool-config:
 
 proxy-on-wildcard:
   kind: cause
+  runtime: vllm
   phrases: ["Wildcard Address <address> is not allowed for proxy"]
   says: ["decode calls the layerwise proxy back, so that cannot listen on {address}", the layerwise proxy listens on a wildcard address]
   help: [give its --host the address of its host]
@@ -615,6 +706,7 @@ proxy-on-wildcard:
 
 prefill-tokens-too-few:
   kind: cause
+  runtime: mindie
   phrases: [maxPrefillTokens should not be less than maxInputTokenLen]
   says: [maxPrefillTokens is less than maxInputTokenLen]
   help: [raise maxPrefillTokens]
@@ -624,7 +716,8 @@ prefill-tokens-too-few:
 
 world-size-differs:
   kind: cause
-  phrases: [size of npuDeviceIds (subset) does not equal to worldSize]
+  runtime: mindie
+  phrases: ["size of npuDeviceIds *does not equal to worldSize"]
   says: [npuDeviceIds does not list worldSize devices]
   help: [make them agree]
   rules: [device-ids]
@@ -633,6 +726,7 @@ world-size-differs:
 
 server-count-differs:
   kind: cause
+  runtime: mindie
   phrases: ["server_count is {count}, which is not equal to server_list length * which is {length}"]
   says: ["the rank table has a server_count of {count}, and lists {length} servers", the rank table's server_count is wrong]
   help: ["set server_count to {length}", correct server_count]
@@ -654,6 +748,7 @@ bad-rank-table:
 
 no-container-address:
   kind: clue
+  runtime: mindie
   phrases: ["MIES_CONTAINER_IP isn't exist"]
   says: ["MIES_CONTAINER_IP is not set, so the server takes the address of its host name"]
   help: [export the node's address under that name]
@@ -663,6 +758,7 @@ no-container-address:
 
 file-refused:
   kind: cause
+  runtime: mindie
   phrases: ["Check path: <file> failed", "Check_path: <file> failed"]
   details: ["current process user id is {user}", "Required permisssion is <mode>,"]
   says: ["MindIE refuses the owner or the mode of {file}", MindIE refuses the owner or the mode of a file]

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "container_support.hpp"
+#include "host_support.hpp"
 #include "manual.hpp"
 
 namespace moeconf::test::wrapping {
@@ -258,14 +259,29 @@ class RolloutScript : public ContainerRun {
     const std::vector<FencedBlock> blocks = blocksOf("docs/rollout.md");
     box.write("rollout.sh", std::ranges::find(blocks, "bash", &FencedBlock::language)->text, 0750);
     box.write("state/serve", "");
+
+    // All hosts share one made-up root. This machine has none of their addresses.
+    hosts::writeHost(box, "state/root", 8);
+    hosts::writeWeights(box, "state/root/w/q", "qwen3-30b-a3b");
+    box.write("bin/moeconf",
+              formatted(R"(#!/bin/sh
+[ "$1" = preflight ] || exec {0} "$@"
+echo "$HOST $*" >>"$STATE/calls"
+exec {0} "$@" --root "$STATE/root"
+)",
+                        shellWord(MOECONF_PROGRAM)),
+              0750);
   }
 
   /// Instances of two hosts each.
-  Outcome rollOut(const std::vector<Int>& hosts, std::string_view variables = "") const {
+  Outcome rollOut(const std::vector<Int>& hosts, std::string_view variables = "",
+                  const std::string& moreKeys = "") const {
     box.write("spec.yaml",
-              kSmallModel + launchedBy("docker") + hostsNumbered(hosts) +
+              kSmallModel + launchedBy("docker") + hostsNumbered(hosts) + moreKeys +
+                  "ignore: [host-interface]\n" +
                   formatted("mixed: {{instances: {}, dp: 4, tp: 4}}\n", hosts.size() / 2));
-    return shell(formatted(": >state/calls; {} ./rollout.sh spec.yaml deployed", variables));
+    return shell(formatted(": >state/calls; PATH=$PWD/bin:$PATH {} ./rollout.sh spec.yaml deployed",
+                           variables));
   }
 
   /// The last digit of each host's address on which a call had this text, in rising order.
@@ -295,6 +311,8 @@ TEST_F(RolloutScript, TouchesOnlyTheHostsThatDiffNames) {
 
   const std::string calls = box.read("state/calls");
   EXPECT_LT(calls.rfind("start.sh"), calls.find("proxy.sh"));
+  EXPECT_EQ(hostsWith("preflight"), "1234");
+  EXPECT_LT(calls.rfind("preflight"), calls.find("start.sh"));
 
   EXPECT_EQ(rollOut({1, 2, 3, 4}).status, 0);
   EXPECT_EQ(hostsWith("ssh"), "");
@@ -304,6 +322,31 @@ TEST_F(RolloutScript, TouchesOnlyTheHostsThatDiffNames) {
   EXPECT_EQ(hostsWith("ssh"), "345");
   EXPECT_EQ(hostsWith("start.sh"), "35");
   EXPECT_FALSE(box.has("state/192.0.2.4/q-servers"));
+}
+
+TEST_F(RolloutScript, ABrokenHostStopsItBeforeAnyChange) {
+  outputOf("truncate -s -1 state/root/w/q/model-00001*");
+  const Outcome broken = rollOut({1, 2});
+  EXPECT_EQ(broken.status, 1);
+  EXPECT_TRUE(contains(broken.out, "error[weight-files]")) << broken.out << broken.err;
+  EXPECT_EQ(hostsWith("docker"), "");
+
+  // A port counts once the old servers have stopped.
+  hosts::writeWeights(box, "state/root/w/q", "qwen3-30b-a3b");
+  box.write("state/root/proc/net/tcp", "0: 00000000:1F40 00000000:0000 0A 0:0 0:0 0 0 0 7\n");
+  const Outcome busy = rollOut({1, 2});
+  EXPECT_TRUE(contains(busy.out, "error[busy-port]")) << busy.out << busy.err;
+  EXPECT_EQ(hostsWith("docker ps"), "12");
+  EXPECT_EQ(hostsWith("start.sh"), "");
+}
+
+TEST_F(RolloutScript, FindsTheLogsBelowLogPath) {
+  box.write("state/stuck", "192.0.2.1\n");
+  const Outcome failed =
+      rollOut({1, 2}, "WAIT_SECONDS=1", formatted("logPath: {}\n", box.path("my logs")));
+  EXPECT_EQ(failed.status, 1);
+  EXPECT_TRUE(contains(failed.err, "error[out-of-memory]") && contains(failed.err, "n1-0.log"))
+      << failed.err;
 }
 
 TEST_F(RolloutScript, StopsAtAHostThatNeverGetsReady) {
@@ -316,6 +359,7 @@ TEST_F(RolloutScript, StopsAtAHostThatNeverGetsReady) {
       << failed.err;
   EXPECT_EQ(hostsWith("proxy.sh"), "");
   EXPECT_FALSE(box.has("deployed/hosts/n3"));
+  EXPECT_TRUE(contains(failed.err, "n3.log:2:1: error[out-of-memory]")) << failed.err;
 
   // The same command goes on once the fault is mended, and the first instance has never stopped.
   box.write("state/stuck", "");

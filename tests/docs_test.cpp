@@ -91,6 +91,11 @@ TEST(Docs, TheContainerPagesExamplesWork) {
   EXPECT_EQ(runPage(box, "docs/kubernetes.md"), 1);
 }
 
+TEST(Docs, TheTriagePagesExamplesWork) {
+  const Sandbox box;
+  EXPECT_EQ(runPage(box, "docs/triage.md"), 2);
+}
+
 TEST(Docs, TheSpecPagesExamplesWork) {
   const Sandbox box;
   const std::vector<FencedBlock> blocks = blocksOf("docs/spec.md");

@@ -51,6 +51,11 @@ constexpr auto kStatedLimits = std::to_array<StatedLimit>({
     {"Tokens in one length", "sizing/request_counter.cpp", "kLongestLength"},
     {"Different lengths", "sizing/histogram.cpp", "kMostHugeLengths"},
 
+    {"Piece of a line", "logs/log_lines.cpp", "kLongestPiece"},
+    {"Containers, pods", "logs/log_scanner.cpp", "kMostSenders"},
+    {"Processes that are", "logs/log_scanner.cpp", "kMostWitnesses"},
+    {"Bytes of a line", "logs/log_scanner.cpp", "kShownBytes"},
+
     {"Nodes in an instance", "pipeline/plan_shapes.cpp", "kMostNodesPerInstance"},
     {"Node counts", "pipeline/plan.cpp", "kMostNodesAboveBound"},
     {"Layouts that", "cli/plan_command.cpp", "kLongestShortlist"},

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "catalog/engine_catalog.hpp"
 #include "document/print.hpp"
 #include "pipeline/report.hpp"
 #include "program.hpp"
@@ -102,6 +103,9 @@ std::string noise(std::mt19937& random, int lines) {
       "broadcast block found in 60 seconds.",
       "(Worker_TP2 pid=102) 2026-08-01 10:01:00,215 - ERROR - Failed to import an optional kernel",
       "(Worker_TP2 pid=102)     raise ValueError(\"No available memory for the cache blocks. \"",
+      "(APIServer pid=1) INFO 08-01 10:01:00 [logger.py:1] Received request: prompt: 'why [Errno "
+      "98]? It died unexpectedly'",
+      "(APIServer pid=1) ConnectionResetError: [Errno 104] Connection reset by peer",
       "\xC3\x28 \xFF\xFE \xE5\x8A broken bytes",
       ""};
 
@@ -153,6 +157,7 @@ TEST(Triage, EachSignatureIsWhole) {
   for (const logs::Signature& signature : logs::signatures()) {
     SCOPED_TRACE(signature.id);
     EXPECT_EQ(findRule(signature.id), nullptr);
+    EXPECT_TRUE(!signature.runtime || holds(runtimeNames(), *signature.runtime));
     for (const std::string& rule : signature.rules) {
       EXPECT_NE(findRule(rule), nullptr) << rule;
     }
@@ -223,7 +228,7 @@ TEST(Triage, ShowsTheFirstRealErrorThatItDoesNotKnow) {
               "moeconf does not know this error: TypeError: f() takes 2 arguments");
   }
 
-  EXPECT_TRUE(contains(triaged(kBegin + kDeath).first().message, "a cause that is not in the log"));
+  EXPECT_TRUE(contains(triaged(kBegin + kDeath).first().message, "finds no cause in the logs"));
   EXPECT_TRUE(
       contains(triaged("[2026-08-01 10:00:00.1] [77] [78] [llm] [ERROR] [a.cpp:1] no such model\n"
                        "Failed to init endpoint!\n")
@@ -251,6 +256,58 @@ TEST(Triage, TellsTheStartsInOneLogApart) {
             (Strings{"error[unknown-failure]", "warning[other-launch]"}));
 }
 
+TEST(Triage, TellsADaemonsStartsApart) {
+  const std::string failed =
+      exampleOf("world-size-differs") + "\nFailed to init endpoint!\nKilled\n";
+  const std::string good = "Daemon start success!\n";
+
+  // Older releases print no line at their beginning.
+  for (const std::string begin : {"g_mainPid = 7\n", ""}) {
+    EXPECT_EQ(triaged(begin + failed + begin + good).findings,
+              (Strings{"warning[other-launch]", "note[started]"}));
+    EXPECT_EQ(triaged(begin + good + begin + failed).report.fields["outcome"].text(), "failed");
+  }
+}
+
+TEST(Triage, AnOldLogBesideTheLaunchIsNotBlamed) {
+  const std::string old =
+      "[ERROR] HCCL(6,):2026-07-20-10:00:00.911.312 " + exampleOf("device-still-held");
+  EXPECT_EQ(triaged(Logs{{"plog", old}, {"a.log", kBegin + kReady}}).findings,
+            (Strings{"warning[other-launch]", "note[started]"}));
+  EXPECT_EQ(triaged(Logs{{"plog", old}, {"a.log", kBegin + kDeath}}).first().file, "a.log");
+  EXPECT_EQ(triaged(Logs{{"plog", replaced(old, "07-20", "08-01")}, {"a.log", kBegin + kDeath}})
+                .first()
+                .file,
+            "plog");
+}
+
+TEST(Triage, PassesOverAnErrorThatTheServerOutlived) {
+  const std::string caught = kBegin + ofWorker(0, "ImportError: optional", 1);
+  const std::string fatal =
+      ofWorker(0, "WorkerProc failed to start.", 9) + ofWorker(0, "KeyError: 1", 9);
+  EXPECT_EQ(triaged(caught + fatal).first().line, 4);
+  EXPECT_EQ(triaged(caught + ofWorker(0, "WorkerProc failed to start.", 1) + fatal).first().line,
+            2);
+}
+
+TEST(Triage, KnowsTheFormsOfAnError) {
+  for (const char* line :
+       {"ERROR 02-26 09:45:37 engine.py:400] KeyError: boom", " KeyError: boom",
+        "[2026-08-01 10:00:00.1] [error] [7] [a.cpp:9] boom", "[Error]: boom",
+        "torch._dynamo.exc.Unsupported: boom", "docker: Error response from daemon: boom",
+        "[llm] [ERROR] [a.cpp:1] cannot load: KeyError: boom\nterminate called after throwing an "
+        "instance"}) {
+    const Result result =
+        triaged(formatted("{}\nRuntimeError: Engine process failed to start.\n", line));
+    EXPECT_TRUE(result.first().message.ends_with("boom")) << result.text;
+  }
+
+  const Result folded = triaged(
+      "(RayWorkerWrapper pid=5) KeyError: 1\n"
+      "(RayWorkerWrapper pid=6, ip=192.0.2.2) KeyError: 1 [repeated 15x across cluster]\n");
+  EXPECT_TRUE(contains(folded.text, "16 ranks report it")) << folded.text;
+}
+
 TEST(Triage, OneReadyServerHidesNoOthersFailure) {
   const std::string death = ofWorker(0, "KeyError: 1") + kDeath;
   const std::string proxy = "INFO:     Application startup complete.\n";
@@ -260,6 +317,8 @@ TEST(Triage, OneReadyServerHidesNoOthersFailure) {
               withPrefix(kBegin + death, "d-1 | ") + withPrefix(kBegin + kReady, "p-1 | ")}},
         Logs{{"a.log", "==> d.log <==\n" + kBegin + death + "==> p.log <==\n" + kBegin + kReady}},
         Logs{{"a.log", kBegin + kBegin + death + kReady}},
+        Logs{{"a.log", kBegin + kBegin + kReady + death}},
+        Logs{{"a.log", kBegin + death + kBegin + "start.sh: a server ended with status 1;"}},
         Logs{{"a.log", kBegin + proxy + death}}}) {
     EXPECT_EQ(triaged(logs).findings, Strings{"error[unknown-failure]"}) << logs.begin()->second;
   }
@@ -280,8 +339,11 @@ TEST(Triage, OnlyAKnownCauseCountsAfterAStart) {
   const Result known = triaged(kBegin + kReady + ofWorker(0, exampleOf("out-of-memory")));
   EXPECT_EQ(known.findings, Strings{"error[out-of-memory]"});
   EXPECT_EQ(known.report.fields["outcome"].text(), "failed-after-start");
-  EXPECT_EQ(triaged(kBegin + kReady + ofWorker(0, "KeyError: 1")).findings,
-            (Strings{"warning[unknown-failure]", "note[started]"}));
+
+  for (const char* line : {"KeyError: 1", "Worker proc 3 died unexpectedly"}) {
+    EXPECT_EQ(triaged(kBegin + kReady + ofWorker(0, line)).findings,
+              (Strings{"warning[unknown-failure]", "note[started]"}));
+  }
 }
 
 TEST(Triage, ReadsLinesAsTheyCome) {
@@ -319,6 +381,8 @@ TEST(Triage, MasksSecretsAndControlCharacters) {
         std::string(
             "OSError: Repo id must be in the form 'a': 'https://me:s3cr3tvalue@example.org/w'."),
         std::string("vllm: error: unrecognized arguments: --api-keys=s3cr3tvalue \x07\x9b"),
+        std::string(
+            "  Value error, bad [type=value_error, input_value=Args({'a...ken': 's3cr3tvalue'})]"),
         "password=" + padding + "s3cr3tvalue " + kHeads}) {
     const Result result = triaged(line);
     EXPECT_EQ(result.first().severity, Severity::Error);
@@ -344,6 +408,8 @@ TEST(TriageSpec, NamesTheKeyOfTheRoleThatFailed) {
 
   const Result mended = triaged(line, kSplitSpec + "env: {HCCL_BUFFSIZE: 2048}\n");
   EXPECT_TRUE(contains(mended.text, "already has")) << mended.text;
+  EXPECT_TRUE(contains(triaged(exampleOf("warm-up-out-of-memory"), kSplitSpec).text,
+                       "prints no such line"));
 }
 
 TEST(TriageSpec, CheckAcceptsEveryValueThatItNames) {

@@ -66,6 +66,8 @@ struct Deployment {
   Node env;
   Node tls;
   Node mounts;
+  /// The ids of the rules that the spec waives.
+  Node ignore;
   ContainerSettings container;
   ClusterSettings cluster;
 

@@ -141,24 +141,30 @@ std::shared_ptr<Source> decode(const std::string& path, std::string bytes, Findi
   return source;
 }
 
-std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path,
-                                   const Origin& namedAt, Findings& findings) {
-  if (std::shared_ptr<Source> embedded = reader.embeddedSource(path)) {
-    return embedded;
-  }
-
+std::optional<std::string> readFileBytes(const Reader& reader, const std::string& path,
+                                         const Origin& namedAt, Findings& findings) {
   const auto stream = openFile(reader, path, namedAt, findings);
   if (!stream) {
-    return nullptr;
+    return std::nullopt;
   }
 
   std::string bytes;
   readUpTo(*stream, kMaxFileBytes, bytes);
   if (stream->bad()) {
     findings.add("unreadable-file", {namedAt}, formatted("cannot read {} to its end", path));
-    return nullptr;
+    return std::nullopt;
   }
-  return decode(path, std::move(bytes), findings);
+  return bytes;
+}
+
+std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path,
+                                   const Origin& namedAt, Findings& findings) {
+  if (std::shared_ptr<Source> embedded = reader.embeddedSource(path)) {
+    return embedded;
+  }
+
+  std::optional<std::string> bytes = readFileBytes(reader, path, namedAt, findings);
+  return bytes ? decode(path, std::move(*bytes), findings) : nullptr;
 }
 
 }  // namespace moeconf

@@ -65,6 +65,10 @@ void readUpTo(std::istream& stream, std::size_t limit, std::string& bytes);
 /// kept, so that GBK in a comment does no harm. Returns null after an error.
 std::shared_ptr<Source> decode(const std::string& path, std::string bytes, Findings& findings);
 
+/// Opens a file, and reads it until it is beyond the limit on size. Nothing after an error.
+std::optional<std::string> readFileBytes(const Reader& reader, const std::string& path,
+                                         const Origin& namedAt, Findings& findings);
+
 /// Opens, reads and decodes a file. Returns null after an error.
 std::shared_ptr<Source> readSource(const Reader& reader, const std::string& path,
                                    const Origin& namedAt, Findings& findings);

@@ -23,6 +23,8 @@ struct Witnesses {
   std::set<std::string, std::less<>> ranks;
   /// Those that manage the ranks, and pass their errors on.
   std::set<std::string, std::less<>> others;
+  /// The ranks whose lines Ray has only counted.
+  Int folded = 0;
 };
 
 /// The first line with a signature or an error, and who repeats it.
@@ -38,14 +40,16 @@ struct Sighting {
 struct Trouble {
   /// One for each signature, in the order of the lines. The vague ones are not here.
   std::vector<Sighting> known;
-  /// The first exception or crash.
+  /// The first exception or crash that the server did not outlive.
   std::optional<Sighting> error;
   /// The errors that no later line has explained, at most one for each process.
   std::vector<Sighting> vague;
   /// The first line that only its level marks as an error. Good starts have such lines too.
   std::optional<Sighting> complaint;
-  /// The first line that only follows from a failure. It shows that something has died.
+  /// The first line that shows that something has died, and not why.
   std::optional<Sighting> wrapper;
+  /// Such a line says that a server never got ready.
+  bool hasFailedStart = false;
 };
 
 /// The memory of one device, as a start-up log gives it. Among the ranks, the tightest counts.

@@ -27,13 +27,13 @@ bool startsInForm(std::string_view text, std::string_view form) {
 }
 
 std::optional<Level> levelNamed(std::string_view word) {
-  if (oneOf(word, {"INFO", "DEBUG", "EVENT", "TRACE", "I"})) {
+  if (oneOf(word, {"INFO", "DEBUG", "EVENT", "TRACE", "I", "info"})) {
     return Level::Info;
   }
-  if (oneOf(word, {"WARNING", "WARN", "W"})) {
+  if (oneOf(word, {"WARNING", "WARN", "W", "warning"})) {
     return Level::Warning;
   }
-  if (oneOf(word, {"ERROR", "CRITICAL", "FATAL", "E"})) {
+  if (oneOf(word, {"ERROR", "CRITICAL", "FATAL", "E", "Error", "error"})) {
     return Level::Error;
   }
   return std::nullopt;
@@ -46,7 +46,8 @@ class PrefixReader {
 
   LineParts read() {
     while (takeProcess() || takeBracket() || takeTime() || takeLevel() || takeJournal() ||
-           takeSender() || takeStreamName() || takeSeparator() || takeProgressBar()) {
+           takeSender() || takeSourcePlace() || takeStreamName() || takeSeparator() ||
+           takeProgressBar()) {
     }
     return parts_;
   }
@@ -124,11 +125,12 @@ class PrefixReader {
            drop(text.size());
   }
 
-  /// A single letter is no level here: pytest puts an E before the lines that it repeats.
+  /// Outside brackets, only a whole word in capitals is a level.
   bool takeLevel() {
     const std::string_view text = word();
     const auto level = levelNamed(text.substr(0, text.find(':')));
-    if (!level || text.size() <= 2 || parts_.level != Level::None) {
+    const bool isInCapitals = text.size() > 2 && text[1] >= 'A' && text[1] <= 'Z';
+    if (!level || !isInCapitals || parts_.level != Level::None) {
       return false;
     }
 
@@ -174,6 +176,12 @@ class PrefixReader {
       return drop(text.size());
     }
     return false;
+  }
+
+  /// Older loggers write `engine.py:400]`, without the opening bracket.
+  bool takeSourcePlace() {
+    return parts_.level != Level::None && word().ends_with(']') && contains(word(), ".py:") &&
+           drop(word().size());
   }
 
   /// In the files that a kubelet keeps.
@@ -283,9 +291,19 @@ bool isEarlierTime(Int one, Int other) {
 }
 
 bool isExceptionLine(std::string_view message) {
+  // Ray indents the exception that it passes on. Source code is indented further.
+  message.remove_prefix(message.starts_with(' ') ? 1 : 0);
+
   const std::string_view name = message.substr(0, message.find(':'));
   return madeOf(name, "_.") && (name.ends_with("Error") || name.ends_with("Exception")) &&
          name != "Error";
+}
+
+bool quotesException(std::string_view message) {
+  constexpr std::string_view kEnding = "Error: ";
+
+  const std::size_t at = message.find(kEnding);
+  return at != kAbsent && at > 0 && isLetter(message[at - 1]);
 }
 
 bool isSourceCode(std::string_view message) {

@@ -34,6 +34,8 @@ bool isEarlierTime(Int one, Int other);
 
 /// For `ValueError: ...` and `torch.OutOfMemoryError`.
 bool isExceptionLine(std::string_view message);
+/// For `cannot load the model: ValueError: ...`.
+bool quotesException(std::string_view message);
 /// A traceback shows the source that holds a message, whether or not that was printed.
 bool isSourceCode(std::string_view message);
 

@@ -17,7 +17,9 @@ enum class Mark {
   Prefill,
   Decode,
   Figure,
-  Wrapper,
+  StartFailed,
+  Death,
+  Aftermath,
   Vague,
   Crash,
   ErrorWord,
@@ -26,9 +28,9 @@ enum class Mark {
 }  // namespace moeconf::logs
 
 template <>
-inline constexpr std::array<std::string_view, 12> moeconf::kNames<moeconf::logs::Mark> = {
-    "harmless", "begin",  "beginHeadless", "ready", "engineReady", "prefill",
-    "decode",   "figure", "wrapper",       "vague", "crash",       "errorWord"};
+inline constexpr std::array<std::string_view, 14> moeconf::kNames<moeconf::logs::Mark> = {
+    "harmless", "begin",       "beginHeadless", "ready",     "engineReady", "prefill", "decode",
+    "figure",   "startFailed", "death",         "aftermath", "vague",       "crash",   "errorWord"};
 
 namespace moeconf::logs {
 
@@ -43,6 +45,8 @@ struct LineMeaning {
   std::size_t offset = 0;
 
   bool has(Mark mark) const { return marks[static_cast<std::size_t>(mark)]; }
+  bool showsDeath() const { return has(Mark::StartFailed) || has(Mark::Death); }
+  bool isWrapper() const { return showsDeath() || has(Mark::Aftermath); }
 };
 
 /// Holds lines against all signatures and marks.

@@ -13,7 +13,19 @@ constexpr std::size_t kMostVagueErrors = 32;
 /// Where lines name no process, a reason counts only if it follows its error this closely.
 constexpr Int kLinesToReason = 30;
 
+/// A server that runs for so long after an exception has caught it.
+constexpr Int kSecondsToDie = 60;
+
 // Showing a line.
+
+/// pydantic ends its message with a shortened copy of its input, in which a secret can no longer
+/// be told by its name.
+std::string_view withoutInputValue(std::string_view text) {
+  const std::size_t start = text.find(" [type=");
+  const bool hasInput =
+      start != std::string_view::npos && contains(text.substr(start), "input_value=");
+  return hasInput ? text.substr(0, start) : text;
+}
 
 /// About so many bytes of the text, with the one at `offset` among them.
 std::string clipped(std::string_view text, std::size_t offset) {
@@ -26,6 +38,12 @@ std::string clipped(std::string_view text, std::size_t offset) {
           : 0;
   return formatted("{}{}{}", start > 0 ? "..." : "", printable(text.substr(start, kShownBytes)),
                    text.size() > start + kShownBytes ? "..." : "");
+}
+
+/// What is kept of a message may be only its start.
+bool repeats(std::string_view message, const Event& earlier) {
+  constexpr std::size_t kComparedBytes = 300;
+  return trim(message).starts_with(std::string_view(earlier.message).substr(0, kComparedBytes));
 }
 
 void addMissingValues(const Values& more, std::string_view line, Values& values) {
@@ -188,6 +206,10 @@ void LogScanner::follow(const Line& line, Stream& stream) {
       attempt.begin && !attempt.begin->process.empty() && line.parts.process.empty();
   const bool saysReady = (meaning.has(Mark::Ready) && !isOfProxy) ||
                          (meaning.has(Mark::EngineReady) && attempt.isHeadless);
+  if (saysReady && attempt.starting.wrapper && line.parts.process.empty()) {
+    // A server that names no process has its log to itself, so this is its next start.
+    endAttemptIfOver(stream);
+  }
   if (saysReady && !attempt.ready) {
     attempt.ready = eventOf(line);
   }
@@ -200,40 +222,62 @@ void LogScanner::record(const Line& line, Trouble& trouble) {
   const Signature* signature = meaning.signature;
   const Level level = line.parts.level;
 
-  // What is logged as a warning has been caught.
-  const bool isAdvice = signature != nullptr && (signature->kind == SignatureKind::Advice ||
-                                                 signature->kind == SignatureKind::Clue);
-  if (level == Level::Warning && !isAdvice) {
+  // What is logged below the level of an error has been dealt with.
+  if (level == Level::Info || level == Level::Warning) {
+    if (signature != nullptr && (signature->isMild() || signature->mayBeInfo)) {
+      recordKnown(line, trouble);
+    }
     return;
   }
 
-  const bool isVague = signature != nullptr
-                           ? signature->kind == SignatureKind::Vague
-                           : meaning.has(Mark::Vague) && !meaning.has(Mark::Wrapper);
-  const bool givesReason = signature != nullptr ? !isVague && !isAdvice : meaning.has(Mark::Crash);
-  if (givesReason) {
-    std::erase_if(trouble.vague, [&](const Sighting& earlier) {
-      const bool hasProcesses = !line.parts.process.empty() && !earlier.event.process.empty();
-      return hasProcesses ? earlier.event.process == line.parts.process
-                          : line.number - earlier.event.line <= kLinesToReason;
-    });
-  }
-
-  if (meaning.has(Mark::Wrapper)) {
+  if (meaning.showsDeath()) {
     recordFirst(line, trouble.wrapper);
+    trouble.hasFailedStart = trouble.hasFailedStart || meaning.has(Mark::StartFailed);
   }
 
-  if (isVague) {
-    recordVague(line, trouble);
-  } else if (signature != nullptr) {
+  const std::string_view message = line.parts.message;
+  if (signature != nullptr && signature->kind != SignatureKind::Vague) {
+    dropExplainedErrors(line, trouble);
     recordKnown(line, trouble);
-  } else if (level == Level::Info || meaning.has(Mark::Wrapper)) {
+  } else if (signature == nullptr && meaning.isWrapper()) {
     return;
-  } else if (meaning.has(Mark::Crash) || isExceptionLine(line.parts.message)) {
-    recordFirst(line, trouble.error);
-  } else if (level == Level::Error && !isContinuation(line.parts.message)) {
-    recordFirst(line, trouble.complaint);
+  } else if (signature != nullptr || meaning.has(Mark::Vague)) {
+    recordVague(line, trouble);
+  } else if (meaning.has(Mark::Crash)) {
+    dropExplainedErrors(line, trouble);
+    recordError(line, trouble);
+  } else if (isExceptionLine(message)) {
+    recordError(line, trouble);
+  } else if (level == Level::Error && !isContinuation(message)) {
+    if (quotesException(message)) {
+      recordError(line, trouble);
+    } else {
+      recordFirst(line, trouble.complaint);
+    }
   }
+}
+
+void LogScanner::dropExplainedErrors(const Line& reason, Trouble& trouble) {
+  std::erase_if(trouble.vague, [&](const Sighting& earlier) {
+    const bool hasProcesses = !reason.parts.process.empty() && !earlier.event.process.empty();
+    return hasProcesses ? earlier.event.process == reason.parts.process
+                        : reason.number - earlier.event.line <= kLinesToReason;
+  });
+}
+
+void LogScanner::recordError(const Line& line, Trouble& trouble) {
+  const auto isLongAfterFirst = [&](const std::optional<Int>& time) {
+    const std::optional<Int>& first = trouble.error->event.time;
+    return time && first && isEarlierTime(*first + kSecondsToDie, *time);
+  };
+
+  // After a time-out, it is the later error that only follows.
+  const bool wasCaught = trouble.error && trouble.known.empty() && isLongAfterFirst(time_) &&
+                         (!trouble.wrapper || isLongAfterFirst(trouble.wrapper->event.time));
+  if (wasCaught) {
+    trouble.error.reset();
+  }
+  recordFirst(line, trouble.error);
 }
 
 void LogScanner::recordKnown(const Line& line, Trouble& trouble) {
@@ -252,7 +296,7 @@ void LogScanner::recordVague(const Line& line, Trouble& trouble) {
   bool isNewProcess = true;
   for (Sighting& earlier : trouble.vague) {
     isNewProcess = isNewProcess && earlier.event.process != line.parts.process;
-    if (earlier.event.message == line.parts.message) {
+    if (repeats(line.parts.message, earlier.event)) {
       addWitness(line, earlier);
     }
   }
@@ -266,7 +310,7 @@ void LogScanner::recordFirst(const Line& line, std::optional<Sighting>& first) {
   if (!first) {
     first = sightingOf(line);
     first->signature = nullptr;
-  } else if (first->event.message == trim(line.parts.message)) {
+  } else if (repeats(line.parts.message, first->event)) {
     addWitness(line, *first);
   }
 }
@@ -276,8 +320,8 @@ Event LogScanner::eventOf(const Line& line) const {
   const std::vector<std::string_view> secrets = secretsIn(line.text);
   return {.line = line.number,
           .time = time_,
-          .text = clipped(maskedPart(line.text, secrets), line.meaning.offset),
-          .message = clipped(maskedPart(trim(line.parts.message), secrets), 0),
+          .text = clipped(maskedPart(withoutInputValue(line.text), secrets), line.meaning.offset),
+          .message = clipped(maskedPart(withoutInputValue(trim(line.parts.message)), secrets), 0),
           .process = std::string(line.parts.process)};
 }
 
@@ -289,6 +333,16 @@ Sighting LogScanner::sightingOf(const Line& line) {
 }
 
 void LogScanner::addWitness(const Line& line, Sighting& sighting) {
+  static const Phrase kFolded(" [repeated {times}x across cluster]");
+  constexpr double kMostFolded = kMostWitnesses;
+
+  // The process that such a line names is one of those that it counts.
+  if (const std::optional<Values> folded = kFolded.find(line.text)) {
+    const double times = std::clamp(numberIn(folded->at("times")).value_or(0), 0.0, kMostFolded);
+    sighting.witnesses.folded += static_cast<Int>(times);
+    return;
+  }
+
   auto& processes = line.parts.isRank ? sighting.witnesses.ranks : sighting.witnesses.others;
   if (witnesses_ < kMostWitnesses && !processes.contains(line.parts.process)) {
     processes.emplace(line.parts.process);

@@ -32,8 +32,10 @@ class LogScanner {
   Stream& streamOf(const std::string& file, std::string_view sender);
   void follow(const Line& line, Stream& stream);
   void record(const Line& line, Trouble& trouble);
+  static void dropExplainedErrors(const Line& reason, Trouble& trouble);
   void recordKnown(const Line& line, Trouble& trouble);
   void recordVague(const Line& line, Trouble& trouble);
+  void recordError(const Line& line, Trouble& trouble);
   void recordFirst(const Line& line, std::optional<Sighting>& first);
 
   Event eventOf(const Line& line) const;

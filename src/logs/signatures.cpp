@@ -53,6 +53,8 @@ Signature readSignature(Node entry) {
   Record record(entry, place);
   Signature signature{.id = entry.key(),
                       .kind = enumNamed<SignatureKind>(record.text("kind")).value(),
+                      .runtime = textIfGiven(record, "runtime"),
+                      .mayBeInfo = holds(record.keys(), "mayBeInfo") && record.boolean("mayBeInfo"),
                       .codes = textsIfGiven(record, "codes"),
                       .phrases = phrasesOf(record.texts("phrases")),
                       .details = phrasesOf(textsIfGiven(record, "details")),

@@ -37,6 +37,10 @@ struct SpecChange {
 struct Signature {
   std::string id;
   SignatureKind kind = SignatureKind::Cause;
+  /// The one that prints it. Nothing if any may.
+  std::optional<std::string> runtime;
+  /// Most causes do not count at that level, where a server may log a client's prompt.
+  bool mayBeInfo = false;
   /// The error codes that go with it, for the search. They alone prove nothing.
   Strings codes;
   std::vector<Phrase> phrases;
@@ -55,6 +59,8 @@ struct Signature {
   std::string example;
 
   const std::string& summary() const { return says.back(); }
+  /// It does not show that anything has failed.
+  bool isMild() const { return kind == SignatureKind::Clue || kind == SignatureKind::Advice; }
   /// Nothing unless the line has one of its phrases.
   std::optional<Values> find(std::string_view line) const;
 };

@@ -71,6 +71,10 @@ std::optional<Lead> bestOf(const Leads& leads) {
   return best;
 }
 
+bool tellsWhy(const Leads& leads) {
+  return std::ranges::any_of(leads, [](const Lead& lead) { return lead.weight <= Weight::Error; });
+}
+
 bool areAlike(const Lead& one, const Lead& other) {
   return one.signature() == other.signature() &&
          (one.signature() != nullptr || one.event().message == other.event().message);
@@ -84,7 +88,7 @@ void addIfNew(Leads& leads, const Lead& lead) {
 
 /// Of several servers in one log, one may get ready although another has died.
 bool hasStarted(const Attempt& attempt) {
-  return attempt.ready && !attempt.starting.wrapper;
+  return attempt.ready && !attempt.starting.wrapper && !attempt.serving.hasFailedStart;
 }
 
 class Judge {
@@ -92,7 +96,10 @@ class Judge {
   explicit Judge(const std::deque<Stream>& streams) : streams_(streams) {
     for (const Stream& stream : streams) {
       const Attempt& attempt = stream.latest;
-      hasDeath_ = hasDeath_ || attempt.starting.wrapper;
+      hasDeath_ = hasDeath_ || attempt.starting.wrapper || attempt.serving.hasFailedStart;
+      if (attempt.begin) {
+        noteBeginAt(attempt.begin->time);
+      }
       if (hasStarted(attempt)) {
         verdict_.started.push_back(&stream);
         noteReadyAt(attempt.ready->time);
@@ -110,7 +117,7 @@ class Judge {
     }
 
     // A container that crashes is started again, so its log often ends in the next start.
-    std::ranges::copy(beforeRestart_, std::back_inserter(fatal_.empty() ? fatal_ : replaced_));
+    std::ranges::copy(beforeRestart_, std::back_inserter(tellsWhy(fatal_) ? replaced_ : fatal_));
 
     verdict_.failure = bestOf(fatal_);
     if (verdict_.failure) {
@@ -133,6 +140,21 @@ class Judge {
     }
   }
 
+  void noteBeginAt(const std::optional<Int>& time) {
+    if (time && (!firstBegin_ || isEarlierTime(*time, *firstBegin_))) {
+      firstBegin_ = time;
+    }
+  }
+
+  /// A folder of CANN's logs keeps those of earlier launches.
+  bool isStale(const Lead& lead) const {
+    constexpr Int kSecondsBeforeBegin = 600;
+
+    const std::optional<Int>& time = lead.event().time;
+    return !lead.attempt->begin && time && firstBegin_ &&
+           isEarlierTime(*time + kSecondsBeforeBegin, *firstBegin_);
+  }
+
   static Leads leadsOfEarlierStart(const Stream& stream) {
     const std::optional<Attempt>& earlier = stream.failedBefore;
     return earlier ? leadsIn(earlier->starting, stream, *earlier) : Leads();
@@ -150,7 +172,7 @@ class Judge {
     for (const Lead& lead : leadsIn(attempt.serving, stream, attempt)) {
       if (lead.weight == Weight::Cause) {
         fatal_.push_back(lead);
-      } else if (lead.weight == Weight::Error) {
+      } else if (lead.weight != Weight::Complaint) {
         survived_.push_back(lead);
       }
     }
@@ -175,9 +197,19 @@ class Judge {
   void weighUnready(const Stream& stream) {
     const Attempt& attempt = stream.latest;
     Leads leads = leadsIn(attempt.starting, stream, attempt);
-    const Leads earlier = leadsOfEarlierStart(stream);
+    if (attempt.serving.hasFailedStart) {
+      std::ranges::copy(leadsIn(attempt.serving, stream, attempt), std::back_inserter(leads));
+    }
 
-    if (!verdict_.started.empty() && (!attempt.begin || attempt.isHeadless)) {
+    const Leads earlier = leadsOfEarlierStart(stream);
+    for (const Lead& lead : leads) {
+      if (isStale(lead) && lead.weight == Weight::Cause) {
+        replaced_.push_back(lead);
+      }
+    }
+    std::erase_if(leads, [&](const Lead& lead) { return isStale(lead); });
+
+    if (!verdict_.started.empty() && (!attempt.begin || attempt.isHeadless) && !attempt.ready) {
       weighSideLog(stream, leads);
       std::ranges::copy(earlier, std::back_inserter(replaced_));
       return;
@@ -192,7 +224,7 @@ class Judge {
     }
 
     std::ranges::copy(leads, std::back_inserter(fatal_));
-    std::ranges::copy(earlier, std::back_inserter(leads.empty() ? beforeRestart_ : replaced_));
+    std::ranges::copy(earlier, std::back_inserter(tellsWhy(leads) ? replaced_ : beforeRestart_));
   }
 
   void describeFailure(const Lead& failure) {
@@ -207,7 +239,8 @@ class Judge {
 
       // A stream's first sighting has the witnesses of its later ones.
       if (std::exchange(lastStream, lead.stream) != lead.stream) {
-        verdict_.spread.ranks += std::ssize(lead.sighting->witnesses.ranks);
+        verdict_.spread.ranks +=
+            std::ssize(lead.sighting->witnesses.ranks) + lead.sighting->witnesses.folded;
         verdict_.spread.otherProcesses += std::ssize(lead.sighting->witnesses.others);
         ++verdict_.spread.logs;
       }
@@ -254,6 +287,7 @@ class Judge {
   const std::deque<Stream>& streams_;
   Verdict verdict_;
   bool hasDeath_ = false;
+  std::optional<Int> firstBegin_;
   std::optional<Int> lastReady_;
 
   Leads fatal_;

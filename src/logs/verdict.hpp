@@ -19,7 +19,10 @@ struct Lead {
 
   const Signature* signature() const { return sighting->signature; }
   const Event& event() const { return sighting->event; }
-  bool isAfterStart() const { return attempt->ready && attempt->ready->line < event().line; }
+  bool isAfterStart() const {
+    return attempt->ready && attempt->ready->line < event().line &&
+           !attempt->serving.hasFailedStart;
+  }
 };
 
 /// How widely the failure's line is repeated.

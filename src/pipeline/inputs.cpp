@@ -40,7 +40,7 @@ bool reportLog(const std::string& path, std::string_view bytes, Findings& findin
   const bool mayBeLog =
       std::ranges::none_of(Words{".yaml", ".yml", ".json", ".sh", ".md", ".csv"}, hasEnding) &&
       !bytes.starts_with("#!");
-  if (!mayBeLog || !logs::looksLikeLog(bytes)) {
+  if (!mayBeLog || !(hasEnding(".log") || logs::looksLikeLog(bytes))) {
     return false;
   }
   if (forms::formOf(path, bytes.substr(0, kMebibyte)) == forms::Form::Terminal) {
@@ -412,8 +412,13 @@ Input identify(const InputPath& input, const ShellVariables& variables, const Re
 }
 
 SourcePtr readSpecFile(const std::string& path, const Reader& reader, Findings& findings) {
-  SourcePtr source = readSource(reader, path, {}, findings);
-  if (!source || reportLog(path, source->text(), findings)) {
+  std::optional<std::string> bytes = readFileBytes(reader, path, {}, findings);
+  if (!bytes || reportLog(path, *bytes, findings)) {
+    return nullptr;
+  }
+
+  SourcePtr source = decode(path, std::move(*bytes), findings);
+  if (!source) {
     return nullptr;
   }
 

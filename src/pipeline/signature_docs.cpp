@@ -32,9 +32,7 @@ bool signatureHas(const Signature& signature, const std::string& wanted) {
 }  // namespace
 
 Severity severityOf(const Signature& signature) {
-  const bool isMild =
-      signature.kind == SignatureKind::Clue || signature.kind == SignatureKind::Advice;
-  return isMild ? Severity::Warning : Severity::Error;
+  return signature.isMild() ? Severity::Warning : Severity::Error;
 }
 
 Node signatureTree(const Signature& signature) {

@@ -147,6 +147,7 @@ class RemedyTrials {
 
       for (std::size_t index = 0; index < candidates && applies(change) && !alreadySet_; ++index) {
         const Assignments assignments = assignmentsOf(change, index);
+        hasTried_ = hasTried_ || !assignments.empty();
         if (!assignments.empty() && isAccepted(assignments)) {
           return worded(assignments);
         }
@@ -170,7 +171,7 @@ class RemedyTrials {
           "the spec already has {}, so this launch may be from before that", *alreadySet_));
     } else if (!signature.keys.empty()) {
       remedy_.notes.push_back(formatted("in the spec, look at {}", listed(signature.keys, "and")));
-    } else if (!signature.changes.empty()) {
+    } else if (hasTried_) {
       remedy_.notes.emplace_back("none of the usual changes to the spec passes check");
     } else if (!signature.rules.empty()) {
       remedy_.notes.push_back(
@@ -188,6 +189,7 @@ class RemedyTrials {
   std::vector<RoleKind> roles_;
   /// A key whose value is as good as the one that the log asks for.
   std::optional<std::string> alreadySet_;
+  bool hasTried_ = false;
   SpecRemedy remedy_;
 };
 

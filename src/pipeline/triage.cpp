@@ -178,6 +178,13 @@ class Triage {
       return finding;
     }
 
+    const RuntimeTraits& runtime = compiled_->stated.runtime();
+    if (lead.signature()->runtime.value_or(runtime.name) != runtime.name) {
+      finding.notes.push_back(
+          formatted("the spec is for {}, which prints no such line", runtime.title));
+      return finding;
+    }
+
     LoggedFailure failure{*lead.signature(), values, roleOf(*lead.stream)};
     const logs::Figures& figures = lead.attempt->figures;
     if (figures.weightsGiB) {

@@ -48,7 +48,7 @@ Diagnostic findingOfLead(const Lead& lead, const logs::Values& values, Severity 
     }
   } else if (lead.weight == Lead::Weight::Wrapper) {
     finding.message =
-        "a server died, but this line only follows from a cause that is not in the log";
+        "a server died, and moeconf finds no cause in the logs: " + lead.event().message;
     finding.help =
         "give triage the logs of all hosts from their start; dmesg shows a process that "
         "the kernel killed for lack of memory";
@@ -146,10 +146,9 @@ Diagnostic failureFinding(const logs::Verdict& verdict) {
   if (const auto note = spreadNote(verdict.spread)) {
     finding.notes.push_back(*note);
   }
-  if (const logs::Attempt& latest = failure.stream->latest; failure.attempt != &latest) {
-    finding.notes.push_back(
-        formatted("the server starts again at line {}, and the log ends before it is ready",
-                  latest.begin.value().line));
+  const logs::Attempt& latest = failure.stream->latest;
+  if (failure.attempt != &latest && latest.begin) {
+    finding.notes.push_back(formatted("a server starts again at line {}", latest.begin->line));
   }
 
   for (const Lead& other : verdict.besides) {

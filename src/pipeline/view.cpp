@@ -96,7 +96,9 @@ Node deploymentTree(const Deployment& deployment) {
                             {"requestedSeqLen", resolvedLength(deployment)},
                             {"nodes", resolvedNodes(deployment)},
                             {"model", resolvedModel(deployment.model)},
-                            {"kvConnector", deployment.kvConnector.node()}});
+                            {"kvConnector", deployment.kvConnector.node()},
+                            {"logPath", deployment.logPath.node()},
+                            {"ignore", deployment.ignore}});
 
   for (const Role& role : deployment.roles) {
     tree.set(role.name(), resolvedRole(role));

@@ -123,6 +123,7 @@ Deployment statedFacts(const Node& spec) {
   deployment.jobId = Text(spec["namespace"]);
   deployment.image = Text(spec["image"]);
   deployment.logPath = Text(spec["logPath"]);
+  deployment.ignore = spec["ignore"];
   deployment.deployDir = Text(spec["deployDir"]);
   deployment.kvConnector = Text(spec["kvConnector"]);
   deployment.wantsProxy = Switch(spec["proxy"]);

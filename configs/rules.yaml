@@ -205,7 +205,7 @@ bases:
       mixed.yaml: *mixed
   paired-host:
     about: the /etc/hccn.conf of a made-up host, which is to be the first of the base pair
-    command: moeconf preflight pair.yaml --root root --host 192.0.2.1 --ignore host-driver,host-interface,weight-files
+    command: moeconf preflight pair.yaml --root root --host 192.0.2.1 --ignore host-driver,device-file,host-interface,weight-files
     files:
       root/etc/hccn.conf: "@EXAMPLE@"
       pair.yaml: *pair

@@ -244,31 +244,90 @@ TEST_F(Preflight, FollowsAMountToTheWeights) {
                     {"sed -i s/W8A8/W4A8/ $W/quant*", "warning[quantization-mismatch]", "w4a8"}});
 }
 
+TEST_F(Preflight, ALinkMustNotLeaveTheContainersMounts) {
+  expectEach(
+      kVllmInDocker,
+      {{"mv $W real; ln -s ../../real $W", "error[weight-files]", "give its true path, /real"},
+       {"mv $W/model-00001* one; ln -s /one $W/model-00001-of-00003.safetensors",
+        "error[weight-files]", "does not mount"},
+       {"mv $W $W-v2; ln -s r1-v2 $W", "", ""},
+       {"mv data/weights disk; ln -s ../disk data/weights", "", ""}});
+}
+
+TEST_F(Preflight, ChecksTheOtherFilesThatAServerOpens) {
+  const std::string spec =
+      replaced(kVllm, "dp: 2", "options: {chat-template: /data/a.jinja}, dp: 2");
+  expectOnly(spec, "error[missing-file]", "chat template");
+  expectOnly(spec + "launcher: docker\nimage: vllm-ascend:v0.23.0\n", "note[skipped]",
+             "in the image");
+  expectEach(kVllm, {{"mv $W/quant_model_description{,_w8a8}.json", "error[missing-file]",
+                      "quant_model_description.json"}});
+}
+
+TEST_F(Preflight, AWaiverHidesNoOtherFault) {
+  change("rm -r usr/local/Ascend/driver dev/davinci3");
+  box.write("spec.yaml", kVllm + "ignore: [host-driver]\n");
+  EXPECT_EQ(rulesOf(reportOn("spec.yaml").diagnostics), Strings{"device-file"});
+}
+
+TEST_F(Preflight, ReadsAUsersOwnScript) {
+  const std::string serve = "vllm serve /data/weights/r1 -tp 8 --quantization ascend";
+  const auto errorsOf = [&](const std::string& script) {
+    box.write("own.sh", script);
+    return rulesOf(reportOn("own.sh").diagnostics);
+  };
+
+  for (const char* pattern : {"eth", "=eth0", "^docker", "bond0,eth1"}) {
+    EXPECT_EQ(errorsOf(formatted("HCCL_SOCKET_IFNAME='{}' {}", pattern, serve)), Strings()) << text;
+  }
+  for (const std::string& script :
+       {"HCCL_SOCKET_IFNAME==eth " + serve,
+        "GLOO_SOCKET_IFNAME=eth0 TP_SOCKET_IFNAME=eth9 " + serve,
+        "HCCL_IF_IP=192.0.2.1 VLLM_HOST_IP=192.0.2.7 " + serve, serve + " --host 192.0.2.7"}) {
+    EXPECT_EQ(errorsOf(script), Strings{"host-interface"}) << script << text;
+  }
+
+  addSocket("00000000", 8000);
+  EXPECT_EQ(errorsOf(serve), Strings{"busy-port"});
+  for (const std::string& script :
+       {serve + " --uds /tmp/a.sock", "ssh npu-2 " + serve, "docker exec c1 " + serve}) {
+    EXPECT_EQ(errorsOf(script), Strings()) << script << text;
+  }
+  EXPECT_TRUE(contains(text, "not checked: the devices, files and ports")) << text;
+}
+
 TEST_F(Preflight, HoldsEachShardAgainstItsHeader) {
   for (const std::string& spec : {kVllm, kMindie}) {
     expectEach(
-        spec, {{"rm $W/model-00002*", "error[weight-files]", "00002-of-00003.safetensors: error"},
-               {"truncate -s -1 $W/model-00002*", "error[weight-files]",
-                "has 7 bytes of data, but its header describes 8"},
-               {"truncate -s +1 $W/model-00002*", "error[weight-files]", "has 9 bytes"},
-               {"truncate -s 20 $W/model-00002*", "error[weight-files]", "ends inside its header"},
-               {"truncate -s 0 $W/model-0000[12]*", "error[weight-files]", "2 of the 3 shards"},
-               {"truncate -s 0 $W/model-00002*; truncate -s 300 $W/model-00002*",
-                "error[weight-files]", "does not start with"},
-               {"echo 'version https://git-lfs' | tee $W/model-00002*", "error[weight-files]",
-                "Git LFS pointer"},
-               {"ln -sf ../blobs/1 $W/model-00002*", "error[weight-files]", "link to no file"},
-               {"rm $W/*index* $W/model-00002*", "error[weight-files]", "00002-of-00003"},
-               {"rm $W/*index* $W/*.safetensors", "error[weight-files]", "no safetensors file"},
-               {"rm $W/config.json", "error[weight-files]", "config.json is missing"},
-               {"truncate -s 30 $W/quant*", "error[weight-files]", "description is not valid JSON"},
-               {"rm $W/*", "error[weight-files]", "is empty"},
-               {"rm -r $W", "error[weight-files]", "does not exist on this host"},
-               {"mkdir blobs; mv $W/model-00002* blobs/2; ln -s ../../../blobs/2 "
-                "$W/model-00002-of-00003.safetensors",
-                "", ""},
-               {"mv $W/model.safetensors.index.json $W/quant_model_weights.safetensors.index.json",
-                "", ""}});
+        spec,
+        {{"rm $W/model-00002*", "error[weight-files]", "00002-of-00003.safetensors: error"},
+         {"truncate -s -1 $W/model-00002*", "error[weight-files]",
+          "has 7 bytes of data, but its header describes 8"},
+         {"truncate -s +1 $W/model-00002*", "error[weight-files]", "has 9 bytes"},
+         {"truncate -s 20 $W/model-00002*", "error[weight-files]", "ends inside its header"},
+         {"truncate -s 0 $W/model-0000[12]*", "error[weight-files]", "2 of the 3 shards"},
+         {"truncate -s 0 $W/model-00002*; truncate -s 300 $W/model-00002*", "error[weight-files]",
+          "does not start with"},
+         {"echo 'version https://git-lfs' | tee $W/model-00002*", "error[weight-files]",
+          "Git LFS pointer"},
+         {"ln -sf ../blobs/1 $W/model-00002*", "error[weight-files]", "link to no file"},
+         {"rm $W/*index* $W/model-00002*", "error[weight-files]", "00002-of-00003"},
+         {"rm $W/*index* $W/model-00002*; cp $W/model-00003* $W/a.safetensors",
+          "error[weight-files]", "00002-of-00003"},
+         {"truncate -s 30 $W/config.json", "error[weight-files]", "not a valid JSON object"},
+         {"sed -i '$s/}/,}/' $W/config.json", "error[weight-files]", "not a valid JSON object"},
+         {"ln -sf gone $W/model.safetensors.index.json", "error[weight-files]", "link to no file"},
+         {"mv $W real; ln -s /real $W", "", ""},
+         {"rm $W/*index* $W/*.safetensors", "error[weight-files]", "no safetensors file"},
+         {"rm $W/config.json", "error[weight-files]", "config.json is missing"},
+         {"truncate -s 30 $W/quant*", "error[weight-files]", "description is not valid JSON"},
+         {"rm $W/*", "error[weight-files]", "is empty"},
+         {"rm -r $W", "error[weight-files]", "does not exist on this host"},
+         {"mkdir blobs; mv $W/model-00002* blobs/2; ln -s ../../../blobs/2 "
+          "$W/model-00002-of-00003.safetensors",
+          "", ""},
+         {"mv $W/model.safetensors.index.json $W/quant_model_weights.safetensors.index.json", "",
+          ""}});
   }
 }
 
@@ -284,8 +343,9 @@ TEST_F(Preflight, GoesByTheIndexOnlyWhereTheRuntimeDoes) {
 
 TEST_F(Preflight, HoldsTheWeightsAgainstTheSpec) {
   expectEach(kVllm,
-             {{"sed -i 's/layers\": 61/layers\": 4/' $W/config.json; sed -i s/61/4/ $W/quant*",
-               "warning[weight-config]", "4 layers in place of 61"},
+             {{"sed -i 's/layers\": 61/layers\": 60/' $W/config.json; sed -i s/61/60/ $W/quant* "
+               "$W/model-00003*",
+               "warning[weight-config]", "60 layers in place of 61"},
               {"sed -i s/W8A8/W4A8/ $W/quant*", "warning[quantization-mismatch]", "w4a8"},
               {"rm $W/quant*", "error[quantization-mismatch]", "quant_model_description.json"}});
 
@@ -351,7 +411,7 @@ TEST_F(Preflight, ChecksCertificatesWithTheirOwnersAndModes) {
   expectEach(kMindie, breakages);
   expectEach(inDocker + formatted("mounts: {{{0}/security: {0}/security}}\n", kInstallFolder),
              breakages);
-  expectOnly(inDocker, "note[skipped]", "they must be in the image");
+  expectOnly(inDocker, "note[skipped]", "must be in the image");
 
   machine.owners[kInstallFolder + "/security/key.pem"] = 1000;
   expectOnly(kMindie, "error[file-access]", "belongs to user 1000, and the servers run as user 0");
@@ -359,7 +419,7 @@ TEST_F(Preflight, ChecksCertificatesWithTheirOwnersAndModes) {
 
 TEST_F(Preflight, RootMayUseWeightsThatAUserMayNot) {
   machine.owners["/data/weights/r1"] = 7;
-  expectEach(kMindie, {{"chmod 777 $W", "error[file-access]", "chmod it to 775"},
+  expectEach(kMindie, {{"chmod 777 $W", "error[file-access]", "chmod it to 750"},
                        {"chmod 755 $W", "warning[file-mode]", ""},
                        {"rm srv/r1/ranktable.json", "warning[missing-file]", "rank table"}});
 
@@ -413,6 +473,10 @@ TEST_F(Preflight, ANodeOfAClusterGetsTheChecksThatHoldForAnyNode) {
                                   model + "engine: vllm\nlauncher: kubernetes\nimage: "
                                           "vllm-ascend:v0.23.0\nmixed: {dp: 4, tp: 8}\n"}) {
     expectOnly(spec, "note[skipped]", "the cluster decides");
+    change("chmod 666 $W/model-00002*");
+    EXPECT_EQ(holds(findingsFor(spec), "error[file-access]"), contains(spec, "mindie")) << text;
+
+    rebuild();
     change("rm dev/davinci7; truncate -s 9 $W/model-00001*");
     EXPECT_EQ(findingsFor(spec),
               (Strings{"error[device-file]", "error[weight-files]", "note[skipped]"}))

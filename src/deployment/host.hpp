@@ -53,4 +53,6 @@ inline constexpr std::string_view kVisibleDevices = "ASCEND_RT_VISIBLE_DEVICES";
 /// The numbers in such a list.
 std::vector<Int> deviceIdsIn(std::string_view list);
 
+inline constexpr std::string_view kHcclInterfaceVariable = "HCCL_SOCKET_IFNAME";
+
 }  // namespace moeconf

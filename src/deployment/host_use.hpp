@@ -45,7 +45,7 @@ struct AccessRule {
 
 /// A file that a host's servers open.
 struct NeededFile {
-  enum class IfMissing { Fails, MayBeCopiedLater, IsPassedOver };
+  enum class IfMissing { Fails, IsInDoubt, IsPassedOver };
 
   /// As the servers see it. A `*` stands for any part of a name. A relative path lies below the
   /// runtime's install folder.
@@ -73,6 +73,13 @@ struct ContainerUse {
   bool usesHostsSharedMemory = false;
 };
 
+/// Adds a value that is given, unless the list has it.
+inline void addOnce(std::vector<Text>& list, Text value) {
+  if (value.given() && std::ranges::count(list, value.value, &Text::value) == 0) {
+    list.push_back(std::move(value));
+  }
+}
+
 /// What a deployment's files take of one host, as far as they tell.
 struct HostUse {
   /// A server in a container that a user wrote.
@@ -86,8 +93,14 @@ struct HostUse {
 
   /// Empty if it is not known.
   std::string address;
-  /// The network interface that is to have the address.
-  Text interface;
+  /// The network interfaces that are to have the address. None is listed twice.
+  std::vector<Text> interfaces;
+  /// In the form of HCCL_SOCKET_IFNAME, which may give a prefix or the names to avoid.
+  Text interfacePattern;
+  /// Further addresses that the servers listen on, or give to their peers.
+  std::vector<Text> otherAddresses;
+  /// A user's script starts them in a container, or on a host that it does not identify.
+  bool runsElsewhere = false;
   /// The folder of the host's files.
   std::string folder;
   std::vector<PortUse> ports;
@@ -101,6 +114,7 @@ struct HostUse {
 
   /// As the servers see them. None is listed twice.
   std::vector<Text> weightFolders;
+  /// Besides those that its roles need on any host.
   std::vector<NeededFile> files;
   InstallFolders installFolders;
 

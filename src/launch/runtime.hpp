@@ -67,6 +67,10 @@ class Runtime {
   virtual void check(const Deployment& deployment, const Reader& reader,
                      Findings& findings) const = 0;
 
+  /// For `preflight`: the files besides the shards that a tuned role opens on each of its hosts.
+  virtual std::vector<NeededFile> filesOfRole(const Deployment& deployment,
+                                              const Role& role) const = 0;
+
   // For `diff` and `import`, on a deployment that was read.
 
   /// Removes what changes nothing, or repeats a typed field.

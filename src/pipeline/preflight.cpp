@@ -32,12 +32,13 @@ HostUse useOfAnyNode(const Deployment& deployment) {
       fewestDevices = std::min(*role.devicesPerNode, fewestDevices.value_or(*role.devicesPerNode));
     }
 
-    const Text& weights = role.paths.weights;
-    if (weights.given() &&
-        std::ranges::count(use.weightFolders, weights.value, &Text::value) == 0) {
-      use.weightFolders.push_back(weights);
-    }
+    addOnce(use.weightFolders, role.paths.weights);
   }
+  for (const HostUse& pod : deployment.hostUses) {
+    fewestDevices =
+        std::min<Int>(std::ssize(pod.devices), fewestDevices.value_or(mostDevicesPerNode()));
+  }
+
   for (Int id = 0; id < std::min(fewestDevices.value_or(0), mostDevicesPerNode()); ++id) {
     use.devices.emplace_back(id, Origin::engineDefault());
   }
@@ -87,13 +88,19 @@ std::vector<HostUse> usesOfMachine(const Deployment& deployment, const Preflight
   return uses;
 }
 
+/// This is not the rule of a wrong interface, which can be waived: nothing has been checked.
 void reportForeignMachine(const Deployment& deployment, Findings& findings) {
   Strings addresses;
-  for (const HostUse& use : deployment.hostUses) {
-    addresses.push_back(use.address.empty() ? "an unknown one" : use.address);
+  std::ranges::transform(deployment.hostUses, std::back_inserter(addresses), &HostUse::address);
+
+  if (holds(addresses, "")) {
+    findings
+        .add("host-address", {},
+             "these files are for several hosts, and do not tell which one this is")
+        .help("name only the script that runs on this host");
+    return;
   }
 
-  // This is not the rule of a wrong interface, which can be waived: nothing has been checked.
   findings
       .add("host-address", {},
            formatted("this machine has none of the hosts' addresses, which are {}",
@@ -123,7 +130,10 @@ std::vector<Diagnostic> joined(std::vector<Diagnostic> ofTarget, std::vector<Dia
   std::erase_if(ofTarget, [&](const Diagnostic& each) {
     const bool isAdvice =
         each.severity == Severity::Note && !oneOf(each.rule, {"skipped", "passed-over"});
-    return isAdvice || areOtherWeights || (hasBadWeights && each.severity != Severity::Error);
+    const bool isOfSameFile =
+        each.rule == "syntax" && std::ranges::count(ofHost, each.file, &Diagnostic::file) > 0;
+    return isAdvice || isOfSameFile || areOtherWeights ||
+           (hasBadWeights && each.severity != Severity::Error);
   });
 
   std::erase_if(ofHost, [&](const Diagnostic& each) {
@@ -166,6 +176,10 @@ PreflightReport runPreflight(const PreflightRequest& request, const preflight::M
   Findings ofHost = ofTarget.sibling();
   if (uses.empty()) {
     reportForeignMachine(deployment, ofHost);
+  }
+  if (!subject->files.empty() &&
+      std::ranges::count(request.target.settings, "model.path", &Setting::path) > 0) {
+    ofHost.skipped("the folder of --model-path", "the servers load the one that these files name");
   }
   if (!placesServersOnHosts(deployment)) {
     noteUnplacedParts(deployment, ofHost);

@@ -7,8 +7,18 @@
 namespace moeconf {
 
 std::optional<std::string> ServerView::onHost(const std::string& path) const {
-  const auto mapped = path.starts_with('/') ? preflight::pathOnHost(path, use_) : std::nullopt;
-  return mapped && machine_.status(*mapped) ? mapped : std::nullopt;
+  if (!path.starts_with('/')) {
+    return std::nullopt;
+  }
+
+  const auto ifThere = [&](const std::string& seen) {
+    const std::optional<std::string> mapped = preflight::pathOnHost(seen, use_);
+    return mapped && machine_.status(*mapped) ? mapped : std::nullopt;
+  };
+
+  // The rules are to see that a file is a link, so its target comes second.
+  const std::optional<std::string> direct = ifThere(path);
+  return direct ? direct : ifThere(preflight::resolvedForServer(path, use_, machine_));
 }
 
 OpenedFile ServerView::open(const std::string& path) const {

@@ -2,6 +2,7 @@
 #include "document/path.hpp"
 #include "preflight/inspection.hpp"
 #include "preflight/server_paths.hpp"
+#include "runtimes/runtimes.hpp"
 
 namespace moeconf::preflight {
 namespace {
@@ -26,7 +27,13 @@ class AccessCheck {
       : host_(host), user_(host.use.container ? kRoot : host.machine.userId()) {}
 
   void run() {
-    for (const NeededFile& file : host_.use.files) {
+    std::vector<NeededFile> files = host_.use.files;
+    for (const Role* role : host_.roles()) {
+      std::ranges::move(runtimeOf(host_.deployment).filesOfRole(host_.deployment, *role),
+                        std::back_inserter(files));
+    }
+
+    for (const NeededFile& file : files) {
       for (const std::string& path : pathsOf(file)) {
         examine(file, path);
       }
@@ -62,13 +69,24 @@ class AccessCheck {
     return folders;
   }
 
+  /// A link at the path's end is not followed, because it may be refused.
   Strings onHost(const std::string& path) const {
-    const std::optional<std::string> pattern = pathOnHost(path, host_.use);
+    const std::string normal = normalPath(path);
+    const std::string folder = resolvedForServer(parentPath(normal), host_.use, host_.machine);
+    const auto pattern = pathOnHost(joinPath(folder, baseName(normal)), host_.use);
     return pattern ? pathsMatching(*pattern, host_.machine) : Strings();
+  }
+
+  void skipFileOfImage(const NeededFile& file) {
+    host_.findings.skipped(formatted("any {}", file.use),
+                           "no mount brings such a file, so it must be in the image");
   }
 
   Strings pathsOf(const NeededFile& file) {
     if (file.path.starts_with('/')) {
+      if (file.ifMissing == NeededFile::IfMissing::Fails && !pathOnHost(file.path, host_.use)) {
+        skipFileOfImage(file);
+      }
       return onHost(file.path);
     }
 
@@ -76,11 +94,13 @@ class AccessCheck {
     for (const std::string& folder : installFolders()) {
       std::ranges::move(onHost(joinPath(folder, file.path)), std::back_inserter(candidates));
     }
+    if (candidates.empty() && host_.use.container) {
+      skipFileOfImage(file);
+      return {};
+    }
     if (candidates.empty()) {
       host_.findings.skipped(formatted("the {}s", file.use),
-                             host_.use.container
-                                 ? "no mount brings them, so they must be in the image"
-                                 : "the engine is not installed here; run preflight where it is");
+                             "the engine is not installed here; run preflight where it is");
       return {};
     }
 
@@ -147,7 +167,7 @@ class AccessCheck {
       case Fault::Kind::Mode:
         return refused(formatted("its mode is {:o}, which allows more than {:o}", fault.info.mode,
                                  ruleOf(*fault.file).loosestMode))
-            .help(formatted("chmod it to {:o}", fault.info.mode & ruleOf(*fault.file).loosestMode));
+            .help(formatted("chmod it to {:o}", fault.info.mode & fault.file->forUser.loosestMode));
       case Fault::Kind::Missing:
         break;
     }
@@ -155,7 +175,7 @@ class AccessCheck {
     return host_.findings
         .add("missing-file", {place},
              formatted("{} needs this {}, which does not exist", runtime, fault.file->use))
-        .warningIf(fault.file->ifMissing == NeededFile::IfMissing::MayBeCopiedLater)
+        .warningIf(fault.file->ifMissing == NeededFile::IfMissing::IsInDoubt)
         .help("put it there before the launch, or correct its path");
   }
 

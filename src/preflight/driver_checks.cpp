@@ -126,7 +126,10 @@ void deviceFilesByPosition(Inspection& host) {
     }
   }
   if (ids.empty()) {
-    host.findings.skipped("the number of devices", "give the hardware and the degrees");
+    host.findings.skipped(
+        "the number of devices",
+        formatted("the files do not tell it; if {} is set from a variable, give that with --var",
+                  kVisibleDevices));
   }
 
   Strings needed = hardware.driverFiles;
@@ -232,13 +235,20 @@ bool checkDriver(Inspection& host) {
            formatted("the NPU driver is not here: there is no {}", versionFile))
       .help("install the driver; inside a container, mount the host's driver folder");
 
+  if (host.findings.waives("host-driver")) {
+    return true;
+  }
+
   // These come with the driver.
   std::ranges::copy(host.deployment.runtime().driverMounts, std::back_inserter(host.missingPaths));
   return false;
 }
 
 void checkDeviceFiles(Inspection& host) {
-  if (host.use.container && !host.use.container->deviceFiles.empty()) {
+  const std::string& prefix = likelyHardware(host).deviceFilePrefix;
+  if (host.machine.look(prefix).kind == PathInfo::Kind::Hidden) {
+    host.skipUnreadable(parentPath(prefix));
+  } else if (host.use.container && !host.use.container->deviceFiles.empty()) {
     deviceFilesOfContainer(host.use.container->deviceFiles, host);
   } else {
     deviceFilesByPosition(host);
@@ -248,6 +258,11 @@ void checkDeviceFiles(Inspection& host) {
 void checkDeviceAddresses(Inspection& host) {
   const std::string& path = hostFact("deviceAddresses");
   const std::map<Int, Text> stated = statedAddresses(host);
+  const auto isOnOneNode = [](const Role& role) { return role.nodesPerInstance.is(1); };
+  if (stated.empty() && host.deployment.runtime().usesRankTable && !host.use.folder.empty() &&
+      !std::ranges::all_of(host.deployment.roles, isOnOneNode)) {
+    host.findings.skipped("the device addresses", "give the folder that has the rank table too");
+  }
   if (stated.empty() || host.isKnownMissing(path)) {
     return;
   }

@@ -10,6 +10,22 @@ bool Inspection::isKnownMissing(std::string_view path) const {
                              [&](const std::string& missing) { return isUnder(path, missing); });
 }
 
+std::vector<const Role*> Inspection::roles() const {
+  std::vector<const Role*> own;
+  std::vector<const Role*> all;
+  for (const Role& role : deployment.roles) {
+    const auto runsHere = [&](const Host& seat) {
+      return seat.address.is(use.address) && seat.role.is(role.kind);
+    };
+
+    all.push_back(&role);
+    if (std::ranges::any_of(deployment.hosts, runsHere)) {
+      own.push_back(&role);
+    }
+  }
+  return own.empty() ? all : own;
+}
+
 void Inspection::skipUnreadable(const std::string& path) {
   findings.skipped(path, "this user cannot read that; run preflight as the user of the servers");
 }
@@ -30,10 +46,10 @@ std::string firstFewOf(Strings names) {
 }
 
 void inspect(Inspection& host) {
-  // Its paths and device ids are those of the container.
-  if (!host.use.contained.empty()) {
-    host.findings.skipped("the devices, files and ports of servers in your own containers",
-                          "run preflight inside the container, on the script that it runs");
+  if (host.use.runsElsewhere) {
+    host.findings.skipped(
+        "the devices, files and ports of servers that start in a container or over ssh",
+        "run preflight there, on the script that runs there");
     checkDriver(host);
     return;
   }

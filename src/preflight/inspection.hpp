@@ -22,6 +22,8 @@ struct Inspection {
   /// The paths that a finding has said are missing.
   Strings missingPaths;
 
+  /// The roles that run on this host, or all if that is not known.
+  std::vector<const Role*> roles() const;
   /// Whether the path is, or lies below, one of those. A second finding would repeat the first.
   bool isKnownMissing(std::string_view path) const;
   /// Notes that a path could not be read.
@@ -46,7 +48,7 @@ void inspect(Inspection& host);
 
 /// Nothing if the driver's files do not tell it.
 std::optional<std::string> driverVersion(const Machine& machine);
-/// Returns false if the driver is missing.
+/// Returns false after an error.
 bool checkDriver(Inspection& host);
 void checkDeviceFiles(Inspection& host);
 void checkDeviceAddresses(Inspection& host);

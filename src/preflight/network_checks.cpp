@@ -2,6 +2,7 @@
 #include "preflight/inspection.hpp"
 #include "preflight/sockets.hpp"
 #include "site/address.hpp"
+#include "site/hosts.hpp"
 
 namespace moeconf::preflight {
 namespace {
@@ -36,47 +37,104 @@ std::string describedInterfaces(const Interfaces& interfaces) {
   return parts.empty() ? "no interface with an address" : listed(parts, "and");
 }
 
-void reportMissingAddress(const Interfaces& interfaces, Inspection& host) {
+/// The host's own address is best shown where the inventory has it.
+Text ownAddressOf(const Inspection& host) {
   const auto isThisHost = [&](const Host& each) { return each.address.is(host.use.address); };
   const auto stated = std::ranges::find_if(host.deployment.hosts, isThisHost);
-
-  host.findings
-      .add("host-interface",
-           {stated == host.deployment.hosts.end() ? Origin() : stated->address.origin},
-           formatted("no interface of this host has the address {}", host.use.address))
-      .note("it has " + describedInterfaces(interfaces))
-      .help("correct the host's address, or run preflight on the host that has it");
+  return stated != host.deployment.hosts.end() ? stated->address : Text(host.use.address, {});
 }
 
-/// `owner` is the interface that has the host's address. It is null if that address is not known.
-void checkNamedInterface(const Interfaces& interfaces, const NetworkInterface* owner,
-                         Inspection& host) {
-  const Text& names = host.use.interface;
-  for (const std::string_view name : split(*names, ",")) {
-    const auto named = std::ranges::find(interfaces, name, &NetworkInterface::name);
-    if (named == interfaces.end()) {
-      host.findings
-          .add("host-interface", {names},
-               formatted("this host has no interface {}", inQuotes(name)))
-          .help(owner != nullptr ? formatted("name {}, which has {}", owner->name, host.use.address)
-                                 : "it has " + describedInterfaces(interfaces));
-      return;
+/// The addresses that the machine must have, the host's own first.
+std::vector<Text> neededAddresses(const Inspection& host) {
+  std::vector<Text> addresses{ownAddressOf(host)};
+  std::ranges::copy(host.use.otherAddresses, std::back_inserter(addresses));
+
+  for (Text& address : addresses) {
+    address.value = canonicalAddress(address.valueOr(""));
+  }
+  std::erase_if(addresses, [](const Text& address) { return !address || isWildcard(*address); });
+  return addresses;
+}
+
+/// From the HCCL guide of CANN 8.2: `a,b` gives prefixes, `=` exact names, and `^` those to avoid.
+bool suitsPattern(std::string_view name, std::string_view pattern) {
+  const bool avoids = pattern.starts_with('^');
+  pattern.remove_prefix(avoids ? 1 : 0);
+  const bool isExact = pattern.starts_with('=');
+  pattern.remove_prefix(isExact ? 1 : 0);
+
+  const auto isMeant = [&](std::string_view part) {
+    return isExact ? name == part : name.starts_with(part);
+  };
+  return std::ranges::any_of(split(pattern, ","), isMeant) != avoids;
+}
+
+/// Each check returns false after a finding. The others would often repeat it.
+class InterfaceCheck {
+ public:
+  InterfaceCheck(const Interfaces& interfaces, Inspection& host)
+      : interfaces_(interfaces), owner_(interfaceWith(interfaces, host.use.address)), host_(host) {}
+
+  bool checkAddress(const Text& address) {
+    if (hasAddress(interfaces_, *address)) {
+      return true;
     }
-    if (!named->isUp) {
-      host.findings.add("host-interface", {names}, formatted("the interface {} is down", name))
-          .help(formatted("ip link show {} tells why", name));
-      return;
-    }
+
+    host_.findings
+        .add("host-interface", {address},
+             formatted("no interface of this host has the address {}", *address))
+        .note("it has " + describedInterfaces(interfaces_))
+        .help("correct the address, or run preflight on the host that has it");
+    return false;
   }
 
-  if (owner != nullptr && !holds(split(*names, ","), owner->name)) {
-    host.findings
+  bool checkNames(const Text& names) {
+    const std::string list = names.valueOr("");
+    for (const std::string_view name : split(list, ",")) {
+      const auto named = std::ranges::find(interfaces_, name, &NetworkInterface::name);
+      if (named == interfaces_.end()) {
+        return reportMissing(names, name);
+      }
+      if (!named->isUp) {
+        host_.findings.add("host-interface", {names}, formatted("the interface {} is down", name))
+            .help(formatted("ip link show {} tells why", name));
+        return false;
+      }
+    }
+
+    if (!names || owner_ == nullptr || holds(split(list, ","), owner_->name)) {
+      return true;
+    }
+    host_.findings
         .add("host-interface", {names},
-             formatted("the address {} is on {}, and not on {}", host.use.address, owner->name,
-                       *names))
-        .help(formatted("name {}, or give the host the address that {} has", owner->name, *names));
+             formatted("the address {} is on {}, and not on {}", host_.use.address, owner_->name,
+                       list))
+        .help(formatted("name {}, or give the host the address that {} has", owner_->name, list));
+    return false;
   }
-}
+
+  bool checkPattern(const Text& pattern) {
+    const auto suits = [&](const NetworkInterface& each) {
+      return suitsPattern(each.name, *pattern);
+    };
+    return !pattern || std::ranges::any_of(interfaces_, suits) || reportMissing(pattern, *pattern);
+  }
+
+ private:
+  bool reportMissing(const Text& value, std::string_view name) {
+    host_.findings
+        .add("host-interface", {value}, formatted("this host has no interface {}", inQuotes(name)))
+        .help(owner_ != nullptr
+                  ? formatted("name {}, which has {}", owner_->name, host_.use.address)
+                  : "it has " + describedInterfaces(interfaces_));
+    return false;
+  }
+
+  const Interfaces& interfaces_;
+  /// The one with the host's address. Null if that address is not known.
+  const NetworkInterface* owner_;
+  Inspection& host_;
+};
 
 // Ports.
 
@@ -135,8 +193,9 @@ void reportTakenPorts(const TakenPorts& taken, Findings& findings) {
     finding.note("only root, outside any container, can see every process");
   }
   finding.help(socket.listens
-                   ? "stop that process or choose other ports; if it is this deployment, pass "
-                     "--still-running"
+                   ? formatted("stop that process or choose other ports; if it is this deployment, "
+                               "pass --still-running {}",
+                               taken.use->isOfProxy ? "proxy" : "servers")
                    : "reserve the port under net.ipv4.ip_local_reserved_ports, or choose another");
 }
 
@@ -147,13 +206,9 @@ bool hasAddress(const Interfaces& interfaces, const std::string& address) {
 }
 
 void checkInterface(Inspection& host) {
-  const std::string& address = host.use.address;
-  const bool isAddressKnown = !address.empty() && !isWildcard(address);
-  if (host.use.interface.given() && !host.use.interface) {
+  const HostUse& use = host.use;
+  if (std::ranges::any_of(use.interfaces, [](const Text& names) { return !names; })) {
     host.findings.skipped("the network interface", "give the value of its variable with --var");
-  }
-  if (!isAddressKnown && !host.use.interface) {
-    return;
   }
 
   const std::optional<Interfaces> interfaces = host.machine.interfaces();
@@ -162,15 +217,25 @@ void checkInterface(Inspection& host) {
     return;
   }
 
-  const NetworkInterface* owner = isAddressKnown ? interfaceWith(*interfaces, address) : nullptr;
-  if (isAddressKnown && owner == nullptr) {
-    reportMissingAddress(*interfaces, host);
-  } else if (host.use.interface) {
-    checkNamedInterface(*interfaces, owner, host);
+  InterfaceCheck check(*interfaces, host);
+  if (std::ranges::all_of(neededAddresses(host),
+                          [&](const Text& each) { return check.checkAddress(each); }) &&
+      std::ranges::all_of(use.interfaces,
+                          [&](const Text& each) { return check.checkNames(each); })) {
+    check.checkPattern(use.interfacePattern);
   }
 }
 
 void checkPorts(Inspection& host) {
+  const auto hasProxy = [](const HostUse& use) {
+    return std::ranges::any_of(use.ports, &PortUse::isOfProxy);
+  };
+  if (host.deployment.ports.proxy.given() && !host.use.folder.empty() &&
+      std::ranges::none_of(host.deployment.hostUses, hasProxy)) {
+    host.findings.skipped("the proxy's port",
+                          "the proxy does not name the address of a server's host");
+  }
+
   std::vector<PortUse> uses = host.use.ports;
   const auto isStillRunning = [&](const PortUse& use) {
     return use.isOfProxy ? host.stillRunning.proxy : host.stillRunning.servers;

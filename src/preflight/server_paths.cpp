@@ -33,6 +33,12 @@ std::optional<std::string> throughMount(std::string_view path, const Mount& moun
   return onHost;
 }
 
+/// If a mount's source is a link, the host has followed it.
+bool isMountPoint(const std::string& path, const HostUse& use) {
+  const auto isThere = [&](const Mount& mount) { return normalPath(mount.containerPath) == path; };
+  return use.container && std::ranges::any_of(use.container->mounts, isThere);
+}
+
 }  // namespace
 
 std::optional<std::string> pathOnHost(std::string_view path, const HostUse& use) {
@@ -52,6 +58,36 @@ std::optional<std::string> pathOnHost(std::string_view path, const HostUse& use)
     }
   }
   return found;
+}
+
+std::string resolvedForServer(std::string_view path, const HostUse& use, const Machine& machine) {
+  // Linux gives up after as many.
+  constexpr int kMostLinks = 40;
+
+  // The parts that remain, the next one last.
+  Strings parts;
+  const auto putInFront = [&](std::string_view more) {
+    const auto names = split(more, "/");
+    parts.insert(parts.end(), names.rbegin(), names.rend());
+  };
+  putInFront(path);
+
+  std::string done = "/";
+  for (int links = 0; !parts.empty();) {
+    const std::string next = normalPath(joinPath(done, parts.back()));
+    parts.pop_back();
+
+    const std::optional<std::string> onHost = pathOnHost(next, use);
+    const bool mayBeLink = onHost && !isMountPoint(next, use) && links < kMostLinks;
+    if (const auto target = mayBeLink ? machine.linkTarget(*onHost) : std::nullopt) {
+      ++links;
+      putInFront(*target);
+      done = target->starts_with('/') ? "/" : done;
+    } else {
+      done = next;
+    }
+  }
+  return done;
 }
 
 Strings pathsMatching(std::string_view pattern, const Machine& machine) {

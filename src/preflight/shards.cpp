@@ -95,7 +95,8 @@ ShardHeader readShardHeader(std::istream& stream, Int fileBytes, const MtpNames&
 
   const std::string header = readBytes(stream, length);
   const std::optional<Int> end = endOfData(header);
-  if (!end || !trim(header).starts_with('{') || !trim(header).ends_with('}')) {
+  if (!end || !trim(header).starts_with('{') || !trim(header).ends_with('}') ||
+      holds(header, '\0')) {
     return damaged;
   }
 

@@ -3,46 +3,13 @@
 #include "catalog/model_files.hpp"
 #include "catalog/model_shape.hpp"
 #include "document/path.hpp"
-#include "preflight/server_paths.hpp"
 #include "preflight/weight_folder.hpp"
 #include "rules/advice.hpp"
 
 namespace moeconf::preflight {
 namespace {
 
-/// The roles that run on this host, or all if that is not known.
-std::vector<const Role*> rolesOn(const Inspection& host) {
-  std::vector<const Role*> own;
-  std::vector<const Role*> all;
-  for (const Role& role : host.deployment.roles) {
-    const auto runsHere = [&](const Host& seat) {
-      return seat.address.is(host.use.address) && seat.role.is(role.kind);
-    };
-
-    all.push_back(&role);
-    if (std::ranges::any_of(host.deployment.hosts, runsHere)) {
-      own.push_back(&role);
-    }
-  }
-  return own.empty() ? all : own;
-}
-
-/// Not known if the folder cannot be checked, or if a finding about it would repeat another.
-Text folderOnHost(const Text& path, std::string_view what, Inspection& host) {
-  if (!path || !path->starts_with('/')) {
-    host.findings.skipped(what, "give an absolute path; any other may be a name on a model hub");
-    return {};
-  }
-
-  const std::optional<std::string> onHost = pathOnHost(*path, host.use);
-  if (!onHost) {
-    host.findings.skipped(what, "no folder of this host is mounted there");
-    return {};
-  }
-  return host.isKnownMissing(*onHost) ? Text() : Text(onHost, path.origin);
-}
-
-/// "61 layers, not 94".
+/// "61 layers in place of 94".
 Strings differencesOf(const ModelShape& found, const ModelShape& expected) {
   constexpr std::array kSizes{
       std::pair("layers", &ModelShape::layers), std::pair("hidden channels", &ModelShape::hidden),
@@ -60,7 +27,8 @@ Strings differencesOf(const ModelShape& found, const ModelShape& expected) {
   return differences;
 }
 
-void weightConfig(const Node& config, const std::string& folder, Inspection& host) {
+/// Returns false after an error.
+bool weightConfig(const Node& config, const std::string& folder, Inspection& host) {
   const Model& model = host.deployment.model;
   const bool isNamed = model.id && model.id.origin.fromUser() && isModelId(*model.id);
   const std::optional<ModelShape> expected = isNamed ? builtInShape(*model.id) : model.shape;
@@ -69,27 +37,33 @@ void weightConfig(const Node& config, const std::string& folder, Inspection& hos
   if (!isNamed && (model.weights.inWeightFolder || !expected)) {
     host.findings.skipped("that these are the weights of the intended model",
                           "name it with --model or --model-config");
-    return;
+    return true;
   }
   if (!found || !expected) {
     host.findings.skipped("that these are the weights of the intended model",
                           "the shape in their config.json is not understood");
-    return;
+    return true;
   }
 
-  const Strings differences = differencesOf(*found, *expected);
+  Strings differences = differencesOf(*found, *expected);
+
+  // People leave out layers for a quick trial, and the vision tower to save memory.
+  const bool mayBeMeant =
+      differences.empty() || (differences.size() == 1 && found->layers < expected->layers);
+  if (found->vision.has_value() != expected->vision.has_value()) {
+    differences.emplace_back(found->vision ? "a vision tower" : "no vision tower");
+  }
   if (differences.empty()) {
-    return;
+    return true;
   }
 
-  // For a quick trial, people leave out layers on purpose.
-  const bool isOnlyShorter = differences.size() == 1 && found->layers < expected->layers;
   host.findings
       .add("weight-config", {atPath(joinPath(folder, kModelConfigName))},
            formatted("these are not the weights of {}: they have {}",
                      isNamed ? *model.id : "the given config", listed(differences, "and")))
-      .warningIf(isOnlyShorter)
+      .warningIf(mayBeMeant)
       .help("correct the weights' path, or name the model that they belong to");
+  return mayBeMeant || host.findings.waives("weight-config");
 }
 
 /// `check` has compared a description that it could read.
@@ -116,27 +90,16 @@ void checkDescription(const Node& config, const std::string& folder, Inspection&
 }
 
 void checkModelFolder(const Text& path, const std::vector<const Role*>& roles, Inspection& host) {
-  const Text folder = folderOnHost(path, "the weights", host);
-  if (!folder) {
-    return;
-  }
-
   const bool needsMtpLayer = std::ranges::any_of(roles, &Role::needsMtpLayer);
-  const FolderContents contents =
-      checkWeightFolder(folder, "the weight folder", needsMtpLayer, host);
-  if (!contents.config.isObject()) {
+  const FolderContents contents = checkWeightFolder(path, "the weight folder", needsMtpLayer, host);
+  if (!contents.config.isObject() || !weightConfig(contents.config, contents.path, host)) {
     return;
   }
 
-  weightConfig(contents.config, *folder, host);
-  if (host.findings.has("weight-config")) {
-    return;
-  }
-
-  checkDescription(contents.config, *folder, host);
+  checkDescription(contents.config, contents.path, host);
   if (needsMtpLayer && contents.hasMtpLayer == false) {
     host.findings
-        .add("mtp-weights", {atPath(*folder)},
+        .add("mtp-weights", {atPath(contents.path)},
              "MTP is on, but no shard that the servers load has the MTP layer")
         .help(mtpWeightsHelp(host.deployment));
   }
@@ -145,7 +108,7 @@ void checkModelFolder(const Text& path, const std::vector<const Role*>& roles, I
 }  // namespace
 
 void checkWeights(Inspection& host) {
-  const std::vector<const Role*> roles = rolesOn(host);
+  const std::vector<const Role*> roles = host.roles();
   for (const Role* role : roles) {
     if (const auto& option = role->paths.otherLoading) {
       host.findings.skipped("the weights", formatted("{} changes how they are loaded", *option));
@@ -162,12 +125,9 @@ void checkWeights(Inspection& host) {
 
   for (const Role* role : roles) {
     const Text& draft = role->paths.draftWeights;
-    if (!draft.given() ||
-        std::ranges::count(host.use.weightFolders, draft.value, &Text::value) > 0) {
-      continue;
-    }
-    if (const Text folder = folderOnHost(draft, "the draft model", host)) {
-      checkWeightFolder(folder, "the draft model's folder", true, host);
+    if (draft.given() &&
+        std::ranges::count(host.use.weightFolders, draft.value, &Text::value) == 0) {
+      checkWeightFolder(draft, "the draft model's folder", true, host);
     }
   }
 }

@@ -1,9 +1,13 @@
 #include "preflight/weight_folder.hpp"
 
+#include <sstream>
+
 #include "catalog/model_files.hpp"
 #include "catalog/model_shape.hpp"
 #include "document/json.hpp"
+#include "document/json_stream.hpp"
 #include "document/path.hpp"
+#include "preflight/server_paths.hpp"
 #include "preflight/shards.hpp"
 
 namespace moeconf::preflight {
@@ -12,6 +16,9 @@ namespace {
 constexpr std::string_view kShardEnding = ".safetensors";
 constexpr std::string_view kIndexEnding = ".safetensors.index.json";
 constexpr const char* kCopyAgain = "finish the copy or the download, and compare its checksums";
+
+constexpr std::string_view kLinkOutOfMounts =
+    "is a link to a place that the container does not mount";
 
 /// A shard that is missing or damaged.
 struct BadShard {
@@ -23,8 +30,9 @@ struct BadShard {
 
 class FolderCheck {
  public:
-  FolderCheck(std::string folder, bool needsMtpLayer, Inspection& host)
-      : folder_(std::move(folder)),
+  FolderCheck(std::string seenAs, std::string folder, bool needsMtpLayer, Inspection& host)
+      : seenAs_(std::move(seenAs)),
+        folder_(std::move(folder)),
         names_(host.machine.list(folder_)),
         needsMtpLayer_(needsMtpLayer),
         host_(host) {
@@ -34,7 +42,11 @@ class FolderCheck {
   bool isEmpty() const { return names_.empty(); }
 
   FolderContents run() {
-    FolderContents contents{.config = readConfig()};
+    if (!checkLinksOfMetadata()) {
+      return {};
+    }
+
+    FolderContents contents{.path = folder_, .config = readConfig()};
     const MtpNames mtp(textConfig(contents.config)["num_hidden_layers"].integer());
 
     if (!findShards(mtp)) {
@@ -59,6 +71,28 @@ class FolderCheck {
  private:
   std::string pathOf(std::string_view name) const { return joinPath(folder_, name); }
 
+  /// Where the host has what a server would find under that name. Nothing if that is outside its
+  /// container's mounts.
+  std::optional<std::string> targetOf(std::string_view name) const {
+    return pathOnHost(resolvedForServer(joinPath(seenAs_, name), host_.use, host_.machine),
+                      host_.use);
+  }
+
+  /// Returns false after a finding. A hub's cache has a link for each file, so one is enough.
+  bool checkLinksOfMetadata() {
+    for (const std::string& name : namesEndingIn(".json")) {
+      const bool isRead = name == kModelConfigName || name.ends_with(kIndexEnding) ||
+                          name.starts_with("quant_model_description");
+      const std::optional<std::string> target = targetOf(name);
+      if (isRead && (!target || host_.machine.look(*target).kind == PathInfo::Kind::Missing)) {
+        report(name, formatted("this file {}", target ? "is a link to no file" : kLinkOutOfMounts))
+            .help("copy or mount the folder that it leads to as well");
+        return false;
+      }
+    }
+    return true;
+  }
+
   Strings namesEndingIn(std::string_view ending) const {
     Strings names;
     std::ranges::copy_if(names_, std::back_inserter(names),
@@ -72,7 +106,7 @@ class FolderCheck {
   }
 
   Node readConfig() {
-    const std::string path = pathOf(kModelConfigName);
+    const std::string path = targetOf(kModelConfigName).value_or("");
     if (host_.machine.look(path).kind == PathInfo::Kind::Missing) {
       // Mistral's own format has that file in its place.
       if (!holds(names_, "params.json")) {
@@ -90,7 +124,12 @@ class FolderCheck {
     Findings flaws;
     const SourcePtr source = decode(path, *text, flaws);
     Node config = source ? parseJson(source, JsonDialect::Relaxed, flaws) : Node();
-    if (!config.isObject()) {
+
+    // Python reads strict JSON, with two more words for numbers.
+    std::istringstream stream(*text);
+    const auto ignore = [](const JsonPath& /*keys*/, const std::string& /*value*/) {};
+    const bool isValid = config.isObject() && !streamJson(stream, ignore);
+    if (!isValid && !containsAny(*text, {"NaN", "Infinity"})) {
       report(kModelConfigName, "the model's config.json is not a valid JSON object");
     }
     return config;
@@ -100,8 +139,9 @@ class FolderCheck {
 
   /// Nothing after a finding, or if it cannot be read.
   std::optional<ShardIndex> readIndex(const std::string& name, const MtpNames& mtp) {
-    const bool isFile = host_.machine.look(pathOf(name)).kind == PathInfo::Kind::File;
-    const auto stream = isFile ? host_.machine.open(pathOf(name)).stream : nullptr;
+    const std::string path = targetOf(name).value_or("");
+    const bool isFile = host_.machine.look(path).kind == PathInfo::Kind::File;
+    const auto stream = isFile ? host_.machine.open(path).stream : nullptr;
     if (!stream) {
       host_.skipUnreadable(pathOf(name));
       return std::nullopt;
@@ -144,10 +184,10 @@ class FolderCheck {
       }
     }
 
-    if (shards_.empty() && !present.empty()) {
-      addSeries(present);
-    }
     for (const std::string& name : present) {
+      if (!shards_.contains(name)) {
+        addSeriesOf(name);
+      }
       shards_[name] = true;
     }
     return true;
@@ -155,9 +195,9 @@ class FolderCheck {
 
   /// Without an index, the shards' numbers show the gaps. Some series count from 0, and may then
   /// end one number earlier.
-  void addSeries(const Strings& present) {
-    Strings series = namesOfSeries(present.front());
-    if (!series.empty() && !holds(series, present.front())) {
+  void addSeriesOf(const std::string& first) {
+    Strings series = namesOfSeries(first);
+    if (!series.empty() && !holds(series, first)) {
       series.pop_back();
     }
     for (const std::string& name : series) {
@@ -183,13 +223,20 @@ class FolderCheck {
   // The shards themselves.
 
   void examineShard(const std::string& name, bool isNeeded, const MtpNames& mtp) {
-    const PathInfo info = host_.machine.look(pathOf(name));
-    if (info.kind != PathInfo::Kind::File && info.kind != PathInfo::Kind::Hidden) {
-      bad_.push_back({name, info.isLink ? "is a link to no file" : "is missing", !isNeeded});
+    const std::optional<std::string> target = targetOf(name);
+    if (!target) {
+      bad_.push_back({name, std::string(kLinkOutOfMounts), !isNeeded});
       return;
     }
 
-    const auto stream = host_.machine.open(pathOf(name)).stream;
+    const PathInfo info = host_.machine.look(*target);
+    if (info.kind != PathInfo::Kind::File && info.kind != PathInfo::Kind::Hidden) {
+      bad_.push_back(
+          {name, *target != pathOf(name) ? "is a link to no file" : "is missing", !isNeeded});
+      return;
+    }
+
+    const auto stream = host_.machine.open(*target).stream;
     if (!stream) {
       unreadable_.push_back(name);
       return;
@@ -227,6 +274,8 @@ class FolderCheck {
     }
   }
 
+  /// The folder as the servers see it, and as the host does.
+  std::string seenAs_;
   std::string folder_;
   Strings names_;
   bool needsMtpLayer_;
@@ -243,28 +292,48 @@ class FolderCheck {
 
 FolderContents checkWeightFolder(const Text& path, std::string_view what, bool needsMtpLayer,
                                  Inspection& host) {
-  const PathInfo info = host.machine.look(*path);
-  const bool isFolder = info.kind == PathInfo::Kind::Folder;
-  if (info.kind == PathInfo::Kind::Hidden || (isFolder && host.machine.obstacle(*path))) {
-    host.skipUnreadable(*path);
+  if (!path || !path->starts_with('/')) {
+    host.findings.skipped(what, "give an absolute path; any other may be a name on a model hub");
     return {};
   }
-  if (info.exists() && !isFolder) {
-    host.findings.skipped(formatted("the tensors in {}", *path), "it is a single file");
+  if (!pathOnHost(*path, host.use)) {
+    host.findings.skipped(what, "no folder of this host is mounted there");
     return {};
   }
 
-  FolderCheck check(*path, needsMtpLayer, host);
+  const std::string seenAs = resolvedForServer(*path, host.use, host.machine);
+  const std::optional<std::string> folder = pathOnHost(seenAs, host.use);
+  if (!folder) {
+    host.findings.add("weight-files", {path}, formatted("{} {} {}", what, *path, kLinkOutOfMounts))
+        .help(formatted("give its true path, {}", seenAs));
+    return {};
+  }
+  if (host.isKnownMissing(*folder)) {
+    return {};
+  }
+
+  const PathInfo info = host.machine.look(*folder);
+  const bool isFolder = info.kind == PathInfo::Kind::Folder;
+  if (info.kind == PathInfo::Kind::Hidden || (isFolder && host.machine.obstacle(*folder))) {
+    host.skipUnreadable(*folder);
+    return {};
+  }
+  if (info.exists() && !isFolder) {
+    host.findings.skipped(formatted("the tensors in {}", *folder), "it is a single file");
+    return {};
+  }
+
+  FolderCheck check(seenAs, *folder, needsMtpLayer, host);
   if (!check.isEmpty()) {
     return check.run();
   }
 
   host.findings
-      .add(
-          "weight-files", {path},
-          formatted("{} {} {}", what, *path, isFolder ? "is empty" : "does not exist on this host"))
+      .add("weight-files", {path},
+           formatted("{} {} {}", what, *folder,
+                     isFolder ? "is empty" : "does not exist on this host"))
       .help("copy the weights there, mount their file system, or correct the path");
-  host.missingPaths.push_back(*path);
+  host.missingPaths.push_back(*folder);
   return {};
 }
 

@@ -143,7 +143,7 @@ void expertMap(const OptionCheck& check, const Count& level, const Reader& reade
 
   const std::optional<ExpertMap> map = readExpertMap(path, reader);
   if (!map) {
-    check.findings.skipped("the expert map", "run moeconf on a host that has the map file");
+    check.findings.skipped("the expert map", "run moeconf where it can read the map file");
   } else if (const std::optional<std::string> fault = faultOfMap(*map, check)) {
     check.report("expert-map", {path}, *fault);
   }

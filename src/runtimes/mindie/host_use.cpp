@@ -80,7 +80,8 @@ HostUse hostUseOf(const File& config, const HostFiles& files, const Role& role) 
   // The role has lost the variables that differ between the hosts.
   const Node* ownVariables = files.variablesFor(config);
   const Node& variables = ownVariables != nullptr ? *ownVariables : role.env;
-  use.interface = Text(variables[kInterfaceVariable]);
+  addOnce(use.interfaces, Text(variables[kInterfaceVariable]));
+  use.interfacePattern = Text(variables[kHcclInterfaceVariable]);
   addNeededFiles(use, config.tree, variables);
 
   const bool spansNodes = config.tree.at(kSeveralNodes).isTrue();
@@ -89,6 +90,10 @@ HostUse hostUseOf(const File& config, const HostFiles& files, const Role& role) 
   }
   if (!leadsInstance(address, files)) {
     return use;
+  }
+
+  for (const std::string_view pointer : {kServiceAddress, kManagementAddress}) {
+    addOnce(use.otherAddresses, Text(config.tree.at(pointer)));
   }
 
   const auto addPort = [&](std::string_view pointer, const char* what, const char* boundTo) {

@@ -3,6 +3,7 @@
 #include "launch/reading.hpp"
 #include "runtimes/host_folders.hpp"
 #include "runtimes/mindie/host_files.hpp"
+#include "runtimes/mindie/needed_files.hpp"
 #include "runtimes/mindie/node_configs.hpp"
 #include "runtimes/mindie/options.hpp"
 #include "runtimes/mindie/rank_table.hpp"
@@ -108,6 +109,11 @@ class MindIE final : public Runtime {
       checkOptions(deployment, role, reader, findings);
       checkServer(deployment, role, reader, findings);
     }
+  }
+
+  std::vector<NeededFile> filesOfRole(const Deployment& /*deployment*/,
+                                      const Role& role) const override {
+    return mindie::filesOfRole(role);
   }
 
   // For `diff` and `import`.

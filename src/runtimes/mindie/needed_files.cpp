@@ -41,38 +41,45 @@ void addTlsFiles(HostUse& use, const Node& config) {
   }
 }
 
-/// utils/safe_path.cpp lets root pass, but the model's own code does not.
-void addWeightRules(HostUse& use, const std::string& folder) {
-  const auto add = [&](std::string path, const AccessRule& forUser, const AccessRule& forRoot) {
-    use.files.push_back({.path = std::move(path),
-                         .use = "weight path",
-                         .forUser = forUser,
-                         .forRoot = forRoot,
-                         .ifMissing = NeededFile::IfMissing::IsPassedOver});
-  };
-
-  add(folder, {.loosestMode = kLoosestFolderMode, .mustBeOwn = true}, kNotWritableByAll);
-  add(joinPath(folder, kModelConfigName), {.loosestMode = kLoosestConfigMode, .mustBeOwn = true},
-      {});
-  add(joinPath(folder, "*.safetensors"), kNotWritableByAll, kNotWritableByAll);
-}
-
 }  // namespace
 
-void addNeededFiles(HostUse& use, const Node& config, const Node& variables) {
-  const Text weights(config.at(kModelConfig)[kWeightPath]);
-  use.weightFolders = {weights};
-
-  const bool checksWeights = variables["MINDIE_CHECK_INPUTFILES_PERMISSION"].text() != "0";
-  if (checksWeights && weights && weights->starts_with('/')) {
-    addWeightRules(use, *weights);
+std::vector<NeededFile> filesOfRole(const Role& role) {
+  std::vector<NeededFile> files;
+  if (const Text& map = role.paths.expertMap; map && map->starts_with('/')) {
+    files.push_back(
+        {.path = *map, .use = "expert map", .ifMissing = NeededFile::IfMissing::IsInDoubt});
   }
 
-  // A rendered start script mends the table's owner and mode.
+  const Text& weights = role.paths.weights;
+  const bool checksWeights = role.env["MINDIE_CHECK_INPUTFILES_PERMISSION"].text() != "0";
+  if (!checksWeights || !weights || !weights->starts_with('/')) {
+    return files;
+  }
+
+  const auto add = [&](std::string path, const AccessRule& forUser, const AccessRule& forRoot) {
+    files.push_back({.path = std::move(path),
+                     .use = "weight path",
+                     .forUser = forUser,
+                     .forRoot = forRoot,
+                     .ifMissing = NeededFile::IfMissing::IsPassedOver});
+  };
+
+  // utils/safe_path.cpp lets root pass, but the model's own code does not.
+  add(*weights, {.loosestMode = kLoosestFolderMode, .mustBeOwn = true}, kNotWritableByAll);
+  add(joinPath(*weights, kModelConfigName), {.loosestMode = kLoosestConfigMode, .mustBeOwn = true},
+      {});
+  add(joinPath(*weights, "*.safetensors"), kNotWritableByAll, kNotWritableByAll);
+  return files;
+}
+
+void addNeededFiles(HostUse& use, const Node& config, const Node& variables) {
+  use.weightFolders = {Text(config.at(kModelConfig)[kWeightPath])};
+
+  // A rendered start script mends the table's owner and mode. The table may be copied later.
   const std::string& table = variables[kRankTableVariable].text();
   if (config.at(kSeveralNodes).isTrue() && table.starts_with('/')) {
     use.files.push_back(
-        {.path = table, .use = "rank table", .ifMissing = NeededFile::IfMissing::MayBeCopiedLater});
+        {.path = table, .use = "rank table", .ifMissing = NeededFile::IfMissing::IsInDoubt});
   }
 
   addTlsFiles(use, config);

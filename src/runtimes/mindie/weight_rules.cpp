@@ -102,7 +102,7 @@ void checkWeightFolder(const Text& path, const Reader& reader, Findings& finding
     return;
   }
   const std::optional<FileStatus> folder = reader.status(*path);
-  if (!folder || !folder->isFolder) {
+  if (!folder || !folder->isFolder || reader.obstacle(*path)) {
     return;
   }
 

@@ -6,6 +6,7 @@
 #include "rules/rules.hpp"
 #include "runtimes/vllm/kv_transfer.hpp"
 #include "runtimes/vllm/launch_rules.hpp"
+#include "runtimes/vllm/needed_files.hpp"
 #include "site/hosts.hpp"
 
 namespace moeconf::vllm {
@@ -65,7 +66,7 @@ bool listensForTransfers(const Process& process) {
 class HostPorts {
  public:
   void addProcess(const Process& process) {
-    if (process.port && process.headless.is(false)) {
+    if (process.port && process.headless.is(false) && !otherFlag(process, "uds").present()) {
       addPort(process.port, "an HTTP port").address = process.listenAddress.valueOr("0.0.0.0");
     }
 
@@ -161,17 +162,29 @@ void addDevices(const Process& process, std::vector<Count>& devices) {
   }
 }
 
-void addWeights(const Process& process, std::vector<Text>& folders) {
-  Text folder(otherFlag(process, "model"));
-  if (folder.given() && std::ranges::count(folders, folder.value, &Text::value) == 0) {
-    folders.push_back(std::move(folder));
+void addNetwork(const Process& process, HostUse& use) {
+  for (std::size_t index = 0; index < kInterfaceVariables.size(); ++index) {
+    if (kInterfaceVariables.at(index) == kHcclInterfaceVariable) {
+      use.interfacePattern = process.interfaces.at(index);
+    } else {
+      addOnce(use.interfaces, process.interfaces.at(index));
+    }
+  }
+
+  if (!process.headless.is(true)) {
+    addOnce(use.otherAddresses, process.listenAddress);
+  }
+  addOnce(use.otherAddresses, Text((*process.env)[kAdvertisedVariable]));
+
+  const auto& site = process.site;
+  if (site && (site->container || site->host.empty() || process.address.empty())) {
+    use.runsElsewhere = true;
   }
 }
 
 HostUse useOf(const std::string& host, const HostProcesses& processes,
               const std::vector<Proxy>& proxies) {
   HostUse use{.address = processes.front()->address,
-              .interface = processes.front()->nic,
               .folder = parentPath(processes.front()->file),
               .healthPorts = httpPortsOf(processes)};
 
@@ -179,7 +192,10 @@ HostUse useOf(const std::string& host, const HostProcesses& processes,
   for (const Process* process : processes) {
     ports.addProcess(*process);
     addDevices(*process, use.devices);
-    addWeights(*process, use.weightFolders);
+    addNetwork(*process, use);
+    if (!otherLoadingOption(*process->flags)) {
+      addOnce(use.weightFolders, Text(otherFlag(*process, "model")));
+    }
     if (process->site && process->site->container) {
       use.contained.push_back(
           {.container = process->site->container,

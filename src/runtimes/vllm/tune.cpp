@@ -1,6 +1,7 @@
 // Translates a role's flags and variables into the terms that sizing uses for all runtimes.
 #include "rules/rules.hpp"
 #include "runtimes/vllm/hccl_buffer.hpp"
+#include "runtimes/vllm/needed_files.hpp"
 #include "runtimes/vllm/releases.hpp"
 #include "runtimes/vllm/role_rules.hpp"
 #include "runtimes/vllm/role_settings.hpp"
@@ -150,19 +151,6 @@ std::optional<std::string> unmodelledOption(const Deployment& deployment, const 
   return std::nullopt;
 }
 
-/// As `RolePaths::otherLoading`.
-std::optional<std::string> otherLoadingOption(const Role& role) {
-  const Node& format = role.options["load-format"];
-  if (format.present() &&
-      !oneOf(format.text(), {"auto", "hf", "safetensors", "fastsafetensors", "instanttensor"})) {
-    return "--load-format";
-  }
-  if (role.options["hf-config-path"].present()) {
-    return "--hf-config-path";
-  }
-  return std::nullopt;
-}
-
 Tuning tuningOf(const Deployment& deployment, const Role& role) {
   Tuning tuning;
   tuning.redundantExperts = redundantExperts(role);
@@ -206,7 +194,7 @@ void tune(Deployment& deployment) {
                   .expertMap = deployment.model.expertMap,
                   .draftWeights = Text(role.options["speculative-config"]["model"]),
                   .mounts = deployment.mounts,
-                  .otherLoading = otherLoadingOption(role)};
+                  .otherLoading = otherLoadingOption(role.options)};
   }
 }
 

@@ -4,6 +4,7 @@
 #include "runtimes/vllm/command_line.hpp"
 #include "runtimes/vllm/config_file.hpp"
 #include "runtimes/vllm/host_records.hpp"
+#include "runtimes/vllm/needed_files.hpp"
 #include "runtimes/vllm/omitted_flags.hpp"
 #include "runtimes/vllm/ray.hpp"
 #include "runtimes/vllm/role_rules.hpp"
@@ -116,6 +117,11 @@ class Vllm final : public Runtime {
     }
     checkTransfer(roles, findings);
     reservedPort(deployment, findings);
+  }
+
+  std::vector<NeededFile> filesOfRole(const Deployment& deployment,
+                                      const Role& role) const override {
+    return vllm::filesOfRole(deployment, role);
   }
 };
 

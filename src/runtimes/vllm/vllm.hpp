@@ -15,7 +15,7 @@ inline constexpr std::string_view kAdvertisedVariable = "VLLM_HOST_IP";
 inline constexpr std::string_view kEachHostsAddress = "each host's address";
 /// Each names the network interface of one communication library.
 inline constexpr std::array<std::string_view, 3> kInterfaceVariables{
-    "GLOO_SOCKET_IFNAME", "TP_SOCKET_IFNAME", "HCCL_SOCKET_IFNAME"};
+    "GLOO_SOCKET_IFNAME", "TP_SOCKET_IFNAME", kHcclInterfaceVariable};
 
 /// The tree of configs/runtimes/vllm/defaults.json.
 const Node& builtInDefaults();

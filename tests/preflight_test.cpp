@@ -384,6 +384,7 @@ TEST_F(Preflight, HoldsHccnConfAgainstTheRankTable) {
              {{moved, "error[device-address]",
                "device 3 has 198.51.100.4 in the rank table, but 198.51.100.99"},
               {"sed -i /address_7/d etc/hccn.conf", "error[device-address]", "but no address"},
+              {"sed -i s/=/=x/ etc/hccn.conf", "warning[device-address]", "but x198.51.100.1"},
               {"rm etc/hccn.conf", "warning[device-address]", "cannot be confirmed"}});
   expectEach(kVllm, {{moved, "warning[device-address]", "in the inventory"}});
 }

@@ -16,6 +16,10 @@ inline NextStep copyToHostsStep(const std::string& folder) {
   return {formatted("copy {} to every host, keeping the file modes (cp -p, rsync -a)", folder)};
 }
 
+inline NextStep preflightStep(const std::string& folder) {
+  return {formatted("on each host, check it with moeconf preflight {}", folder)};
+}
+
 /// For a launcher that keeps a running service's state in its main file, and scales the service
 /// when it is given that file again.
 class Scaler {

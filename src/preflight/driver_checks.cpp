@@ -288,11 +288,12 @@ void checkDeviceAddresses(Inspection& host) {
 
   const Int first = differing.front();
   const bool isInRankTable = !host.use.deviceAddresses.empty();
+  const bool isGarbled = first < std::ssize(*configured) && !canonicalAddress(configuredFor(first));
   host.findings
       .add("device-address", {stated.at(first)},
            formatted("device {} has {} in the {}, but {} in {}", first, *stated.at(first),
                      isInRankTable ? "rank table" : "inventory", configuredFor(first), path))
-      .warningIf(!isInRankTable)
+      .warningIf(!isInRankTable || isGarbled)
       .note(differing.size() > 1 ? formatted("devices {} differ", firstFewOf(asText(differing)))
                                  : "")
       .help(formatted(

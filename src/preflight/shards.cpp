@@ -82,7 +82,7 @@ ShardHeader readShardHeader(std::istream& stream, Int fileBytes, const MtpNames&
     return {.flaw = start.empty() ? "is empty" : "ends inside its header"};
   }
 
-  const ShardHeader damaged{.flaw = "does not start with a safetensors header"};
+  ShardHeader damaged{.flaw = "does not start with a safetensors header"};
   const std::uint64_t length = littleEndian(start);
   if (length > kLongestHeader) {
     return damaged;

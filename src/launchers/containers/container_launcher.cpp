@@ -315,6 +315,7 @@ std::vector<NextStep> stepsOnHosts(const Deployment& deployment, const LaunchPla
   for (const std::string& preparation : plan.preparations) {
     steps.push_back({preparation});
   }
+  steps.push_back(preflightStep(folder));
   steps.push_back({"in that folder on each host, run " + start});
 
   const Host& first = deployment.hosts.front();

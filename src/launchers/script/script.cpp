@@ -46,6 +46,7 @@ class ScriptLauncher final : public Launcher {
     for (const std::string& preparation : plan.preparations) {
       steps.push_back({preparation});
     }
+    steps.push_back(preflightStep(folder));
     steps.push_back({formatted("on each host, run hosts/<its name>/{}, such as {}", kStartScript,
                                joinPath(folder, hostFile(first, kStartScript)))});
     if (plan.proxy) {

@@ -422,8 +422,7 @@ indexer-not-described:
   phrases: ["KeyError: '<layer>.indexer.wq_b.weight'"]
   says: ["the release looks for an indexer in {layer}, which these weights do not have", the release is too old for these weights]
   help: [use release 0.23 or later]
-  changes: [{set: {engineVersion: "0.23"}}]
-  keys: [image]
+  keys: [image, engineVersion]
   rules: [model-release]
   source: vllm-ascend v0.22.1rc1 quantization/modelslim_config.py has the look-up; the line is Python's own
   example: "KeyError: 'model.layers.3.self_attn.indexer.wq_b.weight'"

@@ -134,7 +134,7 @@ workload:
 calibration:
   overheadGiB: Replaces the estimated overhead
   # This entry describes every constant of sizing.json.
-  constant: A fitted constant (sizing.md)
+  constant: A constant of the estimate (sizing.md)
 
 presetFile:
   version: "The format's version. Default: 1"

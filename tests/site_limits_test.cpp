@@ -54,7 +54,7 @@ constexpr auto kStatedLimits = std::to_array<StatedLimit>({
     {"Piece of a line", "logs/log_lines.cpp", "kLongestPiece"},
     {"Containers, pods", "logs/log_scanner.cpp", "kMostSenders"},
     {"Processes that are", "logs/log_scanner.cpp", "kMostWitnesses"},
-    {"Bytes of a line", "logs/log_scanner.cpp", "kShownBytes"},
+    {"Bytes of a line", "logs/event.cpp", "kShownBytes"},
 
     {"Nodes in an instance", "pipeline/plan_shapes.cpp", "kMostNodesPerInstance"},
     {"Node counts", "pipeline/plan.cpp", "kMostNodesAboveBound"},

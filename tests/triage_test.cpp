@@ -412,6 +412,26 @@ TEST(TriageSpec, NamesTheKeyOfTheRoleThatFailed) {
                        "prints no such line"));
 }
 
+TEST(TriageSpec, NamesNoChangeThatWouldDoNothing) {
+  const std::string daemon =
+      "name: q\nhardware: A2\nmaxSeqLen: 8k\nhosts: [192.0.2.1]\nimage: mindie:3.0.0-800I-A2\n"
+      "model: {id: qwen3-30b-a3b, quantization: bf16, path: /q}\nmixed: {dp: 1, tp: 8}\n";
+  const std::string& line = exampleOf("no-shared-memory");
+  EXPECT_TRUE(
+      contains(triaged(line, daemon + "launcher: docker\ncontainer: {shmSize: 1g}\n").first().help,
+               "container.shmSize: 3g"));
+  EXPECT_FALSE(contains(triaged(line, daemon).text, "container.shmSize"));
+
+  // The line names prefill only as the role that may have this setting.
+  const Result ofDecode = triaged(Logs{{"decode.log", exampleOf("pp-with-mtp")}}, kSplitSpec);
+  EXPECT_FALSE(contains(ofDecode.first().help, "prefill.")) << ofDecode.text;
+}
+
+TEST(TriageSpec, AKeyThatIsPastedFromAHelpIsExplained) {
+  const Result result = triaged(kReady, kMixedSpec + "mixed.env.HCCL_BUFFSIZE: 1629\n");
+  EXPECT_TRUE(contains(result.text, "nested: mixed: {env: {HCCL_BUFFSIZE: ...}}")) << result.text;
+}
+
 TEST(TriageSpec, CheckAcceptsEveryValueThatItNames) {
   constexpr std::string_view kOpening = "in the spec, set ";
 
@@ -444,7 +464,8 @@ TEST(TriageSpec, TakesTheHelpOfCheckWhereThatSeesTheMistake) {
   EXPECT_TRUE(contains(result.first().help, "tp: ")) << result.text;
 
   EXPECT_EQ(triaged(kHeads, "hardware: A9\n").findings.front(), "error[heads-not-divisible]");
-  EXPECT_GT(triaged(kHeads, "hardware: A9\n").findings.size(), 1U);
+  EXPECT_EQ(triaged(kBegin + kReady, kMixedSpec + "nodse: 1\n").findings,
+            (Strings{"note[started]", "error[unknown-key]"}));
 }
 
 std::string goodStart(double weightsGiB, double cacheGiB) {
@@ -493,6 +514,7 @@ TEST(TriageSpec, CalibratesOnlyWithALogOfThatSpec) {
   EXPECT_EQ(other.findings, (Strings{"note[started]", "warning[other-launch]"}));
   EXPECT_TRUE(other.report.fields["calibration"].isNull());
 
+  EXPECT_EQ(triaged(goodStart(14.3, 9000), kMixedSpec).findings, other.findings);
   EXPECT_TRUE(contains(triaged(goodStart(45, 6), kSplitSpec).text, "--role"));
   EXPECT_TRUE(contains(triaged(kBegin + kReady, kMixedSpec).text, "not checked: the estimate"));
 }

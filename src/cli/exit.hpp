@@ -12,7 +12,7 @@ enum class Exit { Fine = 0, InputErrors = 1, UsageOrFile = 2, Differs = 3 };
 
 inline constexpr std::string_view kExitStatusHelp =
     "  0  Success\n"
-    "  1  The input has errors\n"
+    "  1  The input has errors, or triage found a failure\n"
     "  2  The command line is wrong, or a file cannot be read or written\n"
     "  3  render --check or diff found a difference";
 

@@ -54,7 +54,7 @@ Exit preflightHost(Session& session) {
 constexpr Command kPreflightCommand{
     .name = "preflight",
     .summary = "On a host: check its devices, ports and weights before a launch",
-    .operands = {.usage = "SPEC|DIR", .most = 1},
+    .operands = {.usage = "SPEC|DIR|FILE", .most = 1},
     .example = "moeconf preflight /srv/r1-prod --model deepseek-r1",
     .ownFlags = kPreflightFlags,
     .takesSpecFlags = true,

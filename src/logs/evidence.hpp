@@ -3,20 +3,12 @@
 #include <set>
 
 #include "deployment/role.hpp"
+#include "logs/event.hpp"
+#include "logs/figures.hpp"
 #include "logs/signatures.hpp"
 
 // What is kept of the logs. Its size does not grow with theirs.
 namespace moeconf::logs {
-
-/// One line, without secrets, and cut to a length that can be shown.
-struct Event {
-  Int line = 0;
-  /// As `timeOf` gives it. A line without a time has that of the last one before it.
-  std::optional<Int> time;
-  std::string text;
-  std::string message;
-  std::string process;
-};
 
 /// The processes that printed something.
 struct Witnesses {
@@ -50,16 +42,6 @@ struct Trouble {
   std::optional<Sighting> wrapper;
   /// Such a line says that a server never got ready.
   bool hasFailedStart = false;
-};
-
-/// The memory of one device, as a start-up log gives it. Among the ranks, the tightest counts.
-struct Figures {
-  std::optional<double> weightsGiB;
-  std::optional<double> cacheGiB;
-  std::optional<double> cacheTokens;
-  std::optional<double> fraction;
-
-  void include(const Figures& other);
 };
 
 /// One start of a server.

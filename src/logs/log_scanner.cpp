@@ -16,77 +16,10 @@ constexpr Int kLinesToReason = 30;
 /// A server that runs for so long after an exception has caught it.
 constexpr Int kSecondsToDie = 60;
 
-// Showing a line.
-
-/// pydantic ends its message with a shortened copy of its input, in which a secret can no longer
-/// be told by its name.
-std::string_view withoutInputValue(std::string_view text) {
-  const std::size_t start = text.find(" [type=");
-  const bool hasInput =
-      start != std::string_view::npos && contains(text.substr(start), "input_value=");
-  return hasInput ? text.substr(0, start) : text;
-}
-
-/// About so many bytes of the text, with the one at `offset` among them.
-std::string clipped(std::string_view text, std::size_t offset) {
-  constexpr std::size_t kShownBytes = 400;
-  constexpr std::size_t kBytesBefore = 160;
-
-  const std::size_t start =
-      offset > kShownBytes - kBytesBefore && offset < text.size() && text.size() > kShownBytes
-          ? offset - kBytesBefore
-          : 0;
-  return formatted("{}{}{}", start > 0 ? "..." : "", printable(text.substr(start, kShownBytes)),
-                   text.size() > start + kShownBytes ? "..." : "");
-}
-
-/// What is kept of a message may be only its start.
-bool repeats(std::string_view message, const Event& earlier) {
-  constexpr std::size_t kComparedBytes = 300;
-  return trim(message).starts_with(std::string_view(earlier.message).substr(0, kComparedBytes));
-}
-
-void addMissingValues(const Values& more, std::string_view line, Values& values) {
-  for (const auto& [name, value] : more) {
-    if (!values.contains(name)) {
-      values[name] = printable(withoutRepeating(value, secretsIn(line)));
-    }
-  }
-}
-
-// Figures.
-
-Figures figuresIn(const Values& values) {
-  constexpr double kBytesPerGiB = 1024.0 * 1024 * 1024;
-
-  const auto number = [&](std::string_view name) {
-    const auto found = values.find(name);
-    return found == values.end() ? std::nullopt : numberIn(found->second);
-  };
-
-  Figures figures{.weightsGiB = number("weightsGiB"),
-                  .cacheGiB = number("cacheGiB"),
-                  .cacheTokens = number("cacheTokens"),
-                  .fraction = number("fraction")};
-  if (const auto bytes = number("cacheBytes")) {
-    figures.cacheGiB = *bytes / kBytesPerGiB;
-  }
-  return figures;
-}
-
-void keepLeast(std::optional<double>& least, const std::optional<double>& other) {
-  if (other && (!least || *other < *least)) {
-    least = other;
-  }
-}
-
 // Attempts.
 
 bool hasFailed(const Trouble& trouble) {
-  const auto isFailure = [](const Sighting& each) {
-    return each.signature->kind == SignatureKind::Cause ||
-           each.signature->kind == SignatureKind::Symptom;
-  };
+  const auto isFailure = [](const Sighting& each) { return !each.signature->isMild(); };
   return trouble.wrapper || trouble.error || !trouble.vague.empty() ||
          std::ranges::any_of(trouble.known, isFailure);
 }
@@ -124,17 +57,10 @@ bool isContinuation(std::string_view message) {
 
 }  // namespace
 
-void Figures::include(const Figures& other) {
-  weightsGiB = std::max(weightsGiB, other.weightsGiB);
-  keepLeast(cacheGiB, other.cacheGiB);
-  keepLeast(cacheTokens, other.cacheTokens);
-  keepLeast(fraction, other.fraction);
-}
-
 void LogScanner::scan(const std::string& file, LogLines& lines) {
   streamsBySender_.clear();
-  time_.reset();
 
+  std::optional<Int> time;
   std::string buffer;
   std::string heading;
   // A tool puts its prefix only before a line's first piece.
@@ -142,12 +68,12 @@ void LogScanner::scan(const std::string& file, LogLines& lines) {
 
   while (const std::optional<std::string_view> piece = lines.next()) {
     const std::string_view text = plainLine(*piece, buffer);
-    if (const std::optional<Int> time = timeOf(text)) {
-      time_ = time;
+    if (const std::optional<Int> own = timeOf(text)) {
+      time = own;
     }
     if (const auto named = fileInHeading(text)) {
       heading = *named;
-      time_.reset();
+      time.reset();
     }
     if (lines.isFirstPiece() && !lines.isLastPiece()) {
       startOfLine = text;
@@ -158,7 +84,7 @@ void LogScanner::scan(const std::string& file, LogLines& lines) {
       continue;
     }
 
-    const Line line{text, lines.lineNumber(), partsOf(text), std::move(*meaning)};
+    const Line line{text, lines.lineNumber(), time, partsOf(text), std::move(*meaning)};
     if (isSourceCode(line.parts.message)) {
       continue;
     }
@@ -196,7 +122,8 @@ void LogScanner::follow(const Line& line, Stream& stream) {
     }
   }
 
-  if (meaning.has(Mark::Prefill) != meaning.has(Mark::Decode)) {
+  // An error may name the role that a setting is meant for.
+  if (meaning.signature == nullptr && meaning.has(Mark::Prefill) != meaning.has(Mark::Decode)) {
     stream.role = meaning.has(Mark::Prefill) ? RoleKind::Prefill : RoleKind::Decode;
   }
   attempt.figures.include(figuresIn(meaning.figures));
@@ -272,7 +199,7 @@ void LogScanner::recordError(const Line& line, Trouble& trouble) {
   };
 
   // After a time-out, it is the later error that only follows.
-  const bool wasCaught = trouble.error && trouble.known.empty() && isLongAfterFirst(time_) &&
+  const bool wasCaught = trouble.error && trouble.known.empty() && isLongAfterFirst(line.time) &&
                          (!trouble.wrapper || isLongAfterFirst(trouble.wrapper->event.time));
   if (wasCaught) {
     trouble.error.reset();
@@ -289,14 +216,14 @@ void LogScanner::recordKnown(const Line& line, Trouble& trouble) {
   }
 
   addWitness(line, *earlier);
-  addMissingValues(line.meaning.values, line.text, earlier->values);
+  addMissingValues(line, earlier->values);
 }
 
 void LogScanner::recordVague(const Line& line, Trouble& trouble) {
   bool isNewProcess = true;
   for (Sighting& earlier : trouble.vague) {
     isNewProcess = isNewProcess && earlier.event.process != line.parts.process;
-    if (repeats(line.parts.message, earlier.event)) {
+    if (repeats(line, earlier.event)) {
       addWitness(line, earlier);
     }
   }
@@ -310,24 +237,14 @@ void LogScanner::recordFirst(const Line& line, std::optional<Sighting>& first) {
   if (!first) {
     first = sightingOf(line);
     first->signature = nullptr;
-  } else if (repeats(line.parts.message, first->event)) {
+  } else if (repeats(line, first->event)) {
     addWitness(line, *first);
   }
 }
 
-Event LogScanner::eventOf(const Line& line) const {
-  // A secret is known by the words around it, so the whole line is searched before it is cut.
-  const std::vector<std::string_view> secrets = secretsIn(line.text);
-  return {.line = line.number,
-          .time = time_,
-          .text = clipped(maskedPart(withoutInputValue(line.text), secrets), line.meaning.offset),
-          .message = clipped(maskedPart(withoutInputValue(trim(line.parts.message)), secrets), 0),
-          .process = std::string(line.parts.process)};
-}
-
 Sighting LogScanner::sightingOf(const Line& line) {
   Sighting sighting{.event = eventOf(line), .signature = line.meaning.signature};
-  addMissingValues(line.meaning.values, line.text, sighting.values);
+  addMissingValues(line, sighting.values);
   addWitness(line, sighting);
   return sighting;
 }

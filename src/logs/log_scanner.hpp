@@ -3,8 +3,6 @@
 #include <deque>
 
 #include "logs/evidence.hpp"
-#include "logs/line_form.hpp"
-#include "logs/line_meaning.hpp"
 #include "logs/log_lines.hpp"
 
 namespace moeconf::logs {
@@ -21,14 +19,6 @@ class LogScanner {
   const std::deque<Stream>& streams() const { return streams_; }
 
  private:
-  /// A line of interest.
-  struct Line {
-    std::string_view text;
-    Int number = 0;
-    LineParts parts;
-    LineMeaning meaning;
-  };
-
   Stream& streamOf(const std::string& file, std::string_view sender);
   void follow(const Line& line, Stream& stream);
   void record(const Line& line, Trouble& trouble);
@@ -38,16 +28,14 @@ class LogScanner {
   void recordError(const Line& line, Trouble& trouble);
   void recordFirst(const Line& line, std::optional<Sighting>& first);
 
-  Event eventOf(const Line& line) const;
   Sighting sightingOf(const Line& line);
   void addWitness(const Line& line, Sighting& sighting);
 
   LineClassifier classifier_;
   std::deque<Stream> streams_;
 
-  // Of the current file.
+  /// Of the current file.
   std::map<std::string, Stream*, std::less<>> streamsBySender_;
-  std::optional<Int> time_;
 
   std::size_t witnesses_ = 0;
 };

@@ -22,6 +22,11 @@ std::optional<std::string> mismatchOf(const RoleComparison& each) {
                      nameOf(each.role), *logged.weightsGiB, weightsGiB);
   }
 
+  if (std::abs(*logged.cacheGiB) * kGibibyte > estimated.visible + estimated.weights) {
+    return formatted("no {} device of the spec can have a cache of {:g} GiB", nameOf(each.role),
+                     *logged.cacheGiB);
+  }
+
   const double fraction = estimated.limit / estimated.visible;
   if (logged.fraction && std::abs(*logged.fraction - fraction) * kHundredths > 0.1) {
     return formatted("{} has the memory fraction {} in the log, and {:g} in the spec",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "logs/evidence.hpp"
+#include "logs/figures.hpp"
 #include "sizing/memory.hpp"
 
 // Holds the memory figures of a start-up log against the estimate.

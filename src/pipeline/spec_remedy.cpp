@@ -14,7 +14,7 @@ using Assignments = std::vector<std::pair<std::string, std::string>>;
 
 /// The values that the servers get, under the spec's keys.
 Node presentValues(const Deployment& deployment) {
-  Node tree = Node::object({{"engineVersion", deployment.engineVersion.node()}});
+  Node tree = Node::object();
   for (const Role& role : deployment.roles) {
     Node values = fieldsOf(role);
     values.set("env", role.env);
@@ -22,6 +22,12 @@ Node presentValues(const Deployment& deployment) {
     tree.set(role.name(), std::move(values));
   }
   return tree;
+}
+
+Strings textsOfFiles(const Files& files) {
+  Strings texts;
+  std::ranges::transform(files, std::back_inserter(texts), textOf);
+  return texts;
 }
 
 class RemedyTrials {
@@ -32,6 +38,7 @@ class RemedyTrials {
     const Compiled compiled = compile(spec, Purpose::Describe, workspace, findings).value();
     present_ = presentValues(compiled.effective);
     before_ = findings.diagnostics();
+    filesBefore_ = textsOfFiles(compiled.files);
 
     for (const Role& role : compiled.effective.roles) {
       if (!failure.role || role.kind == failure.role || compiled.effective.roles.size() == 1) {
@@ -56,6 +63,14 @@ class RemedyTrials {
     } else {
       noteWhyThereIsNone();
     }
+
+    const auto isOtherError = [&](const Diagnostic& each) {
+      return each.severity == Severity::Error && !each.waived && !isOfItsRules(each);
+    };
+    if (const auto others = std::ranges::count_if(before_, isOtherError); others > 0) {
+      remedy_.notes.push_back(
+          formatted("check also finds {} in the spec", counted(others, "other error")));
+    }
     return std::move(remedy_);
   }
 
@@ -65,8 +80,8 @@ class RemedyTrials {
            holds(failure_.signature.rules, each.rule);
   }
 
-  /// The change must cure what `check` saw of the failure, and bring nothing new. It may leave a
-  /// mistake that has nothing to do with it.
+  /// The change must reach the files, cure what `check` saw of the failure, and bring nothing new.
+  /// It may leave a mistake that has nothing to do with it.
   bool isAccepted(const Assignments& assignments) const {
     SpecInput changed = spec_;
     for (const auto& [key, value] : assignments) {
@@ -74,14 +89,19 @@ class RemedyTrials {
     }
 
     Findings findings;
-    const bool resolves = compile(changed, Purpose::Describe, workspace_, findings).has_value();
+    const std::optional<Compiled> compiled =
+        compile(changed, Purpose::Describe, workspace_, findings);
+    if (!compiled || (!filesBefore_.empty() && textsOfFiles(compiled->files) == filesBefore_)) {
+      return false;
+    }
+
     const auto speaksAgainst = [&](const Diagnostic& each) {
       const bool isNew = std::ranges::none_of(before_, [&](const Diagnostic& earlier) {
         return earlier.rule == each.rule && earlier.severity == each.severity;
       });
       return isOfItsRules(each) || (isNew && each.severity != Severity::Note && !each.waived);
     };
-    return resolves && std::ranges::none_of(findings.diagnostics(), speaksAgainst);
+    return std::ranges::none_of(findings.diagnostics(), speaksAgainst);
   }
 
   /// Nothing if the candidate lacks a value, or would not move the key in the right direction.
@@ -172,7 +192,7 @@ class RemedyTrials {
     } else if (!signature.keys.empty()) {
       remedy_.notes.push_back(formatted("in the spec, look at {}", listed(signature.keys, "and")));
     } else if (hasTried_) {
-      remedy_.notes.emplace_back("none of the usual changes to the spec passes check");
+      remedy_.notes.emplace_back("none of the usual changes helps in this spec");
     } else if (!signature.rules.empty()) {
       remedy_.notes.push_back(
           formatted("check finds no {} in the spec; was the launch started from it?",
@@ -186,6 +206,8 @@ class RemedyTrials {
 
   Node present_;
   std::vector<Diagnostic> before_;
+  /// Empty for a spec that has no hosts yet.
+  Strings filesBefore_;
   std::vector<RoleKind> roles_;
   /// A key whose value is as good as the one that the log asks for.
   std::optional<std::string> alreadySet_;

@@ -128,7 +128,7 @@ class Triage {
     report_.diagnostics.push_back(std::move(finding));
   }
 
-  /// The spec's own findings are for `check` to show, unless they keep it from resolving.
+  /// The spec's own findings are for `check` to show, unless a part of it cannot be read.
   void loadSpec() {
     const auto isWaiver = [](const Setting& each) { return each.appends; };
     if (request_.spec) {
@@ -142,8 +142,10 @@ class Triage {
     }
 
     compiled_ = compile(spec_, Purpose::Describe, workspace_, findings_);
-    if (compiled_) {
+    if (compiled_ && findings_.fatalCount() == 0) {
       findings_ = findings_.sibling();
+    } else {
+      compiled_.reset();
     }
   }
 
@@ -271,7 +273,7 @@ class Triage {
 
   SpecInput spec_;
   Findings findings_;
-  /// Nothing without a spec, or if it does not resolve.
+  /// Nothing without a spec, or if that has such an error.
   std::optional<Compiled> compiled_;
 
   logs::LogScanner scanner_;

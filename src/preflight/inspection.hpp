@@ -51,13 +51,19 @@ std::optional<std::string> driverVersion(const Machine& machine);
 /// Returns false after an error.
 bool checkDriver(Inspection& host);
 void checkDeviceFiles(Inspection& host);
+
+// address_checks.cpp
+
 void checkDeviceAddresses(Inspection& host);
 
-// network_checks.cpp
+// interface_checks.cpp
 
 /// Whether the machine has this address, which must be in its standard spelling.
 bool hasAddress(const std::vector<NetworkInterface>& interfaces, const std::string& address);
 void checkInterface(Inspection& host);
+
+// port_checks.cpp
+
 void checkPorts(Inspection& host);
 
 // storage_checks.cpp

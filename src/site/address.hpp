@@ -27,6 +27,11 @@ std::optional<std::string> hostAddress(std::string_view text);
 
 bool isLoopback(std::string_view canonical);
 
+/// True for what a server listens on in order to take all of its host's addresses.
+inline bool isWildcard(std::string_view canonical) {
+  return canonical == "0.0.0.0" || canonical == "::";
+}
+
 /// True for an address at which no other host can reach a host: a loopback, link-local, multicast
 /// or reserved one. It may have a zone, as in `fe80::1%lo0`.
 bool isUnreachable(std::string_view text);

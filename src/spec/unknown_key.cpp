@@ -19,6 +19,14 @@ std::optional<std::string> adviceOnPlace(const Node& member, Fields fields,
     return "a comma ends a value between { and }; write numbers without one, as in 18000";
   }
 
+  // The helps and the manual name a key by such a path.
+  const auto path = split(member.key(), ".");
+  if (path.size() > 1 && findField(fields, path.front()) != nullptr && !mayBePassword(member)) {
+    const std::string opening = join({path.begin(), path.end()}, ": {");
+    return formatted("in a file, write it nested: {}: ...{}", opening,
+                     std::string(path.size() - 1, '}'));
+  }
+
   for (const Field& section : fields) {
     if (!section.hasChildren()) {
       continue;

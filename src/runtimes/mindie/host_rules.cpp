@@ -7,10 +7,6 @@
 namespace moeconf::mindie {
 namespace {
 
-bool isWildcard(const Address& address) {
-  return address && oneOf(*address, {"0.0.0.0", "::"});
-}
-
 bool namesRankTable(const Node& variables) {
   return variables[kRankTableVariable].present() || variables[kOlderRankTableVariable].present();
 }
@@ -96,7 +92,7 @@ void checkHostVariables(const Node& variables, const Origin& where, InstanceSize
 
 void listenAddress(const Node& address, const Node& config, Findings& findings) {
   const Node& allowed = config.at("/ServerConfig/allowAllZeroIpListening");
-  if (!isWildcard(addressIn(address)) || allowed.boolean() != false) {
+  if (!isWildcard(addressIn(address).value_or("")) || allowed.boolean() != false) {
     return;
   }
 
@@ -128,7 +124,7 @@ void portClashOfMetrics(const Node& config, const Node& variables, Findings& fin
 
 void rankTableHost(const OwnAddress& address, const RankTable& table, Findings& findings) {
   const Address own = addressIn(address.value);
-  const bool identifiesHost = own && !isLoopback(*own) && !isWildcard(own);
+  const bool identifiesHost = own && !isLoopback(*own) && !isWildcard(*own);
   if (!identifiesHost || !hasAllAddresses(table)) {
     return;
   }

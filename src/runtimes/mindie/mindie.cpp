@@ -9,6 +9,7 @@
 #include "runtimes/mindie/rank_table.hpp"
 #include "runtimes/mindie/rules.hpp"
 #include "runtimes/mindie/storage_rules.hpp"
+#include "site/address.hpp"
 
 namespace moeconf::mindie {
 namespace {
@@ -20,7 +21,7 @@ bool isMindieVariable(const Node& variable) {
 
 /// A config that listens on all addresses does not tell its host's.
 bool isKnownOnlyByWildcard(const Host& host) {
-  return host.address.is("0.0.0.0") || host.address.is("::");
+  return isWildcard(host.address.valueOr(""));
 }
 
 bool namesDaemon(const ShellWord& word) {

@@ -1386,7 +1386,7 @@ rules:
   device-address:
     finds: A device address in the rank table that differs from the one in the host's /etc/hccn.conf
     why: HCCL waits for a device that does not answer, until it times out.
-    source: The HCCL guide of CANN 8.2
+    source: vllm-project/vllm-ascend, docs/source/installation.md
     base: paired-host
     bad: address_0=198.51.100.7
     good: address_0=198.51.100.1

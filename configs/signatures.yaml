@@ -320,7 +320,7 @@ device-in-use:
 warm-up-out-of-memory:
   kind: cause
   runtime: mindie
-  phrases: ["Try to increase the environment value `NPU_MEMORY_FRACTION`", "Warmup failed* out of memory"]
+  phrases: ["Try to increase the environment value `NPU_MEMORY_FRACTION`"]
   says: [the warm-up needs more memory than the fraction allows]
   help: ["raise NPU_MEMORY_FRACTION, or lower maxPrefillTokens"]
   changes: [{raise: ROLE.memoryFraction, to: ["0.92", "0.95"]}]
@@ -335,6 +335,7 @@ out-of-memory:
     - NPU out of memory
     - "EL0004* Failed to allocate memory"
     - "driver error:out of memory"
+    - model inference out of memory
     - Memory resources are exhausted
   details: ["Tried to allocate <asked> (NPU *; <total> total capacity; <used> already allocated"]
   says: ["a device ran out of memory: this process has {used} of its {total}, and asked for {asked} more", a device ran out of memory]
@@ -343,7 +344,7 @@ out-of-memory:
     - {lower: ROLE.memoryFraction, to: ["0.9", "0.85", "0.8"], after: cacheGiB}
     - {lower: ROLE.maxBatchedTokens, to: ["{now/2}"], after: weightsGiB}
   rules: [memory-fit]
-  source: torch_npu and CANN, as seen in vllm-ascend issues 1987, 2643 and 3141
+  source: torch_npu and CANN, as seen in vllm-ascend issues 1987, 2643 and 3141; MindIE, in gpustack issue 3541
   example: "RuntimeError: NPU out of memory. Tried to allocate 18.00 MiB (NPU 0; 61.27 GiB total capacity; 57.30 GiB already allocated; 57.30 GiB current active; 9.87 MiB free)"
 
 warm-up-too-long:

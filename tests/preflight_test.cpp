@@ -287,6 +287,8 @@ TEST_F(Preflight, ReadsAUsersOwnScript) {
     EXPECT_EQ(errorsOf(script), Strings{"host-interface"}) << script << text;
   }
 
+  EXPECT_EQ(errorsOf("HCCL_IF_IP=192.0.2.1 HCCL_SOCKET_IFNAME=bond0 " + serve), Strings());
+
   addSocket("00000000", 8000);
   EXPECT_EQ(errorsOf(serve), Strings{"busy-port"});
   for (const std::string& script :

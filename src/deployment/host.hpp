@@ -54,5 +54,7 @@ inline constexpr std::string_view kVisibleDevices = "ASCEND_RT_VISIBLE_DEVICES";
 std::vector<Int> deviceIdsIn(std::string_view list);
 
 inline constexpr std::string_view kHcclInterfaceVariable = "HCCL_SOCKET_IFNAME";
+/// HCCL prefers this to the interface.
+inline constexpr std::string_view kHcclAddressVariable = "HCCL_IF_IP";
 
 }  // namespace moeconf

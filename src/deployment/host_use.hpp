@@ -95,7 +95,8 @@ struct HostUse {
   std::string address;
   /// The network interfaces that are to have the address. None is listed twice.
   std::vector<Text> interfaces;
-  /// In the form of HCCL_SOCKET_IFNAME, which may give a prefix or the names to avoid.
+  /// In the form of HCCL_SOCKET_IFNAME, which may give a prefix or the names to avoid. Not given
+  /// where HCCL does not use it.
   Text interfacePattern;
   /// Further addresses that the servers listen on, or give to their peers.
   std::vector<Text> otherAddresses;

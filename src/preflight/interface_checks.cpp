@@ -49,7 +49,7 @@ std::vector<Text> neededAddresses(const Inspection& host) {
   return addresses;
 }
 
-/// From the HCCL guide of CANN 8.2: `a,b` gives prefixes, `=` exact names, and `^` those to avoid.
+/// From HCCL's manual: `a,b` gives prefixes, `=` exact names, and `^` those to avoid.
 bool suitsPattern(std::string_view name, std::string_view pattern) {
   const bool avoids = pattern.starts_with('^');
   pattern.remove_prefix(avoids ? 1 : 0);

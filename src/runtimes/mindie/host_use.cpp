@@ -81,7 +81,9 @@ HostUse hostUseOf(const File& config, const HostFiles& files, const Role& role) 
   const Node* ownVariables = files.variablesFor(config);
   const Node& variables = ownVariables != nullptr ? *ownVariables : role.env;
   addOnce(use.interfaces, Text(variables[kInterfaceVariable]));
-  use.interfacePattern = Text(variables[kHcclInterfaceVariable]);
+  if (!variables[kHcclAddressVariable].present()) {
+    use.interfacePattern = Text(variables[kHcclInterfaceVariable]);
+  }
   addNeededFiles(use, config.tree, variables);
 
   const bool spansNodes = config.tree.at(kSeveralNodes).isTrue();

@@ -164,10 +164,10 @@ void addDevices(const Process& process, std::vector<Count>& devices) {
 
 void addNetwork(const Process& process, HostUse& use) {
   for (std::size_t index = 0; index < kInterfaceVariables.size(); ++index) {
-    if (kInterfaceVariables.at(index) == kHcclInterfaceVariable) {
-      use.interfacePattern = process.interfaces.at(index);
-    } else {
+    if (kInterfaceVariables.at(index) != kHcclInterfaceVariable) {
       addOnce(use.interfaces, process.interfaces.at(index));
+    } else if (!(*process.env)[kHcclAddressVariable].present()) {
+      use.interfacePattern = process.interfaces.at(index);
     }
   }
 

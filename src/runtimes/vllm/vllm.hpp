@@ -8,7 +8,7 @@ const Runtime& runtime();
 
 // The rest of this file is the parts behind that runtime.
 
-inline constexpr std::string_view kOwnAddressVariable = "HCCL_IF_IP";
+inline constexpr std::string_view kOwnAddressVariable = kHcclAddressVariable;
 /// The address that vLLM gives its peers. Without it, vLLM takes that of the default route.
 inline constexpr std::string_view kAdvertisedVariable = "VLLM_HOST_IP";
 /// Its value among a role's variables, where it is each host's own address.

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "document/print.hpp"
+#include "document/rule_ids.hpp"
 #include "document/unicode.hpp"
 #include "sizing/units.hpp"
 

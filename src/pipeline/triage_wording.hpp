@@ -1,6 +1,7 @@
 #pragma once
 
 #include "logs/verdict.hpp"
+#include "moeconf/diagnostic.hpp"
 #include "pipeline/log_calibration.hpp"
 
 // What the logs show, as findings. A log is not kept, so they are made without `Findings`.

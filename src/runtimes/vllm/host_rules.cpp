@@ -166,7 +166,7 @@ void addNetwork(const Process& process, HostUse& use) {
   for (std::size_t index = 0; index < kInterfaceVariables.size(); ++index) {
     if (kInterfaceVariables.at(index) != kHcclInterfaceVariable) {
       addOnce(use.interfaces, process.interfaces.at(index));
-    } else if (!(*process.env)[kHcclAddressVariable].present()) {
+    } else if (process.addressOrigin.standing == Standing::None) {
       use.interfacePattern = process.interfaces.at(index);
     }
   }

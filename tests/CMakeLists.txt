@@ -38,6 +38,9 @@ endif()
 # These are slow under ASan, and mostly start processes or repeat a search.
 set(slow_tests
   ContainerImport.All* ContainerRun.* Forms.AMistake* Rollout.NoSeries* RolloutScript.*
+  Compatibility.* Diff.NoEdit* LaunchValues.AnOption* LaunchValues.Hostile* LaunchValues.Layers* LaunchValues.TheForm*
+  LosslessImport.Many* MindieMixed.StartScript* Property.ARandom* RandomImport.HandWritten* RenderThenCheck.*
+  Rollout.EachChange* StartScript.* TriageSpec.CheckAccepts* VllmLaunch.*
   ShellAgainstBash.* ShellReader.RefusesA* ShellReader.StopsAScriptThatGrows*
   Fit.* Help.EachValue* Init.ACompleted* MindieImportData.* OutFolderProperty.* Property.EveryCandidate*
   RandomImport.Daemons* RandomImport.Many* RandomImport.Rendered* RandomImport.Servers* Report.TheExitStatus*
